@@ -1,0 +1,49 @@
+// The rows that the API and the importer hand to the catalog, and what a write answers.
+
+export type Scalar = string | number | boolean;
+export type PlainValue = Scalar | Scalar[];
+/** An object is one level of keys, such as stock per market. */
+export type AttributeValue = PlainValue | Record<string, PlainValue>;
+export type Attributes = Record<string, AttributeValue>;
+
+/** What is undefined stays as it was; null removes. Attributes are checked by the write. */
+export interface ItemInput {
+  id: string;
+  title?: string | null;
+  description?: string | null;
+  parentId?: string | null;
+  attributes?: unknown;
+}
+
+export interface UserInput {
+  id: string;
+  attributes?: unknown;
+}
+
+export interface EventInput {
+  /** A second event with this ID changes nothing. */
+  id?: string | null;
+  userId: string;
+  itemId: string;
+  type: string;
+  rating?: number | null;
+  value?: number | null;
+  occurredAt?: Date | null;
+}
+
+export type ProblemCode = "INVALID" | "INVALID_RULE" | "NOT_FOUND" | "CONFLICT" | "IN_USE" | "TOO_LARGE";
+
+/** Why a row was refused. In a write of many rows, the path starts with the row's index. */
+export interface Problem {
+  code: ProblemCode;
+  path: (string | number)[];
+  message: string;
+}
+
+export interface WriteResult {
+  /** Rows that were accepted. */
+  count: number;
+  /** Of those, the rows that differed from what was stored. */
+  changed: number;
+  problems: Problem[];
+}
