@@ -1,0 +1,82 @@
+// Writes the part of a graph that some outputs need as an ONNX file.
+
+import proto from "onnx-proto";
+import { type Attributes, ancestors, type DType, type Source, type Value } from "./graph.js";
+
+const { AttributeProto, ModelProto, TensorProto } = proto.onnx;
+
+const IR_VERSION = 8;
+const OPSET = 18;
+
+export const onnxType: Record<DType, number> = {
+  float32: TensorProto.DataType.FLOAT,
+  int32: TensorProto.DataType.INT32,
+  bool: TensorProto.DataType.BOOL,
+  int64: TensorProto.DataType.INT64,
+};
+
+/** An output may have the name of an input, as a weight does before and after a step. */
+export function onnxOutputName(name: string): string {
+  return `output:${name}`;
+}
+
+export function encodeModel(outputs: Record<string, Value>): Uint8Array {
+  const input: proto.onnx.IValueInfoProto[] = [];
+  const output: proto.onnx.IValueInfoProto[] = [];
+  const initializer: proto.onnx.ITensorProto[] = [];
+  const node: proto.onnx.INodeProto[] = [];
+
+  for (const value of ancestors(Object.values(outputs), computedFrom)) {
+    const { source, shape } = value;
+    const [name, elemType] = [nameOf(value), onnxType[value.dtype]];
+    if (source.kind === "input") {
+      const dim = shape.map((d) => (typeof d === "number" ? { dimValue: d } : { dimParam: d }));
+      input.push({ name, type: { tensorType: { elemType, shape: { dim } } } });
+    } else if (source.kind === "constant") {
+      const { buffer, byteOffset, byteLength } = source.data;
+      const rawData = new Uint8Array(buffer, byteOffset, byteLength);
+      initializer.push({ name, dataType: elemType, dims: shape.map(Number), rawData });
+    } else if (source.kind === "operation") {
+      node.push({
+        opType: source.op,
+        input: source.inputs.map(nameOf),
+        output: source.op === "TopK" ? [name, secondNameOf(value)] : [name],
+        attribute: encodeAttributes(source.attributes),
+      });
+    }
+  }
+  for (const [key, value] of Object.entries(outputs)) {
+    const name = onnxOutputName(key);
+    node.push({ opType: "Identity", input: [nameOf(value)], output: [name] });
+    output.push({ name, type: { tensorType: { elemType: onnxType[value.dtype] } } });
+  }
+  return ModelProto.encode({
+    irVersion: IR_VERSION,
+    opsetImport: [{ version: OPSET }],
+    graph: { name: "espalier", input, output, initializer, node },
+  }).finish();
+}
+
+function computedFrom(source: Source): readonly Value[] {
+  if (source.kind === "operation") return source.inputs;
+  if (source.kind === "second") return [source.first];
+  return source.kind === "shortcut" ? [source.value] : [];
+}
+
+function nameOf({ id, source }: Value): string {
+  if (source.kind === "input") return source.name;
+  if (source.kind === "second") return secondNameOf(source.first);
+  return source.kind === "shortcut" ? nameOf(source.value) : `#${id}`;
+}
+
+function secondNameOf(first: Value): string {
+  return `${nameOf(first)}.second`;
+}
+
+function encodeAttributes(attributes: Attributes): proto.onnx.IAttributeProto[] {
+  const { INT, INTS, STRING } = AttributeProto.AttributeType;
+  return Object.entries(attributes).map(([name, value]) => {
+    if (typeof value === "string") return { name, type: STRING, s: Buffer.from(value) };
+    return Array.isArray(value) ? { name, type: INTS, ints: value } : { name, type: INT, i: value };
+  });
+}
