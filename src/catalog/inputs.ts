@@ -31,7 +31,8 @@ export interface EventInput {
   occurredAt?: Date | null;
 }
 
-export type ProblemCode = "INVALID" | "INVALID_RULE" | "NOT_FOUND" | "CONFLICT" | "IN_USE" | "TOO_LARGE";
+export type ProblemCode =
+  "INVALID" | "INVALID_RULE" | "NOT_FOUND" | "CONFLICT" | "IN_USE" | "TOO_LARGE";
 
 /** Why a row was refused. In a write of many rows, the path starts with the row's index. */
 export interface Problem {

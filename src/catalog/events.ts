@@ -1,0 +1,67 @@
+// Records events, and lists them for the API.
+
+import type { Database } from "./database.js";
+import type { Event } from "./generated/client.js";
+import type { EventInput, WriteResult } from "./inputs.js";
+import { createMissingUsers } from "./users.js";
+import { checkEvent, screenRows } from "./validation.js";
+
+export type { Event };
+
+export async function recordEvents(
+  db: Database,
+  rows: readonly EventInput[],
+  { atomic = false }: { atomic?: boolean } = {},
+): Promise<WriteResult> {
+  const { valid, problems } = screenRows(rows, db.limits, checkEvent);
+  if (valid.length === 0 || (atomic && problems.length > 0)) {
+    return { count: 0, changed: 0, problems };
+  }
+  const now = new Date();
+  const events = valid.map(([, row]) => ({ ...row, occurredAt: row.occurredAt ?? now }));
+  const changed = await db.prisma.$transaction(async (tx) => {
+    await createMissingUsers(
+      tx,
+      events.map(({ userId }) => userId),
+    );
+    // Numbers are drawn in the order of the rows, which settles events at the same instant.
+    return tx.$executeRaw`
+      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
+      SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
+      FROM json_populate_recordset(NULL::"Event", ${JSON.stringify(events)}::json)
+      ON CONFLICT (id) DO NOTHING`;
+  });
+  return { count: valid.length, changed, problems };
+}
+
+export interface EventPage {
+  userId: string;
+  take: number;
+  /** The page holds what is older than this event. */
+  before?: { occurredAt: string; number: string };
+}
+
+/** Each page's events, newest first, in one statement. */
+export async function listEvents(db: Database, pages: readonly EventPage[]): Promise<Event[][]> {
+  const json = JSON.stringify(
+    pages.map(({ before, ...rest }, page) => ({ page, ...rest, ...before })),
+  );
+  const rows = await db.prisma.$queryRaw<(Event & { page: number })[]>`
+    SELECT p.page, e.* FROM json_to_recordset(${json}::json)
+      AS p(page int, "userId" text, take int, "occurredAt" timestamptz, number bigint),
+    LATERAL (
+      SELECT * FROM "Event" WHERE "userId" = p."userId"
+        AND ("occurredAt", number) < (coalesce(p."occurredAt", 'infinity'), coalesce(p.number, 0))
+      ORDER BY "occurredAt" DESC, number DESC LIMIT p.take) e
+    ORDER BY e."occurredAt" DESC, e.number DESC`;
+  const events = pages.map((): Event[] => []);
+  for (const row of rows) events[row.page].push(row);
+  return events;
+}
+
+export async function countEvents(db: Database, userIds: readonly string[]): Promise<number[]> {
+  const rows = await db.prisma.$queryRaw<{ userId: string; count: number }[]>`
+    SELECT "userId", count(*)::int FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) GROUP BY 1`;
+  const counts = new Map(rows.map(({ userId, count }) => [userId, count]));
+  return userIds.map((userId) => counts.get(userId) ?? 0);
+}

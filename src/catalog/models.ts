@@ -1,0 +1,90 @@
+// Stores trained models in the database, in chunks, and says which one is active.
+
+import { randomBytes } from "node:crypto";
+import { InputError } from "../errors.js";
+import { modelFormat } from "../models/model-file.js";
+import { writeCatalog } from "./change-log.js";
+import type { Database } from "./database.js";
+import type { Model, Prisma } from "./generated/client.js";
+import { isStorable } from "./validation.js";
+
+export type { Model };
+
+// Small enough that storing one does not hold up the embedded database's other work.
+const chunkBytes = 1024 * 1024;
+
+export async function saveModel(
+  db: Database,
+  trained: { kind: string; settings: object; catalogVersion: number; bytes: Uint8Array },
+): Promise<Model> {
+  const { kind, settings, catalogVersion, bytes } = trained;
+  const id = `${kind}-${randomBytes(4).toString("hex")}`;
+  await db.prisma.model.create({
+    data: {
+      id,
+      kind,
+      catalogVersion,
+      formatVersion: modelFormat,
+      settings: settings as Prisma.JsonObject,
+    },
+  });
+  for (let position = 0; position * chunkBytes < bytes.length; position++) {
+    const chunk = bytes.subarray(position * chunkBytes, (position + 1) * chunkBytes);
+    await db.prisma.$executeRaw`
+      INSERT INTO "ModelChunk" ("modelId", position, bytes) VALUES (${id}, ${position}, ${chunk})`;
+  }
+  return db.prisma.model.update({ where: { id }, data: { complete: true } });
+}
+
+export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
+  refuseNewerFormat(model);
+  const chunks: Uint8Array[] = [];
+  for (let position = 0; ; position++) {
+    const where = { modelId_position: { modelId: model.id, position } };
+    const chunk = await db.prisma.modelChunk.findUnique({ where });
+    if (!chunk) return Buffer.concat(chunks);
+    chunks.push(chunk.bytes);
+  }
+}
+
+export function findModels(db: Database, ids: readonly string[]): Promise<Model[]> {
+  return db.prisma.model.findMany({
+    where: { id: { in: ids.filter(isStorable) }, complete: true },
+  });
+}
+
+export async function requireModel(db: Database, id: string): Promise<Model> {
+  const [model] = await findModels(db, [id]);
+  if (!model) throw new InputError(`There is no model "${id}". List them with the models query.`);
+  return model;
+}
+
+/** Newest first. */
+export function listModels(db: Database, take: number, before?: string): Promise<Model[]> {
+  return db.prisma.model.findMany({
+    where: { complete: true },
+    orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+    take,
+    ...(before === undefined ? {} : { cursor: { id: before }, skip: 1 }),
+  });
+}
+
+export function countModels(db: Database): Promise<number> {
+  return db.prisma.model.count({ where: { complete: true } });
+}
+
+export function activateModel(db: Database, model: Model): Promise<{ catalogVersion: number }> {
+  refuseNewerFormat(model);
+  return writeCatalog(db, async ({ tx, log }) => {
+    await tx.store.updateMany({ data: { activeModelId: model.id } });
+    await log({});
+    return {};
+  });
+}
+
+function refuseNewerFormat({ id, formatVersion }: Model): void {
+  if (formatVersion <= modelFormat) return;
+  throw new InputError(
+    `The model "${id}" has format ${formatVersion}, and this Espalier reads up to format ${modelFormat}. Upgrade Espalier, or run: espalier train`,
+  );
+}

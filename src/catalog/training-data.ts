@@ -1,0 +1,76 @@
+// Turns the stored items and events into what a model learns from.
+
+import { InputError } from "../errors.js";
+import type { ItemContent, TrainingData } from "../models/training.js";
+import { contentOf } from "./attributes.js";
+import { headVersion } from "./change-log.js";
+import type { Database } from "./database.js";
+import { scanItems } from "./items.js";
+
+export interface CatalogTrainingData extends TrainingData {
+  itemNumbers: Int32Array; // [row]
+  /** Read first: an item that changes during the read counts as changed after the training. */
+  catalogVersion: number;
+}
+
+export async function readTrainingData(db: Database): Promise<CatalogTrainingData> {
+  const catalogVersion = await headVersion(db);
+  const { contents, itemNumbers, rowOfId } = await readItems(db);
+  const offsets = [0];
+  const items: number[] = [];
+  let eventCount = 0;
+  for await (const itemIds of scanHistories(db)) {
+    eventCount += itemIds.length;
+    for (const itemId of itemIds) {
+      const row = rowOfId.get(itemId);
+      if (row !== undefined) items.push(row);
+    }
+    if (items.length > offsets[offsets.length - 1]) offsets.push(items.length);
+  }
+  if (eventCount === 0) {
+    throw new InputError("There are no events to learn from. Run: espalier import events FILE");
+  }
+  if (items.length === 0) {
+    throw new InputError(
+      `None of the ${eventCount} events names an item in the catalog. Run: espalier import items FILE`,
+    );
+  }
+  const histories = { offsets: Int32Array.from(offsets), items: Int32Array.from(items) };
+  return { contents, histories, itemNumbers: Int32Array.from(itemNumbers), catalogVersion };
+}
+
+/** A variant has no row of its own: its ID leads to its parent's. */
+async function readItems(
+  db: Database,
+): Promise<{ contents: ItemContent[]; itemNumbers: number[]; rowOfId: Map<string, number> }> {
+  const contents: ItemContent[] = [];
+  const rowOfNumber = new Map<number, number>();
+  const listedAs = new Map<string, number>();
+  for await (const page of scanItems(db.prisma)) {
+    for (const item of page) {
+      if (item.deleted) continue;
+      listedAs.set(item.id, item.parentNumber ?? item.number);
+      if (item.parentNumber === null)
+        rowOfNumber.set(item.number, contents.push(contentOf(item)) - 1);
+    }
+  }
+  const rowOfId = new Map<string, number>();
+  for (const [id, number] of listedAs) {
+    const row = rowOfNumber.get(number);
+    if (row !== undefined) rowOfId.set(id, row);
+  }
+  return { contents, itemNumbers: [...rowOfNumber.keys()], rowOfId };
+}
+
+async function* scanHistories(db: Database): AsyncGenerator<string[]> {
+  for (let after = ""; ; ) {
+    const page = await db.prisma.$queryRaw<{ id: string; itemIds: string[] }[]>`
+      SELECT id, to_json(ARRAY(
+        SELECT "itemId" FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number
+      )) AS "itemIds"
+      FROM "User" u WHERE id > ${after} ORDER BY id LIMIT 1000`;
+    if (page.length === 0) return;
+    for (const { itemIds } of page) yield itemIds;
+    after = page[page.length - 1].id;
+  }
+}

@@ -1,0 +1,80 @@
+// Reads and writes users.
+
+import { isDeepStrictEqual } from "node:util";
+import { mergeAttributes } from "./attributes.js";
+import type { Database, Transaction } from "./database.js";
+import type { Attributes, UserInput, WriteResult } from "./inputs.js";
+import { checkBytes, checkUser, isStorable, screenRows, within } from "./validation.js";
+
+export interface User {
+  id: string;
+  attributes: Attributes;
+}
+
+export function findUsers(db: Database, ids: readonly string[]): Promise<User[]> {
+  return db.prisma.$queryRaw<User[]>`
+    SELECT id, attributes FROM "User" WHERE id = ANY(${ids.filter(isStorable)}::text[])`;
+}
+
+export async function listUsers(db: Database, take: number, afterId = ""): Promise<User[]> {
+  const where = { id: { gt: afterId } };
+  return (await db.prisma.user.findMany({ where, orderBy: { id: "asc" }, take })) as User[];
+}
+
+export function countUsers(db: Database): Promise<number> {
+  return db.prisma.user.count();
+}
+
+class Refused extends Error {}
+
+export async function upsertUsers(
+  db: Database,
+  rows: readonly UserInput[],
+  { atomic = false }: { atomic?: boolean } = {},
+): Promise<WriteResult> {
+  const { valid, problems } = screenRows(rows, db.limits, checkUser);
+  const ids = valid.map(([, { id }]) => id);
+  const write = async (tx: Transaction): Promise<WriteResult> => {
+    const changed = new Set(await createMissingUsers(tx, ids));
+    // Locked, so that two merges into one user cannot lose each other's attributes.
+    const stored = await tx.$queryRaw<User[]>`
+      SELECT id, attributes FROM "User" WHERE id = ANY(${ids}::text[]) ORDER BY id FOR NO KEY UPDATE`;
+    const users = new Map(stored.map((user) => [user.id, user]));
+    for (const [index, { id, attributes }] of valid) {
+      const user = { id, attributes: mergeAttributes(users.get(id)?.attributes ?? {}, attributes) };
+      const problem = checkBytes(user, db.limits);
+      if (problem) problems.push(within(index, problem));
+      else users.set(id, user);
+    }
+    if (atomic && problems.length > 0) throw new Refused();
+    const edited = stored.flatMap((before) => {
+      const user = users.get(before.id);
+      return user && !isDeepStrictEqual(user, before) ? user : [];
+    });
+    await tx.$executeRaw`
+      UPDATE "User" SET attributes = edited.attributes
+      FROM json_populate_recordset(NULL::"User", ${JSON.stringify(edited)}::json) edited
+      WHERE "User".id = edited.id`;
+    for (const { id } of edited) changed.add(id);
+    return { count: rows.length - problems.length, changed: changed.size, problems };
+  };
+  try {
+    return await db.prisma.$transaction(write);
+  } catch (error) {
+    if (error instanceof Refused) return { count: 0, changed: 0, problems };
+    throw error;
+  }
+}
+
+/** In the order of their IDs, so that two such writes cannot deadlock. Gives the IDs that were new. */
+export async function createMissingUsers(tx: Transaction, ids: string[]): Promise<string[]> {
+  const created = await tx.$queryRaw<{ id: string }[]>`
+    INSERT INTO "User" (id) SELECT id FROM unnest(${[...new Set(ids)]}::text[]) id ORDER BY id
+    ON CONFLICT DO NOTHING RETURNING id`;
+  return created.map(({ id }) => id);
+}
+
+/** Erases the user and their events. False if there was no such user. */
+export async function deleteUser(db: Database, id: string): Promise<boolean> {
+  return isStorable(id) && (await db.prisma.user.deleteMany({ where: { id } })).count > 0;
+}

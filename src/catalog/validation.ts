@@ -1,0 +1,133 @@
+// Checks rows before they are written, so that one bad row never fails its whole batch.
+
+import { type Limits, pastLimit } from "../limits.js";
+import type { EventInput, ItemInput, Problem, UserInput } from "./inputs.js";
+
+type Path = Problem["path"];
+
+/** PostgreSQL stores neither NUL nor half of a surrogate pair. */
+export function isStorable(text: string): boolean {
+  return !/[\0\p{Cs}]/u.test(text);
+}
+
+export function invalid(path: Path, message: string): Problem {
+  return { code: "INVALID", path, message };
+}
+
+export function checkSize(
+  path: Path,
+  what: string,
+  size: number,
+  limits: Limits,
+  name: keyof Limits,
+): Problem | undefined {
+  const message = pastLimit(what, size, limits, name);
+  return message ? { code: "TOO_LARGE", path, message } : undefined;
+}
+
+export function checkText(path: Path, text: string | null | undefined): Problem | undefined {
+  if (text == null || isStorable(text)) return undefined;
+  return invalid(path, "The text holds a NUL or half of a surrogate pair. Remove it.");
+}
+
+export function checkId(path: Path, id: string, limits: Limits, what = "ID"): Problem | undefined {
+  if (id.trim() === "") return invalid(path, `The ${what} is empty.`);
+  return (
+    checkSize(path, `The ${what}'s length`, id.length, limits, "idLength") ?? checkText(path, id)
+  );
+}
+
+export function checkBytes(row: object, limits: Limits): Problem | undefined {
+  const sizeBytes = Buffer.byteLength(JSON.stringify(row));
+  return checkSize([], "The row's size in bytes", sizeBytes, limits, "itemBytes");
+}
+
+export function checkItem(row: ItemInput, limits: Limits): Problem | undefined {
+  return (
+    checkId(["id"], row.id, limits) ??
+    checkText(["title"], row.title) ??
+    checkText(["description"], row.description) ??
+    (row.parentId == null ? undefined : checkId(["parentId"], row.parentId, limits)) ??
+    checkAttributes(row.attributes) ??
+    checkBytes(row, limits)
+  );
+}
+
+export function checkUser(row: UserInput, limits: Limits): Problem | undefined {
+  return (
+    checkId(["id"], row.id, limits) ?? checkAttributes(row.attributes) ?? checkBytes(row, limits)
+  );
+}
+
+export function checkEvent(row: EventInput, limits: Limits): Problem | undefined {
+  const year = row.occurredAt?.getUTCFullYear() ?? 1;
+  return (
+    (row.id == null ? undefined : checkId(["id"], row.id, limits)) ??
+    checkId(["userId"], row.userId, limits) ??
+    checkId(["itemId"], row.itemId, limits) ??
+    checkId(["type"], row.type, limits, "type") ??
+    checkScalar(["rating"], row.rating ?? 0) ??
+    checkScalar(["value"], row.value ?? 0) ??
+    (year >= 1 && year <= 9999
+      ? undefined
+      : invalid(["occurredAt"], "The time must lie in the years 1 to 9999."))
+  );
+}
+
+/** Splits a write's rows into those that pass, each with its index, and the problems of the rest. */
+export function screenRows<Row>(
+  rows: readonly Row[],
+  limits: Limits,
+  check: (row: Row, limits: Limits) => Problem | undefined,
+): { valid: [number, Row][]; problems: Problem[] } {
+  const valid: [number, Row][] = [];
+  const problems: Problem[] = [];
+  rows.forEach((row, index) => {
+    const problem = check(row, limits);
+    if (problem) problems.push(within(index, problem));
+    else valid.push([index, row]);
+  });
+  return { valid, problems };
+}
+
+export function within(step: string | number, problem: Problem): Problem {
+  return { ...problem, path: [step, ...problem.path] };
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function checkAttributes(attributes: unknown): Problem | undefined {
+  if (attributes == null) return undefined;
+  if (isRecord(attributes)) return checkKeys(["attributes"], attributes, true);
+  return invalid(["attributes"], 'Attributes must be an object, such as {"price": 12}.');
+}
+
+function checkKeys(path: Path, record: object, mayNest: boolean): Problem | undefined {
+  for (const [name, value] of Object.entries(record)) {
+    if (name === "" || name === "__proto__" || !isStorable(name)) {
+      return invalid(path, `${JSON.stringify(name)} cannot be a name. Choose another.`);
+    }
+    if (value == null) continue;
+    const here = [...path, name];
+    const problem =
+      mayNest && isRecord(value) ? checkKeys(here, value, false) : checkPlain(here, value);
+    if (problem) return problem;
+  }
+  return undefined;
+}
+
+function checkPlain(path: Path, value: unknown): Problem | undefined {
+  if (!Array.isArray(value)) return checkScalar(path, value);
+  return value.map((element, index) => checkScalar([...path, index], element)).find(Boolean);
+}
+
+function checkScalar(path: Path, value: unknown): Problem | undefined {
+  if (typeof value === "string") return checkText(path, value);
+  if (typeof value === "boolean" || Number.isFinite(value)) return undefined;
+  return invalid(
+    path,
+    "A value must be text, a finite number, a boolean, a list of these, or one level of keys.",
+  );
+}

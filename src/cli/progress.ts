@@ -1,0 +1,39 @@
+// One progress bar per stage of a command, on standard error.
+
+import { Presets, SingleBar } from "cli-progress";
+
+export class ProgressBar {
+  private bar?: SingleBar;
+  private stage?: string;
+
+  update(stage: string, done: number, total: number, note = ""): void {
+    if (stage !== this.stage) this.start(stage, total);
+    this.bar?.setTotal(total);
+    this.bar?.update(done, { note });
+  }
+
+  stop(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+    this.stage = undefined;
+  }
+
+  private start(stage: string, total: number): void {
+    this.stop();
+    this.stage = stage;
+    this.bar = new SingleBar(
+      {
+        format: "{stage} {bar} {percentage}% {duration_formatted} {note}",
+        barsize: 24,
+        stream: process.stderr,
+        // A log file gets a line now and then in place of a moving bar.
+        noTTYOutput: true,
+        notTTYSchedule: 10_000,
+        linewrap: null,
+        gracefulExit: false,
+      },
+      Presets.shades_classic,
+    );
+    this.bar.start(total, 0, { stage: stage.padEnd(22), note: "" });
+  }
+}
