@@ -1,0 +1,25 @@
+// Keeps the best few of a stream of scored items.
+
+export interface ScoredItem {
+  item: number;
+  score: number;
+}
+
+export class BestItems {
+  private readonly kept: ScoredItem[] = [];
+  private worst?: ScoredItem;
+
+  constructor(private readonly count: number) {}
+
+  offer(item: number, score: number): void {
+    const { worst } = this;
+    if (worst && (score < worst.score || (score === worst.score && item > worst.item))) return;
+    if (this.kept.push({ item, score }) > 2 * this.count) this.worst = this.best().at(-1);
+  }
+
+  /** Best first. Equal scores go by item number, so the order never depends on the stream's. */
+  best(): ScoredItem[] {
+    this.kept.sort((a, b) => b.score - a.score || a.item - b.item).splice(this.count);
+    return this.kept;
+  }
+}

@@ -1,0 +1,56 @@
+// Finds the prefixes that lead only to masked items, so that none takes a live one's place.
+
+import type { Trie, TrieLevel } from "./trie.js";
+
+export interface DeadEdge {
+  node: number;
+  /** Its position among that node's children. */
+  slot: number;
+}
+
+/**
+ * Takes the codes of distinct items of the trie, and gives each level's dead edges. Those under
+ * another dead edge are left out: no beam can get there.
+ */
+export function findDeadEdges(trie: Trie, maskedCodes: Iterable<ArrayLike<number>>): DeadEdge[][] {
+  const { levels, runs } = trie;
+  const parents = levels.map(() => new Map<number, number>());
+  let losses = new Map<number, number>();
+  for (const codes of maskedCodes) {
+    let node = 0;
+    levels.forEach((level, depth) => {
+      const edge = findEdge(level, node, codes[depth]);
+      parents[depth].set(edge, node);
+      node = edge;
+    });
+    losses.set(node, (losses.get(node) ?? 0) + 1);
+  }
+
+  const deadEdges: DeadEdge[][] = [];
+  for (let depth = levels.length - 1; depth >= 0; depth--) {
+    const { offsets } = levels[depth];
+    const below = levels[depth + 1]?.offsets ?? runs;
+    const dead: DeadEdge[] = [];
+    const parentLosses = new Map<number, number>();
+    for (const [edge, node] of parents[depth]) {
+      if (losses.get(edge) !== below[edge + 1] - below[edge]) continue;
+      dead.push({ node, slot: edge - offsets[node] });
+      parentLosses.set(node, (parentLosses.get(node) ?? 0) + 1);
+    }
+    deadEdges[depth] = dead.filter(
+      ({ node }) => depth === 0 || parentLosses.get(node) !== offsets[node + 1] - offsets[node],
+    );
+    losses = parentLosses;
+  }
+  return deadEdges;
+}
+
+function findEdge({ offsets, codes }: TrieLevel, node: number, code: number): number {
+  let [low, high] = [offsets[node], offsets[node + 1] - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (codes[middle] < code) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,61 @@
+// Scores every item of a list by its codes' log-probability, each shared prefix only once.
+
+import type { Graph, Tensor, Value } from "../tensor/graph.js";
+import { add, gather, mul, reshape, unsqueeze } from "../tensor/ops.js";
+import { floatsOf, type Session } from "../tensor/session.js";
+import type { NextCode } from "./beam-search.js";
+import { buildTrie, type CodeTable, sortByCodes, type Trie } from "./trie.js";
+
+// A run holds one row of log-probabilities per prefix, so this bounds its memory.
+const itemsPerRun = 1024;
+
+/** For one request: `nextCode` sees a batch of 1, with all of a level's prefixes as its beams. */
+export function exhaustiveGraph(
+  graph: Graph,
+  { depth, codebookSize }: Omit<CodeTable, "codes">,
+  nextCode: NextCode,
+): { scores: Value } {
+  let scores = graph.constant(new Float32Array(1), [1]); // [node]
+  let prefix: Value[] = []; // [level][node]
+  for (let level = 0; level < depth; level++) {
+    const parents = graph.input(`parents${level}`, "int32", [`edges${level}`]);
+    const codes = graph.input(`codes${level}`, "int32", [`edges${level}`]);
+    const weight = graph.input(`weight${level}`, "float32", [1]);
+    const logProbs = reshape(nextCode(prefix.map((code) => unsqueeze(code, 0))), [`all${level}`]);
+    const own = gather(logProbs, add(mul(parents, codebookSize), codes));
+    scores = add(gather(scores, parents), mul(own, weight));
+    prefix = [...prefix.map((earlier) => gather(earlier, parents)), codes];
+  }
+  return { scores };
+}
+
+export async function scoreExhaustively(
+  session: Session,
+  request: { modelFeeds: Record<string, Tensor>; levelWeights: readonly number[] },
+  items: Int32Array,
+  table: CodeTable,
+  take: (item: number, score: number) => void,
+): Promise<void> {
+  const sorted = sortByCodes(items, table);
+  for (let from = 0; from < sorted.length; from += itemsPerRun) {
+    const trie = buildTrie(sorted.subarray(from, from + itemsPerRun), table);
+    const feeds = { ...request.modelFeeds, ...trieFeeds(trie, request.levelWeights) };
+    floatsOf((await session.run(feeds)).scores).forEach((score, leaf) => {
+      for (let at = trie.runs[leaf]; at < trie.runs[leaf + 1]; at++) take(trie.items[at], score);
+    });
+  }
+}
+
+function trieFeeds({ levels }: Trie, levelWeights: readonly number[]): Record<string, Tensor> {
+  const feeds: Record<string, Tensor> = {};
+  levels.forEach(({ offsets, codes }, level) => {
+    const parents = new Int32Array(codes.length);
+    for (let node = 1; node < offsets.length - 1; node++) {
+      parents.fill(node, offsets[node], offsets[node + 1]);
+    }
+    feeds[`parents${level}`] = { data: parents, shape: [codes.length] };
+    feeds[`codes${level}`] = { data: codes, shape: [codes.length] };
+    feeds[`weight${level}`] = { data: Float32Array.of(levelWeights[level]), shape: [1] };
+  });
+  return feeds;
+}

@@ -1,0 +1,146 @@
+// A trie per eligible set, built on first use. Until it is regenerated, what changed since is
+// carried beside it, so a write never waits for a trie and a request seldom does.
+
+import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { type Bitmap, numbersIn } from "./bitmap.js";
+import { buildTrie, buildTrieInSteps, type CodeTable, type Trie, trieBytes } from "./trie.js";
+
+export interface EligibleItems {
+  /** The same for every request with the same filter. */
+  key: string;
+  /** Never changed once it is handed over. */
+  items: Bitmap;
+  catalogVersion: number;
+}
+
+/** The eligible items are the trie's, less `masked`, and `added`. */
+export interface TrieView {
+  trie: Trie;
+  added: number[];
+  /** With the codes that each has in this trie. */
+  masked: Map<number, Int32Array>;
+}
+
+export interface TrieReport {
+  nodesPerLevel: number[];
+  sizeBytes: number;
+  builtAtVersion: number;
+  pendingChanges: number;
+}
+
+/** What a trie was made from, and the former codes of its items that have had new ones since. */
+interface Basis {
+  eligible: EligibleItems;
+  recoded: Map<number, Int32Array>;
+}
+
+interface Entry extends Basis {
+  trie: Trie;
+  latest: EligibleItems;
+  timer?: NodeJS.Timeout;
+  regenerating?: Basis;
+}
+
+/** Past this many changes, a new trie costs less than carrying them through one request. */
+export const mostPending = 1024;
+const manyPending = 64;
+const quietDelayMs = 1000;
+
+export class LiveTries {
+  private readonly entries: LRUCache<string, Entry>;
+
+  /** `table.codes` is read afresh each time; call `willRecode` before changing an item's. */
+  constructor(
+    private readonly table: CodeTable,
+    budgetBytes: number,
+  ) {
+    this.entries = new LRUCache({
+      maxSize: budgetBytes,
+      // Two bitmaps, and the objects around a small trie's arrays.
+      sizeCalculation: ({ trie, eligible }, key) =>
+        trieBytes(trie) + 2 * eligible.items.words.byteLength + key.length + 2048,
+      dispose: (entry) => clearTimeout(entry.timer),
+    });
+  }
+
+  view(eligible: EligibleItems): TrieView {
+    const entry = this.entryFor(eligible);
+    const view: TrieView = { trie: entry.trie, added: [], masked: new Map(entry.recoded) };
+    for (const item of numbersIn(entry.eligible.items.new_change(eligible.items))) {
+      if (eligible.items.has(item)) view.added.push(item);
+      else if (!entry.recoded.has(item)) view.masked.set(item, this.codesOf(item));
+    }
+    for (const item of entry.recoded.keys()) if (eligible.items.has(item)) view.added.push(item);
+    return view;
+  }
+
+  report(eligible: EligibleItems): TrieReport {
+    const entry = this.entryFor(eligible);
+    return {
+      nodesPerLevel: entry.trie.levels.map(({ codes }) => codes.length),
+      sizeBytes: trieBytes(entry.trie),
+      builtAtVersion: entry.eligible.catalogVersion,
+      pendingChanges: countPending(entry, eligible),
+    };
+  }
+
+  willRecode(item: number): void {
+    const codes = this.codesOf(item).slice();
+    const outgrown: string[] = [];
+    this.entries.forEach((entry, key) => {
+      for (const basis of [entry, entry.regenerating]) {
+        if (basis?.eligible.items.has(item) && !basis.recoded.has(item))
+          basis.recoded.set(item, codes);
+      }
+      if (entry.recoded.size > mostPending) outgrown.push(key);
+    });
+    for (const key of outgrown) this.entries.delete(key);
+  }
+
+  codesOf(item: number): Int32Array {
+    const { codes, depth } = this.table;
+    return codes.subarray(item * depth, (item + 1) * depth);
+  }
+
+  clear(): void {
+    this.entries.clear();
+  }
+
+  private entryFor(eligible: EligibleItems): Entry {
+    const entry = this.entries.get(eligible.key);
+    const pending = entry ? countPending(entry, eligible) : Number.POSITIVE_INFINITY;
+    if (!entry || pending > mostPending) {
+      const trie = buildTrie(numbersIn(eligible.items), this.table);
+      const built = { trie, eligible, latest: eligible, recoded: new Map() };
+      this.entries.set(eligible.key, built);
+      return built;
+    }
+    entry.latest = eligible;
+    if (pending > manyPending) void this.regenerate(entry);
+    else if (pending > 0) entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs);
+    return entry;
+  }
+
+  private async regenerate(entry: Entry): Promise<void> {
+    if (entry.regenerating) return;
+    const basis: Basis = { eligible: entry.latest, recoded: new Map() };
+    entry.regenerating = basis;
+    const { key, items } = basis.eligible;
+    // A copy, since items may get new codes between the steps.
+    const table = { ...this.table, codes: this.table.codes.slice() };
+    await setImmediate();
+    const steps = buildTrieInSteps(numbersIn(items), table);
+    while (this.entries.peek(key) === entry) {
+      const step = steps.next();
+      if (step.done) this.entries.set(key, { ...basis, trie: step.value, latest: entry.latest });
+      await setImmediate();
+    }
+  }
+}
+
+function countPending({ eligible, recoded }: Basis, now: EligibleItems): number {
+  let count = eligible.items.change_size(now.items);
+  for (const item of recoded.keys()) if (now.items.has(item)) count++;
+  return count;
+}
