@@ -1,0 +1,31 @@
+// Reads IDs and text from cells.
+
+/** A fault of one row. It is thrown for every bad row, so it carries no stack. */
+export class BadRow {
+  constructor(readonly message: string) {}
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
+}
+
+/** What programs and people write where they have no number, time or user. */
+export function meansNothing(text: string): boolean {
+  return /^(|-|nan|nat|n\/?a|null|none|\\n|#n\/a|#(div\/0|value|ref|num|null)!|#name\?)$/i.test(
+    text,
+  );
+}
+
+export function readId(text: string): string {
+  if (/^\d\.\d+E\+\d\d$/i.test(text)) {
+    throw new BadRow(
+      `The ID ${quoted(text)} is a number that a spreadsheet has shortened. Export the column as text.`,
+    );
+  }
+  return /^(-?(?:0|[1-9]\d*))[.,]00?$/.exec(text)?.[1] ?? text;
+}
+
+/** Text that looks the same is stored the same, so that rules can compare it exactly. */
+export function readText(text: string): string {
+  return text.normalize("NFC").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+}

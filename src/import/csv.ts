@@ -1,0 +1,118 @@
+// Reads a CSV file as a table.
+
+import { CsvError, parse } from "csv-parse";
+import { InputError } from "../errors.js";
+import { type Limits, limitVariable } from "../limits.js";
+import { type CsvHeader, dialect, findHeader, lineBreak } from "./csv-header.js";
+import type { HeaderScore, Row, Table } from "./table.js";
+import { encodingAdvice, type TextFile } from "./text-file.js";
+
+const headLength = 64 * 1024;
+
+export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits): Promise<Table> {
+  let head = "";
+  for await (const piece of file.pieces()) {
+    head += piece;
+    if (head.length >= headLength) break;
+  }
+  const header = findHeader(head, score);
+  if (!header) {
+    throw new InputError(
+      head.includes('"')
+        ? `${file.name}:1: ${quoteFault}`
+        : `${file.name} is empty. It needs a row of column names, then the data.`,
+    );
+  }
+  if (header.cells.some((name) => name.includes("\0"))) {
+    throw new InputError(`${file.name} has NUL characters in its header. ${encodingAdvice}`);
+  }
+  const columns = header.cells.slice(0, header.cells.findLastIndex(Boolean) + 1);
+  return {
+    name: file.name,
+    columns,
+    headerLine: header.line,
+    sizeBytes: file.sizeBytes,
+    mayGroupWithPoints: header.delimiter === ";",
+    async *rows(onProgress): AsyncGenerator<Row[]> {
+      const fit = rowFitter(columns, header);
+      for await (const rows of parseRows(file, header, limits, onProgress)) {
+        yield rows.filter((row) => holdsData(row, columns)).map(fit);
+      }
+    },
+  };
+}
+
+const quoteFault =
+  'A quote that opens in this row is not closed at the end of its cell. Close it, and write a quote inside a quoted cell as "".';
+
+async function* parseRows(
+  file: TextFile,
+  header: CsvHeader,
+  limits: Limits,
+  onProgress?: (doneBytes: number) => void,
+): AsyncGenerator<Row[]> {
+  const rows: Row[] = [];
+  // Counted here, because the parser counts a quoted CRLF as two lines.
+  let line = header.line;
+  const parser = parse({
+    ...dialect(header.delimiter),
+    max_record_size: limits.itemBytes,
+    on_record: (cells: string[]): null => {
+      rows.push({ line, cells: cells.map((cell) => cell.trim()) });
+      line++;
+      for (const cell of cells) line += cell.match(lineBreak)?.length ?? 0;
+      return null;
+    },
+  });
+  const tooLong = (): InputError =>
+    new InputError(
+      `${file.name}:${line}: This row is past the limit of ${limits.itemBytes} bytes (${limitVariable("itemBytes")}). Look for a quote that is not closed, or shorten the row.`,
+    );
+  // Each error also reaches the callback of the write that caused it.
+  parser.on("error", () => {});
+  const feed = async (text?: string): Promise<void> => {
+    const error = await new Promise((done) =>
+      text === undefined ? parser.end(done) : parser.write(text, done),
+    );
+    if (!error) return;
+    if (!(error instanceof CsvError)) throw error;
+    if (error.code === "CSV_MAX_RECORD_SIZE") throw tooLong();
+    throw new InputError(`${file.name}:${line}: ${quoteFault}`);
+  };
+
+  let toSkip = header.offset;
+  let unfinishedLength = 0;
+  for await (const piece of file.pieces(onProgress)) {
+    await feed(piece.slice(toSkip));
+    toSkip = Math.max(0, toSkip - piece.length);
+    // The parser's own limit leaves out separators and spaces.
+    unfinishedLength = rows.length > 0 ? 0 : unfinishedLength + piece.length;
+    if (unfinishedLength > limits.itemBytes + headLength) throw tooLong();
+    yield rows.splice(0);
+  }
+  await feed();
+  yield rows;
+}
+
+/** Not an empty row, nor the header, which files that were joined together repeat. */
+function holdsData({ cells }: Row, columns: string[]): boolean {
+  return cells.some(Boolean) && !columns.every((name, index) => cells[index] === name);
+}
+
+/** Empty cells past the last column are trailing separators if the header or first row has them. */
+function rowFitter(columns: string[], header: CsvHeader): (row: Row) => Row {
+  const width = columns.length;
+  let usualLength: number | undefined;
+  return (row) => {
+    const { length } = row.cells;
+    const overflows = row.cells.findLastIndex(Boolean) >= width;
+    usualLength ??= overflows ? width : Math.max(length, header.cells.length);
+    if (length >= width && length <= usualLength && !overflows) return row;
+    const fix =
+      length < width
+        ? "Add the missing cells, even if they are empty."
+        : `Put quotes around a value that holds ${JSON.stringify(header.delimiter)}.`;
+    const cells = length === 1 ? "1 cell" : `${length} cells`;
+    return { ...row, fault: `The row has ${cells} and the header has ${width}. ${fix}` };
+  };
+}

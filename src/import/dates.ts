@@ -1,0 +1,145 @@
+// Reads dates and times as people and programs write them, as milliseconds since 1970.
+
+import { DateTime, Info } from "luxon";
+import { timeOf } from "../catalog/attributes.js";
+import { InputError } from "../errors.js";
+import { quoted } from "./cells.js";
+import type { Reading, ReadingSurvey } from "./readings.js";
+import type { Table } from "./table.js";
+
+type Order = "day-first" | "month-first" | "year-first";
+type Parts = [year: string, month: string, day: string];
+
+const orders: Order[] = ["day-first", "month-first", "year-first"];
+const dayMs = 86_400_000;
+const units = new Map<string, (count: number) => number>([
+  ["seconds", (count) => count * 1000],
+  ["milliseconds", (count) => count],
+  // Day 25569 is 1 January 1970. A day's fraction is rarely written finer than a second.
+  ["spreadsheet", (count) => Math.round(((count - 25569) * dayMs) / 1000) * 1000],
+]);
+const months = Info.months("long", { locale: "en-US" }).map((name) => name.toLowerCase());
+const clock =
+  /(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$/i;
+
+/** `format` is what --date-format says. With `epochs`, a bare number may be a time too. */
+export function dateReadings(format: string | undefined, epochs: boolean): Reading[] {
+  const inOrder = (name: Order): Reading => ({
+    name,
+    read: (text) => (epochs ? readEpoch(text) : undefined) ?? readWritten(text, name),
+  });
+  if (format === undefined) return orders.map(inOrder);
+  const order = orderOf(format);
+  if (order) return [inOrder(order)];
+  const read = unitReader(format) ?? patternReader(format);
+  return [{ name: format, read: (text) => read(text) ?? finite(timeOf(text)) }];
+}
+
+export function dateReader(table: Table, column: number, survey: ReadingSurvey): Reading["read"] {
+  const { doubt } = survey;
+  if (!doubt) return survey.reader();
+  const [first, second] = doubt.between.map(({ name, read }) => {
+    const day = new Date(read(doubt.text) ?? 0).toISOString().slice(0, 10);
+    return `${day} with --date-format ${name}`;
+  });
+  throw new InputError(
+    `${table.name}:${doubt.line}: ${quoted(doubt.text)} in the column "${table.columns[column]}" is ${first} and ${second}. Add the one that is meant.`,
+  );
+}
+
+/** A pattern that only gives the order, such as DD/MM/YYYY, admits any time of day after it. */
+function orderOf(format: string): Order | undefined {
+  if (/^(dd?\Wmm?\Wy+|dmy)$/i.test(format)) return "day-first";
+  if (/^(mm?\Wdd?\Wy+|mdy)$/i.test(format)) return "month-first";
+  if (/^(y+\Wmm?\Wdd?|ymd)$/i.test(format)) return "year-first";
+  return orders.find((order) => order === format);
+}
+
+function unitReader(format: string): Reading["read"] | undefined {
+  const toMs = units.get(format);
+  if (!toMs) return undefined;
+  return (text) =>
+    /^-?\d+([.,]\d+)?$/.test(text)
+      ? finite(new Date(Math.round(toMs(Number(text.replace(",", "."))))).getTime())
+      : undefined;
+}
+
+function patternReader(format: string): Reading["read"] {
+  const pattern = format.replace(/YY|DD/g, (token) => token.toLowerCase());
+  if (!/yy/.test(pattern) || !/M/.test(pattern) || !/d/.test(pattern)) {
+    throw new InputError(
+      `--date-format ${format} is not known. Use ${[...orders, ...units.keys()].join(", ")}, or a pattern with yyyy, MM and dd, such as "dd/MM/yyyy HH:mm".`,
+    );
+  }
+  const options = { locale: "en-US", zone: "utc" };
+  const parser = DateTime.buildFormatParser(pattern, options);
+  return (text) => finite(DateTime.fromFormatParser(text, parser, options).toMillis());
+}
+
+/** The size of the number gives its unit, for any time from 1973 on. */
+function readEpoch(text: string): number | undefined {
+  if (!/^\d+([.,]\d+)?(e\+?\d+)?$/i.test(text)) return undefined;
+  const compact = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?$/.exec(text);
+  if (compact) {
+    const [, year, month, day, hour = "00", minute = "00", second = "00"] = compact;
+    const time = finite(timeOf(`${year}-${month}-${day}T${hour}:${minute}:${second}`));
+    if (time !== undefined) return time;
+  }
+  // A spreadsheet shows 1.70041E+12 for a long number, and saves it so, less its last digits.
+  if (/^\d[.,]\d{1,5}e/i.test(text)) return undefined;
+  const count = Number(text.replace(",", "."));
+  for (const perSecond of [1, 1e3, 1e6, 1e9]) {
+    const seconds = count / perSecond;
+    if (seconds >= 1e8 && seconds < 1e10) return Math.round(seconds * 1000);
+  }
+  return undefined;
+}
+
+function readWritten(cell: string, order: Order): number | undefined {
+  if (cell.length > 60) return undefined;
+  const text = cell.normalize("NFKC");
+  const time = clock.exec(text);
+  const parts = splitDate(text.slice(0, time?.index), order);
+  if (!parts) return undefined;
+  const [, hours = "0", minute = "00", second = "00", fraction = "0", half, zone = "Z"] =
+    time ?? [];
+  if (half && Number(hours) > 12) return undefined;
+  const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : hours;
+  const [year, month, day] = parts;
+  const century = year.length > 2 ? "" : Number(year) < 69 ? "20" : "19";
+  const date = `${century}${year}-${pad(month)}-${pad(day)}`;
+  return finite(timeOf(`${date}T${pad(hour)}:${minute}:${second}.${fraction}${zone}`));
+}
+
+function splitDate(text: string, order: Order): Parts | undefined {
+  const [, a, mark, b, c] = /^(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)$/.exec(text) ?? [];
+  if (!a) return splitNamedMonth(text);
+  if (a.length === 4) return [a, b, c];
+  // 1.2.10 is a version, and 8-10-12 a range of sizes.
+  if (c.length < 4 && mark !== "/" && text.length < 8) return undefined;
+  if (order === "year-first") return a.length === 2 && c.length < 4 ? [a, b, c] : undefined;
+  if (c.length === 1) return undefined;
+  // No country writes the month first with points.
+  return order === "day-first" || mark === "." ? [c, b, a] : [c, a, b];
+}
+
+/** Such as 31 Jan 2024, 31-Jan-24 or Wednesday, January 31st, 2024. */
+function splitNamedMonth(text: string): Parts | undefined {
+  const words = text
+    .toLowerCase()
+    .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /, "")
+    .split(/[ ,./-]+/);
+  if (words.length !== 3) return undefined;
+  const [name, ordinal] = /^\d/.test(words[0]) ? [words[1], words[0]] : words;
+  const month = name.length >= 3 ? months.findIndex((full) => full.startsWith(name)) + 1 : 0;
+  const day = /^(\d\d?)(?:st|nd|rd|th)?$/.exec(ordinal)?.[1];
+  return month && day && /^(\d\d){1,2}$/.test(words[2]) ? [words[2], `${month}`, day] : undefined;
+}
+
+function pad(part: string | number): string {
+  return `${part}`.padStart(2, "0");
+}
+
+function finite(time: number): number | undefined {
+  return Number.isNaN(time) ? undefined : time;
+}

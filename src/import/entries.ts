@@ -1,0 +1,103 @@
+// Reads a file of items or users as entries: one for each ID, and one for each variant.
+
+import { checkId, checkItem } from "../catalog/validation.js";
+import { AttributeColumns } from "./attribute-columns.js";
+import { BadRow, quoted, readId, readText } from "./cells.js";
+import { nameKey } from "./mapping.js";
+import {
+  attempt,
+  type BadRows,
+  type ColumnUse,
+  fieldUses,
+  refuse,
+  rowsOf,
+  type Source,
+  type Stage,
+} from "./plan.js";
+import { type Entry, type Joined, joinRows } from "./same-id.js";
+import type { Row } from "./table.js";
+
+export interface EntryFile {
+  columns: ColumnUse[];
+  /** One pass. An ID comes when its last row has been read, so few rows wait in memory. */
+  read(stage: Stage, badRows?: BadRows): AsyncGenerator<Joined[]>;
+}
+
+const choiceColumn = /^(option\d*(value)?|variant(title|name)?|size|colou?r)$/;
+const skuColumns = ["variantsku", "sku", "variantid"];
+
+/** Takes a pass over the file to learn its columns' types and where each ID ends. */
+export async function surveyEntries(source: Source, withVariants: boolean): Promise<EntryFile> {
+  const { table, mapping, limits } = source;
+  const taken = new Set(mapping.values());
+  const keys = table.columns.map((c, index) =>
+    withVariants && !taken.has(index) ? nameKey(c) : "",
+  );
+  const choiceIndices = keys.flatMap((key, index) => (choiceColumn.test(key) ? index : []));
+  const skuIndex = skuColumns.map((key) => keys.indexOf(key)).find((index) => index >= 0) ?? -1;
+  const skuOf = ({ cells }: Row): string => (cells[skuIndex] ?? "").replace(/^(\d+)\.0$/, "$1");
+  const field = (row: Row, name: string, read: (text: string) => string): Entry["title"] => {
+    const index = mapping.get(name);
+    return index === undefined ? undefined : read(row.cells[index]) || null;
+  };
+  const fields = fieldUses(source);
+  const idOf = (row: Row): string => {
+    const id = field(row, "id", readId) ?? "";
+    refuse(checkId(["id"], id, limits), fields);
+    if (/^(Grand [Tt]otal|Totals?|TOTALS?):?$/.test(id) && !field(row, "title", readText)) {
+      throw new BadRow(`${quoted(id)} looks like a row of totals. Remove it.`);
+    }
+    return id;
+  };
+
+  const attributes = new AttributeColumns(source);
+  const lastLines = new Map<string, number>();
+  const skuCounts = new Map<string, number>();
+  for await (const rows of rowsOf(source, "Reading")) {
+    for (const row of rows) {
+      const id = attempt(row, idOf);
+      if (id === undefined) continue;
+      attributes.see(row);
+      lastLines.set(id, row.line);
+      const sku = skuOf(row);
+      if (sku) skuCounts.set(sku, (skuCounts.get(sku) ?? 0) + 1);
+    }
+  }
+  const isUniqueSku = (sku: string): boolean => skuCounts.get(sku) === 1 && !lastLines.has(sku);
+  const readAttributes = attributes.reader();
+  const columns = [...fields, ...attributes.uses()];
+
+  const entryOf = (row: Row): Entry => {
+    const id = idOf(row);
+    const parentId = field(row, "parentId", readId);
+    const item = {
+      id,
+      title: field(row, "title", readText),
+      description: field(row, "description", readText),
+      // Some exports name a product as its own parent.
+      parentId: parentId === id ? null : parentId,
+      attributes: readAttributes(row),
+    };
+    refuse(checkItem(item, limits), columns);
+    const choices = choiceIndices.map((index) => readText(row.cells[index]));
+    return { ...item, line: row.line, choices, sku: skuOf(row) };
+  };
+  const endLines = new Map([...lastLines].map(([id, line]) => [line, id]));
+
+  return {
+    columns,
+    async *read(stage, badRows): AsyncGenerator<Joined[]> {
+      const waiting = new Map<string, Entry[]>();
+      for await (const rows of rowsOf(source, stage)) {
+        yield rows.flatMap((row) => {
+          const entry = attempt(row, entryOf, badRows);
+          if (entry && !waiting.get(entry.id)?.push(entry)) waiting.set(entry.id, [entry]);
+          const id = endLines.get(row.line) ?? "";
+          const complete = waiting.get(id);
+          waiting.delete(id);
+          return complete ? joinRows(complete, isUniqueSku) : [];
+        });
+      }
+    },
+  };
+}

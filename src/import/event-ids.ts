@@ -1,0 +1,52 @@
+// Gives an event an ID from its fields and its number among identical rows.
+
+import { hash } from "node:crypto";
+import type { EventInput } from "../catalog/inputs.js";
+
+const mostBits = 2 ** 28;
+
+/** Stored IDs depend on this: after a change, every file would be imported a second time. */
+function digestOf({ userId, itemId, type, rating, value, occurredAt }: EventInput): Buffer {
+  const fields = [userId, itemId, type, rating, value, occurredAt?.getTime()];
+  return hash("sha256", JSON.stringify(fields), "buffer");
+}
+
+/**
+ * A counter for every row would grow with the file. So a first pass through a Bloom filter finds
+ * the rows that may repeat, and only those get one. A false alarm costs a counter, never an ID.
+ */
+export class EventIds {
+  private readonly bits: Uint8Array;
+  private readonly repeating = new Set<string>();
+
+  constructor(fileBytes: number) {
+    this.bits = new Uint8Array(Math.min(mostBits / 8, fileBytes + 1));
+  }
+
+  see(event: EventInput): void {
+    const digest = digestOf(event);
+    let seen = true;
+    for (let word = 0; word < 4; word++) {
+      const bit = digest.readUInt32LE(4 * word) % (8 * this.bits.length);
+      const mask = 1 << (bit & 7);
+      seen &&= (this.bits[bit >> 3] & mask) !== 0;
+      this.bits[bit >> 3] |= mask;
+    }
+    if (seen) this.repeating.add(keyOf(digest));
+  }
+
+  /** For one more pass over the events that were seen. */
+  numbering(): (event: EventInput) => string {
+    const counts = new Map<string, number>();
+    return (event) => {
+      const key = keyOf(digestOf(event));
+      const number = counts.get(key) ?? 0;
+      if (this.repeating.has(key)) counts.set(key, number + 1);
+      return `${key}.${number}`;
+    };
+  }
+}
+
+function keyOf(digest: Buffer): string {
+  return digest.toString("base64url", 0, 15);
+}

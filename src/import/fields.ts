@@ -1,0 +1,57 @@
+// The fields that each kind of file fills, and the column names that they go by.
+
+export type Kind = "items" | "events" | "users";
+
+export interface Field {
+  name: string;
+  /** How a message speaks of it, if a file must have it. */
+  requiredAs?: string;
+  /** Best first. Names in one tier are equally likely. Lower case, letters and digits only. */
+  tiers: string[][];
+}
+
+function field(name: string, tiers: string[], requiredAs?: string): Field {
+  return { name, requiredAs, tiers: tiers.map((tier) => tier.split(" ")) };
+}
+
+const itemNames = [
+  "productid sku handle stockcode asin isbn movieid bookid articleid contentid trackid songid videoid itemcode productcode productsku itemnumber itemno",
+  "item product movie article variantsku lineitemsku variantid",
+];
+const userNames = [
+  "customerid clientid memberid accountid visitorid reviewerid shopperid buyerid customernumber customerno uid",
+  "user customer username visitor",
+];
+
+export const fieldsOf: Record<Kind, Field[]> = {
+  items: [
+    field("id", ["id", "itemid", ...itemNames], "item ID"),
+    field("title", ["title", "name productname producttitle itemname itemtitle movietitle"]),
+    field("description", [
+      "description",
+      "bodyhtml productdescription itemdescription longdescription desc",
+      "body summary overview shortdescription",
+    ]),
+    field("parentId", ["parentid", "parentitemid parentproductid"]),
+  ],
+  users: [field("id", ["id", "userid", ...userNames], "user ID")],
+  events: [
+    field("userId", ["userid", ...userNames], "user ID"),
+    field("itemId", ["itemid", ...itemNames], "item ID"),
+    field("type", ["type", "eventtype event eventname action interaction interactiontype"]),
+    field("rating", ["rating", "stars score overall"]),
+    field("value", [
+      "value",
+      "eventvalue",
+      "quantity qty lineitemquantity",
+      "price unitprice amount",
+    ]),
+    field("occurredAt", [
+      "occurredat",
+      "timestamp datetime date time ts eventtime eventdate eventtimestamp invoicedate orderdate purchasedate unixreviewtime unixtime timestampms",
+      "createdat created purchasedat orderedat",
+    ]),
+    // A column named just "id" often numbers the rows, and would make two files' events collide.
+    field("id", ["eventid"]),
+  ],
+};

@@ -1,0 +1,110 @@
+// An import has two steps. Planning reads and checks the whole file; only running needs a database.
+
+import type { Database } from "../catalog/database.js";
+import type { Problem } from "../catalog/inputs.js";
+import type { Limits } from "../limits.js";
+import { BadRow } from "./cells.js";
+import type { Mapping } from "./mapping.js";
+import type { Decimal } from "./numbers.js";
+import type { Row, Table } from "./table.js";
+
+export interface ImportOptions {
+  /** Each like "id=Handle,title=Name". */
+  map?: string[];
+  /** Each like "Tags=,". */
+  list?: string[];
+  type?: string;
+  strict?: boolean;
+  dateFormat?: string;
+  decimal?: Decimal;
+  encoding?: string;
+  limits?: Limits;
+  onProgress?(stage: Stage, doneBytes: number, totalBytes: number): void;
+}
+
+export type Stage = "Reading" | "Checking" | "Importing";
+
+/** What every kind of import starts from. */
+export interface Source {
+  table: Table;
+  mapping: Mapping;
+  options: ImportOptions;
+  limits: Limits;
+  badRows: BadRows;
+}
+
+export interface ColumnUse {
+  column: string;
+  /** The field or attribute that it fills; none if it is ignored. */
+  target?: string;
+  /** An attribute's type, such as "number" or "list of text". */
+  type?: string;
+  note?: string;
+}
+
+export interface Summary {
+  /** Items, users or events that are now stored as the file has them. */
+  count: number;
+  /** Of those, the ones that were new or different. */
+  changed: number;
+  /** Of `count`, the items that are variants of another. */
+  variants?: number;
+  /** Rows that gave an ID other values than an earlier row did. */
+  disagreeingRows?: number;
+  withoutUser?: number;
+  forUnknownItems?: number;
+}
+
+export interface Plan {
+  columns: ColumnUse[];
+  /** Running may add to them. */
+  badRows: BadRows;
+  run(db: Database): Promise<Summary>;
+}
+
+export class BadRows {
+  count = 0;
+  private readonly kept: { line: number; message: string }[] = [];
+
+  add(line: number, message: string): void {
+    if (this.count++ < 100) this.kept.push({ line, message });
+  }
+
+  /** The first hundred that were found, in the file's order. */
+  get listed(): { line: number; message: string }[] {
+    return this.kept.toSorted((a, b) => a.line - b.line);
+  }
+}
+
+export function rowsOf({ table, options }: Source, stage: Stage): AsyncIterable<Row[]> {
+  return table.rows((doneBytes) => options.onProgress?.(stage, doneBytes, table.sizeBytes));
+}
+
+/** Undefined for a bad row, which only the pass that gives `badRows` reports. */
+export function attempt<Result>(
+  row: Row,
+  read: (row: Row) => Result,
+  badRows?: BadRows,
+): Result | undefined {
+  try {
+    if (row.fault) throw new BadRow(row.fault);
+    return read(row);
+  } catch (error) {
+    if (!(error instanceof BadRow)) throw error;
+    badRows?.add(row.line, error.message);
+    return undefined;
+  }
+}
+
+/** Fails the row with the catalog's problem, under the name of the column at fault. */
+export function refuse(problem: Problem | undefined, columns: ColumnUse[]): void {
+  if (!problem) return;
+  const [field, attribute] = problem.path;
+  const use = columns.find(({ target, type }) => target && target === (type ? attribute : field));
+  throw new BadRow(use ? `${use.column}: ${problem.message}` : problem.message);
+}
+
+/** A column that --map gives to two fields shows under both. */
+export function fieldUses({ table, mapping }: Source): ColumnUse[] {
+  return [...mapping].map(([target, index]) => ({ column: table.columns[index], target }));
+}

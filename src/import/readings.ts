@@ -1,0 +1,72 @@
+// Settles which of several ways to read a column is meant, from all of its cells.
+
+export interface Reading {
+  name: string;
+  read(text: string): number | undefined;
+}
+
+export interface Cell {
+  line: number;
+  text: string;
+}
+
+/** A cell that two readings, both possible for its column, give different values. */
+export interface Doubt extends Cell {
+  between: [Reading, Reading];
+}
+
+export class ReadingSurvey {
+  readCount = 0;
+  firstUnread?: Cell;
+  private readonly ruledOut = new Set<Reading>();
+  private readonly doubts = new Map<number, Doubt>();
+
+  constructor(private readonly readings: Reading[]) {}
+
+  see(text: string, line: number): void {
+    const { readings } = this;
+    const values = readings.map(({ read }) => read(text));
+    if (values.every((value) => value === undefined)) {
+      this.firstUnread ??= { line, text };
+      return;
+    }
+    this.readCount++;
+    values.forEach((value, a) => {
+      if (value === undefined) this.ruledOut.add(readings[a]);
+      for (let b = 0; b < a && value !== undefined; b++) {
+        const pair = a * readings.length + b;
+        if (values[b] === undefined || values[b] === value || this.doubts.has(pair)) continue;
+        this.doubts.set(pair, { line, text, between: [readings[b], readings[a]] });
+      }
+    });
+  }
+
+  /** The readings that fit every cell, or all of them where the column mixes spellings. */
+  get possible(): Reading[] {
+    const fitting = this.readings.filter((reading) => !this.ruledOut.has(reading));
+    return fitting.length > 0 ? fitting : this.readings;
+  }
+
+  get isMixed(): boolean {
+    return this.ruledOut.size === this.readings.length;
+  }
+
+  get doubt(): Doubt | undefined {
+    const { possible } = this;
+    return [...this.doubts.values()].find(({ between }) =>
+      between.every((reading) => possible.includes(reading)),
+    );
+  }
+
+  /** To be used only where there is no doubt. */
+  reader(): Reading["read"] {
+    const { possible } = this;
+    return (text) => {
+      for (const { read } of possible) {
+        const value = read(text);
+        if (value !== undefined) return value;
+      }
+      return undefined;
+    };
+  }
+}

@@ -1,0 +1,99 @@
+// Makes one item or user, and any variants, of the rows that share an ID.
+
+import { isDeepStrictEqual } from "node:util";
+import type { AttributePatch } from "./attribute-columns.js";
+
+/** An item or a user as one row has it. A field is undefined where the file has no such column. */
+export interface Entry {
+  line: number;
+  id: string;
+  title?: string | null;
+  description?: string | null;
+  parentId?: string | null;
+  attributes: AttributePatch;
+  /** What the row says in the columns that tell variants apart, such as size and colour. */
+  choices: string[];
+  sku: string;
+}
+
+export interface Joined {
+  entries: Entry[];
+  /** Rows with a value that an earlier row's value overruled. */
+  disagreeingRows: number;
+}
+
+export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): Joined {
+  if (rows.length === 1) return { entries: rows, disagreeingRows: 0 };
+  const whole = fillIn(rows);
+  const groups = groupVariants(rows);
+  if (groups.size < 2 || whole.entries[0].parentId) return whole;
+
+  const [parent] = whole.entries;
+  const joined = [...groups.values()].map(fillIn);
+  const variants = joined.map(({ entries: [entry] }) => entry);
+  // Shop exports write what all variants share on the first row alone, or on every row.
+  const isShared = (name: string): boolean => {
+    const [first, ...later] = variants.map(({ attributes }) => attributes[name]);
+    return later.every((v) => v === null) || later.every((v) => isDeepStrictEqual(v, first));
+  };
+  const shared = new Set(Object.keys(parent.attributes).filter(isShared));
+  const only = (attributes: AttributePatch, sharedOnes: boolean): AttributePatch =>
+    Object.fromEntries(
+      Object.entries(attributes).map(([name, v]) => [
+        name,
+        shared.has(name) === sharedOnes ? v : null,
+      ]),
+    );
+  const own = (variant: Entry, field: "title" | "description"): string | null | undefined =>
+    variant[field] && variant[field] === parent[field] ? null : variant[field];
+  const labels = [...groups.keys()];
+  return {
+    entries: [
+      { ...parent, attributes: only(parent.attributes, true) },
+      ...variants.map((variant, index) => ({
+        ...variant,
+        id: isUniqueSku(variant.sku) ? variant.sku : `${parent.id}/${labels[index]}`,
+        parentId: parent.id,
+        title: own(variant, "title"),
+        description: own(variant, "description"),
+        attributes: only(variant.attributes, false),
+      })),
+    ],
+    disagreeingRows: joined.reduce((sum, { disagreeingRows }) => sum + disagreeingRows, 0),
+  };
+}
+
+/** By label, such as "M/Blue". Empty unless two rows differ in a SKU or a choice that both give. */
+function groupVariants(rows: Entry[]): Map<string, Entry[]> {
+  const differ = (read: (row: Entry) => string): boolean =>
+    new Set(rows.map(read).filter(Boolean)).size > 1;
+  const byChoice = rows[0].choices.some((_, index) => differ(({ choices }) => choices[index]));
+  const groups = new Map<string, Entry[]>();
+  if (!byChoice && !differ(({ sku }) => sku)) return groups;
+  for (const row of rows) {
+    const label = (byChoice && row.choices.filter(Boolean).join("/")) || row.sku;
+    if (label && groups.get(label)?.push(row) === undefined) groups.set(label, [row]);
+  }
+  return groups;
+}
+
+function fillIn([first, ...later]: Entry[]): Joined {
+  const entry = { ...first, attributes: { ...first.attributes } };
+  let disagreeingRows = 0;
+  for (const row of later) {
+    let disagrees = false;
+    const pick = <Value>(earlier: Value, value: Value): Value => {
+      disagrees ||= earlier != null && value != null && !isDeepStrictEqual(earlier, value);
+      return earlier ?? value;
+    };
+    for (const field of ["title", "description", "parentId"] as const) {
+      entry[field] = pick(entry[field], row[field]);
+    }
+    for (const [name, value] of Object.entries(row.attributes)) {
+      entry.attributes[name] = pick(entry.attributes[name], value);
+    }
+    entry.sku ||= row.sku;
+    if (disagrees) disagreeingRows++;
+  }
+  return { entries: [entry], disagreeingRows };
+}
