@@ -1,0 +1,111 @@
+// Trains the generative model: content vectors, then semantic IDs, then the network.
+
+import { InputError } from "../../errors.js";
+import { coOccurrenceVectors } from "../../semantic-ids/co-occurrence.js";
+import type { Fitting } from "../../semantic-ids/fitting.js";
+import { indicesBelow } from "../../tensor/matrix.js";
+import { Random } from "../../tensor/random.js";
+import type { ItemContent, TrainingData, TrainingMonitor } from "../training.js";
+import { countExamples, withExamples } from "./batches.js";
+import { createContentEncoder, fitContentSpace } from "./content.js";
+import { fitNetwork, type NetworkFitting } from "./fit-network.js";
+import { createItemEncoder, type EncodedItems } from "./item-encoder.js";
+import { type GenerativeModel, LEVELS } from "./model.js";
+import { type GenerativeSettings, resolveSettings } from "./settings.js";
+import { tokenize } from "./tokenizer.js";
+
+/** Fixed, since the order of a sum, and so the model's last bits, can depend on it. */
+const THREADS = 2;
+const CO_OCCURRENCE_WIDTH = 64;
+const ITEMS_PER_BLOCK = 4_096;
+
+export async function trainGenerative(
+  data: TrainingData,
+  given: GenerativeSettings,
+  monitor: TrainingMonitor,
+): Promise<GenerativeModel> {
+  const { contents } = data;
+  if (data.histories.items.length === 0) {
+    throw new InputError("There are no events to learn from. Run: espalier import events FILE");
+  }
+  const histories = withExamples(data.histories);
+  const settings = resolveSettings(given, contents.length, countExamples(histories));
+  const random = new Random(settings.seed);
+  const stage = (name: string): Fitting & NetworkFitting => ({
+    random,
+    threads: THREADS,
+    onProgress(done: number, total: number, loss?: number): void {
+      monitor.checkCanceled();
+      monitor.report({ stage: name, done, total, loss });
+    },
+  });
+
+  const contentSpace = await fitContentSpace(
+    contents,
+    settings.contentWidth,
+    stage("Learning words"),
+  );
+  const contentEncoder = await createContentEncoder(contentSpace);
+  const content = await contentEncoder
+    .encode(contents, stage("Reading items").onProgress)
+    .finally(() => contentEncoder.release());
+  const { codes, codebooks } = await tokenize(
+    content,
+    await coOccurrenceVectors(
+      histories,
+      contents.length,
+      CO_OCCURRENCE_WIDTH,
+      stage("Relating items"),
+    ),
+    settings,
+    stage("Assigning IDs"),
+  );
+  const { weights, learned } = await fitNetwork(
+    histories,
+    { content, codes },
+    settings,
+    stage("Training"),
+  );
+
+  const hasEvents = new Int8Array(contents.length);
+  for (const row of histories.items) hasEvents[row] = 1;
+  const { codebookSize, width, historyLength } = settings;
+  const model = {
+    settings,
+    levels: LEVELS,
+    codebookSize,
+    width,
+    historyLength,
+    codes,
+    learned: learned.data,
+    hasEvents,
+    contentSpace,
+    codebooks,
+    weights,
+  };
+  return { ...model, ...(await encodeCatalog(model, contents, stage("Encoding items"))) };
+}
+
+/** By the encoder that serves, so that saving an item unchanged leaves it exactly where it is. */
+async function encodeCatalog(
+  model: Omit<GenerativeModel, "vectors">,
+  contents: ItemContent[],
+  { onProgress }: Fitting,
+): Promise<EncodedItems> {
+  const rows = indicesBelow(contents.length);
+  const codes = new Int32Array(rows.length * model.levels);
+  const vectors = new Float32Array(rows.length * model.width);
+  const encoder = await createItemEncoder(model);
+  try {
+    for (let start = 0; start < rows.length; start += ITEMS_PER_BLOCK) {
+      const end = Math.min(start + ITEMS_PER_BLOCK, rows.length);
+      const block = await encoder.encode(contents.slice(start, end), rows.subarray(start, end));
+      codes.set(block.codes, start * model.levels);
+      vectors.set(block.vectors, start * model.width);
+      onProgress(end, rows.length);
+    }
+  } finally {
+    await encoder.release();
+  }
+  return { codes, vectors };
+}

@@ -1,0 +1,88 @@
+// Residual k-means: each level clusters what the levels before it left unexplained.
+
+import { Graph, type Value } from "../tensor/graph.js";
+import { indicesBelow, type Matrix, matrixOf, takeRows } from "../tensor/matrix.js";
+import {
+  cast,
+  concat,
+  div,
+  equal,
+  gather,
+  less,
+  matmul,
+  max,
+  mul,
+  reduceSum,
+  reshape,
+  sub,
+  topK,
+  transpose,
+  where,
+} from "../tensor/ops.js";
+import { withSession } from "../tensor/session.js";
+import type { Fitting } from "./fitting.js";
+
+const ITERATIONS = 12;
+
+/** One codebook [code, width] for each level. */
+export async function fitCodebooks(
+  points: Matrix, // [point, width]
+  levels: number,
+  codebookSize: number,
+  { random, threads, onProgress }: Fitting,
+): Promise<Matrix[]> {
+  const [count, width] = points.shape;
+  const drawCenters = (from: Matrix): Matrix => {
+    const drawn = random.sample(count, codebookSize);
+    const rows = indicesBelow(codebookSize).map((code) => drawn[code % drawn.length]);
+    return takeRows(from, rows);
+  };
+  return withSession(lloydStep(count, width, codebookSize), { threads }, async (session) => {
+    const codebooks: Matrix[] = [];
+    for (let residuals = points; codebooks.length < levels; ) {
+      let centers = drawCenters(residuals);
+      for (let iteration = 1; iteration <= ITERATIONS; iteration++) {
+        const step = await session.run({ residuals, centers, spares: drawCenters(residuals) });
+        onProgress(codebooks.length * ITERATIONS + iteration, levels * ITERATIONS);
+        if (iteration < ITERATIONS) centers = matrixOf(step.centers);
+        else residuals = matrixOf(step.residuals);
+      }
+      codebooks.push(centers);
+    }
+    return codebooks;
+  });
+}
+
+/** The int32 codes [point, level] of points [point, width]. */
+export function quantize(points: Value, codebooks: readonly Value[]): Value {
+  let residuals = points;
+  const codes = codebooks.map((centers) => {
+    const nearest = nearestCenter(residuals, centers);
+    residuals = nearest.residuals;
+    return nearest.codes;
+  });
+  return concat(codes, 1);
+}
+
+function nearestCenter(points: Value, centers: Value): { codes: Value; residuals: Value } {
+  const halfSquares = mul(reduceSum(mul(centers, centers), 1), 0.5);
+  const closeness = sub(matmul(points, transpose(centers)), halfSquares);
+  const codes = topK(closeness, points.graph.constant(BigInt64Array.of(1n), [1]), 1).indices;
+  return { codes, residuals: sub(points, gather(centers, reshape(codes, [-1]))) };
+}
+
+/** Moves each center to the mean of its points. One that has none starts again from a spare. */
+function lloydStep(count: number, width: number, size: number): Record<string, Value> {
+  const graph = new Graph();
+  const points = graph.input("residuals", "float32", [count, width]);
+  const spares = graph.input("spares", "float32", [size, width]);
+  const { codes, residuals } = nearestCenter(
+    points,
+    graph.input("centers", "float32", [size, width]),
+  );
+  const allCodes = graph.constant(indicesBelow(size), [size, 1]);
+  const members = cast(equal(allCodes, reshape(codes, [1, count])), "float32"); // [code, point]
+  const sizes = reduceSum(members, 1, true);
+  const means = div(matmul(members, points), max(sizes, 1));
+  return { centers: where(less(sizes, 1), spares, means), residuals };
+}

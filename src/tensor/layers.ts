@@ -1,0 +1,64 @@
+// The layers and losses that models share. Each works on the last axis.
+
+import type { Value } from "./graph.js";
+import {
+  add,
+  div,
+  gatherElements,
+  layerNorm,
+  logSumExp,
+  matmul,
+  mul,
+  reduceSum,
+  reshape,
+  softmax,
+  sqrt,
+  sub,
+  transpose,
+} from "./ops.js";
+import type { Weights } from "./weights.js";
+
+/** Added to a logit, it leaves a probability of exactly zero. Infinity would make NaNs. */
+export const MASKED = -1e9;
+
+function widthOf({ shape }: Value): number {
+  return Number(shape.at(-1));
+}
+
+/** `gain` is about the size of an output at the start, for inputs of size 1. */
+export function linear(weights: Weights, name: string, x: Value, size: number, gain = 0.5): Value {
+  const deviation = gain / Math.sqrt(widthOf(x));
+  const matrix = weights.get(`${name}.matrix`, [widthOf(x), size], { deviation });
+  return add(matmul(x, matrix), weights.get(`${name}.bias`, [size], { fill: 0 }));
+}
+
+export function norm(weights: Weights, name: string, x: Value): Value {
+  const scale = weights.get(`${name}.scale`, [widthOf(x)], { fill: 1 });
+  return layerNorm(x, scale, weights.get(`${name}.bias`, [widthOf(x)], { fill: 0 }));
+}
+
+/** Zeros stay zeros. */
+export function unitLength(x: Value): Value {
+  return mul(x, div(1, sqrt(add(reduceSum(mul(x, x), -1, true), 1e-12))));
+}
+
+export function attention(
+  queries: Value, // [batch, query, width]
+  keys: Value, // [batch, key, width]
+  values: Value, // [batch, key, width]
+  bias: Value, // [batch, head, query, key], or what broadcasts to it
+  heads: number,
+): Value {
+  const size = widthOf(queries) / heads;
+  const split = (x: Value, order: number[]): Value =>
+    transpose(reshape(x, [0, 0, heads, size]), order);
+  const scores = matmul(split(queries, [0, 2, 1, 3]), split(keys, [0, 2, 3, 1]));
+  const shares = softmax(add(mul(scores, size ** -0.5), bias));
+  const mixed = matmul(shares, split(values, [0, 2, 1, 3]));
+  return reshape(transpose(mixed, [0, 2, 1, 3]), [0, 0, heads * size]); // [batch, query, width]
+}
+
+/** Of logits [..., class] and int32 targets [..., 1]. The result is [..., 1]. */
+export function crossEntropy(logits: Value, targets: Value): Value {
+  return sub(logSumExp(logits), gatherElements(logits, targets, -1));
+}

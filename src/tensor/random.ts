@@ -1,0 +1,40 @@
+// Seeded random numbers, so that the same seed gives the same model.
+
+import { uniformFloat32 } from "pure-rand/distribution/uniformFloat32";
+import { uniformInt } from "pure-rand/distribution/uniformInt";
+import { mersenne } from "pure-rand/generator/mersenne";
+import type { RandomGenerator } from "pure-rand/types/RandomGenerator";
+
+export class Random {
+  private readonly generator: RandomGenerator;
+
+  constructor(seed: number) {
+    this.generator = mersenne(seed);
+  }
+
+  /** An integer from 0 up to, but not including, `end`. */
+  below(end: number): number {
+    return uniformInt(this.generator, 0, end - 1);
+  }
+
+  chance(probability: number): boolean {
+    return uniformFloat32(this.generator) < probability;
+  }
+
+  /** Uniform around zero, with this standard deviation. */
+  noise(size: number, deviation: number): Float32Array {
+    const range = deviation * Math.sqrt(12);
+    return new Float32Array(size).map(() => (uniformFloat32(this.generator) - 0.5) * range);
+  }
+
+  /** At most `count` distinct integers below `end`, in random order, in time linear in `count`. */
+  sample(end: number, count = end): Int32Array {
+    const swapped = new Map<number, number>();
+    return new Int32Array(Math.min(count, end)).map((_, index) => {
+      const other = index + this.below(end - index);
+      const drawn = swapped.get(other) ?? other;
+      swapped.set(other, swapped.get(index) ?? index);
+      return drawn;
+    });
+  }
+}
