@@ -3,7 +3,6 @@
 import type { Database } from "./database.js";
 import type { Event } from "./generated/client.js";
 import type { EventInput, WriteResult } from "./inputs.js";
-import { createMissingUsers } from "./users.js";
 import { checkEvent, screenRows } from "./validation.js";
 
 export type { Event };
@@ -19,18 +18,18 @@ export async function recordEvents(
   }
   const now = new Date();
   const events = valid.map(([, row]) => ({ ...row, occurredAt: row.occurredAt ?? now }));
-  const changed = await db.prisma.$transaction(async (tx) => {
-    await createMissingUsers(
-      tx,
-      events.map(({ userId }) => userId),
-    );
-    // Numbers are drawn in the order of the rows, which settles events at the same instant.
-    return tx.$executeRaw`
-      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
-      SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
-      FROM json_populate_recordset(NULL::"Event", ${JSON.stringify(events)}::json)
-      ON CONFLICT (id) DO NOTHING`;
-  });
+  const userIds = [...new Set(events.map(({ userId }) => userId))];
+  // One statement, since each round trip to the embedded database costs as much as many rows.
+  // Users go in by ID, so that two writes cannot deadlock. Event numbers are drawn in the order
+  // of the rows, which settles events at the same instant.
+  const changed = await db.prisma.$executeRaw`
+    WITH users AS (
+      INSERT INTO "User" (id) SELECT id FROM unnest(${userIds}::text[]) id ORDER BY id
+      ON CONFLICT DO NOTHING)
+    INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
+    SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
+    FROM json_populate_recordset(NULL::"Event", ${JSON.stringify(events)}::json)
+    ON CONFLICT (id) DO NOTHING`;
   return { count: valid.length, changed, problems };
 }
 

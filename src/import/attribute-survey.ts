@@ -77,6 +77,12 @@ export class AttributeSurvey {
   private seeValue(text: string, line: number): void {
     this.valueCount++;
     if (this.readBoolean(text) !== undefined) this.booleanCount++;
+    // This spares most text the work below.
+    if (!/\p{Nd}/u.test(text)) {
+      this.numbers.firstUnread ??= { line, text };
+      this.dates.firstUnread ??= { line, text };
+      return;
+    }
     this.numbers.see(text, line);
     this.dates.see(text, line);
     if (/^(0\d+|\+?\d{16,}|\+\d{7,})$/.test(text)) this.firstCode ??= { line, text };

@@ -27,5 +27,6 @@ export function readId(text: string): string {
 
 /** Text that looks the same is stored the same, so that rules can compare it exactly. */
 export function readText(text: string): string {
+  if (!/[\r\x80-\uffff]/.test(text)) return text;
   return text.normalize("NFC").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
 }

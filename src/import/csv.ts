@@ -1,6 +1,6 @@
 // Reads a CSV file as a table.
 
-import { CsvError, parse } from "csv-parse";
+import { CsvError, Parser } from "csv-parse";
 import { InputError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
 import { type CsvHeader, dialect, findHeader, lineBreak } from "./csv-header.js";
@@ -45,28 +45,36 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
 const quoteFault =
   'A quote that opens in this row is not closed at the end of its cell. Close it, and write a quote inside a quoted cell as "".';
 
+/** Takes each row as it is parsed, so that a fault's line is known. on_record doubles the time. */
+class RowParser extends Parser {
+  readonly rows: Row[] = [];
+  /** Where the next row starts. The parser's own count takes a quoted CRLF for two lines. */
+  line: number;
+
+  constructor(header: CsvHeader, limits: Limits) {
+    super({ ...dialect(header.delimiter), max_record_size: limits.itemBytes });
+    this.line = header.line;
+  }
+
+  override push(cells: string[] | null): boolean {
+    if (cells === null) return super.push(null);
+    this.rows.push({ line: this.line++, cells: cells.map((cell) => cell.trim()) });
+    for (const cell of cells) this.line += cell.match(lineBreak)?.length ?? 0;
+    return true;
+  }
+}
+
 async function* parseRows(
   file: TextFile,
   header: CsvHeader,
   limits: Limits,
   onProgress?: (doneBytes: number) => void,
 ): AsyncGenerator<Row[]> {
-  const rows: Row[] = [];
-  // Counted here, because the parser counts a quoted CRLF as two lines.
-  let line = header.line;
-  const parser = parse({
-    ...dialect(header.delimiter),
-    max_record_size: limits.itemBytes,
-    on_record: (cells: string[]): null => {
-      rows.push({ line, cells: cells.map((cell) => cell.trim()) });
-      line++;
-      for (const cell of cells) line += cell.match(lineBreak)?.length ?? 0;
-      return null;
-    },
-  });
+  const parser = new RowParser(header, limits);
+  const { rows } = parser;
   const tooLong = (): InputError =>
     new InputError(
-      `${file.name}:${line}: This row is past the limit of ${limits.itemBytes} bytes (${limitVariable("itemBytes")}). Look for a quote that is not closed, or shorten the row.`,
+      `${file.name}:${parser.line}: This row is past the limit of ${limits.itemBytes} bytes (${limitVariable("itemBytes")}). Look for a quote that is not closed, or shorten the row.`,
     );
   // Each error also reaches the callback of the write that caused it.
   parser.on("error", () => {});
@@ -77,7 +85,7 @@ async function* parseRows(
     if (!error) return;
     if (!(error instanceof CsvError)) throw error;
     if (error.code === "CSV_MAX_RECORD_SIZE") throw tooLong();
-    throw new InputError(`${file.name}:${line}: ${quoteFault}`);
+    throw new InputError(`${file.name}:${parser.line}: ${quoteFault}`);
   };
 
   let toSkip = header.offset;

@@ -6,9 +6,9 @@ import type { EventInput } from "../catalog/inputs.js";
 const mostBits = 2 ** 28;
 
 /** Stored IDs depend on this: after a change, every file would be imported a second time. */
-function digestOf({ userId, itemId, type, rating, value, occurredAt }: EventInput): Buffer {
+function keyOf({ userId, itemId, type, rating, value, occurredAt }: EventInput): string {
   const fields = [userId, itemId, type, rating, value, occurredAt?.getTime()];
-  return hash("sha256", JSON.stringify(fields), "buffer");
+  return hash("sha256", JSON.stringify(fields), "base64url").slice(0, 20);
 }
 
 /**
@@ -24,29 +24,26 @@ export class EventIds {
   }
 
   see(event: EventInput): void {
-    const digest = digestOf(event);
+    const key = keyOf(event);
+    const bytes = Buffer.from(key, "base64url");
     let seen = true;
     for (let word = 0; word < 4; word++) {
-      const bit = digest.readUInt32LE(4 * word) % (8 * this.bits.length);
+      const bit = bytes.readUInt32LE(3 * word) % (8 * this.bits.length);
       const mask = 1 << (bit & 7);
       seen &&= (this.bits[bit >> 3] & mask) !== 0;
       this.bits[bit >> 3] |= mask;
     }
-    if (seen) this.repeating.add(keyOf(digest));
+    if (seen) this.repeating.add(key);
   }
 
   /** For one more pass over the events that were seen. */
   numbering(): (event: EventInput) => string {
     const counts = new Map<string, number>();
     return (event) => {
-      const key = keyOf(digestOf(event));
+      const key = keyOf(event);
       const number = counts.get(key) ?? 0;
       if (this.repeating.has(key)) counts.set(key, number + 1);
       return `${key}.${number}`;
     };
   }
-}
-
-function keyOf(digest: Buffer): string {
-  return digest.toString("base64url", 0, 15);
 }

@@ -1,11 +1,10 @@
 // Imports a file of events.
 
-import { LRUCache } from "lru-cache";
 import type { Database } from "../catalog/database.js";
 import { recordEvents } from "../catalog/events.js";
 import type { EventInput } from "../catalog/inputs.js";
 import { existingItemIds } from "../catalog/items.js";
-import { inBatches } from "./batches.js";
+import { writeInBatches } from "./batches.js";
 import { EventIds } from "./event-ids.js";
 import { eventReader } from "./event-rows.js";
 import { attempt, fieldUses, type Plan, rowsOf, type Source, type Summary } from "./plan.js";
@@ -54,26 +53,28 @@ export async function planEvents(source: Source): Promise<Plan> {
     badRows,
     async run(db): Promise<Summary> {
       const summary = { count: 0, changed: 0, withoutUser, forUnknownItems: 0 };
-      const countUnknown = unknownItemCounter(db);
-      for await (const batch of inBatches(events())) {
+      const eventCounts = new Map<string, number>();
+      await writeInBatches(events(), async (batch) => {
         const { count, changed, problems } = await recordEvents(db, batch);
         if (problems.length > 0) throw new Error(`A checked event failed: ${problems[0].message}`);
         summary.count += count;
         summary.changed += changed;
-        summary.forUnknownItems += await countUnknown(batch);
-      }
+        for (const { itemId } of batch) eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
+        if (eventCounts.size > 50_000)
+          summary.forUnknownItems += await takeUnknown(db, eventCounts);
+      });
+      summary.forUnknownItems += await takeUnknown(db, eventCounts);
       return summary;
     },
   };
 }
 
-function unknownItemCounter(db: Database): (events: EventInput[]) => Promise<number> {
-  const known = new LRUCache<string, true>({ max: 100_000 });
-  return async (events) => {
-    const ids = events.map(({ itemId }) => itemId).filter((id) => !known.get(id));
-    if (ids.length === 0) return 0;
-    const found = await existingItemIds(db, [...new Set(ids)]);
-    for (const id of found) known.set(id, true);
-    return ids.filter((id) => !found.has(id)).length;
-  };
+/** Empties a count of events by item ID, and gives how many were for items that are not stored. */
+async function takeUnknown(db: Database, eventCounts: Map<string, number>): Promise<number> {
+  for (const ids = [...eventCounts.keys()]; ids.length > 0; ) {
+    for (const id of await existingItemIds(db, ids.splice(0, 2000))) eventCounts.delete(id);
+  }
+  const count = [...eventCounts.values()].reduce((sum, events) => sum + events, 0);
+  eventCounts.clear();
+  return count;
 }

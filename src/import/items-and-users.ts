@@ -4,7 +4,7 @@ import type { Database } from "../catalog/database.js";
 import type { ItemInput } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
-import { inBatches } from "./batches.js";
+import { writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
 import type { Plan, Source, Summary } from "./plan.js";
 import type { Entry } from "./same-id.js";
@@ -34,8 +34,7 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
   async function run(db: Database): Promise<Summary> {
     const summary = { count: 0, changed: 0, variants: 0, disagreeingRows };
     // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
-    const batches = options.strict ? inOneBatch(entries()) : inBatches(entries());
-    for await (const batch of batches) {
+    await (options.strict ? writeAtOnce : writeInBatches)(entries(), async (batch) => {
       const result = await upsert(db, batch.map(inputOf), { atomic: options.strict });
       const refused = new Set(result.problems.map(({ path }) => path[0]));
       for (const { path, message } of result.problems) {
@@ -44,7 +43,7 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
       summary.count += result.count;
       summary.changed += result.changed;
       summary.variants += batch.filter((e, index) => e.parentId && !refused.has(index)).length;
-    }
+    });
     return summary;
   }
   return { columns: file.columns, badRows, run };
@@ -54,8 +53,11 @@ function inputOf({ id, title, description, parentId, attributes }: Entry): ItemI
   return { id, title, description, parentId, attributes };
 }
 
-async function* inOneBatch(source: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
+async function writeAtOnce(
+  source: AsyncIterable<Entry[]>,
+  write: (batch: Entry[]) => Promise<void>,
+): Promise<void> {
   const parts: Entry[][] = [];
   for await (const part of source) parts.push(part);
-  yield parts.flat();
+  await write(parts.flat());
 }

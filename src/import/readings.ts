@@ -18,12 +18,17 @@ export interface Doubt extends Cell {
 export class ReadingSurvey {
   readCount = 0;
   firstUnread?: Cell;
+  private lastRead?: string;
   private readonly ruledOut = new Set<Reading>();
   private readonly doubts = new Map<number, Doubt>();
 
   constructor(private readonly readings: Reading[]) {}
 
   see(text: string, line: number): void {
+    if (text === this.lastRead) {
+      this.readCount++;
+      return;
+    }
     const { readings } = this;
     const values = readings.map(({ read }) => read(text));
     if (values.every((value) => value === undefined)) {
@@ -31,6 +36,7 @@ export class ReadingSurvey {
       return;
     }
     this.readCount++;
+    this.lastRead = text;
     values.forEach((value, a) => {
       if (value === undefined) this.ruledOut.add(readings[a]);
       for (let b = 0; b < a && value !== undefined; b++) {

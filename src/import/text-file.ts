@@ -16,7 +16,8 @@ export const encodingAdvice =
 export async function openTextFile(path: string, encoding = "utf-8"): Promise<TextFile> {
   const sizeBytes = await sizeOf(path);
   async function* pieces(onProgress?: (doneBytes: number) => void): AsyncGenerator<string> {
-    const stream = createReadStream(path);
+    // Small pieces keep the event loop turning, which a write in flight depends on.
+    const stream = createReadStream(path, { highWaterMark: 16 * 1024 });
     try {
       const decoder = new TextDecoder(encoding, { fatal: true });
       for await (const bytes of stream) {
