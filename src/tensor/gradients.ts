@@ -1,6 +1,7 @@
 // Reverse-mode differentiation: the gradient of a graph, written as more nodes of that graph.
 
 import { ancestors, type Dim, type Op, type Operation, type Source, type Value } from "./graph.js";
+import { indicesBelow } from "./matrix.js";
 import {
   add,
   cast,
@@ -94,9 +95,8 @@ export const gradientRules: Record<Op, Rule | null> = {
   },
   Gather: (g, _, { inputs: [table, indices] }) => {
     const zeros = reshape(zerosLike(table), [0, -1]);
-    const rowSize = sizeAlong(zeros, 1);
-    const targets = expand(reshape(indices, [-1, 1]), [1, rowSize]);
-    return [reshape(scatterAdd(zeros, targets, reshape(g, [-1, rowSize]), 0), table.shape)];
+    const rows = reshape(g, [-1, sizeAlong(zeros, 1)]);
+    return [reshape(sumRowsInto(zeros, indices, rows), table.shape)];
   },
   GatherElements: (g, _, { inputs: [x, indices], attributes }) => [
     scatterAdd(zerosLike(x), indices, g, Number(attributes.axis)),
@@ -146,6 +146,19 @@ function inputGradients(value: Value, upstream: Value): (Value | null)[] {
   if (source.kind === "shortcut") return [source.gradient(upstream)];
   if (source.kind !== "operation") return [];
   return gradientRules[source.op]?.(upstream, value, source) ?? [];
+}
+
+/** Up to this many rows, a product with one-hot rows is faster than a scatter. */
+const SMALL_TABLE = 256;
+
+function sumRowsInto(zeros: Value, indices: Value, rows: Value): Value {
+  const [count] = zeros.shape;
+  if (typeof count === "number" && count <= SMALL_TABLE) {
+    const all = zeros.graph.constant(indicesBelow(count), [count, 1]);
+    return matmul(cast(equal(all, reshape(indices, [1, -1])), "float32"), rows);
+  }
+  const targets = expand(reshape(indices, [-1, 1]), [1, sizeAlong(zeros, 1)]);
+  return scatterAdd(zeros, targets, rows, 0);
 }
 
 /** Undoes broadcasting. */

@@ -4,7 +4,7 @@ import { InputError } from "../../errors.js";
 import { cosineSchedule, createAdamW } from "../../tensor/adamw.js";
 import { Dropout } from "../../tensor/dropout.js";
 import { Graph } from "../../tensor/graph.js";
-import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
+import { type Matrix, rowRange, zeroMatrix } from "../../tensor/matrix.js";
 import type { Random } from "../../tensor/random.js";
 import type { SessionOptions } from "../../tensor/session.js";
 import { type StoredWeights, TrainableWeights } from "../../tensor/weights.js";
@@ -27,7 +27,7 @@ export async function fitNetwork(
   { random, onProgress, ...sessionOptions }: NetworkFitting,
 ): Promise<{ weights: StoredWeights; learned: Matrix }> {
   const { epochs, historyLength, learningRate } = settings;
-  const [itemCount, contentWidth] = items.content.shape;
+  const [itemCount] = items.content.shape;
   const lanes = Math.ceil(settings.batchSize / historyLength);
   const negatives = Math.min(settings.negatives, itemCount);
 
@@ -35,9 +35,9 @@ export async function fitNetwork(
   const weights = new TrainableWeights(graph, random);
   const dropout = new Dropout(settings.dropout, random);
   const network = new Network(weights, settings, (x) => dropout.apply(x));
-  const learned = zeroMatrix(itemCount, settings.width);
+  const learned = startingVectors(items, settings.width, random);
   const learnedRows = weights.touchedRows("learned", learned);
-  const loss = batchLoss(graph, network, learnedRows, { lanes, negatives, contentWidth }, settings);
+  const loss = batchLoss(graph, network, learnedRows, items, { lanes, negatives }, settings);
   const optimizer = await createAdamW(loss, weights, {
     ...sessionOptions,
     weightDecay: settings.weightDecay,
@@ -69,4 +69,18 @@ export async function fitNetwork(
     await optimizer.release();
   }
   return { weights: weights.stored(), learned };
+}
+
+/** Zeros, but noise for items with no words: all alike, they would take long to come apart. */
+function startingVectors(
+  { content, eventCounts }: TrainingItems,
+  width: number,
+  random: Random,
+): Matrix {
+  const learned = zeroMatrix(eventCounts.length, width);
+  for (const [row, count] of eventCounts.entries()) {
+    if (count === 0 || rowRange(content, row, row + 1).data.some(Boolean)) continue;
+    learned.data.set(random.noise(width, width ** -0.5), row * width);
+  }
+  return learned;
 }

@@ -18,7 +18,7 @@ export interface GenerativeModel {
   vectors: Float32Array; // [row, width]
   /** The part of each vector that events taught, which outlasts an edit of the item's words. */
   learned: Float32Array; // [row, width]
-  hasEvents: Int8Array; // [row]
+  eventCounts: Int32Array; // [row]
   contentSpace: ContentSpace;
   /** For each level, the content part of its centers. */
   codebooks: Matrix[]; // [code, content]

@@ -19,6 +19,7 @@ import {
   unsqueeze,
 } from "../../tensor/ops.js";
 import { fixedWeights, type Weights } from "../../tensor/weights.js";
+import { type CodePrior, codePrior } from "./code-prior.js";
 import type { GenerativeModel } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
@@ -37,6 +38,7 @@ export interface ServingNetwork {
 export function servingNetwork(graph: Graph, model: GenerativeModel): ServingNetwork {
   const { width, historyLength } = model;
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
+  const prior = codePrior(graph, model.codes, model.eventCounts, model.codebookSize);
   return {
     encode(items: Value, lengths: Value): Value {
       const positions = graph.constant(indicesBelow(historyLength), [historyLength]);
@@ -44,7 +46,7 @@ export function servingNetwork(graph: Graph, model: GenerativeModel): ServingNet
       return reshape(network.states(items, { only: last }), [0, width]);
     },
     codeLogProbs: (state: Value, prefix: Value[]): Value =>
-      logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix)),
+      logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior)),
     similarity: (state: Value, candidates: Value): Value =>
       reshape(matmul(candidates, unsqueeze(network.query(state), 2)), candidates.shape.slice(0, 2)),
   };
@@ -105,7 +107,7 @@ export class Network {
   }
 
   /** For the level after `prefix`. The state is projected once, and a beam only adds table rows. */
-  codeLogits(state: Value, prefix: readonly Value[]): Value {
+  codeLogits(state: Value, prefix: readonly Value[], prior: CodePrior): Value {
     const { weights, settings } = this;
     const { codebookSize, codeWidth } = settings;
     const name = `level${prefix.length}`;
@@ -116,7 +118,7 @@ export class Network {
       });
       hidden = add(hidden, gather(table, codes));
     }
-    return linear(weights, `${name}.logits`, relu(hidden), codebookSize);
+    return add(linear(weights, `${name}.logits`, relu(hidden), codebookSize), prior(prefix));
   }
 
   /**

@@ -16,12 +16,12 @@ import {
   mul,
   reduceSum,
   reshape,
-  slice,
   sub,
   transpose,
   where,
 } from "../../tensor/ops.js";
 import type { Batch } from "./batches.js";
+import { codePrior } from "./code-prior.js";
 import { LEVELS } from "./model.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -29,12 +29,12 @@ import type { ResolvedSettings } from "./settings.js";
 export interface TrainingItems {
   content: Matrix; // [row, content]
   codes: Int32Array; // [row, level]
+  eventCounts: Int32Array; // [row]
 }
 
 export interface StepShape {
   lanes: number;
   negatives: number;
-  contentWidth: number;
 }
 
 /** The mean loss of a batch. Items are named by their place among the rows that it touches. */
@@ -42,12 +42,13 @@ export function batchLoss(
   graph: Graph,
   network: Network,
   learned: Value, // ["touched", width]
-  { lanes, negatives, contentWidth }: StepShape,
-  { historyLength, width, codeLossWeight }: ResolvedSettings,
+  items: TrainingItems,
+  { lanes, negatives }: StepShape,
+  { historyLength, width, codebookSize, codeLossWeight }: ResolvedSettings,
 ): Value {
   const size = lanes * historyLength;
   const integers = (name: string, length: number): Value => graph.input(name, "int32", [length]);
-  const content = graph.input("itemContent", "float32", ["touched", contentWidth]);
+  const content = graph.input("itemContent", "float32", ["touched", items.content.shape[1]]);
   const vectors = network.itemVectors(content, learned);
 
   const windows = integers("windows", size);
@@ -67,13 +68,15 @@ export function batchLoss(
   const repeat = where(less(reshape(targets, [size, 1]), negatives), MASKED, 0);
   let losses = sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right);
 
-  const codes = graph.input("codes", "int32", [size, LEVELS]);
+  const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
   const prefix: Value[] = [];
   for (let level = 0; level < LEVELS; level++) {
-    const code = slice(codes, 1, level, level + 1);
-    const levelLoss = crossEntropy(network.codeLogits(states, prefix), code);
+    // One input for each level, since WebGPU cannot slice int32.
+    const codes = integers(`codes${level}`, size);
+    const logits = network.codeLogits(states, prefix, prior);
+    const levelLoss = crossEntropy(logits, reshape(codes, [size, 1]));
     losses = add(losses, mul(levelLoss, codeLossWeight));
-    prefix.push(reshape(code, [size]));
+    prefix.push(codes);
   }
 
   const counted = cast(less(0, windows), "float32");
@@ -92,20 +95,15 @@ export function batchFeeds(
     return places.get(row) ?? 0;
   };
   const list = (data: Int32Array): Tensor => ({ data, shape: [data.length] });
-  const placed = {
+  const feeds: Record<string, Tensor> = {
     negatives: list(negatives.map(placeOf)),
     inputs: list(batch.inputs.map(placeOf)),
     targets: list(batch.targets.map(placeOf)),
-  };
-  const touched = Int32Array.from(places.keys());
-  const codes = new Int32Array(batch.targets.length * LEVELS).map(
-    (_, at) => items.codes[batch.targets[Math.floor(at / LEVELS)] * LEVELS + (at % LEVELS)],
-  );
-  const feeds = {
-    ...placed,
     windows: list(batch.windows),
-    codes: { data: codes, shape: [batch.targets.length, LEVELS] },
-    itemContent: takeRows(items.content, touched),
   };
-  return { feeds, touched };
+  for (let level = 0; level < LEVELS; level++) {
+    feeds[`codes${level}`] = list(batch.targets.map((row) => items.codes[row * LEVELS + level]));
+  }
+  const touched = Int32Array.from(places.keys());
+  return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };
 }

@@ -24,19 +24,19 @@ const schema = z.object({
   seed: integer(0, 2 ** 31 - 1).default(1),
   epochs: integer(1, 10_000).optional(),
   batchSize: integer(1, 16_384).optional(),
-  codebookSize: integer(2, 2_048).optional(),
+  codebookSize: integer(2, 256).optional(),
   contentWidth: integer(1, 1_024).default(256),
   coOccurrenceWeight: number(0, 10).default(0.7),
   historyLength: integer(1, 200).default(20),
-  width: integer(4, 1_024).default(128),
+  width: integer(4, 1_024).optional(),
   layers: integer(1, 8).default(1),
   heads: integer(1, 16).default(2),
-  codeWidth: integer(4, 2_048).default(256),
+  codeWidth: integer(4, 2_048).optional(),
   dropout: number(0, 0.9).default(0.5),
   negatives: integer(1, 16_384).default(1_024),
   temperature: number(0.001, 10).default(0.1),
   codeLossWeight: number(0, 100).default(0.5),
-  learningRate: number(1e-6, 1e6).default(0.002),
+  learningRate: number(1e-6, 1e6).optional(),
   itemRateFactor: number(0, 1_000).default(2),
   weightDecay: number(0, 10).default(0.05),
 });
@@ -60,7 +60,7 @@ export function parseSettings(input: Record<string, unknown>): GenerativeSetting
       `The setting "${name}" must be ${expected}, not ${JSON.stringify(input[name])}.`,
     );
   }
-  if (settings.width % settings.heads !== 0) {
+  if (settings.width !== undefined && settings.width % settings.heads !== 0) {
     throw new InputError(
       `The setting "width" (${settings.width}) must be a multiple of "heads" (${settings.heads}).`,
     );
@@ -74,7 +74,11 @@ export function resolveSettings(
   itemCount: number,
   exampleCount: number,
 ): ResolvedSettings {
+  const usualWidth = exampleCount < 1_000 ? 32 : exampleCount < 30_000 ? 64 : 128;
   const {
+    width = settings.heads * Math.ceil(usualWidth / settings.heads),
+    codeWidth = 2 * width,
+    learningRate = 0.256 / width,
     codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
     batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
   } = settings;
@@ -82,7 +86,7 @@ export function resolveSettings(
   const passes = clamp(Math.round(12 * (200_000 / exampleCount) ** 0.25), 3, 12);
   const forEnoughSteps = Math.min(40, Math.ceil((120 * batchSize) / exampleCount));
   const { epochs = Math.max(passes, forEnoughSteps) } = settings;
-  return { ...settings, codebookSize, batchSize, epochs };
+  return { ...settings, width, codeWidth, learningRate, codebookSize, batchSize, epochs };
 }
 
 function clamp(value: number, least: number, most: number): number {

@@ -60,15 +60,15 @@ export async function trainGenerative(
     settings,
     stage("Assigning IDs"),
   );
+  const eventCounts = new Int32Array(contents.length);
+  for (const row of data.histories.items) eventCounts[row]++;
   const { weights, learned } = await fitNetwork(
     histories,
-    { content, codes },
+    { content, codes, eventCounts },
     settings,
     stage("Training"),
   );
 
-  const hasEvents = new Int8Array(contents.length);
-  for (const row of histories.items) hasEvents[row] = 1;
   const { codebookSize, width, historyLength } = settings;
   const model = {
     settings,
@@ -78,7 +78,7 @@ export async function trainGenerative(
     historyLength,
     codes,
     learned: learned.data,
-    hasEvents,
+    eventCounts,
     contentSpace,
     codebooks,
     weights,
