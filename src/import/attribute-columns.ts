@@ -3,7 +3,7 @@
 import type { PlainValue, Scalar } from "../catalog/inputs.js";
 import { InputError } from "../errors.js";
 import { AttributeSurvey } from "./attribute-survey.js";
-import { meansNothing, readText } from "./cells.js";
+import { meansNothing, readText, wholeNumber } from "./cells.js";
 import { dateReader } from "./dates.js";
 import { findColumn } from "./mapping.js";
 import { numberReader } from "./numbers.js";
@@ -45,7 +45,7 @@ export class AttributeColumns {
           `${table.name} has the columns "${table.columns[twin.index]}" and "${column}", which would both be the attribute ${name}. Rename one.`,
         );
       }
-      const survey = new AttributeSurvey(column, separators.get(index), options);
+      const survey = new AttributeSurvey(column, name, separators.get(index), options);
       this.columns.push({ index, name, survey });
     });
   }
@@ -81,7 +81,7 @@ export class AttributeColumns {
     const { table } = this.source;
     switch (survey.type) {
       case "text":
-        return readText;
+        return survey.holdsIds ? wholeNumber : readText;
       case "boolean":
         return (text) => survey.readBoolean(text);
       case "number": {

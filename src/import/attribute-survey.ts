@@ -9,13 +9,21 @@ import { type Cell, ReadingSurvey } from "./readings.js";
 
 export type ScalarType = "number" | "boolean" | "date-time" | "text";
 
+const idName = /(^|_)(id|sku|barcode|ean|gtin|upc|isbn|asin)$/;
+const timeName =
+  /(^|_)(date|datetime|timestamp|created|updated|modified|published|launched|released|joined)(_|$)|_(at|on|time)$/;
+
 export class AttributeSurvey {
+  readonly holdsIds: boolean;
   readonly numbers: ReadingSurvey;
   readonly dates: ReadingSurvey;
   private valueCount = 0;
   private booleanCount = 0;
   /** Values that are a number with a few letters around it, such as 12 kg. */
   private measureCount = 0;
+  /** Values that a spreadsheet would show as a day in the years 1982 to 2064. */
+  private dayNumberCount = 0;
+  private readonly isNamedLikeTime: boolean;
   private firstCode?: Cell;
   private firstBlank?: Cell;
   private currency?: string;
@@ -23,12 +31,15 @@ export class AttributeSurvey {
 
   constructor(
     private readonly column: string,
+    name: string,
     /** What stands between a list's values. None, until a cell shows one, if it is no list. */
     public separator: string | undefined,
     options: ImportOptions,
   ) {
+    this.holdsIds = idName.test(name);
+    this.isNamedLikeTime = timeName.test(name);
     this.numbers = new ReadingSurvey(numberReadings(options.decimal));
-    this.dates = new ReadingSurvey(dateReadings(options.dateFormat, false));
+    this.dates = new ReadingSurvey(dateReadings(options.dateFormat, this.isNamedLikeTime));
   }
 
   see(cell: string, line: number): void {
@@ -51,18 +62,24 @@ export class AttributeSurvey {
 
   get type(): ScalarType {
     const { valueCount } = this;
-    if (valueCount === 0) return "text";
+    if (valueCount === 0 || this.holdsIds) return "text";
+    const allDates = this.dates.readCount === valueCount;
+    if (allDates && this.isNamedLikeTime) return "date-time";
     if (this.booleanCount === valueCount) return "boolean";
     if (this.numbers.readCount === valueCount && !this.firstCode && !this.otherCurrency) {
       return "number";
     }
-    return this.dates.readCount === valueCount ? "date-time" : "text";
+    return allDates ? "date-time" : "text";
   }
 
   /** What a person would not expect of this column. */
   get note(): string | undefined {
     const tell = (cell: Cell | undefined, what: string): string | undefined =>
       cell && `${quoted(cell.text)} on line ${cell.line} ${what}`;
+    if (this.holdsIds) return undefined;
+    if (this.type === "number" && this.isNamedLikeTime && this.dayNumberCount === this.valueCount) {
+      return "if these are a spreadsheet's days, add --date-format spreadsheet";
+    }
     if (this.type !== "text") return tell(this.firstBlank, "and its like are read as no value");
     const half = this.valueCount / 2;
     if (this.dates.readCount >= half) return tell(this.dates.firstUnread, "is not a date");
@@ -87,6 +104,7 @@ export class AttributeSurvey {
     this.dates.see(text, line);
     if (/^(0\d+|\+?\d{16,}|\+\d{7,})$/.test(text)) this.firstCode ??= { line, text };
     if (/^[\d.,]+ ?[\p{L}%]{1,3}$|^\p{L}{1,3} [\d.,]+$/u.test(text)) this.measureCount++;
+    if (/^[3-5]\d{4}([.,]\d+)?$/.test(text)) this.dayNumberCount++;
     const currency = /\p{Sc}/u.exec(text)?.[0];
     this.currency ??= currency;
     if (currency && currency !== this.currency) this.otherCurrency ??= { line, text };

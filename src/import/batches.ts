@@ -3,13 +3,14 @@
 import { setImmediate } from "node:timers/promises";
 
 const targetMs = 100;
-const leastRows = 200;
 const mostRows = 5000;
 
 /** One write at a time, in order, while the next batch is read. Its time sets the next one's size. */
 export async function writeInBatches<Entry>(
   source: AsyncIterable<Entry[]>,
   write: (batch: Entry[]) => Promise<void>,
+  /** On a busy machine, fewer rows than this would only add commits. */
+  leastRows = 250,
 ): Promise<void> {
   const waiting: Entry[] = [];
   let size = leastRows;

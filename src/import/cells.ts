@@ -22,6 +22,11 @@ export function readId(text: string): string {
       `The ID ${quoted(text)} is a number that a spreadsheet has shortened. Export the column as text.`,
     );
   }
+  return wholeNumber(text);
+}
+
+/** 17850.0 is 17850. Any other text stays as it is. */
+export function wholeNumber(text: string): string {
   return /^(-?(?:0|[1-9]\d*))[.,]00?$/.exec(text)?.[1] ?? text;
 }
 

@@ -31,7 +31,10 @@ export function dateReadings(format: string | undefined, epochs: boolean): Readi
   if (format === undefined) return orders.map(inOrder);
   const order = orderOf(format);
   if (order) return [inOrder(order)];
-  const read = unitReader(format) ?? patternReader(format);
+  const inUnit = unitReader(format);
+  // A unit would make a time of any number.
+  if (inUnit && !epochs) return orders.map(inOrder);
+  const read = inUnit ?? patternReader(format);
   return [{ name: format, read: (text) => read(text) ?? finite(timeOf(text)) }];
 }
 

@@ -2,7 +2,7 @@
 
 import { checkId, checkItem } from "../catalog/validation.js";
 import { AttributeColumns } from "./attribute-columns.js";
-import { BadRow, quoted, readId, readText } from "./cells.js";
+import { BadRow, quoted, readId, readText, wholeNumber } from "./cells.js";
 import { nameKey } from "./mapping.js";
 import {
   attempt,
@@ -35,7 +35,7 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
   );
   const choiceIndices = keys.flatMap((key, index) => (choiceColumn.test(key) ? index : []));
   const skuIndex = skuColumns.map((key) => keys.indexOf(key)).find((index) => index >= 0) ?? -1;
-  const skuOf = ({ cells }: Row): string => (cells[skuIndex] ?? "").replace(/^(\d+)\.0$/, "$1");
+  const skuOf = ({ cells }: Row): string => wholeNumber(cells[skuIndex] ?? "");
   const field = (row: Row, name: string, read: (text: string) => string): Entry["title"] => {
     const index = mapping.get(name);
     return index === undefined ? undefined : read(row.cells[index]) || null;

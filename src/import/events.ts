@@ -54,7 +54,7 @@ export async function planEvents(source: Source): Promise<Plan> {
     async run(db): Promise<Summary> {
       const summary = { count: 0, changed: 0, withoutUser, forUnknownItems: 0 };
       const eventCounts = new Map<string, number>();
-      await writeInBatches(events(), async (batch) => {
+      const write = async (batch: EventInput[]): Promise<void> => {
         const { count, changed, problems } = await recordEvents(db, batch);
         if (problems.length > 0) throw new Error(`A checked event failed: ${problems[0].message}`);
         summary.count += count;
@@ -62,7 +62,8 @@ export async function planEvents(source: Source): Promise<Plan> {
         for (const { itemId } of batch) eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
         if (eventCounts.size > 50_000)
           summary.forUnknownItems += await takeUnknown(db, eventCounts);
-      });
+      };
+      await writeInBatches(events(), write, 1000);
       summary.forUnknownItems += await takeUnknown(db, eventCounts);
       return summary;
     },

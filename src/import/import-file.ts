@@ -21,6 +21,7 @@ export async function planImport(
   const { limits = defaultLimits, type } = options;
   const fields = fieldsOf[kind];
   const choices = parseChoices(options.map ?? [], fields);
+  // Refuses an unknown format before the file is read.
   dateReadings(options.dateFormat, false);
   if (type !== undefined) {
     const problem = checkId([], type, limits, "type");

@@ -14,7 +14,8 @@ function reading(name: Decimal, mark: string, groupMark: string): Reading {
     name,
     read(text): number | undefined {
       const plain = text
-        .normalize("NFKC")
+        // Full-width digits and odd spaces only: normalizing all of it would make 102 of 10².
+        .replace(/[\uff01-\uff5e\s]/g, (character) => character.normalize("NFKC"))
         .replace("−", "-")
         .replace(/^(-?)\p{Sc} ?| ?\p{Sc}$/u, "$1");
       const [, sign, whole, fraction = "", exponent = ""] = shape.exec(plain) ?? [];

@@ -22,6 +22,8 @@ export interface Joined {
   disagreeingRows: number;
 }
 
+const variantsOwn = /^(variant_.*|sku|option_?\d*(_value)?|size|colou?r)$/;
+
 export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): Joined {
   if (rows.length === 1) return { entries: rows, disagreeingRows: 0 };
   const whole = fillIn(rows);
@@ -31,32 +33,35 @@ export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): 
   const [parent] = whole.entries;
   const joined = [...groups.values()].map(fillIn);
   const variants = joined.map(({ entries: [entry] }) => entry);
-  // Shop exports write what all variants share on the first row alone, or on every row.
-  const isShared = (name: string): boolean => {
-    const [first, ...later] = variants.map(({ attributes }) => attributes[name]);
-    return later.every((v) => v === null) || later.every((v) => isDeepStrictEqual(v, first));
-  };
-  const shared = new Set(Object.keys(parent.attributes).filter(isShared));
-  const only = (attributes: AttributePatch, sharedOnes: boolean): AttributePatch =>
-    Object.fromEntries(
-      Object.entries(attributes).map(([name, v]) => [
-        name,
-        shared.has(name) === sharedOnes ? v : null,
-      ]),
-    );
+  const ofVariants = new Set([...groups.values()].flat());
+  const parentRows = rows.filter((row) => !ofVariants.has(row));
+  // Shop exports write what all variants share on every row, or with the title on the first alone.
+  const sharesOnFirstRow = variants.slice(1).every(({ title }) => title === null);
+  const attributes = { ...parent.attributes };
+  for (const [name, value] of Object.entries(parent.attributes)) {
+    const values = variants.map((variant) => variant.attributes[name]);
+    const onFirstRowAlone =
+      sharesOnFirstRow && !variantsOwn.test(name) && values.slice(1).every((v) => v === null);
+    const showing = onFirstRowAlone ? [values[0] ?? value] : values;
+    if (showing.every((shown) => isDeepStrictEqual(shown, value))) {
+      for (const variant of variants) variant.attributes[name] = null;
+    } else {
+      attributes[name] =
+        parentRows.map((row) => row.attributes[name]).find((v) => v !== null) ?? null;
+    }
+  }
   const own = (variant: Entry, field: "title" | "description"): string | null | undefined =>
     variant[field] && variant[field] === parent[field] ? null : variant[field];
   const labels = [...groups.keys()];
   return {
     entries: [
-      { ...parent, attributes: only(parent.attributes, true) },
+      { ...parent, attributes },
       ...variants.map((variant, index) => ({
         ...variant,
         id: isUniqueSku(variant.sku) ? variant.sku : `${parent.id}/${labels[index]}`,
         parentId: parent.id,
         title: own(variant, "title"),
         description: own(variant, "description"),
-        attributes: only(variant.attributes, false),
       })),
     ],
     disagreeingRows: joined.reduce((sum, { disagreeingRows }) => sum + disagreeingRows, 0),

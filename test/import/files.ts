@@ -1,0 +1,53 @@
+// Writes files for the importer, and imports them into one real database.
+
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { planImport } from "../../src/import/import-file.js";
+import { temporaryDatabase, temporaryFolder } from "../support/database.js";
+
+const folder = temporaryFolder();
+export const path = join(folder, "shop.csv");
+
+export function plan(kind, content, options) {
+  writeFileSync(path, content);
+  return planImport(kind, path, options);
+}
+
+/** The message that planning fails with, with the file's folder left out. */
+export function refusal(kind, content, options) {
+  return plan(kind, content, options).then(
+    () => "It was accepted.",
+    (error) =>
+      `${error.name}: ${error.message.replaceAll(path, "shop.csv")}`.replace("InputError: ", ""),
+  );
+}
+
+export async function openShop() {
+  const db = await temporaryDatabase();
+  const select = async (sql) => (await db.pool.query(sql)).rows;
+  const withoutNulls = (row) =>
+    Object.fromEntries(Object.entries(row).filter(([, v]) => v !== null));
+  return {
+    db,
+    clear: () => db.pool.query('DELETE FROM "Event"; DELETE FROM "User"; DELETE FROM "Item"'),
+    async load(kind, content, options) {
+      const planned = await plan(kind, content, options);
+      const summary = await planned.run(db);
+      const badRows = planned.badRows.listed.map(({ line, message }) => `${line}: ${message}`);
+      return { ...summary, badRows, columns: planned.columns };
+    },
+    async items() {
+      const rows = await select(`
+        SELECT i.id, i.title, i.description, p.id AS parent, i.attributes
+        FROM "Item" i LEFT JOIN "Item" p ON p.number = i."parentNumber" ORDER BY i.id`);
+      return rows.map(({ attributes, ...row }) => ({ ...attributes, ...withoutNulls(row) }));
+    },
+    users: () => select('SELECT id, attributes FROM "User" ORDER BY id'),
+    async events() {
+      const rows = await select(`
+        SELECT "userId", "itemId", type, rating, value, "occurredAt" FROM "Event"
+        ORDER BY "occurredAt", number`);
+      return rows.map(withoutNulls);
+    },
+  };
+}
