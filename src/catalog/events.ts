@@ -17,7 +17,15 @@ export async function recordEvents(
     return { count: 0, changed: 0, problems };
   }
   const now = new Date();
-  const events = valid.map(([, row]) => ({ ...row, occurredAt: row.occurredAt ?? now }));
+  const events = valid.map(([, row]) => ({
+    id: row.id,
+    userId: row.userId,
+    itemId: row.itemId,
+    type: row.type,
+    rating: row.rating,
+    value: row.value,
+    occurredAt: (row.occurredAt ?? now).toISOString(),
+  }));
   const userIds = [...new Set(events.map(({ userId }) => userId))];
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Users go in by ID, so that two writes cannot deadlock. Event numbers are drawn in the order

@@ -6,7 +6,7 @@ import { InputError } from "../errors.js";
 import { BadRow, meansNothing, quoted, readId, readText } from "./cells.js";
 import { dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
-import { fieldUses, refuse, rowsOf, type Source } from "./plan.js";
+import { fieldUses, refuse, type Source } from "./plan.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
 import type { Row } from "./table.js";
 
@@ -15,36 +15,79 @@ export const defaultEventType = "view";
 /** Gives null for an event with no user, and throws BadRow. */
 export type EventReader = (row: Row) => EventInput | null;
 
-/** Takes a pass over the file to learn how it writes numbers and times. */
-export async function eventReader(source: Source): Promise<EventReader> {
-  const { table, mapping, options, limits } = source;
-  const cell = (row: Row, field: string): string => row.cells[mapping.get(field) ?? -1] ?? "";
-  const surveys = {
-    rating: new ReadingSurvey(numberReadings(options.decimal)),
-    value: new ReadingSurvey(numberReadings(options.decimal)),
-    occurredAt: new ReadingSurvey(dateReadings(options.dateFormat, true)),
-  };
-  const mapped = Object.entries(surveys).filter(([field]) => mapping.has(field));
-  for await (const rows of mapped.length > 0 ? rowsOf(source, "Reading") : []) {
-    for (const row of rows) {
-      if (row.fault) continue;
-      for (const [field, survey] of mapped) {
-        const text = cell(row, field);
-        if (!meansNothing(text)) survey.see(text, row.line);
-      }
+interface Column {
+  field: string;
+  index: number;
+  survey: ReadingSurvey;
+}
+
+/** Learns how a file writes numbers and times. */
+export class EventSurvey {
+  private readonly columns: Column[];
+
+  constructor(private readonly source: Source) {
+    const { decimal, dateFormat } = source.options;
+    const readings = {
+      rating: numberReadings(decimal),
+      value: numberReadings(decimal),
+      occurredAt: dateReadings(dateFormat, true),
+    };
+    this.columns = Object.entries(readings).flatMap(([field, ways]) => {
+      const index = source.mapping.get(field);
+      return index === undefined ? [] : { field, index, survey: new ReadingSurvey(ways) };
+    });
+  }
+
+  see({ cells, line, fault }: Row): void {
+    if (fault) return;
+    for (const { index, survey } of this.columns) {
+      if (!meansNothing(cells[index])) survey.see(cells[index], line);
     }
   }
 
-  const cellReader = (field: keyof typeof surveys): ((row: Row) => number | undefined) => {
-    const column = mapping.get(field);
-    if (column === undefined) return () => undefined;
-    const survey = surveys[field];
+  /** Until this is true, a reader made at any time has given the same events. */
+  get sawTwoMeanings(): boolean {
+    return this.columns.some(({ survey }) => survey.sawTwoMeanings);
+  }
+
+  /** By the rows seen so far. Throws if they leave a column in doubt. */
+  reader(): EventReader {
+    const { mapping, options, limits } = this.source;
+    const [id, userId, itemId, type] = ["id", "userId", "itemId", "type"].map((field) => {
+      const index = mapping.get(field);
+      return ({ cells }: Row): string => (index === undefined ? "" : cells[index]);
+    });
+    const [rating, value, time] = ["rating", "value", "occurredAt"].map((field) => {
+      const column = this.columns.find((one) => one.field === field);
+      return column && this.cellReader(column);
+    });
+    const uses = fieldUses(this.source);
+    return (row) => {
+      if (/^(|nan|null|n\/a|#n\/a|\\n)$/i.test(userId(row))) return null;
+      const timeMs = time?.(row);
+      const event: EventInput = {
+        id: readId(id(row)) || undefined,
+        userId: readId(userId(row)),
+        itemId: readId(itemId(row)),
+        type: readText(type(row)) || (options.type ?? defaultEventType),
+        rating: rating?.(row),
+        value: value?.(row),
+        occurredAt: timeMs === undefined ? undefined : new Date(timeMs),
+      };
+      refuse(checkEvent(event, limits), uses);
+      return event;
+    };
+  }
+
+  private cellReader({ field, index, survey }: Column): (row: Row) => number | undefined {
+    const { table } = this.source;
     const isTime = field === "occurredAt";
+    const ofNumbers = this.columns.flatMap((c) => (c.field === "occurredAt" ? [] : c.survey));
     const read: Reading["read"] = isTime
-      ? dateReader(table, column, survey)
-      : numberReader(table, column, survey, [surveys.rating, surveys.value]);
+      ? dateReader(table, index, survey)
+      : numberReader(table, index, survey, ofNumbers);
     const fault = (text: string): string =>
-      `${table.columns[column]}: ${quoted(text)} is not a ${isTime ? "time that Espalier can read" : "number"}.`;
+      `${table.columns[index]}: ${quoted(text)} is not a ${isTime ? "time that Espalier can read" : "number"}.`;
     if (survey.readCount === 0 && survey.firstUnread) {
       const { line, text } = survey.firstUnread;
       const fix = isTime
@@ -55,30 +98,11 @@ export async function eventReader(source: Source): Promise<EventReader> {
       );
     }
     const fix = isTime ? "Write it like 2024-01-31 14:30, or give --date-format." : "Correct it.";
-    return (row) => {
-      const text = row.cells[column];
-      if (meansNothing(text)) return undefined;
-      const value = read(text);
-      if (value === undefined) throw new BadRow(`${fault(text)} ${fix}`);
+    return ({ cells }) => {
+      if (meansNothing(cells[index])) return undefined;
+      const value = read(cells[index]);
+      if (value === undefined) throw new BadRow(`${fault(cells[index])} ${fix}`);
       return value;
     };
-  };
-  const [rating, value, time] = (["rating", "value", "occurredAt"] as const).map(cellReader);
-  const columns = fieldUses(source);
-
-  return (row) => {
-    if (/^(|nan|null|n\/a|#n\/a|\\n)$/i.test(cell(row, "userId"))) return null;
-    const timeMs = time(row);
-    const event: EventInput = {
-      id: readId(cell(row, "id")) || undefined,
-      userId: readId(cell(row, "userId")),
-      itemId: readId(cell(row, "itemId")),
-      type: readText(cell(row, "type")) || (options.type ?? defaultEventType),
-      rating: rating(row),
-      value: value(row),
-      occurredAt: timeMs === undefined ? undefined : new Date(timeMs),
-    };
-    refuse(checkEvent(event, limits), columns);
-    return event;
-  };
+  }
 }

@@ -6,28 +6,33 @@ import type { EventInput } from "../catalog/inputs.js";
 import { existingItemIds } from "../catalog/items.js";
 import { writeInBatches } from "./batches.js";
 import { EventIds } from "./event-ids.js";
-import { eventReader } from "./event-rows.js";
-import { attempt, fieldUses, type Plan, rowsOf, type Source, type Summary } from "./plan.js";
+import { type EventReader, EventSurvey } from "./event-rows.js";
+import {
+  attempt,
+  BadRows,
+  fieldUses,
+  type Plan,
+  rowsOf,
+  type Source,
+  type Summary,
+} from "./plan.js";
+
+interface Checked {
+  badRows: BadRows;
+  ids: EventIds;
+  /** For each user who has an event with no time, the first time that follows it in the file. */
+  nextTimes: Map<string, Date | undefined>;
+  withoutUser: number;
+}
 
 export async function planEvents(source: Source): Promise<Plan> {
-  const { table, mapping, badRows } = source;
-  const read = await eventReader(source);
-  const ids = new EventIds(table.sizeBytes);
-  // For each user who has an event with no time, the first time that follows it in the file.
-  const nextTimes = new Map<string, Date | undefined>();
-  let withoutUser = 0;
-  for await (const rows of rowsOf(source, "Checking")) {
-    for (const row of rows) {
-      const event = attempt(row, read, badRows);
-      if (event === null) withoutUser++;
-      if (!event) continue;
-      if (!event.id) ids.see(event);
-      const { userId, occurredAt } = event;
-      if (mapping.has("occurredAt") && (!occurredAt || nextTimes.has(userId))) {
-        nextTimes.set(userId, nextTimes.get(userId) ?? occurredAt ?? undefined);
-      }
-    }
-  }
+  const { table, mapping } = source;
+  const survey = new EventSurvey(source);
+  const first = await check(source, survey.reader(), survey);
+  const read = survey.reader();
+  // The first pass may have taken 01/02/2024 for what a later row showed it not to be.
+  const checked = survey.sawTwoMeanings ? await check(source, read) : first;
+  const { badRows, ids, nextTimes, withoutUser } = checked;
 
   async function* events(): AsyncGenerator<EventInput[]> {
     const idOf = ids.numbering();
@@ -68,6 +73,28 @@ export async function planEvents(source: Source): Promise<Plan> {
       return summary;
     },
   };
+}
+
+async function check(source: Source, read: EventReader, survey?: EventSurvey): Promise<Checked> {
+  const badRows = new BadRows();
+  const ids = new EventIds(source.table.sizeBytes);
+  const nextTimes: Checked["nextTimes"] = new Map();
+  const hasTimes = source.mapping.has("occurredAt");
+  let withoutUser = 0;
+  for await (const rows of rowsOf(source, survey ? "Reading" : "Checking")) {
+    for (const row of rows) {
+      survey?.see(row);
+      const event = attempt(row, read, badRows);
+      if (event === null) withoutUser++;
+      if (!event) continue;
+      if (!event.id) ids.see(event);
+      const { userId, occurredAt } = event;
+      if (hasTimes && (!occurredAt || nextTimes.has(userId))) {
+        nextTimes.set(userId, nextTimes.get(userId) ?? occurredAt ?? undefined);
+      }
+    }
+  }
+  return { badRows, ids, nextTimes, withoutUser };
 }
 
 /** Empties a count of events by item ID, and gives how many were for items that are not stored. */

@@ -9,7 +9,7 @@ import { planEvents } from "./events.js";
 import { fieldsOf, type Kind } from "./fields.js";
 import { planEntries } from "./items-and-users.js";
 import { headerScore, mapColumns, parseChoices } from "./mapping.js";
-import { BadRows, type ImportOptions, type Plan, type Summary } from "./plan.js";
+import type { BadRows, ImportOptions, Plan, Summary } from "./plan.js";
 import type { HeaderScore, Table } from "./table.js";
 import { openTextFile } from "./text-file.js";
 
@@ -32,7 +32,7 @@ export async function planImport(
   const table = await openTable(path, options, headerScore(fields, choices), limits);
   const mapping = mapColumns(table, fields, choices);
   await requireRows(table);
-  const source = { table, mapping, options, limits, badRows: new BadRows() };
+  const source = { table, mapping, options, limits };
   const plan = kind === "events" ? await planEvents(source) : await planEntries(source, kind);
   if (!options.strict) return plan;
 

@@ -6,11 +6,12 @@ import { upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
 import { writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
-import type { Plan, Source, Summary } from "./plan.js";
+import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
 import type { Entry } from "./same-id.js";
 
 export async function planEntries(source: Source, kind: "items" | "users"): Promise<Plan> {
-  const { badRows, options } = source;
+  const { options } = source;
+  const badRows = new BadRows();
   const file = await surveyEntries(source, kind === "items");
   const upsert = kind === "items" ? upsertItems : upsertUsers;
   let disagreeingRows = 0;

@@ -30,7 +30,6 @@ export interface Source {
   mapping: Mapping;
   options: ImportOptions;
   limits: Limits;
-  badRows: BadRows;
 }
 
 export interface ColumnUse {

@@ -53,6 +53,10 @@ export class ReadingSurvey {
     return fitting.length > 0 ? fitting : this.readings;
   }
 
+  get sawTwoMeanings(): boolean {
+    return this.doubts.size > 0;
+  }
+
   get isMixed(): boolean {
     return this.ruledOut.size === this.readings.length;
   }

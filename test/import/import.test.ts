@@ -282,6 +282,15 @@ describe("events", () => {
     expect((await shop.events()).map(({ itemId }) => itemId).join("")).toBe("abcdefz");
   });
 
+  test("a later row settles what earlier dates and numbers mean", async () => {
+    const twice = "u;a;1.200;01/02/2024";
+    await shop.load("events", lines("user;item;qty;date", twice, twice, "u;b;2,5;01/13/2024"));
+    const events = (await shop.events()).map(
+      (e) => `${e.value} ${e.occurredAt.toISOString().slice(0, 10)}`,
+    );
+    expect(events).toEqual(["1200 2024-01-02", "1200 2024-01-02", "2.5 2024-01-13"]);
+  });
+
   test("a file with no times keeps its order across batches, and imports once", async () => {
     const items = Array.from({ length: 3500 }, (_, index) => `${(index * 7) % 1000}`);
     const file = lines("user,item", ...items.map((item) => `u,${item}`));
