@@ -124,7 +124,7 @@ export function concat(parts: Value[], axis: number): Value {
   return operation("Concat", parts, parts[0].shape.with(at, size), { attributes: { axis: at } });
 }
 
-/** From `start` up to `end`, neither negative nor past the axis. */
+/** From `start` up to `end`, neither negative nor past the axis. WebGPU slices only floats. */
 export function slice(x: Value, axis: number, start: number, end: number): Value {
   const at = resolveAxis(axis, x.shape.length);
   const inputs = [x, integers(x, [start]), integers(x, [end]), integers(x, [at])];
@@ -189,7 +189,7 @@ export function scatterAdd(x: Value, indices: Value, updates: Value, axis: numbe
 
 /**
  * The `k` (int64 [1]) largest along the last axis, best first, and their int32 indices. The new
- * last axis has size `dim`.
+ * last axis has size `dim`. On WebGPU the cast of the indices from int64 runs on the CPU.
  */
 export function topK(x: Value, k: Value, dim: Dim): { values: Value; indices: Value } {
   const values = operation("TopK", [x, k], x.shape.with(-1, dim));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { coOccurrenceVectors } from "../../src/semantic-ids/co-occurrence.js";
+import { separateCollisions } from "../../src/semantic-ids/collisions.js";
 import { fitCodebooks, quantize } from "../../src/semantic-ids/residual-k-means.js";
 import { truncatedSvd } from "../../src/semantic-ids/svd.js";
 import { Graph } from "../../src/tensor/graph.js";
@@ -79,4 +80,10 @@ test("fewer points than codes each get their own, and equal points share one", a
   const [codes] = await codesOf({ data: Float32Array.of(1, 5, 9, 5), shape: [4, 1] }, 2, 8);
   expect(new Set(codes).size).toBe(3);
   expect(codes[1]).toBe(codes[3]);
+});
+
+test("colliding items take free last codes in order, and share only when none is left", () => {
+  const codes = Int32Array.from(["02", "02", "00", "02", "12", "12"].join(""), Number);
+  separateCollisions(codes, 2, 3, [1, 0, 2, 3, 4]);
+  expect(codes.join("").match(/../g)).toEqual(["01", "02", "00", "02", "12", "12"]);
 });

@@ -5,9 +5,9 @@ import type { Graph, Value } from "../../tensor/graph.js";
 import { add, gather, mul } from "../../tensor/ops.js";
 import { LEVELS } from "./model.js";
 
-/** What a code that no item has counts for, in events. Above zero, so every ID has a score. */
+/** What a code with no events counts for, in events. Above zero, so every ID has a score. */
 const UNSEEN = 0.002;
-/** Every prefix that no item has shares this node, where all codes are equally likely. */
+/** Every prefix with no events shares this node, where all codes are equally likely. */
 const UNKNOWN = 0;
 const ROOT = 1;
 
@@ -27,7 +27,7 @@ export function codePrior(
     const edges = nodeOfRow.map((node, row) => node * size + codes[row * LEVELS + level]);
     const counts = new Map<number, number>();
     for (const [row, edge] of edges.entries()) {
-      counts.set(edge, (counts.get(edge) ?? 0) + eventCounts[row] + 1);
+      if (eventCounts[row] > 0) counts.set(edge, (counts.get(edge) ?? 0) + eventCounts[row]);
     }
     const table = new Float32Array(nodes * size);
     for (const [edge, count] of counts) table[edge] = Math.log1p(count / UNSEEN);

@@ -83,7 +83,7 @@ export function resolveSettings(
     batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
   } = settings;
   // Much data needs fewer passes, and little data needs more of them to make enough steps.
-  const passes = clamp(Math.round(12 * (200_000 / exampleCount) ** 0.25), 3, 12);
+  const passes = clamp(Math.round(10 * (200_000 / exampleCount) ** 0.25), 3, 10);
   const forEnoughSteps = Math.min(40, Math.ceil((120 * batchSize) / exampleCount));
   const { epochs = Math.max(passes, forEnoughSteps) } = settings;
   return { ...settings, width, codeWidth, learningRate, codebookSize, batchSize, epochs };

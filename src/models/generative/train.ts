@@ -2,6 +2,7 @@
 
 import { InputError } from "../../errors.js";
 import { coOccurrenceVectors } from "../../semantic-ids/co-occurrence.js";
+import { separateCollisions } from "../../semantic-ids/collisions.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { indicesBelow } from "../../tensor/matrix.js";
 import { Random } from "../../tensor/random.js";
@@ -62,6 +63,10 @@ export async function trainGenerative(
   );
   const eventCounts = new Int32Array(contents.length);
   for (const row of data.histories.items) eventCounts[row]++;
+  const byPopularity = indicesBelow(contents.length)
+    .filter((row) => eventCounts[row] > 0)
+    .sort((a, b) => eventCounts[b] - eventCounts[a]);
+  separateCollisions(codes, LEVELS, settings.codebookSize, byPopularity);
   const { weights, learned } = await fitNetwork(
     histories,
     { content, codes, eventCounts },
