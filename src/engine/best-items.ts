@@ -19,6 +19,7 @@ export class BestItems {
 
   /** Best first. Equal scores go by item number, so the order never depends on the stream's. */
   best(): ScoredItem[] {
+    // Two infinite scores give NaN, which counts as a tie too.
     this.kept.sort((a, b) => b.score - a.score || a.item - b.item).splice(this.count);
     return this.kept;
   }

@@ -32,6 +32,6 @@ export function writeModelFile(file: ModelFile): Uint8Array {
   return encode(file, { extensionCodec, ignoreUndefined: true });
 }
 
-export function readModelFile(bytes: Uint8Array): ModelFile {
-  return decode(bytes, { extensionCodec }) as ModelFile;
+export function readModelFile<Model = { settings: object }>(bytes: Uint8Array): ModelFile<Model> {
+  return decode(bytes, { extensionCodec }) as ModelFile<Model>;
 }

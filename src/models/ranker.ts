@@ -1,0 +1,47 @@
+// What every kind of model does for a request. Items are their permanent numbers.
+
+import type { ScoredItem } from "../engine/best-items.js";
+import type { EligibleItems, TrieReport } from "../engine/live-tries.js";
+import type { ItemContent } from "./training.js";
+
+export type Strategy = "AUTO" | "BEAM" | "EXHAUSTIVE";
+
+/** What the requests of one batch share. */
+export interface RankOptions {
+  count: number;
+  strategy: Strategy;
+  rescore: boolean;
+  beamWidth?: number;
+  levelWeights?: readonly number[];
+}
+
+export interface RankQuery {
+  /** Oldest first, and never empty. */
+  history: number[];
+  /** Distinct eligible items that this request must not get. */
+  masked: number[];
+}
+
+export interface RewordedItem {
+  item: number;
+  content: ItemContent;
+}
+
+/** Takes one call at a time. */
+export interface Ranker {
+  /** For each query, its best `count` items, or all that it may get if they are fewer. */
+  rank(
+    eligible: EligibleItems,
+    options: RankOptions,
+    queries: RankQuery[],
+  ): Promise<ScoredItem[][]>;
+  /** Gives new and edited items their place in the model. */
+  updateItems(items: RewordedItem[]): Promise<void>;
+  semanticIds(items: readonly number[]): Promise<number[][]>;
+  reportTrie(eligible: EligibleItems): Promise<TrieReport>;
+  release(): Promise<void>;
+}
+
+export interface RankerOptions {
+  trieCacheBytes: number;
+}
