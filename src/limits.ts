@@ -11,6 +11,10 @@ export const defaultLimits = {
   feedDepth: 2_000,
   idLength: 256,
   itemBytes: 256 * 1024,
+  textLength: 10_000,
+  ruleLength: 20_000,
+  ruleNesting: 64,
+  bitmapCacheBytes: 64 * 1024 * 1024,
   trieCacheBytes: 256 * 1024 * 1024,
 };
 

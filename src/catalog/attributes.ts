@@ -1,7 +1,7 @@
-// How attributes merge, and which of them are an item's words.
+// How attributes merge, what types they hold, and which of them are an item's words.
 
 import type { ItemContent } from "../models/training.js";
-import type { Attributes, Scalar } from "./inputs.js";
+import type { Attributes, PlainValue, Scalar } from "./inputs.js";
 import { isRecord } from "./validation.js";
 
 /** Null removes a name, and keyed values merge by key. The patch has passed validation. */
@@ -30,6 +30,38 @@ export function timeOf(text: string): number {
   // Date.parse would read 30 February as a day in March.
   if (new Date(date).getUTCDate() !== Number(day)) return Number.NaN;
   return Date.parse(`${date}T${time}${zone.length === 3 ? `${zone}:00` : zone.toUpperCase()}`);
+}
+
+export type ValueType = "number" | "text" | "boolean" | "time" | "list";
+
+export interface HeldType {
+  name: string;
+  /** True for the type of a value under one of the attribute's keys. */
+  keyed: boolean;
+  type: ValueType;
+}
+
+/** Without repeats. A list counts as itself and as each of its elements. */
+export function typesHeld(items: { attributes: Attributes }[]): HeldType[] {
+  const held = new Map<string, HeldType>();
+  const note = (name: string, keyed: boolean, value: PlainValue): void => {
+    const type = typeOf(value);
+    held.set(`${keyed} ${type} ${name}`, { name, keyed, type });
+    if (Array.isArray(value)) for (const element of value) note(name, keyed, element);
+  };
+  for (const { attributes } of items) {
+    for (const [name, value] of Object.entries(attributes)) {
+      if (isRecord(value)) for (const inner of Object.values(value)) note(name, true, inner);
+      else note(name, false, value);
+    }
+  }
+  return [...held.values()];
+}
+
+function typeOf(value: PlainValue): ValueType {
+  if (Array.isArray(value)) return "list";
+  if (typeof value !== "string") return typeof value as "number" | "boolean";
+  return Number.isNaN(timeOf(value)) ? "text" : "time";
 }
 
 export function contentOf(item: {

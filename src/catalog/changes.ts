@@ -1,10 +1,28 @@
 // What a process reads to bring its copy of the catalog up to date. Each read is one snapshot.
 
+import type { HeldType } from "./attributes.js";
 import type { Database, Transaction } from "./database.js";
-import { type Item, scanItems } from "./items.js";
+import { Prisma } from "./generated/client.js";
+import type { Attributes } from "./inputs.js";
+
+export interface LiveItem {
+  number: number;
+  id: string;
+  title: string | null;
+  description: string | null;
+  parentNumber: number | null;
+  parentId: string | null;
+  attributes: Attributes;
+  deleted: boolean;
+  blocked: boolean;
+  contentVersion: number;
+  createdAt: string;
+}
 
 export interface SetChange {
   id: string;
+  rule: string | null;
+  uses: string[];
   enforced: boolean;
   /** True if it was made since, so that an earlier set with this ID is to be forgotten. */
   isNew: boolean;
@@ -16,68 +34,74 @@ export interface CatalogChanges {
   version: number;
   activeModelId: string | null;
   /** As they are at `version`, deleted ones too. */
-  items: Item[];
+  items: LiveItem[];
+  heldTypes: HeldType[];
   sets: SetChange[];
   deletedSetIds: string[];
 }
 
-interface Head {
-  catalogVersion: bigint;
-  activeModelId: string | null;
-  setIds: string[];
-}
-
-const snapshot = { isolationLevel: "RepeatableRead" } as const;
+const liveItems = Prisma.sql`
+  SELECT i.*, EXISTS (SELECT FROM "Block" WHERE "itemId" = i.id) AS blocked,
+    (SELECT id FROM "Item" WHERE number = i."parentNumber") AS "parentId"
+  FROM "Item" i`;
 
 /** The whole catalog. Items go to `takeItems` a page at a time, and are not kept. */
 export function readCatalog(
   db: Database,
-  takeItems: (page: Item[]) => void,
+  takeItems: (page: LiveItem[]) => void,
 ): Promise<CatalogChanges> {
-  return db.prisma.$transaction(async (tx) => {
-    const [head] = await tx.$queryRaw<Head[]>`
-      SELECT "catalogVersion", "activeModelId", ARRAY(SELECT id FROM "ConstraintSet") AS "setIds"
-      FROM "Store"`;
-    for await (const page of scanItems(tx)) takeItems(page);
-    return withSets(tx, head, 0, []);
-  }, snapshot);
+  const read = async (tx: Transaction): Promise<CatalogChanges> => {
+    for (let after = -1; ; ) {
+      const [{ page }] = await tx.$queryRaw<{ page: LiveItem[] | null }[]>`
+        SELECT json_agg(p) AS page
+        FROM (${liveItems} WHERE number > ${after} ORDER BY number LIMIT 2000) p`;
+      if (!page) break;
+      takeItems(page);
+      after = page[page.length - 1].number;
+    }
+    return readSince(
+      tx,
+      0,
+      Prisma.sql`SELECT id FROM "ConstraintSet"`,
+      Prisma.sql`SELECT 0 LIMIT 0`,
+    );
+  };
+  return db.prisma.$transaction(read, { isolationLevel: "RepeatableRead" });
 }
 
 export function readChanges(db: Database, since: number): Promise<CatalogChanges> {
-  return db.prisma.$transaction(async (tx) => {
-    const [head] = await tx.$queryRaw<(Head & { itemNumbers: number[] })[]>`
-      SELECT "catalogVersion", "activeModelId",
-        ARRAY(SELECT DISTINCT unnest("setIds") FROM "Change" WHERE version > ${since}) AS "setIds",
-        ARRAY(SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${since}) AS "itemNumbers"
-      FROM "Store"`;
-    const items =
-      head.itemNumbers.length === 0
-        ? []
-        : await tx.$queryRaw<Item[]>`
-            SELECT * FROM "Item" WHERE number = ANY(${head.itemNumbers}::int[]) ORDER BY number`;
-    return withSets(tx, head, since, items);
-  }, snapshot);
+  return readSince(
+    db.prisma,
+    since,
+    Prisma.sql`SELECT DISTINCT unnest("setIds") AS id FROM "Change" WHERE version > ${since}`,
+    Prisma.sql`SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${since}`,
+  );
 }
 
-async function withSets(
+async function readSince(
   tx: Transaction,
-  { catalogVersion, activeModelId, setIds }: Head,
   since: number,
-  items: Item[],
+  setIds: Prisma.Sql,
+  itemNumbers: Prisma.Sql,
 ): Promise<CatalogChanges> {
-  const sets =
-    setIds.length === 0
-      ? []
-      : await tx.$queryRaw<SetChange[]>`
-          SELECT id, enforced, "createdIn" > ${since} AS "isNew", (
-            SELECT coalesce(json_agg(json_build_object(
-              'itemId', "itemId", 'included', included, 'removed', "removedIn" IS NOT NULL
-            ) ORDER BY number), '[]')
+  const [{ changes }] = await tx.$queryRaw<{ changes: CatalogChanges }[]>`
+    WITH named AS (${setIds})
+    SELECT to_json(changes) AS changes FROM (
+      SELECT "catalogVersion" AS version, "activeModelId",
+        ARRAY(SELECT to_json(i) FROM (
+          ${liveItems} WHERE number = ANY(ARRAY(${itemNumbers})) ORDER BY number) i) AS items,
+        ARRAY(SELECT to_json(t) FROM "HeldType" t WHERE "addedIn" > ${since}) AS "heldTypes",
+        ARRAY(SELECT id FROM named WHERE NOT EXISTS (SELECT FROM "ConstraintSet" WHERE id = named.id))
+          AS "deletedSetIds",
+        ARRAY(SELECT to_json(s) FROM (
+          SELECT id, rule, uses, enforced, "createdIn" > ${since} AS "isNew", ARRAY(
+            SELECT json_build_object(
+              'itemId', "itemId", 'included', included, 'removed', "removedIn" IS NOT NULL)
             FROM "SetEntry" WHERE "setId" = s.id AND (
               ("addedIn" > ${since} AND "removedIn" IS NULL)
-              OR ("removedIn" > ${since} AND "addedIn" <= ${since}))) AS entries
-          FROM "ConstraintSet" s WHERE id = ANY(${setIds}::text[])`;
-  const remaining = new Set(sets.map(({ id }) => id));
-  const deletedSetIds = setIds.filter((id) => !remaining.has(id));
-  return { version: Number(catalogVersion), activeModelId, items, sets, deletedSetIds };
+              OR ("removedIn" > ${since} AND "addedIn" <= ${since}))
+            ORDER BY number) AS entries
+          FROM "ConstraintSet" s WHERE id = ANY(ARRAY(SELECT id FROM named))) s) AS sets
+      FROM "Store") changes`;
+  return changes;
 }

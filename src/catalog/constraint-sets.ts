@@ -1,11 +1,13 @@
 // Reads and writes the definitions of constraint sets.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../limits.js";
 import { type CatalogWrite, writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { ConstraintSet } from "./generated/client.js";
 import type { Problem } from "./inputs.js";
-import { editEntries, type ListEdit } from "./set-entries.js";
+import { editEntries, type ListEdit, readLists } from "./set-entries.js";
+import { checkUnused, checkUses } from "./set-uses.js";
 import { checkId, checkSize, checkText, isStorable, within } from "./validation.js";
 
 export type { ConstraintSet };
@@ -13,6 +15,8 @@ export type { ConstraintSet };
 /** What is undefined stays as it was. */
 export interface SetInput {
   description?: string | null;
+  /** Its text has been checked, and `uses` are the sets that it names. */
+  rule?: { text: string; uses: string[] } | null;
   include?: readonly string[] | null;
   exclude?: readonly string[] | null;
   enforced?: boolean | null;
@@ -25,6 +29,7 @@ export interface SetWriteResult {
 }
 
 type Outcome = Omit<SetWriteResult, "catalogVersion">;
+type Fields = Pick<ConstraintSet, "description" | "rule" | "uses" | "enforced">;
 type IdLists = Record<string, readonly string[] | null | undefined>;
 
 export function findSets(db: Database, ids: readonly string[]): Promise<ConstraintSet[]> {
@@ -46,28 +51,51 @@ export function upsertSet(
   input: SetInput,
   expectedVersion?: number | null,
 ): Promise<SetWriteResult> {
-  const { description, include, exclude, enforced } = input;
+  const { description, rule, include, exclude } = input;
+  const { limits } = db;
   const problems = [
-    checkId(["id"], id, db.limits),
+    checkId(["id"], id, limits),
     checkText(["input", "description"], description),
-    ...checkLists({ include, exclude }, db.limits).map((problem) => within("input", problem)),
+    checkSize(
+      ["input", "description"],
+      "Its length",
+      description?.length ?? 0,
+      limits,
+      "textLength",
+    ),
+    checkText(["input", "rule"], rule?.text),
+    ...checkLists({ include, exclude }, limits).map((problem) => within("input", problem)),
   ].filter((problem) => problem !== undefined);
 
   return writeCatalog(db, async (write): Promise<Outcome> => {
     if (problems.length > 0) return { problems };
     const stored = await findSet(write, id);
-    if (expectedVersion != null && expectedVersion !== (stored?.version ?? 0)) {
-      return { problems: [conflict(id, expectedVersion, stored)] };
+    return (
+      conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["input", "rule"])
+    );
+  });
+}
+
+/** The earlier definition becomes the next version, so going back can itself be undone. */
+export function revertSet(
+  db: Database,
+  id: string,
+  version: number,
+  expectedVersion?: number | null,
+): Promise<SetWriteResult> {
+  return writeCatalog(db, async (write): Promise<Outcome> => {
+    const stored = await findSet(write, id);
+    if (!stored) return { problems: [notFound(id)] };
+    const where = { setId_version: { setId: id, version } };
+    const revision = await write.tx.setRevision.findUnique({ where });
+    if (!revision) {
+      const message = `The set "${id}" has versions 1 to ${stored.version}, and no version ${version}.`;
+      return { problems: [{ code: "NOT_FOUND", path: ["version"], message }] };
     }
-    const edits: ListEdit[] = [];
-    if (include !== undefined) edits.push({ included: true, add: include ?? [], remove: "others" });
-    if (exclude !== undefined)
-      edits.push({ included: false, add: exclude ?? [], remove: "others" });
-    const before = stored ?? (await createSet(write, id));
-    return revise(write, before, edits, {
-      description: description === undefined ? before.description : description,
-      enforced: enforced ?? before.enforced,
-    });
+    const [{ included: include, excluded: exclude }] = await readLists(write.tx, [revision]);
+    const rule = revision.rule === null ? null : { text: revision.rule, uses: revision.uses };
+    const input = { ...revision, rule, include, exclude };
+    return conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["version"]);
   });
 }
 
@@ -97,6 +125,8 @@ export function deleteSet(db: Database, id: string): Promise<SetWriteResult> {
   return writeCatalog(db, async (write): Promise<Outcome> => {
     const set = await findSet(write, id);
     if (!set) return { problems: [notFound(id)] };
+    const inUse = await checkUnused(write.tx, id);
+    if (inUse) return { problems: [inUse] };
     await write.tx.constraintSet.delete({ where: { id } });
     await write.log({ setIds: [id] });
     return { set, problems: [] };
@@ -107,8 +137,24 @@ async function findSet({ tx }: CatalogWrite, id: string): Promise<ConstraintSet 
   return isStorable(id) ? tx.constraintSet.findUnique({ where: { id } }) : null;
 }
 
-function createSet({ tx, version }: CatalogWrite, id: string): Promise<ConstraintSet> {
-  return tx.constraintSet.create({ data: { id, version: 0, createdIn: version } });
+async function define(
+  write: CatalogWrite,
+  id: string,
+  stored: ConstraintSet | null,
+  { description, rule, include, exclude, enforced }: SetInput,
+  rulePath: string[],
+): Promise<Outcome> {
+  const message = await checkUses(write.tx, id, rule?.uses ?? []);
+  if (message) return { problems: [{ code: "INVALID_RULE", path: rulePath, message }] };
+  const edits: ListEdit[] = [];
+  if (include !== undefined) edits.push({ included: true, add: include ?? [], remove: "others" });
+  if (exclude !== undefined) edits.push({ included: false, add: exclude ?? [], remove: "others" });
+  const data = { id, uses: [], version: 0, createdIn: write.version };
+  return revise(write, stored ?? (await write.tx.constraintSet.create({ data })), edits, {
+    ...(description !== undefined && { description }),
+    ...(rule !== undefined && { rule: rule?.text ?? null, uses: rule?.uses ?? [] }),
+    ...(enforced != null && { enforced }),
+  });
 }
 
 /** Takes the set's next version, unless the definition is the same as before. */
@@ -116,16 +162,18 @@ async function revise(
   write: CatalogWrite,
   before: ConstraintSet,
   edits: ListEdit[],
-  fields: Partial<Pick<ConstraintSet, "description" | "enforced">>,
+  fields: Partial<Fields>,
 ): Promise<Outcome> {
-  const { id } = before;
-  let changed =
-    before.version === 0 ||
-    Object.entries(fields).some(([name, value]) => before[name as keyof typeof fields] !== value);
-  for (const edit of edits) changed = (await editEntries(write, id, edit)) || changed;
+  const after = { ...before, ...fields };
+  let changed = before.version === 0 || !isDeepStrictEqual(after, { ...before });
+  for (const edit of edits) changed = (await editEntries(write, before.id, edit)) || changed;
   if (!changed) return { set: before, problems: [] };
-  const data = { ...fields, version: before.version + 1 };
+  const { id, description, rule, uses, enforced } = after;
+  const data = { description, rule, uses, enforced, version: before.version + 1 };
   const set = await write.tx.constraintSet.update({ where: { id }, data });
+  await write.tx.setRevision.create({
+    data: { ...data, setId: id, catalogVersion: write.version },
+  });
   await write.log({ setIds: [id] });
   return { set, problems: [] };
 }
@@ -144,8 +192,13 @@ function notFound(id: string): Problem {
   return { code: "NOT_FOUND", path: ["id"], message };
 }
 
-function conflict(id: string, expected: number, stored: ConstraintSet | null): Problem {
+function conflict(
+  id: string,
+  expected: number | null | undefined,
+  stored: ConstraintSet | null,
+): Outcome | undefined {
+  if (expected == null || expected === (stored?.version ?? 0)) return undefined;
   const state = stored ? `is at version ${stored.version}` : "does not exist";
   const message = `The set "${id}" ${state}, but version ${expected} was expected. Read it again, then repeat the change.`;
-  return { code: "CONFLICT", path: ["expectedVersion"], message };
+  return { problems: [{ code: "CONFLICT", path: ["expectedVersion"], message }] };
 }

@@ -1,13 +1,19 @@
 // What users have done, as requests and the popularity ranking read it.
 
 import type { Database } from "./database.js";
+import type { Attributes } from "./inputs.js";
 import { isStorable } from "./validation.js";
+
+export interface UserHistory {
+  /** Of the user's events, oldest first. */
+  itemIds: string[];
+  attributes: Attributes | null;
+}
 
 export interface HistoryRead {
   catalogVersion: number;
   lastEventNumber: number;
-  /** For each user, the item IDs of their events, oldest first. */
-  itemIds: string[][];
+  users: UserHistory[];
 }
 
 /** All that a batch of requests needs from the database before decoding, in one statement. */
@@ -18,15 +24,17 @@ export async function readHistories(
   const ids = userIds.map((id) => (id !== undefined && isStorable(id) ? id : ""));
   const [row] = await db.prisma.$queryRaw<Record<keyof HistoryRead, unknown>[]>`
     SELECT "catalogVersion", (SELECT max(number) FROM "Event") AS "lastEventNumber",
-      (SELECT json_agg(ARRAY(
-          SELECT "itemId" FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number
+      (SELECT json_agg(json_build_object(
+          'itemIds', ARRAY(
+            SELECT "itemId" FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number),
+          'attributes', (SELECT attributes FROM "User" WHERE id = u.id)
         ) ORDER BY position)
-       FROM unnest(${ids}::text[]) WITH ORDINALITY AS u(id, position)) AS "itemIds"
+       FROM unnest(${ids}::text[]) WITH ORDINALITY AS u(id, position)) AS users
     FROM "Store"`;
   return {
     catalogVersion: Number(row.catalogVersion),
     lastEventNumber: Number(row.lastEventNumber),
-    itemIds: (row.itemIds ?? []) as string[][],
+    users: row.users as UserHistory[],
   };
 }
 

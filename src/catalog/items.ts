@@ -1,5 +1,6 @@
 // Reads and writes items.
 
+import { typesHeld } from "./attributes.js";
 import { writeCatalog } from "./change-log.js";
 import type { Database, Transaction } from "./database.js";
 import type { Item as ItemRow } from "./generated/client.js";
@@ -24,6 +25,11 @@ export async function existingItemIds(db: Database, ids: readonly string[]): Pro
   const rows = await db.prisma.$queryRaw<{ id: string }[]>`
     SELECT id FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted`;
   return new Set(rows.map(({ id }) => id));
+}
+
+/** With variants and deleted items. */
+export async function countItemsEver(db: Database): Promise<number> {
+  return (await db.prisma.store.findFirstOrThrow()).itemCount;
 }
 
 /** Every item in the order of its number, deleted ones too, a page at a time. */
@@ -70,7 +76,7 @@ export function upsertItems(
 
     const changed = draft.changedItems();
     if (changed.length > 0) {
-      await storeItems(tx, changed);
+      await storeItems(tx, changed, version);
       await log({ itemNumbers: changed.map(({ number }) => number), itemCount: draft.itemCount });
     }
     return { count: rows.length - problems.length, changed: changed.length, problems };
@@ -112,11 +118,16 @@ async function countVariants(tx: Transaction, parents: Item[]): Promise<Map<numb
   return new Map(rows.map(({ parentNumber, count }) => [parentNumber, count]));
 }
 
-async function storeItems(tx: Transaction, items: Item[]): Promise<void> {
+async function storeItems(tx: Transaction, items: Item[], version: number): Promise<void> {
   const json = JSON.stringify(
     items.map((item) => ({ ...item, contentVersion: String(item.contentVersion) })),
   );
   await tx.$executeRaw`
+    WITH types AS (
+      INSERT INTO "HeldType" (name, keyed, type, "addedIn")
+      SELECT name, keyed, type, ${version}
+      FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(typesHeld(items))}::json)
+      ON CONFLICT DO NOTHING)
     INSERT INTO "Item" SELECT * FROM json_populate_recordset(NULL::"Item", ${json}::json)
     ON CONFLICT (number) DO UPDATE SET
       title = excluded.title, description = excluded.description, attributes = excluded.attributes,

@@ -1,7 +1,8 @@
 // A set's include and exclude lists, one row per ID, so that an edit costs what it changed.
 
 import type { CatalogWrite } from "./change-log.js";
-import type { Database } from "./database.js";
+import type { Transaction } from "./database.js";
+import { Prisma } from "./generated/client.js";
 
 export interface ListEdit {
   /** Which of the two lists. */
@@ -46,11 +47,20 @@ export async function editEntries(
   return removed.length + missing.size > 0;
 }
 
-export async function readLists(db: Database, setIds: readonly string[]): Promise<SetLists[]> {
-  const rows = await db.prisma.$queryRaw<{ setId: string; included: boolean; ids: string[] }[]>`
-    SELECT "setId", included, json_agg("itemId" ORDER BY number) AS ids FROM "SetEntry"
-    WHERE "setId" = ANY(${setIds}::text[]) AND "removedIn" IS NULL GROUP BY 1, 2`;
-  const list = (setId: string, included: boolean): string[] =>
-    rows.find((row) => row.setId === setId && row.included === included)?.ids ?? [];
-  return setIds.map((setId) => ({ included: list(setId, true), excluded: list(setId, false) }));
+/** The lists of each set as they are now, or as they were at a catalog version. */
+export async function readLists(
+  tx: Transaction,
+  sets: readonly { setId: string; catalogVersion?: bigint }[],
+): Promise<SetLists[]> {
+  const list = (included: boolean): Prisma.Sql => Prisma.sql`to_json(ARRAY(
+    SELECT "itemId" FROM "SetEntry" WHERE "setId" = s.id AND included = ${included}
+      AND "addedIn" <= s.at AND ("removedIn" IS NULL OR "removedIn" > s.at) ORDER BY number))`;
+  const ids = sets.map(({ setId }) => setId);
+  const versions = sets.map(({ catalogVersion }) =>
+    String(catalogVersion ?? Number.MAX_SAFE_INTEGER),
+  );
+  return tx.$queryRaw<SetLists[]>`
+    SELECT ${list(true)} AS included, ${list(false)} AS excluded
+    FROM unnest(${ids}::text[], ${versions}::bigint[]) WITH ORDINALITY AS s(id, at, position)
+    ORDER BY position`;
 }

@@ -1,9 +1,12 @@
 // Checks rows before they are written, so that one bad row never fails its whole batch.
 
 import { type Limits, pastLimit } from "../limits.js";
-import type { EventInput, ItemInput, Problem, UserInput } from "./inputs.js";
+import type { EventInput, ItemInput, PlainValue, Problem, UserInput } from "./inputs.js";
 
 type Path = Problem["path"];
+
+// An attribute's name goes into an index, whose entries PostgreSQL limits to about 2,700 bytes.
+const longestName = 256;
 
 /** PostgreSQL stores neither NUL nor half of a surrogate pair. */
 export function isStorable(text: string): boolean {
@@ -98,6 +101,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function isPlainValue(value: unknown): value is PlainValue {
+  return checkPlain([], value) === undefined;
+}
+
 function checkAttributes(attributes: unknown): Problem | undefined {
   if (attributes == null) return undefined;
   if (isRecord(attributes)) return checkKeys(["attributes"], attributes, true);
@@ -108,6 +115,9 @@ function checkKeys(path: Path, record: object, mayNest: boolean): Problem | unde
   for (const [name, value] of Object.entries(record)) {
     if (name === "" || name === "__proto__" || !isStorable(name)) {
       return invalid(path, `${JSON.stringify(name)} cannot be a name. Choose another.`);
+    }
+    if (name.length > longestName) {
+      return invalid(path, `A name has ${name.length} characters, and may have ${longestName}.`);
     }
     if (value == null) continue;
     const here = [...path, name];

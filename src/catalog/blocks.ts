@@ -1,0 +1,86 @@
+// Blocks: items that no recommendation may hold, whatever any set says.
+
+import { type CatalogWrite, writeCatalog } from "./change-log.js";
+import type { Database } from "./database.js";
+import type { Block } from "./generated/client.js";
+import type { Problem } from "./inputs.js";
+import {
+  checkId,
+  checkSize,
+  checkText,
+  invalid,
+  isStorable,
+  screenRows,
+  within,
+} from "./validation.js";
+
+export type { Block };
+
+export interface BlockResult {
+  count: number;
+  problems: Problem[];
+  catalogVersion: number;
+}
+
+export function findBlocks(db: Database, itemIds: readonly string[]): Promise<Block[]> {
+  return db.prisma.$queryRaw<Block[]>`
+    SELECT * FROM "Block" WHERE "itemId" = ANY(${itemIds.filter(isStorable)}::text[])`;
+}
+
+export function listBlocks(db: Database, take: number, afterId = ""): Promise<Block[]> {
+  const where = { itemId: { gt: afterId } };
+  return db.prisma.block.findMany({ where, orderBy: { itemId: "asc" }, take });
+}
+
+export function countBlocks(db: Database): Promise<number> {
+  return db.prisma.block.count();
+}
+
+/** An ID with no item is blocked too, in case one comes, and is reported, in case it is a typo. */
+export function blockItems(
+  db: Database,
+  ids: readonly string[],
+  reason: string,
+): Promise<BlockResult & { unknownIds: string[] }> {
+  const screened = screenRows(ids, db.limits, (id, limits) => checkId([], id, limits));
+  const valid = [...new Set(screened.valid.map(([, id]) => id))];
+  const badReason =
+    checkText(["reason"], reason) ??
+    checkSize(["reason"], "The reason's length", reason.length, db.limits, "textLength") ??
+    (reason.trim() === "" ? invalid(["reason"], "Say why the items are blocked.") : undefined);
+  return writeCatalog(db, async (write) => {
+    if (badReason) return { count: 0, problems: [badReason], unknownIds: [] };
+    await write.tx.$executeRaw`
+      INSERT INTO "Block" ("itemId", reason) SELECT unnest(${valid}::text[]), ${reason}
+      ON CONFLICT ("itemId") DO UPDATE SET reason = excluded.reason`;
+    const known = await logItems(write, valid);
+    return {
+      count: valid.length,
+      problems: screened.problems.map((problem) => within("ids", problem)),
+      unknownIds: valid.filter((id) => !known.has(id)),
+    };
+  });
+}
+
+export function unblockItems(db: Database, ids: readonly string[]): Promise<BlockResult> {
+  return writeCatalog(db, async (write) => {
+    const rows = await write.tx.$queryRaw<{ itemId: string }[]>`
+      DELETE FROM "Block" WHERE "itemId" = ANY(${ids.filter(isStorable)}::text[]) RETURNING "itemId"`;
+    const freed = new Set(rows.map(({ itemId }) => itemId));
+    await logItems(write, [...freed]);
+    const problems = ids.flatMap((id, index): Problem[] =>
+      freed.has(id)
+        ? []
+        : [{ code: "NOT_FOUND", path: ["ids", index], message: `"${id}" is not blocked.` }],
+    );
+    return { count: freed.size, problems };
+  });
+}
+
+/** Gives the IDs that have an item. */
+async function logItems({ tx, log }: CatalogWrite, ids: string[]): Promise<Set<string>> {
+  const items = await tx.$queryRaw<{ number: number; id: string }[]>`
+    SELECT number, id FROM "Item" WHERE id = ANY(${ids}::text[]) AND NOT deleted`;
+  if (items.length > 0) await log({ itemNumbers: items.map(({ number }) => number) });
+  return new Set(items.map(({ id }) => id));
+}

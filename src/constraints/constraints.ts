@@ -1,0 +1,141 @@
+// The catalog as rules see it, and the one way from a filter to the items that pass it.
+
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { CatalogChanges, LiveItem } from "../catalog/changes.js";
+import { type Bitmap, numbersIn } from "../engine/bitmap.js";
+import type { EligibleItems } from "../engine/live-tries.js";
+import { InputError } from "../errors.js";
+import type { Limits } from "../limits.js";
+import { AttributeTable } from "./attribute-table.js";
+import { type Cell, keyed } from "./cells.js";
+import { ItemIndex } from "./item-index.js";
+import { LiveSets } from "./live-sets.js";
+import { checkRule, unknownSet } from "./rules/check.js";
+import { RuleEvaluator } from "./rules/evaluate.js";
+import { parseRule } from "./rules/parser.js";
+import { RuleError } from "./rules/rule-error.js";
+import type { Rule } from "./rules/syntax.js";
+import { type Bindings, Values } from "./rules/values.js";
+import { type Selection, Selections } from "./selections.js";
+
+export interface Filter extends Omit<Bindings, "anchor"> {
+  constraintSets?: readonly string[];
+  rule?: string;
+  anchorId?: string;
+  /** True for a recommendation, to which enforced sets and blocks apply. */
+  isEnforced: boolean;
+}
+
+/** A filter that has been checked. It holds until the catalog next changes. */
+export interface BoundFilter {
+  key: string;
+  setIds: string[];
+  rule?: Rule;
+  values: Values;
+  isEnforced: boolean;
+  nowMs: number;
+}
+
+export class Constraints {
+  readonly items = new ItemIndex();
+  readonly attributes = new AttributeTable();
+  readonly sets: LiveSets;
+  version = 0;
+  private readonly selections: Selections;
+  private readonly rules: LRUCache<string, Rule>;
+
+  constructor(
+    private readonly limits: Limits,
+    private readonly clock: () => number = Date.now,
+  ) {
+    this.selections = new Selections(this.items, limits.bitmapCacheBytes);
+    this.sets = new LiveSets(this.items, this.attributes, this.selections, limits);
+    this.rules = new LRUCache({
+      maxSize: 256 * 1024,
+      sizeCalculation: ({ text }) => text.length + 1,
+      memoMethod: (text) => parseRule(text, limits),
+    });
+  }
+
+  putItems(items: LiveItem[]): void {
+    for (const item of items) {
+      this.items.put(item);
+      this.attributes.put(item);
+    }
+  }
+
+  apply({ version, items, heldTypes, sets, deletedSetIds }: CatalogChanges): void {
+    for (const held of heldTypes) this.attributes.learn(held);
+    this.putItems(items);
+    for (const set of sets) this.sets.put(set);
+    for (const id of deletedSetIds) this.sets.delete(id);
+    this.version = version;
+  }
+
+  /** Checks a set's rule before it is saved, and gives the sets that it uses. */
+  checkSavedRule(text: string, allowUnknownAttributes: boolean): string[] {
+    const rule = this.rules.memo(text);
+    if (rule.references.length > 0) {
+      const start = Math.min(...rule.references.map((reference) => reference.start));
+      const cause = "A saved set cannot have $ names. Put that part in the request's rule.";
+      throw new RuleError(text, start, cause);
+    }
+    const values = this.sets.valuesOf(rule);
+    const { attributes, sets } = this;
+    checkRule(rule, values, { attributes, sets: sets.byId, allowUnknownAttributes });
+    return [...new Set(rule.sets.flatMap((id) => values.textOf(id) ?? []))];
+  }
+
+  bind(filter: Filter): BoundFilter {
+    const { constraintSets = [], variables, user, anchorId, isEnforced } = filter;
+    const { attributes, sets } = this;
+    const unknown = constraintSets.find((id) => !sets.byId.has(id));
+    if (unknown !== undefined) throw new InputError(unknownSet(unknown, sets.byId.keys()));
+    const setIds = [
+      ...new Set([...(isEnforced ? sets.enforcedIds : []), ...constraintSets]),
+    ].sort();
+
+    const rule = filter.rule === undefined ? undefined : this.rules.memo(filter.rule);
+    const item = anchorId === undefined ? undefined : this.items.numberOf(anchorId);
+    const anchor = (name: string, key?: string): Cell =>
+      item === undefined ? item : attributes.column(name, key)?.get(item, this.items.parents[item]);
+    const values = new Values(rule?.text ?? "", { variables, user, anchor }, this.limits);
+    if (rule) checkRule(rule, values, { attributes, sets: sets.byId });
+    const bound = { setIds, rule, values, isEnforced, nowMs: this.clock() };
+    return { ...bound, key: keyOf(bound) };
+  }
+
+  eligible(filter: BoundFilter): EligibleItems {
+    return { key: filter.key, items: this.selection(filter).items, catalogVersion: this.version };
+  }
+
+  selection({ key, setIds, rule, values, isEnforced, nowMs }: BoundFilter): Selection {
+    return (
+      this.selections.current(key, nowMs) ??
+      this.selections.refresh(key, nowMs, (within) => {
+        const evaluation = this.sets.evaluation(nowMs);
+        let offers = isEnforced ? within.new_difference(this.blocked()) : within;
+        for (const id of setIds) offers = offers.new_intersection(evaluation.offersOfSet(id));
+        if (rule) offers = new RuleEvaluator(evaluation, values).select(rule.condition, offers);
+        return { offers, validUntilMs: evaluation.validUntilMs };
+      })
+    );
+  }
+
+  /** A blocked item takes its variants with it. */
+  blocked(): Bitmap {
+    return this.items.withVariants(numbersIn(this.items.blocked));
+  }
+}
+
+/** By the values that the rule reads, so that all users with one size share a bitmap and a trie. */
+function keyOf({ setIds, rule, values, isEnforced }: Omit<BoundFilter, "key">): string {
+  const read = new Map<string, unknown>();
+  for (const reference of rule?.references ?? []) {
+    const cell = values.of(reference, 0);
+    read.set(rule?.text.slice(reference.start, reference.end) ?? "", cell === keyed ? {} : cell);
+  }
+  const description = JSON.stringify([isEnforced, setIds, rule?.text, [...read.values()]]);
+  return createHash("sha256").update(description).digest("base64");
+}

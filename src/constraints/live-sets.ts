@@ -1,0 +1,126 @@
+// The constraint sets' definitions, and their members at any moment.
+
+import type { SetChange } from "../catalog/changes.js";
+import { Bitmap, numbersIn } from "../engine/bitmap.js";
+import type { Limits } from "../limits.js";
+import type { AttributeTable } from "./attribute-table.js";
+import type { ItemIndex } from "./item-index.js";
+import { type Evaluation, RuleEvaluator } from "./rules/evaluate.js";
+import { parseRule } from "./rules/parser.js";
+import type { Rule } from "./rules/syntax.js";
+import { Values } from "./rules/values.js";
+import type { Selection, Selections } from "./selections.js";
+
+export interface LiveSet {
+  id: string;
+  rule?: Rule;
+  uses: string[];
+  included: Set<string>;
+  excluded: Set<string>;
+}
+
+export class LiveSets {
+  readonly byId = new Map<string, LiveSet>();
+  readonly enforcedIds = new Set<string>();
+
+  constructor(
+    private readonly items: ItemIndex,
+    private readonly attributes: AttributeTable,
+    private readonly selections: Selections,
+    private readonly limits: Limits,
+  ) {}
+
+  put({ id, rule, uses, enforced, isNew, entries }: SetChange): void {
+    const before = this.byId.get(id);
+    const set: LiveSet =
+      before && !isNew ? before : { id, uses, included: new Set(), excluded: new Set() };
+    // Definitions change seldom, and tries outlive this, so nothing tracks what depends on what.
+    if (before && (isNew || (before.rule?.text ?? null) !== rule)) this.selections.clear();
+    if (set.rule?.text !== rule) {
+      // It passed the limits of its day, and must not fail under lower ones.
+      const limits = { ...this.limits, ruleLength: Infinity, ruleNesting: Infinity };
+      set.rule = rule === null ? undefined : parseRule(rule, limits);
+      set.uses = uses;
+    }
+    for (const { itemId, included, removed } of entries) {
+      set[included ? "included" : "excluded"][removed ? "delete" : "add"](itemId);
+      const item = this.items.numberOf(itemId);
+      if (set === before && item !== undefined) this.items.touch(item);
+    }
+    this.byId.set(id, set);
+    this.enforcedIds[enforced ? "add" : "delete"](id);
+  }
+
+  delete(id: string): void {
+    this.byId.delete(id);
+    this.enforcedIds.delete(id);
+    this.selections.clear();
+  }
+
+  /** `ready` holds the sets that are known for this moment already, and gains those asked for. */
+  evaluation(nowMs: number, ready = new Map<string, Selection>()): Evaluation {
+    const evaluation: Evaluation = {
+      items: this.items,
+      attributes: this.attributes,
+      nowMs,
+      validUntilMs: Infinity,
+      offersOfSet: (id) => {
+        const { offers, validUntilMs } = ready.get(id) ?? this.members(id, nowMs, ready);
+        evaluation.validUntilMs = Math.min(evaluation.validUntilMs, validUntilMs);
+        return offers;
+      },
+    };
+    return evaluation;
+  }
+
+  valuesOf(rule: Rule): Values {
+    return new Values(rule.text, {}, this.limits);
+  }
+
+  /** Those of `within` whose ID, or whose parent's, is one of `ids`. */
+  covered(ids: Set<string>, within: Bitmap): Bitmap {
+    const { items } = this;
+    if (ids.size > 0 && within.size() < ids.size) {
+      const isCovered = (item: number): boolean =>
+        ids.has(items.ids[item]) || ids.has(items.ids[items.rootOf(item)]);
+      return new Bitmap(numbersIn(within).filter(isCovered));
+    }
+    return items
+      .withVariants([...ids].flatMap((id) => items.numberOf(id) ?? []))
+      .intersection(within);
+  }
+
+  /** The sets that a set uses come first, on a stack of our own, since a chain can be long. */
+  private members(id: string, nowMs: number, ready: Map<string, Selection>): Selection {
+    for (const stack = [id]; stack.length > 0; ) {
+      const set = this.byId.get(stack[stack.length - 1]) as LiveSet;
+      const key = `set ${set.id}`;
+      const current = ready.get(set.id) ?? this.selections.current(key, nowMs);
+      const waiting = current ? [] : set.uses.filter((used) => !ready.has(used));
+      if (waiting.length > 0) {
+        stack.push(...waiting);
+        continue;
+      }
+      stack.pop();
+      const select = (within: Bitmap): { offers: Bitmap; validUntilMs: number } =>
+        this.select(set, within, this.evaluation(nowMs, ready));
+      ready.set(set.id, current ?? this.selections.refresh(key, nowMs, select));
+    }
+    return ready.get(id) as Selection;
+  }
+
+  private select(
+    { rule, included, excluded }: LiveSet,
+    within: Bitmap,
+    evaluation: Evaluation,
+  ): { offers: Bitmap; validUntilMs: number } {
+    const offers = this.covered(included, within);
+    if (rule) {
+      offers.union(
+        new RuleEvaluator(evaluation, this.valuesOf(rule)).select(rule.condition, within),
+      );
+    }
+    offers.difference(this.covered(excluded, within));
+    return { offers, validUntilMs: evaluation.validUntilMs };
+  }
+}

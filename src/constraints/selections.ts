@@ -1,0 +1,74 @@
+// A cache of the offers that pass a set or a filter. A write costs nothing here: whoever next asks
+// for a selection tests just the items that were touched since.
+
+import { LRUCache } from "lru-cache";
+import type { Bitmap } from "../engine/bitmap.js";
+import type { ItemIndex } from "./item-index.js";
+
+/** Its bitmaps are never changed; a newer selection has new ones. */
+export interface Selection {
+  offers: Bitmap;
+  /** The listed items that have one of those offers. */
+  items: Bitmap;
+  position: number;
+  validFromMs: number;
+  validUntilMs: number;
+}
+
+/** Which of `within` pass, and until when that holds. */
+export type Select = (within: Bitmap) => { offers: Bitmap; validUntilMs: number };
+
+export class Selections {
+  private readonly cache: LRUCache<string, Selection>;
+
+  constructor(
+    private readonly index: ItemIndex,
+    budgetBytes: number,
+  ) {
+    this.cache = new LRUCache({
+      maxSize: budgetBytes,
+      sizeCalculation: ({ offers, items }, key) =>
+        offers.words.byteLength + items.words.byteLength + key.length + 512,
+    });
+  }
+
+  /** Undefined unless it is right as it is. */
+  current(key: string, nowMs: number): Selection | undefined {
+    const selection = this.unexpired(key, nowMs);
+    return selection?.position === this.index.position ? selection : undefined;
+  }
+
+  refresh(key: string, nowMs: number, select: Select): Selection {
+    const { index } = this;
+    const before = this.unexpired(key, nowMs);
+    const touched = before && index.touchedSince(before.position);
+    const { offers, validUntilMs } = select(
+      touched?.new_intersection(index.offers) ?? index.offers,
+    );
+    const selection = {
+      offers: offers.clone(),
+      items: index.itemsOf(offers),
+      position: index.position,
+      validFromMs: nowMs,
+      validUntilMs,
+    };
+    if (before && touched) {
+      selection.offers = before.offers.new_difference(touched).union(offers);
+      selection.items = before.items.new_difference(touched).union(selection.items);
+      selection.validUntilMs = Math.min(validUntilMs, before.validUntilMs);
+    }
+    this.cache.set(key, selection);
+    return selection;
+  }
+
+  clear(): void {
+    this.cache.clear();
+  }
+
+  /** A clock can also be set back. */
+  private unexpired(key: string, nowMs: number): Selection | undefined {
+    const selection = this.cache.get(key);
+    const holds = selection && selection.validFromMs <= nowMs && nowMs < selection.validUntilMs;
+    return holds ? selection : undefined;
+  }
+}
