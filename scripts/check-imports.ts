@@ -27,7 +27,7 @@ const layers = [
 const libraryHomes: [RegExp, string[]][] = [
   [/^onnx/, ["tensor"]],
   [/^(@prisma\/|@electric-sql\/|pg$)/, ["catalog"]],
-  [/^(graphql|@apollo\/)/, ["server", "resolvers"]],
+  [/^(graphql|@graphql-|@apollo\/)/, ["server", "resolvers"]],
 ];
 
 function depthOf(file: string): number {

@@ -2,11 +2,19 @@
 // The espalier command.
 
 import { Command } from "commander";
+import { demoCommand } from "./demo.js";
+import { evaluateCommand } from "./evaluate.js";
 import { importCommand } from "./import.js";
+import { serveCommand } from "./serve.js";
+import { trainCommand } from "./train.js";
 
 const program = new Command("espalier")
   .description("Recommendations that obey live constraints, over GraphQL.")
-  .addCommand(importCommand());
+  .addCommand(demoCommand())
+  .addCommand(importCommand())
+  .addCommand(trainCommand())
+  .addCommand(evaluateCommand())
+  .addCommand(serveCommand());
 
 try {
   await program.parseAsync();

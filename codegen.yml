@@ -1,0 +1,32 @@
+# Makes the resolvers' types from schema.graphql. A mapper names what a type's resolvers are given.
+schema: schema.graphql
+generates:
+  src/resolvers/generated/schema.ts:
+    plugins: [typescript, typescript-resolvers]
+    config:
+      useTypeImports: true
+      enumsAsTypes: true
+      useIndexSignature: true
+      mapperTypeSuffix: Source
+      contextType: ../context.js#Context
+      scalars: { JSON: unknown, DateTime: Date }
+      mappers:
+        Attribute: ../../constraints/attribute-table.js#Attribute
+        Block: ../../catalog/blocks.js#Block
+        ConstraintSet: ../../catalog/constraint-sets.js#ConstraintSet
+        ConstraintSetRevision: ../../catalog/set-revisions.js#SetRevision
+        Event: ../../catalog/events.js#Event
+        Item: ../../catalog/items.js#Item
+        Model: ../../catalog/models.js#Model
+        Reason: ../../recommend/explain.js#Reason
+        User: ../../catalog/users.js#User
+        PageInfo: ../connection.js#PageInfo
+        RecommendationEdge: ../recommendations.js#LazyEdge
+        AttributeConnection: ../connection.js#Connection<AttributeSource>
+        BlockConnection: ../connection.js#Connection<BlockSource>
+        ConstraintSetConnection: ../connection.js#Connection<ConstraintSetSource>
+        ConstraintSetRevisionConnection: ../connection.js#Connection<SetRevisionSource>
+        EventConnection: ../connection.js#Connection<EventSource>
+        ItemConnection: ../connection.js#Connection<ItemSource>
+        ModelConnection: ../connection.js#Connection<ModelSource>
+        UserConnection: ../connection.js#Connection<UserSource>

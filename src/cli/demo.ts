@@ -1,0 +1,65 @@
+// espalier demo
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { makeKey } from "../access/admin-key.js";
+import { countModels } from "../catalog/models.js";
+import { generateShop } from "../demo/shop.js";
+import { exampleQuery, stockShop } from "../demo/stock.js";
+import { trainModel } from "../recommend/training.js";
+import { withProgress } from "./model-options.js";
+import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
+
+export function demoCommand(): Command {
+  return addServingOptions(new Command("demo"))
+    .description(
+      "generate a sample shop, train and serve; in a temporary folder unless you name one",
+    )
+    .action(demo);
+}
+
+async function demo(options: ServingOptions): Promise<void> {
+  const { DATABASE_URL, ESPALIER_DATA } = process.env;
+  if (options.data || DATABASE_URL || ESPALIER_DATA) return serveDemo(options);
+  const data = mkdtempSync(join(tmpdir(), "espalier-demo-"));
+  try {
+    await serveDemo({ ...options, data });
+  } finally {
+    rmSync(data, { recursive: true, force: true });
+  }
+}
+
+function serveDemo(options: ServingOptions): Promise<void> {
+  const shop = generateShop();
+  const givenKey = process.env.ESPALIER_ADMIN_KEY?.trim();
+  const adminKey = givenKey || makeKey();
+  const isKeyShared = !givenKey && ["127.0.0.1", "localhost", "::1"].includes(options.host);
+  console.error(
+    `Stocking a shop: ${shop.items.length} items, ${shop.users.length} users, ${shop.events.length} events.`,
+  );
+  return serveUntilInterrupted(options, {
+    async prepare(db, signal) {
+      await stockShop(db, shop);
+      const task = { kind: "generative", settings: {}, activate: true };
+      if ((await countModels(db)) === 0) {
+        await withProgress(signal, (monitor) => trainModel(db, task, monitor));
+      }
+      const explorer = { query: exampleQuery(shop), key: isKeyShared ? adminKey : undefined };
+      return { adminKey, explorer };
+    },
+    announce(url): void {
+      const query = `{ recommendations(userId: "${shop.users[0].id}", first: 3) { nodes { title } } }`;
+      if (!givenKey) console.log(`Admin key: ${adminKey}`);
+      console.log(`Serving GraphQL at ${url}
+
+Open that address in a browser for a query that is ready to run, or try:
+
+  curl ${url} -H "Authorization: Bearer ${givenKey ? "$ESPALIER_ADMIN_KEY" : adminKey}" \\
+    -H 'Content-Type: application/json' -d '${JSON.stringify({ query })}'
+
+Ctrl-C stops it.`);
+    },
+  });
+}

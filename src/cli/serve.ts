@@ -1,0 +1,25 @@
+// espalier serve
+
+import { Command } from "commander";
+import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
+
+export function serveCommand(): Command {
+  return addServingOptions(new Command("serve"))
+    .description("answer GraphQL at /graphql, liveness at /healthz and readiness at /readyz")
+    .action(serve);
+}
+
+function serve(options: ServingOptions): Promise<void> {
+  return serveUntilInterrupted(options, {
+    prepare: async () => ({ adminKey: process.env.ESPALIER_ADMIN_KEY }),
+    announce(url, { madeKey, hasModel }): void {
+      if (madeKey) {
+        console.log(`Admin key: ${madeKey}`);
+        console.log("It is shown only this once. ESPALIER_ADMIN_KEY sets another in its place.");
+      }
+      if (!hasModel)
+        console.log("No model is active, so lists are by popularity. Run: espalier train");
+      console.log(`Serving GraphQL at ${url}`);
+    },
+  });
+}

@@ -1,0 +1,29 @@
+// espalier train
+
+import { Command } from "commander";
+import { trainModel } from "../recommend/training.js";
+import { interruption } from "./interrupt.js";
+import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
+import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.js";
+
+export function trainCommand(): Command {
+  return addStorageOptions(addModelOptions(new Command("train")))
+    .description("train a model on all stored events, and activate it")
+    .option("--no-activate", "store the model, and leave the active one as it is")
+    .action(train);
+}
+
+async function train(
+  options: ModelOptions & StorageOptions & { activate: boolean },
+): Promise<void> {
+  const task = { ...taskOf(options), activate: options.activate };
+  const signal = interruption("The training was interrupted. The active model is as it was.");
+  const { id } = await withDatabase(options, (db) =>
+    withProgress(signal, (monitor) => trainModel(db, task, monitor)),
+  );
+  console.log(
+    options.activate
+      ? `Trained and activated the model ${id}.`
+      : `Trained the model ${id}. Try it with options.model, and switch to it with activateModel.`,
+  );
+}

@@ -1,0 +1,79 @@
+// This process's copy of the catalog. It follows the change log, and is never behind a request.
+
+import DataLoader from "dataloader";
+import {
+  type CatalogChanges,
+  type LiveItem,
+  readCatalog,
+  readChanges,
+} from "../catalog/changes.js";
+import type { Database } from "../catalog/database.js";
+import { readHistories, type UserHistory } from "../catalog/histories.js";
+import { Constraints } from "../constraints/constraints.js";
+
+export interface Reading extends UserHistory {
+  lastEventNumber: number;
+}
+
+export class LiveCatalog {
+  readonly constraints: Constraints;
+  activeModelId: string | null = null;
+  /** The last version at which an item's words changed. */
+  rewordedVersion = 0;
+  private catchingUp?: Promise<void>;
+  // A batch is read after all of its requests have started, so each sees every earlier write.
+  private readonly readings = new DataLoader<string, Reading>((ids) => this.readBatch(ids), {
+    cache: false,
+  });
+
+  private constructor(
+    private readonly db: Database,
+    clock?: () => number,
+  ) {
+    this.constraints = new Constraints(db.limits, clock);
+  }
+
+  static async load(db: Database, clock?: () => number): Promise<LiveCatalog> {
+    const live = new LiveCatalog(db, clock);
+    const changes = await readCatalog(db, (page) => {
+      live.noteRewording(page);
+      live.constraints.putItems(page);
+    });
+    live.apply(changes);
+    return live;
+  }
+
+  /** Brings the copy up to date, and reads the user's history in the same round trip. */
+  read(userId = ""): Promise<Reading> {
+    return this.readings.load(userId);
+  }
+
+  async catchUp(version: number): Promise<void> {
+    while (this.constraints.version < version) {
+      this.catchingUp ??= readChanges(this.db, this.constraints.version)
+        .then((changes) => this.apply(changes))
+        .finally(() => {
+          this.catchingUp = undefined;
+        });
+      await this.catchingUp;
+    }
+  }
+
+  private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
+    const { catalogVersion, lastEventNumber, users } = await readHistories(this.db, userIds);
+    await this.catchUp(catalogVersion);
+    return users.map((user) => ({ ...user, lastEventNumber }));
+  }
+
+  private apply(changes: CatalogChanges): void {
+    this.noteRewording(changes.items);
+    this.constraints.apply(changes);
+    this.activeModelId = changes.activeModelId;
+  }
+
+  private noteRewording(items: LiveItem[]): void {
+    for (const { contentVersion } of items) {
+      this.rewordedVersion = Math.max(this.rewordedVersion, contentVersion);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+// The models that this process has in memory, each kept in step with the catalog's words.
+
+import { LRUCache } from "lru-cache";
+import { contentOf } from "../catalog/attributes.js";
+import type { Database } from "../catalog/database.js";
+import { scanRewordedItems } from "../catalog/items.js";
+import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
+import { type RankingThread, startRanking } from "../workers/ranking.js";
+import type { LiveCatalog } from "./live-catalog.js";
+
+export interface ModelSource {
+  record: Model;
+  bytes: Uint8Array;
+}
+
+export class LoadedModel {
+  private followedVersion: number;
+  private following?: Promise<void>;
+
+  constructor(
+    readonly record: Model,
+    readonly thread: RankingThread,
+    private readonly db: Database,
+    private readonly live: LiveCatalog,
+  ) {
+    this.followedVersion = Number(record.catalogVersion);
+  }
+
+  /**
+   * Gives codes to the items that are new or edited since the training. They follow from the stored
+   * tokenizer alone, so every process arrives at the same ones.
+   */
+  async follow(): Promise<void> {
+    for (const version = this.live.rewordedVersion; this.followedVersion < version; ) {
+      this.following ??= this.encodeReworded().finally(() => {
+        this.following = undefined;
+      });
+      await this.following;
+    }
+  }
+
+  private async encodeReworded(): Promise<void> {
+    const { version } = this.live.constraints;
+    for await (const page of scanRewordedItems(this.db, this.followedVersion)) {
+      const items = page.map((item) => ({ item: item.number, content: contentOf(item) }));
+      await this.thread.ranker.updateItems(items);
+    }
+    this.followedVersion = version;
+  }
+}
+
+interface Slot {
+  loading: Promise<LoadedModel>;
+  /** The work in flight, which a model outlives even after it has left the cache. */
+  uses: Set<Promise<unknown>>;
+}
+
+const mostLoaded = 4;
+
+export class LoadedModels {
+  private readonly retiring = new Set<Promise<void>>();
+  private readonly slots = new LRUCache<string, Slot>({
+    max: mostLoaded,
+    dispose: (slot) => track(this.retiring, retire(slot)),
+  });
+
+  /** `unsaved` is a model that is not in the database, such as one under evaluation. */
+  constructor(
+    private readonly db: Database,
+    private readonly live: LiveCatalog,
+    private readonly unsaved?: ModelSource,
+  ) {}
+
+  /** With no ID it takes the active model, and `work` gets undefined if there is none. */
+  async use<Result>(
+    wantedId: string | null | undefined,
+    work: (model: LoadedModel | undefined) => Promise<Result>,
+  ): Promise<Result> {
+    const id = wantedId ?? this.live.activeModelId;
+    if (id === null) return work(undefined);
+    // Looked up first, so that an unknown ID cannot push a loaded model out.
+    const record = this.slots.has(id) ? undefined : await this.find(id);
+    const slot = this.slots.get(id) ?? this.open(record as Model);
+    return track(slot.uses, slot.loading.then(work));
+  }
+
+  async close(): Promise<void> {
+    this.slots.clear();
+    await Promise.all(this.retiring);
+  }
+
+  private async find(id: string): Promise<Model> {
+    return id === this.unsaved?.record.id ? this.unsaved.record : requireModel(this.db, id);
+  }
+
+  private open(record: Model): Slot {
+    const slot: Slot = { loading: this.load(record), uses: new Set() };
+    // Counts as a use, so the active model is never the one that makes room.
+    this.slots.get(this.live.activeModelId ?? "");
+    this.slots.set(record.id, slot);
+    // After a failed load, or a thread's death, the next request loads it afresh.
+    const forget = (): void => {
+      if (this.slots.peek(record.id) === slot) this.slots.delete(record.id);
+    };
+    slot.loading.then(({ thread }) => thread.exited).then(forget, forget);
+    return slot;
+  }
+
+  private async load(record: Model): Promise<LoadedModel> {
+    const { db, unsaved } = this;
+    const bytes = record === unsaved?.record ? unsaved.bytes : await readModelBytes(db, record);
+    const thread = await startRanking(bytes, { trieCacheBytes: db.limits.trieCacheBytes });
+    return new LoadedModel(record, thread, db, this.live);
+  }
+}
+
+async function retire({ loading, uses }: Slot): Promise<void> {
+  await Promise.allSettled(uses);
+  const model = await loading.catch(() => undefined);
+  await model?.thread.stop();
+}
+
+function track<Result>(pending: Set<Promise<unknown>>, work: Promise<Result>): Promise<Result> {
+  const forget = (): boolean => pending.delete(work);
+  pending.add(work);
+  work.then(forget, forget);
+  return work;
+}

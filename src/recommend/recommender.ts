@@ -1,0 +1,149 @@
+// One request's way from its arguments to a ranked page.
+
+import DataLoader from "dataloader";
+import type { Database } from "../catalog/database.js";
+import { findItemsByNumber, type Item } from "../catalog/items.js";
+import { readSigningSecret } from "../catalog/keys.js";
+import type { Model } from "../catalog/models.js";
+import type { ScoredItem } from "../engine/best-items.js";
+import { checkLimit } from "../limits.js";
+import { FeedCursors } from "./cursor.js";
+import { feedState } from "./feed-state.js";
+import { LiveCatalog, type Reading } from "./live-catalog.js";
+import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-models.js";
+import { Popularity } from "./popularity.js";
+import { rankLoader } from "./rank-batches.js";
+import { checkFirst, type PageRequest, rankOptionsOf } from "./request.js";
+
+export interface Page {
+  entries: ScoredItem[];
+  /** The model that ranked the entries. Without one they are by popularity. */
+  model?: Model;
+  /** How many items the earlier pages held. */
+  offset: number;
+  eligibleCount: number;
+  hasNextPage: boolean;
+  catalogVersion: number;
+  cursorAt(index: number): string;
+}
+
+export interface RecommenderOptions {
+  /** The time that NOW stands for, in milliseconds since 1970. */
+  clock?: () => number;
+  unsaved?: ModelSource;
+  /** False lifts enforced sets and blocks, which only an evaluation may want. */
+  isEnforced?: boolean;
+}
+
+export class Recommender {
+  readonly items = new DataLoader<number, Item | undefined>((numbers) => this.loadItems(numbers), {
+    cache: false,
+  });
+  private readonly rankings = rankLoader();
+  private readonly popularity: Popularity;
+
+  private constructor(
+    private readonly db: Database,
+    readonly live: LiveCatalog,
+    readonly models: LoadedModels,
+    private readonly signingSecret: string,
+    private readonly isEnforced?: boolean,
+  ) {
+    this.popularity = new Popularity(live.constraints.items);
+  }
+
+  static async open(db: Database, options: RecommenderOptions = {}): Promise<Recommender> {
+    const live = await LiveCatalog.load(db, options.clock);
+    const models = new LoadedModels(db, live, options.unsaved);
+    return new Recommender(db, live, models, await readSigningSecret(db), options.isEnforced);
+  }
+
+  /** Loads what the first requests would otherwise wait for. */
+  async warmUp(): Promise<void> {
+    await this.rank({ first: 1 });
+    const [item] = this.live.constraints.items.listed;
+    const recentItemIds = item === undefined ? [] : [this.live.constraints.items.ids[item]];
+    await this.rank({ first: 1, recentItemIds });
+  }
+
+  /** Takes in a write of this process at once, so that the next request does not have to. */
+  async follow(catalogVersion: number): Promise<void> {
+    await this.live.catchUp(catalogVersion);
+    await this.models.use(undefined, async (model) => model?.follow());
+  }
+
+  /** A page with its items. One that is deleted meanwhile is replaced, by ranking again. */
+  recommend(request: PageRequest): Promise<Page & { items: Item[] }> {
+    return this.withModel(request, async (first, model) => {
+      for (let reading = first; ; reading = await this.live.read(request.userId ?? undefined)) {
+        const page = await this.page(request, reading, model);
+        const items = await Promise.all(page.entries.map(({ item }) => this.items.load(item)));
+        if (items.every((item): item is Item => item?.parentNumber === null))
+          return { ...page, items };
+      }
+    });
+  }
+
+  rank(request: PageRequest): Promise<Page> {
+    return this.withModel(request, (reading, model) => this.page(request, reading, model));
+  }
+
+  close(): Promise<void> {
+    return this.models.close();
+  }
+
+  private async withModel<Result>(
+    request: PageRequest,
+    work: (reading: Reading, model?: LoadedModel) => Promise<Result>,
+  ): Promise<Result> {
+    checkFirst(request.first, this.db.limits);
+    const reading = await this.live.read(request.userId ?? undefined);
+    return this.models.use(request.options?.model, (model) => work(reading, model));
+  }
+
+  private async page(request: PageRequest, reading: Reading, model?: LoadedModel): Promise<Page> {
+    const { db, live } = this;
+    const cursors = new FeedCursors(this.signingSecret, request);
+    const shown = request.after == null ? [] : cursors.read(request.after);
+    checkLimit("The next item's rank", shown.length + 1, db.limits, "feedDepth");
+    const room = db.limits.feedDepth - shown.length;
+    const options = rankOptionsOf(request, Math.min(request.first, room), db.limits);
+
+    // No await from here to the counts, so all of them come from one version of the catalog.
+    const state = feedState(live.constraints, request, reading, db.limits, this.isEnforced);
+    const { filter, history, seen, excluded } = state;
+    const eligible = live.constraints.eligible(filter);
+    const masked = new Set([...seen, ...excluded].filter((item) => eligible.items.has(item)));
+    const total = eligible.items.size();
+    const eligibleCount = total - masked.size;
+    for (const item of shown) if (eligible.items.has(item)) masked.add(item);
+    const left = total - masked.size;
+
+    const ranker = history.length > 0 ? model : undefined;
+    let entries: ScoredItem[] = [];
+    if (left > 0 && options.count > 0 && ranker) {
+      await ranker.follow();
+      const query = { history, masked: [...masked] };
+      entries = await this.rankings.load({ model: ranker, eligible, options, query });
+    } else if (left > 0 && options.count > 0) {
+      await this.popularity.follow(db, reading.lastEventNumber);
+      entries = this.popularity.best(eligible.items, masked, options.count);
+    }
+    return {
+      entries,
+      model: ranker?.record,
+      offset: shown.length,
+      eligibleCount,
+      hasNextPage: entries.length < Math.min(left, room),
+      catalogVersion: eligible.catalogVersion,
+      cursorAt: (index) =>
+        cursors.write([...shown, ...entries.slice(0, index + 1).map(({ item }) => item)]),
+    };
+  }
+
+  private async loadItems(numbers: readonly number[]): Promise<(Item | undefined)[]> {
+    const items = await findItemsByNumber(this.db, [...new Set(numbers)]);
+    const byNumber = new Map(items.map((item) => [item.number, item]));
+    return numbers.map((number) => byNumber.get(number));
+  }
+}

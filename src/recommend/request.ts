@@ -1,0 +1,83 @@
+// What a caller asks for, and the checks that need no catalog.
+
+import { isRecord } from "../catalog/validation.js";
+import type { Filter } from "../constraints/constraints.js";
+import { InputError } from "../errors.js";
+import { checkLimit, type Limits } from "../limits.js";
+import type { RankOptions, Strategy } from "../models/ranker.js";
+
+export interface ItemFilter {
+  constraintSets?: readonly string[] | null;
+  rule?: string | null;
+  variables?: unknown;
+  exclude?: readonly string[] | null;
+}
+
+export interface RecommendationOptions {
+  model?: string | null;
+  includeSeen?: boolean | null;
+  strategy?: Strategy | null;
+  beamWidth?: number | null;
+  levelWeights?: readonly number[] | null;
+  rescore?: boolean | null;
+}
+
+/** All that stays the same from one page to the next. */
+export interface Feed {
+  userId?: string | null;
+  recentItemIds?: readonly string[] | null;
+  /** The item that `similar` starts from. */
+  similarTo?: string | null;
+  where?: ItemFilter | null;
+  options?: RecommendationOptions | null;
+}
+
+export interface PageRequest extends Feed {
+  first: number;
+  after?: string | null;
+}
+
+// Scores stay far from the number that marks a beam as impossible.
+const mostLevelWeight = 1000;
+
+export function checkFirst(first: number, limits: Limits): void {
+  if (first < 0) throw new InputError(`first is ${first}. Ask for 0 to ${limits.first} at a time.`);
+  checkLimit("first", first, limits, "first");
+}
+
+export function filterOf(
+  where: ItemFilter | null | undefined,
+  limits: Limits,
+): Pick<Filter, "constraintSets" | "rule" | "variables"> {
+  const { constraintSets, rule, variables, exclude } = where ?? {};
+  checkLimit("The number of IDs in exclude", exclude?.length ?? 0, limits, "idsPerList");
+  checkLimit("The number of constraintSets", constraintSets?.length ?? 0, limits, "idsPerList");
+  if (variables != null && !isRecord(variables)) {
+    throw new InputError('variables must be an object, such as {"budget": 50}.');
+  }
+  return {
+    constraintSets: constraintSets ?? undefined,
+    rule: rule ?? undefined,
+    variables: variables ?? undefined,
+  };
+}
+
+export function rankOptionsOf({ options }: Feed, count: number, limits: Limits): RankOptions {
+  const { strategy, rescore, beamWidth, levelWeights } = options ?? {};
+  if (beamWidth != null && beamWidth < 1) {
+    throw new InputError(
+      `beamWidth is ${beamWidth}. Give 1 to ${limits.beamWidth}, or leave it out.`,
+    );
+  }
+  checkLimit("beamWidth", beamWidth ?? 0, limits, "beamWidth");
+  if (levelWeights?.some((weight) => weight < 0 || weight > mostLevelWeight)) {
+    throw new InputError(`Each of levelWeights must be from 0 to ${mostLevelWeight}.`);
+  }
+  return {
+    count,
+    strategy: strategy ?? "AUTO",
+    rescore: rescore ?? true,
+    beamWidth: beamWidth ?? undefined,
+    levelWeights: levelWeights ?? undefined,
+  };
+}

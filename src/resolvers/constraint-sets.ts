@@ -1,0 +1,115 @@
+// Constraint sets and their history.
+
+import {
+  countSets,
+  deleteSet,
+  listSets,
+  revertSet,
+  type SetInput,
+  type SetWriteResult,
+  updateSetItems,
+  upsertSet,
+} from "../catalog/constraint-sets.js";
+import { RuleError } from "../constraints/rules/rule-error.js";
+import { InputError } from "../errors.js";
+import { numberKey, paginate, textKey } from "./connection.js";
+import type { Context } from "./context.js";
+import type { ConstraintSetInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
+import { matchingItems, pageOfItems } from "./items.js";
+import { followed, refusal, userErrorsOf } from "./payloads.js";
+
+async function payloadOf(
+  context: Context,
+  { set, problems, catalogVersion }: SetWriteResult,
+): Promise<ResolversParentTypes["ConstraintSetPayload"]> {
+  const userErrors = userErrorsOf(problems);
+  return {
+    constraintSet: set,
+    userErrors,
+    catalogVersion: await followed(context, catalogVersion),
+  };
+}
+
+async function checkedRule(
+  { recommender: { live } }: Context,
+  { rule: text, allowUnknownAttributes = false }: ConstraintSetInput,
+): Promise<SetInput["rule"]> {
+  if (text == null) return text;
+  await live.read();
+  return { text, uses: live.constraints.checkSavedRule(text, allowUnknownAttributes) };
+}
+
+export const constraintSetResolvers: Resolvers = {
+  Query: {
+    constraintSet: (_, { id }, { loaders }) => loaders.set.load(id),
+    constraintSets: (_, page, { db }) =>
+      paginate(page, db.limits, {
+        name: "sets",
+        key: textKey,
+        keyOf: ({ id }) => id,
+        read: (take, after) => listSets(db, take, after),
+        count: () => countSets(db),
+      }),
+  },
+  Mutation: {
+    async upsertConstraintSet(_, { id, input, expectedVersion }, context) {
+      let rule: SetInput["rule"];
+      try {
+        rule = await checkedRule(context, input);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        const code = error instanceof RuleError ? "INVALID_RULE" : "TOO_LARGE";
+        return refusal(context, { code, path: ["input", "rule"], message: error.message });
+      }
+      return payloadOf(
+        context,
+        await upsertSet(context.db, id, { ...input, rule }, expectedVersion),
+      );
+    },
+    updateConstraintSetItems: async (_, { id, ...lists }, context) =>
+      payloadOf(context, await updateSetItems(context.db, id, lists)),
+    revertConstraintSet: async (_, { id, version, expectedVersion }, context) =>
+      payloadOf(context, await revertSet(context.db, id, version, expectedVersion)),
+    async deleteConstraintSet(_, { id }, context) {
+      const { constraintSet, userErrors } = await payloadOf(
+        context,
+        await deleteSet(context.db, id),
+      );
+      return { deletedId: constraintSet?.id, userErrors };
+    },
+  },
+  ConstraintSet: {
+    size: async ({ id }, _, context) =>
+      (await matchingItems(context, { constraintSets: [id] })).size(),
+    items: async ({ id }, page, context) =>
+      pageOfItems(context, page, await matchingItems(context, { constraintSets: [id] })),
+    included: async ({ id }, _, { loaders }) =>
+      (await loaders.setLists.load({ setId: id })).included,
+    excluded: async ({ id }, _, { loaders }) =>
+      (await loaders.setLists.load({ setId: id })).excluded,
+    history: ({ id: setId, version }, page, { db, loaders }) =>
+      paginate(page, db.limits, {
+        name: "history",
+        key: numberKey,
+        keyOf: (revision) => revision.version,
+        read: (take, after = version + 1) =>
+          loaders.revisions.load({ setId, take, from: Math.min(version, after - 1) }),
+        count: () => version,
+      }),
+    async trie({ id }, { model: modelId }, { recommender: { live, models } }) {
+      await live.read();
+      return models.use(modelId, async (model) => {
+        if (!model) return null;
+        const filter = live.constraints.bind({ constraintSets: [id], isEnforced: true });
+        const eligible = live.constraints.eligible(filter);
+        await model.follow();
+        const report = await model.thread.ranker.reportTrie(eligible);
+        return { ...report, builtAtVersion: String(report.builtAtVersion) };
+      });
+    },
+  },
+  ConstraintSetRevision: {
+    included: async (revision, _, { loaders }) => (await loaders.setLists.load(revision)).included,
+    excluded: async (revision, _, { loaders }) => (await loaders.setLists.load(revision)).excluded,
+  },
+};

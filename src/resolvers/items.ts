@@ -1,0 +1,82 @@
+// Items and their variants.
+
+import { deleteItems, type Item, upsertItems } from "../catalog/items.js";
+import { Bitmap, numbersAfter } from "../engine/bitmap.js";
+import { filterOf, type ItemFilter } from "../recommend/request.js";
+import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
+import type { Context } from "./context.js";
+import type { Resolvers } from "./generated/schema.js";
+import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+
+/** The items that pass a filter now, whatever is enforced. */
+export async function matchingItems(
+  { recommender: { live }, db }: Context,
+  where: ItemFilter | null | undefined,
+): Promise<Bitmap> {
+  const filter = { ...filterOf(where, db.limits), isEnforced: false };
+  await live.read();
+  const { constraints } = live;
+  const { items } = constraints.eligible(constraints.bind(filter));
+  const excluded = constraints.items.listedAs(where?.exclude ?? []);
+  return excluded.length > 0 ? items.new_difference(new Bitmap(excluded)) : items;
+}
+
+export function pageOfItems(
+  { recommender, db }: Context,
+  page: PageArguments,
+  members: Bitmap,
+): Promise<Connection<Item>> {
+  const read = async (take: number, after = -1): Promise<Item[]> => {
+    const numbers = numbersAfter(members, after, take);
+    const loaded = await Promise.all(numbers.map((number) => recommender.items.load(number)));
+    const items = loaded.filter((item) => item !== undefined);
+    // What was deleted in the meantime must not make the list seem to end here.
+    const missing = numbers.length - items.length;
+    return missing > 0 ? [...items, ...(await read(missing, numbers.at(-1)))] : items;
+  };
+  const keyOf = ({ number }: Item): number => number;
+  const count = (): number => members.size();
+  return paginate(page, db.limits, { name: "items", key: numberKey, keyOf, read, count });
+}
+
+export const itemResolvers: Resolvers = {
+  Query: {
+    item: (_, { id }, { loaders }) => loaders.item.load(id),
+    items: async (_, { where, ...page }, context) =>
+      pageOfItems(context, page, await matchingItems(context, where)),
+  },
+  Mutation: {
+    async upsertItems(_, { items, atomic }, context) {
+      const tooMany = tooManyRows(context, "items", items);
+      if (tooMany) return refusal(context, tooMany);
+      const { count, problems, catalogVersion } = await upsertItems(context.db, items, { atomic });
+      const userErrors = userErrorsOf(problems, "items");
+      return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
+    },
+    async deleteItems(_, { ids }, context) {
+      const tooMany = tooManyRows(context, "ids", ids);
+      if (tooMany) return refusal(context, tooMany);
+      const { count, problems, catalogVersion } = await deleteItems(context.db, ids);
+      const userErrors = userErrorsOf(problems, "ids");
+      return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
+    },
+  },
+  Item: {
+    attribute: ({ attributes }, { name }) =>
+      Object.hasOwn(attributes, name) ? attributes[name] : null,
+    parent: async ({ parentNumber }, _, { recommender }) =>
+      parentNumber === null ? null : ((await recommender.items.load(parentNumber)) ?? null),
+    async variants({ number }, page, context) {
+      const { live } = context.recommender;
+      await live.read();
+      return pageOfItems(context, page, new Bitmap(live.constraints.items.variantsOf(number)));
+    },
+    async semanticId({ number, parentNumber }, { model: modelId }, { recommender }) {
+      await recommender.live.read();
+      return recommender.models.use(modelId, async (model) => {
+        await model?.follow();
+        return (await model?.thread.ranker.semanticIds([parentNumber ?? number]))?.[0] ?? null;
+      });
+    },
+  },
+};

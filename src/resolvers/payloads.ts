@@ -1,0 +1,43 @@
+// Turns the result of a write into a mutation's payload.
+
+import { headVersion } from "../catalog/change-log.js";
+import type { Problem } from "../catalog/inputs.js";
+import { checkSize, within } from "../catalog/validation.js";
+import type { Context } from "./context.js";
+import type { UserError } from "./generated/schema.js";
+
+export function userErrorsOf(problems: Problem[], argument?: string): UserError[] {
+  return problems
+    .map((problem) => (argument ? within(argument, problem) : problem))
+    .map(({ path, ...rest }) => ({ ...rest, path: path.map(String) }));
+}
+
+/** The payload that refuses a mutation, with nothing changed. */
+export async function refusal(
+  { db }: Context,
+  problem: Problem,
+): Promise<{ count: number; catalogVersion: string; userErrors: UserError[] }> {
+  const catalogVersion = String(await headVersion(db));
+  return { count: 0, catalogVersion, userErrors: userErrorsOf([problem]) };
+}
+
+export function tooManyRows(
+  { db }: Context,
+  argument: string,
+  rows: unknown[],
+): Problem | undefined {
+  return checkSize(
+    [argument],
+    `The number of ${argument}`,
+    rows.length,
+    db.limits,
+    "rowsPerMutation",
+  );
+}
+
+/** Takes in a committed write, so that the next request finds that work done. */
+export async function followed({ recommender }: Context, catalogVersion: number): Promise<string> {
+  // The write stands whatever happens here, and a request catches up by itself.
+  await recommender.follow(catalogVersion).catch(console.error);
+  return String(catalogVersion);
+}

@@ -1,0 +1,59 @@
+// Recommendations, and the reasons why an item is not among them.
+
+import { randomUUID } from "node:crypto";
+import type { Item } from "../catalog/items.js";
+import { explainItem } from "../recommend/explain.js";
+import type { PageRequest } from "../recommend/request.js";
+import { pageInfoOf } from "./connection.js";
+import type { Context } from "./context.js";
+import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./generated/schema.js";
+
+export interface LazyEdge {
+  node: Item;
+  cursor(): string;
+  rank: number;
+  score: number;
+  source: RecommendationSource;
+}
+
+async function recommend(
+  { recommender }: Context,
+  request: PageRequest,
+): Promise<ResolversParentTypes["RecommendationConnection"]> {
+  const page = await recommender.recommend(request);
+  return {
+    nodes: page.items,
+    edges: page.entries.map(({ score }, index) => ({
+      node: page.items[index],
+      cursor: () => page.cursorAt(index),
+      rank: page.offset + index + 1,
+      score,
+      source: page.model ? "MODEL" : "POPULAR",
+    })),
+    pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
+    eligibleCount: page.eligibleCount,
+    requestId: randomUUID(),
+    model: page.model,
+    catalogVersion: String(page.catalogVersion),
+  };
+}
+
+export const recommendationResolvers: Resolvers = {
+  Query: {
+    recommendations: (_, request, context) => recommend(context, request),
+    async explainItem(_, { id, ...feed }, { recommender, db }) {
+      const reasons = await explainItem(recommender.live, id, feed, db.limits);
+      return { eligible: reasons.length === 0, reasons };
+    },
+  },
+  User: {
+    recommendations: ({ id }, request, context) => recommend(context, { ...request, userId: id }),
+  },
+  Item: {
+    similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
+  },
+  Reason: {
+    constraintSet: ({ setId }, _, { loaders }) =>
+      setId === undefined ? null : loaders.set.load(setId),
+  },
+};

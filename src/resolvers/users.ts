@@ -1,0 +1,34 @@
+// Users.
+
+import { countUsers, deleteUser, listUsers, upsertUsers } from "../catalog/users.js";
+import { paginate, textKey } from "./connection.js";
+import type { Resolvers } from "./generated/schema.js";
+import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+
+export const userResolvers: Resolvers = {
+  Query: {
+    user: (_, { id }, { loaders }) => loaders.user.load(id),
+    users: (_, page, { db }) =>
+      paginate(page, db.limits, {
+        name: "users",
+        key: textKey,
+        keyOf: ({ id }) => id,
+        read: (take, after) => listUsers(db, take, after),
+        count: () => countUsers(db),
+      }),
+  },
+  Mutation: {
+    async upsertUsers(_, { users, atomic }, context) {
+      const tooMany = tooManyRows(context, "users", users);
+      if (tooMany) return refusal(context, tooMany);
+      const { count, problems } = await upsertUsers(context.db, users, { atomic });
+      return { count, userErrors: userErrorsOf(problems, "users") };
+    },
+    async deleteUser(_, { id }, { db }) {
+      if (await deleteUser(db, id)) return { deletedId: id, userErrors: [] };
+      return {
+        userErrors: [{ code: "NOT_FOUND", path: ["id"], message: `There is no user "${id}".` }],
+      };
+    },
+  },
+};
