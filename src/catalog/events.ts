@@ -16,29 +16,45 @@ export async function recordEvents(
   if (valid.length === 0 || (atomic && problems.length > 0)) {
     return { count: 0, changed: 0, problems };
   }
+  const changed = await storeEvents(db, encodeEvents(valid.map(([, row]) => row)));
+  return { count: valid.length, changed, problems };
+}
+
+export interface EncodedEvents {
+  json: string;
+  userIds: string[];
+}
+
+/** Takes rows that have passed checkEvent. Apart from the write, so an import can overlap the two. */
+export function encodeEvents(rows: readonly EventInput[]): EncodedEvents {
   const now = new Date();
-  const events = valid.map(([, row]) => ({
-    id: row.id,
-    userId: row.userId,
-    itemId: row.itemId,
-    type: row.type,
-    rating: row.rating,
-    value: row.value,
-    occurredAt: (row.occurredAt ?? now).toISOString(),
-  }));
-  const userIds = [...new Set(events.map(({ userId }) => userId))];
+  const events = rows.map(({ id, userId, itemId, type, rating, value, occurredAt }) => {
+    return {
+      id,
+      userId,
+      itemId,
+      type,
+      rating,
+      value,
+      occurredAt: (occurredAt ?? now).toISOString(),
+    };
+  });
+  return { json: JSON.stringify(events), userIds: [...new Set(rows.map(({ userId }) => userId))] };
+}
+
+/** Gives how many were new. */
+export function storeEvents(db: Database, { json, userIds }: EncodedEvents): Promise<number> {
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Users go in by ID, so that two writes cannot deadlock. Event numbers are drawn in the order
   // of the rows, which settles events at the same instant.
-  const changed = await db.prisma.$executeRaw`
+  return db.prisma.$executeRaw`
     WITH users AS (
       INSERT INTO "User" (id) SELECT id FROM unnest(${userIds}::text[]) id ORDER BY id
       ON CONFLICT DO NOTHING)
     INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
     SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
-    FROM json_populate_recordset(NULL::"Event", ${JSON.stringify(events)}::json)
+    FROM json_populate_recordset(NULL::"Event", ${json}::json)
     ON CONFLICT (id) DO NOTHING`;
-  return { count: valid.length, changed, problems };
 }
 
 export interface EventPage {

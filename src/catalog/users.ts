@@ -67,7 +67,7 @@ export async function upsertUsers(
 }
 
 /** In the order of their IDs, so that two such writes cannot deadlock. Gives the IDs that were new. */
-export async function createMissingUsers(tx: Transaction, ids: string[]): Promise<string[]> {
+async function createMissingUsers(tx: Transaction, ids: string[]): Promise<string[]> {
   const created = await tx.$queryRaw<{ id: string }[]>`
     INSERT INTO "User" (id) SELECT id FROM unnest(${[...new Set(ids)]}::text[]) id ORDER BY id
     ON CONFLICT DO NOTHING RETURNING id`;

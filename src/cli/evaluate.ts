@@ -32,7 +32,7 @@ export function evaluateCommand(): Command {
 }
 
 async function run(options: Options): Promise<void> {
-  const task = { ...taskOf(options), split: options.split, beamWidth: options.beamWidth };
+  const task = { ...(await taskOf(options)), split: options.split, beamWidth: options.beamWidth };
   const signal = interruption("The evaluation was interrupted.");
   const report = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => evaluate(db, task, monitor)),

@@ -3,7 +3,7 @@
 import { Command, Option } from "commander";
 import { defaultEventType } from "../import/event-rows.js";
 import { fieldsOf, type Kind } from "../import/fields.js";
-import { describeBadRows, planImport } from "../import/import-file.js";
+import { describeBadRows, openSource, planImport } from "../import/import-file.js";
 import type { ColumnUse, ImportOptions, Summary } from "../import/plan.js";
 import { readLimits } from "../limits.js";
 import { ProgressBar } from "./progress.js";
@@ -49,25 +49,30 @@ async function runImport(
   options: ImportOptions & StorageOptions,
 ): Promise<void> {
   const bar = new ProgressBar();
-  const plan = await planImport(kind, file, {
+  const source = await openSource(kind, file, {
     ...options,
     limits: readLimits(process.env),
     onProgress(stage, doneBytes, totalBytes): void {
       if (stage !== "Importing" && totalBytes < quickBytes) return;
       bar.update(`${stage} ${kind}`, doneBytes, totalBytes);
     },
-  }).finally(() => bar.stop());
+  });
+  // The database opens while the rows are checked.
+  const planning = planImport(kind, source).finally(() => bar.stop());
+  const checked = planning.catch(() => undefined);
 
-  const summary = await withDatabase(options, (db) => {
+  const summary = await withDatabase(options, async (db) => {
+    const plan = await planning;
     console.log(describeColumns(plan.columns));
     if (kind === "events" && !plan.columns.some(({ target }) => target === "type")) {
       console.log(`Every event has the type "${options.type ?? defaultEventType}" (--type).`);
     }
     return plan.run(db).finally(() => bar.stop());
-  });
-  const { count } = plan.badRows;
+  }).finally(() => checked);
+  const { badRows } = await planning;
+  const { count } = badRows;
   if (count > 0) {
-    console.error(describeBadRows(file, plan.badRows));
+    console.error(describeBadRows(file, badRows));
     process.exitCode = 2;
   }
   console.log(describeSummary(kind, summary, count));

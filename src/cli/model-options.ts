@@ -1,7 +1,6 @@
 // What train and evaluate share: the kind of model, its settings, and the progress of its training.
 
 import { type Command, InvalidArgumentError } from "commander";
-import { modelKind } from "../models/kinds.js";
 import type { TrainingOptions, TrainingTask } from "../workers/training.js";
 import { ProgressBar } from "./progress.js";
 
@@ -17,7 +16,12 @@ export function addModelOptions(command: Command): Command {
 }
 
 /** Refuses a wrong kind or setting before any work is done. */
-export function taskOf({ kind, set: settings = {} }: ModelOptions): Omit<TrainingTask, "data"> {
+export async function taskOf({
+  kind,
+  set: settings = {},
+}: ModelOptions): Promise<Omit<TrainingTask, "data">> {
+  // Loaded here, so that the other commands start without the models' code.
+  const { modelKind } = await import("../models/kinds.js");
   modelKind(kind).checkSettings(settings);
   return { kind, settings };
 }

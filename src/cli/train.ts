@@ -16,7 +16,7 @@ export function trainCommand(): Command {
 async function train(
   options: ModelOptions & StorageOptions & { activate: boolean },
 ): Promise<void> {
-  const task = { ...taskOf(options), activate: options.activate };
+  const task = { ...(await taskOf(options)), activate: options.activate };
   const signal = interruption("The training was interrupted. The active model is as it was.");
   const { id } = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => trainModel(db, task, monitor)),

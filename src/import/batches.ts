@@ -2,31 +2,35 @@
 
 import { setImmediate } from "node:timers/promises";
 
-const targetMs = 100;
-const mostRows = 5000;
+// Shorter writes spend their time on commits; longer ones hold up other writers on PostgreSQL.
+const targetMs = 500;
+const [leastRows, mostRows] = [250, 10_000];
 
-/** One write at a time, in order, while the next batch is read. Its time sets the next one's size. */
+/** Does what needs no database, and gives the write itself. */
+export type PrepareWrite<Entry> = (batch: Entry[]) => () => Promise<void>;
+
+/** One write at a time, in order, while the next is prepared. Its time sets the next one's size. */
 export async function writeInBatches<Entry>(
   source: AsyncIterable<Entry[]>,
-  write: (batch: Entry[]) => Promise<void>,
-  /** On a busy machine, fewer rows than this would only add commits. */
-  leastRows = 250,
+  prepare: PrepareWrite<Entry>,
 ): Promise<void> {
   const waiting: Entry[] = [];
   let size = leastRows;
   let writing = Promise.resolve();
-  const timedWrite = async (batch: Entry[]): Promise<void> => {
+  const timed = async (write: () => Promise<void>, rows: number): Promise<void> => {
     const startMs = performance.now();
-    await write(batch);
-    const growth = Math.min(2, Math.sqrt(targetMs / (performance.now() - startMs)));
-    size = Math.max(leastRows, Math.min(mostRows, batch.length * growth));
+    await write();
+    const growth = Math.min(4, targetMs / (performance.now() - startMs));
+    size = Math.max(leastRows, Math.min(mostRows, rows * growth));
   };
   try {
     for await (const entries of source) {
       for (const entry of entries) {
-        if (waiting.push(entry) < size) continue;
+        const rows = waiting.push(entry);
+        if (rows < size) continue;
+        const write = prepare(waiting.splice(0));
         await writing;
-        writing = timedWrite(waiting.splice(0));
+        writing = timed(write, rows);
         // A failure is thrown by the next await, and is not unhandled until then.
         writing.catch(() => {});
         // Lets the write reach the database before reading takes the thread.
@@ -36,5 +40,5 @@ export async function writeInBatches<Entry>(
   } finally {
     await writing;
   }
-  if (waiting.length > 0) await write(waiting);
+  if (waiting.length > 0) await prepare(waiting)();
 }

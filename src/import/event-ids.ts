@@ -1,6 +1,7 @@
 // Gives an event an ID from its fields and its number among identical rows.
 
 import { hash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import type { EventInput } from "../catalog/inputs.js";
 
 const mostBits = 2 ** 28;
@@ -24,16 +25,17 @@ export class EventIds {
   }
 
   see(event: EventInput): void {
-    const key = keyOf(event);
-    const bytes = Buffer.from(key, "base64url");
+    // A checksum costs less than the key, and its collisions are false alarms too.
+    const checksum = crc32(`${event.userId} ${event.itemId} ${event.occurredAt?.getTime()}`);
+    const step = Math.imul(checksum, 0x9e3779b1) >>> 0;
     let seen = true;
-    for (let word = 0; word < 4; word++) {
-      const bit = bytes.readUInt32LE(3 * word) % (8 * this.bits.length);
+    for (let probe = 0; probe < 4; probe++) {
+      const bit = (checksum + probe * step) % (8 * this.bits.length);
       const mask = 1 << (bit & 7);
       seen &&= (this.bits[bit >> 3] & mask) !== 0;
       this.bits[bit >> 3] |= mask;
     }
-    if (seen) this.repeating.add(key);
+    if (seen) this.repeating.add(keyOf(event));
   }
 
   /** For one more pass over the events that were seen. */

@@ -1,7 +1,7 @@
 // Imports a file of events.
 
 import type { Database } from "../catalog/database.js";
-import { recordEvents } from "../catalog/events.js";
+import { encodeEvents, storeEvents } from "../catalog/events.js";
 import type { EventInput } from "../catalog/inputs.js";
 import { existingItemIds } from "../catalog/items.js";
 import { writeInBatches } from "./batches.js";
@@ -59,16 +59,17 @@ export async function planEvents(source: Source): Promise<Plan> {
     async run(db): Promise<Summary> {
       const summary = { count: 0, changed: 0, withoutUser, forUnknownItems: 0 };
       const eventCounts = new Map<string, number>();
-      const write = async (batch: EventInput[]): Promise<void> => {
-        const { count, changed, problems } = await recordEvents(db, batch);
-        if (problems.length > 0) throw new Error(`A checked event failed: ${problems[0].message}`);
-        summary.count += count;
-        summary.changed += changed;
-        for (const { itemId } of batch) eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
-        if (eventCounts.size > 50_000)
-          summary.forUnknownItems += await takeUnknown(db, eventCounts);
-      };
-      await writeInBatches(events(), write, 1000);
+      await writeInBatches(events(), (batch) => {
+        const encoded = encodeEvents(batch);
+        return async () => {
+          summary.changed += await storeEvents(db, encoded);
+          summary.count += batch.length;
+          for (const { itemId } of batch)
+            eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
+          if (eventCounts.size > 50_000)
+            summary.forUnknownItems += await takeUnknown(db, eventCounts);
+        };
+      });
       summary.forUnknownItems += await takeUnknown(db, eventCounts);
       return summary;
     },

@@ -9,15 +9,16 @@ import { planEvents } from "./events.js";
 import { fieldsOf, type Kind } from "./fields.js";
 import { planEntries } from "./items-and-users.js";
 import { headerScore, mapColumns, parseChoices } from "./mapping.js";
-import type { BadRows, ImportOptions, Plan, Summary } from "./plan.js";
+import type { BadRows, ImportOptions, Plan, Source, Summary } from "./plan.js";
 import type { HeaderScore, Table } from "./table.js";
 import { openTextFile } from "./text-file.js";
 
-export async function planImport(
+/** Reads only the start of the file. */
+export async function openSource(
   kind: Kind,
   path: string,
   options: ImportOptions = {},
-): Promise<Plan> {
+): Promise<Source> {
   const { limits = defaultLimits, type } = options;
   const fields = fieldsOf[kind];
   const choices = parseChoices(options.map ?? [], fields);
@@ -32,7 +33,12 @@ export async function planImport(
   const table = await openTable(path, options, headerScore(fields, choices), limits);
   const mapping = mapColumns(table, fields, choices);
   await requireRows(table);
-  const source = { table, mapping, options, limits };
+  return { table, mapping, options, limits };
+}
+
+/** Checks every row, with no database. */
+export async function planImport(kind: Kind, source: Source): Promise<Plan> {
+  const { table, options } = source;
   const plan = kind === "events" ? await planEvents(source) : await planEntries(source, kind);
   if (!options.strict) return plan;
 

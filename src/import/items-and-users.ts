@@ -4,7 +4,7 @@ import type { Database } from "../catalog/database.js";
 import type { ItemInput } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
-import { writeInBatches } from "./batches.js";
+import { type PrepareWrite, writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
 import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
 import type { Entry } from "./same-id.js";
@@ -35,7 +35,7 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
   async function run(db: Database): Promise<Summary> {
     const summary = { count: 0, changed: 0, variants: 0, disagreeingRows };
     // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
-    await (options.strict ? writeAtOnce : writeInBatches)(entries(), async (batch) => {
+    await (options.strict ? writeAtOnce : writeInBatches)(entries(), (batch) => async () => {
       const result = await upsert(db, batch.map(inputOf), { atomic: options.strict });
       const refused = new Set(result.problems.map(({ path }) => path[0]));
       for (const { path, message } of result.problems) {
@@ -56,9 +56,9 @@ function inputOf({ id, title, description, parentId, attributes }: Entry): ItemI
 
 async function writeAtOnce(
   source: AsyncIterable<Entry[]>,
-  write: (batch: Entry[]) => Promise<void>,
+  prepare: PrepareWrite<Entry>,
 ): Promise<void> {
   const parts: Entry[][] = [];
   for await (const part of source) parts.push(part);
-  await write(parts.flat());
+  await prepare(parts.flat())();
 }

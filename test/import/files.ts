@@ -2,15 +2,15 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { planImport } from "../../src/import/import-file.js";
+import { openSource, planImport } from "../../src/import/import-file.js";
 import { temporaryDatabase, temporaryFolder } from "../support/database.js";
 
 const folder = temporaryFolder();
 export const path = join(folder, "shop.csv");
 
-export function plan(kind, content, options) {
+export async function plan(kind, content, options) {
   writeFileSync(path, content);
-  return planImport(kind, path, options);
+  return planImport(kind, await openSource(kind, path, options));
 }
 
 /** The message that planning fails with, with the file's folder left out. */

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { planImport } from "../../src/import/import-file.js";
+import { openSource } from "../../src/import/import-file.js";
 import { path, plan, refusal } from "./files.js";
 
 const encodingAdvice =
@@ -11,10 +11,10 @@ const pastLimit =
   "This row is past the limit of 262144 bytes (ESPALIER_MAX_ITEM_BYTES). Look for a quote that is not closed, or shorten the row.";
 
 test("a missing file and a folder are named", async () => {
-  await expect(planImport("items", "none.csv")).rejects.toThrow(
+  await expect(openSource("items", "none.csv")).rejects.toThrow(
     "There is no file none.csv. Check the path.",
   );
-  await expect(planImport("items", dirname(path))).rejects.toThrow(
+  await expect(openSource("items", dirname(path))).rejects.toThrow(
     `${dirname(path)} is a folder. Name a CSV file in it.`,
   );
 });

@@ -38,6 +38,25 @@ CREATE TABLE "Item" (
 );
 
 -- CreateTable
+CREATE TABLE "HeldType" (
+    "name" TEXT NOT NULL,
+    "keyed" BOOLEAN NOT NULL,
+    "type" TEXT NOT NULL,
+    "addedIn" BIGINT NOT NULL,
+
+    CONSTRAINT "HeldType_pkey" PRIMARY KEY ("name","keyed","type")
+);
+
+-- CreateTable
+CREATE TABLE "Block" (
+    "itemId" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Block_pkey" PRIMARY KEY ("itemId")
+);
+
+-- CreateTable
 CREATE TABLE "User" (
     -- Byte order on every server, so that the same events train the same model.
     "id" TEXT COLLATE "C" NOT NULL,
@@ -64,11 +83,27 @@ CREATE TABLE "Event" (
 CREATE TABLE "ConstraintSet" (
     "id" TEXT NOT NULL,
     "description" TEXT,
+    "rule" TEXT,
+    "uses" TEXT[],
     "enforced" BOOLEAN NOT NULL DEFAULT false,
     "version" INTEGER NOT NULL,
     "createdIn" BIGINT NOT NULL,
 
     CONSTRAINT "ConstraintSet_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SetRevision" (
+    "setId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "catalogVersion" BIGINT NOT NULL,
+    "description" TEXT,
+    "rule" TEXT,
+    "uses" TEXT[],
+    "enforced" BOOLEAN NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "SetRevision_pkey" PRIMARY KEY ("setId","version")
 );
 
 -- CreateTable
@@ -118,13 +153,13 @@ CREATE INDEX "Item_parentNumber_idx" ON "Item"("parentNumber");
 CREATE INDEX "Item_contentVersion_number_idx" ON "Item"("contentVersion", "number");
 
 -- CreateIndex
+CREATE INDEX "HeldType_addedIn_idx" ON "HeldType"("addedIn");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Event_id_key" ON "Event"("id");
 
 -- CreateIndex
 CREATE INDEX "Event_userId_occurredAt_number_idx" ON "Event"("userId", "occurredAt", "number");
-
--- CreateIndex
-CREATE INDEX "Event_occurredAt_idx" ON "Event"("occurredAt");
 
 -- CreateIndex
 CREATE INDEX "SetEntry_setId_itemId_idx" ON "SetEntry"("setId", "itemId");
@@ -140,6 +175,9 @@ ALTER TABLE "Store" ADD CONSTRAINT "Store_activeModelId_fkey" FOREIGN KEY ("acti
 
 -- AddForeignKey
 ALTER TABLE "Event" ADD CONSTRAINT "Event_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SetRevision" ADD CONSTRAINT "SetRevision_setId_fkey" FOREIGN KEY ("setId") REFERENCES "ConstraintSet"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "SetEntry" ADD CONSTRAINT "SetEntry_setId_fkey" FOREIGN KEY ("setId") REFERENCES "ConstraintSet"("id") ON DELETE CASCADE ON UPDATE CASCADE;

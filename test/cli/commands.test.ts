@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readChanges } from "../../src/catalog/changes.js";
+import { openDatabase } from "../../src/catalog/database.js";
+import { countModels } from "../../src/catalog/models.js";
+import { espalier, startEspalier } from "../support/cli.js";
+import { atEnd, temporaryFolder } from "../support/database.js";
+import { apiOf, clients } from "../support/server.js";
+
+const data = temporaryFolder();
+const failure = (message) => ({ status: 1, stdout: "", stderr: `${message}\n` });
+
+async function storedModels() {
+  const db = await openDatabase({ folder: data });
+  const models = { count: await countModels(db), active: (await readChanges(db, 0)).activeModelId };
+  await db.close();
+  return models;
+}
+
+test("training with no events says what to import", async () => {
+  expect(await espalier(["train", "--data", data])).toEqual(
+    failure("There are no events to learn from. Run: espalier import events FILE"),
+  );
+});
+
+test("the demo serves its own example, and holds its folder while it runs", async () => {
+  const demo = startEspalier(["demo", "--port", "0", "--data", data]);
+  atEnd(() => demo.child.kill("SIGKILL"));
+  const [, key, url, body] = await demo.printed(/Admin key: (\S+).*at (\S+).* -d '(.*)'/s);
+  const api = apiOf(clients["graphql-request"](url, key));
+  expect((await api.ask(JSON.parse(body).query)).recommendations.nodes).toHaveLength(3);
+  expect(await espalier(["train", "--data", data])).toEqual(
+    failure(
+      `Another Espalier process is using the data folder ${data}. Stop it first, or choose another folder with --data.`,
+    ),
+  );
+  demo.child.kill("SIGINT");
+  expect(await demo.finished).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/Training .* loss \d/),
+  });
+});
+
+test("Ctrl-C during training leaves the previous model active", async () => {
+  const before = await storedModels();
+  const training = startEspalier(["train", "--data", data, "--set", "epochs=500"]);
+  await training.printed(/Training /);
+  training.child.kill("SIGINT");
+  expect(await training.finished).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(
+      /\nThe training was interrupted. The active model is as it was.\n$/,
+    ),
+  });
+  expect(await storedModels()).toEqual({ count: 1, active: before.active });
+});
+
+test("--no-activate stores a model and leaves the active one", async () => {
+  const before = await storedModels();
+  const result = await espalier(["train", "--data", data, "--set", "epochs=1", "--no-activate"]);
+  expect(result).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Trained the model generative-/),
+  });
+  expect(await storedModels()).toEqual({ count: 2, active: before.active });
+});
+
+test("evaluate finds the demo shop's tastes, and stores nothing", async () => {
+  const before = await storedModels();
+  const { stdout } = await espalier(["evaluate", "--data", data, "--set", "epochs=4", "--json"]);
+  const { users, results } = JSON.parse(stdout);
+  const popularity = results.pop();
+  expect([users, popularity.name]).toEqual([1500, "popularity"]);
+  expect(results.map(({ name }) => name)).toEqual(["beam", "beam, no rescoring", "exhaustive"]);
+  for (const { recall, fill } of results) {
+    expect(recall[10]).toBeGreaterThan(3 * popularity.recall[10]);
+    expect(fill).toBe(1);
+  }
+  expect(await storedModels()).toEqual(before);
+});
+
+test("a port in use is refused before the data folder is made", async () => {
+  const other = createServer().listen(0, "127.0.0.1");
+  await once(other, "listening");
+  const { port } = other.address();
+  const folder = join(temporaryFolder(), "new");
+  expect(await espalier(["serve", "--port", `${port}`, "--data", folder])).toEqual(
+    failure(
+      `Port ${port} on 127.0.0.1 is in use. Stop what is using it, or choose another with --port.`,
+    ),
+  );
+  other.close();
+  expect(existsSync(folder)).toBe(false);
+});
+
+test.each([
+  [
+    ["train", "--kind", "generativ"],
+    {},
+    'There is no kind of model "generativ". Did you mean "generative"?',
+  ],
+  [["train", "--set", "epoch=3"], {}, '"epoch". Did you mean "epochs"?'],
+  [["train", "--set", "epochs"], {}, "Write it as name=value, as in seed=7."],
+  [["serve", "--port", "http"], {}, "Give a whole number from 0 to 65535."],
+  [
+    ["serve"],
+    { ESPALIER_MAX_FIRST: "many" },
+    'ESPALIER_MAX_FIRST is "many". Set it to a whole number above 0.',
+  ],
+  [
+    ["train", "--data", "x"],
+    { DATABASE_URL: "postgresql:///x" },
+    "DATABASE_URL and --data each name a database.",
+  ],
+])("%j with %j fails in one line", async (args, env, message) => {
+  const { status, stderr } = await espalier(args, { env, cwd: temporaryFolder() });
+  expect([status, stderr.trim().split("\n")]).toEqual([1, [expect.stringContaining(message)]]);
+});

@@ -1,0 +1,130 @@
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { BestItems } from "../../src/engine/best-items.js";
+import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
+import { LiveTries } from "../../src/engine/live-tries.js";
+import { buildTrie } from "../../src/engine/trie.js";
+
+/** Every [item, codes] that a walk from the root reaches. */
+function walk(trie, level = 0, node = 0, prefix = []) {
+  if (level === trie.levels.length) {
+    return [...trie.items.subarray(trie.runs[node], trie.runs[node + 1])].map((item) => [
+      item,
+      prefix,
+    ]);
+  }
+  const { offsets, codes } = trie.levels[level];
+  return [...codes.subarray(offsets[node], offsets[node + 1])].flatMap((code, slot) =>
+    walk(trie, level + 1, offsets[node] + slot, [...prefix, code]),
+  );
+}
+
+function randomTable(itemCount, codebookSize) {
+  const codes = Int32Array.from(
+    fc.sample(fc.noBias(fc.nat(codebookSize - 1)), { seed: 1, numRuns: 3 * itemCount }),
+  );
+  return { codes, depth: 3, codebookSize };
+}
+
+const codesOf = (table, item) => [...table.codes.subarray(3 * item, 3 * item + 3)];
+const range = (from, to) => Array.from({ length: to - from }, (_, at) => from + at);
+
+test.each([0, 1, 50, 40_000])(
+  "a trie of %i items holds each once, and each prefix once",
+  (count) => {
+    const table = randomTable(2 * count + 1, 9);
+    const items = Int32Array.from(range(0, count), (at) => 2 * at);
+    const expected = [...items]
+      .map((item) => [item, codesOf(table, item)])
+      .sort((a, b) => a[1].join("") - b[1].join(""));
+    const trie = buildTrie(items, table);
+
+    expect(walk(trie)).toEqual(expected);
+    for (const [level, { offsets, codes, width }] of trie.levels.entries()) {
+      expect(codes.length).toBe(
+        new Set(expected.map(([, id]) => `${id.slice(0, level + 1)}`)).size,
+      );
+      expect(width).toBe(Math.max(0, ...offsets.slice(1).map((end, node) => end - offsets[node])));
+    }
+  },
+);
+
+const eligibleOf = (items, catalogVersion, key = "set") => ({
+  key,
+  items: new Bitmap(items),
+  catalogVersion,
+});
+
+test("a cached trie with its changes always stands for the eligible items and their codes", async () => {
+  const step = fc.record({
+    items: fc.subarray(range(0, 150)),
+    recoded: fc.array(fc.tuple(fc.nat(149), fc.nat(3))),
+    // How far a regeneration gets before the next change.
+    turns: fc.nat(14),
+  });
+  const holds = fc.asyncProperty(fc.array(step), async (steps) => {
+    const table = randomTable(150, 4);
+    const tries = new LiveTries(table, 1e6);
+    for (const [version, { items, recoded, turns }] of steps.entries()) {
+      for (const [item, code] of recoded) {
+        tries.willRecode(item);
+        table.codes[3 * item] = code;
+      }
+      const { trie, added, masked } = tries.view(eligibleOf(items, version));
+      const inTrie = new Map(walk(trie));
+      for (const [item, codes] of masked) expect(inTrie.get(item)).toEqual([...codes]);
+      const live = [...inTrie].filter(([item]) => !masked.has(item));
+      expect(live).toEqual(live.map(([item]) => [item, codesOf(table, item)]));
+      expect([...live.map(([item]) => item), ...added].sort((a, b) => a - b)).toEqual(items);
+      for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
+    }
+    tries.clear();
+  });
+  await fc.assert(holds, { seed: 4, numRuns: 100 });
+});
+
+test("a small change is carried beside the trie, which is then regenerated unasked", async () => {
+  const tries = new LiveTries(randomTable(100, 4), 1e6);
+  const { trie } = tries.view(eligibleOf(range(0, 50), 1));
+  const changed = eligibleOf(range(1, 52), 2);
+
+  expect(tries.view(changed).trie).toBe(trie);
+  expect(tries.report(changed)).toMatchObject({ builtAtVersion: 1, pendingChanges: 3 });
+  await vi.waitFor(
+    () => expect(tries.report(changed)).toMatchObject({ builtAtVersion: 2, pendingChanges: 0 }),
+    { timeout: 30_000 },
+  );
+});
+
+test("past the memory budget, the trie that was used longest ago goes", () => {
+  const tries = new LiveTries(randomTable(100, 4), 10_000);
+  const trieOf = (key) => tries.view(eligibleOf(range(0, 100), 1, key)).trie;
+  const [first, , , , last] = ["a", "b", "c", "d", "e"].map(trieOf);
+  expect(trieOf("e")).toBe(last);
+  expect(trieOf("a")).not.toBe(first);
+});
+
+test("the best items are the start of a full sort", () => {
+  const agrees = fc.property(
+    fc.array(fc.nat(9), { size: "medium" }),
+    fc.nat(12),
+    (scores, count) => {
+      const best = new BestItems(count);
+      const scored = scores.map((score, item) => ({ item, score }));
+      for (const { item, score } of scored.toReversed()) best.offer(item, score);
+      expect(best.best()).toEqual(scored.sort((a, b) => b.score - a.score).slice(0, count));
+    },
+  );
+  fc.assert(agrees, { seed: 5 });
+});
+
+test("a bitmap's numbers come out in order, from any point", () => {
+  const agrees = fc.property(fc.uniqueArray(fc.nat(300)), fc.nat(300), (numbers, after) => {
+    const sorted = numbers.toSorted((a, b) => a - b);
+    expect([...numbersIn(new Bitmap(numbers))]).toEqual(sorted);
+    expect(numbersAfter(new Bitmap(numbers), after, 3)).toEqual(
+      sorted.filter((n) => n > after).slice(0, 3),
+    );
+  });
+  fc.assert(agrees, { seed: 6 });
+});

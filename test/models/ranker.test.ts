@@ -1,0 +1,121 @@
+import { afterAll, expect, test } from "vitest";
+import { contentOf } from "../../src/catalog/attributes.js";
+import { generateShop } from "../../src/demo/shop.js";
+import { Bitmap } from "../../src/engine/bitmap.js";
+import { servingNetwork } from "../../src/models/generative/network.js";
+import { modelKind } from "../../src/models/kinds.js";
+import { Graph } from "../../src/tensor/graph.js";
+import { compile } from "../../src/tensor/session.js";
+import { referenceDecode } from "../engine/reference-decoder.js";
+
+const shop = generateShop({ items: 300, users: 60 });
+const rows = new Map(shop.items.map(({ id }, row) => [id, row]));
+const histories = shop.users.map(({ id }) =>
+  shop.events.filter(({ userId }) => userId === id).map(({ itemId }) => rows.get(itemId)),
+);
+const data = {
+  contents: shop.items.map(contentOf),
+  histories: {
+    offsets: Int32Array.from(
+      [...histories.keys(), 60],
+      (user) => histories.slice(0, user).flat().length,
+    ),
+    items: Int32Array.from(histories.flat()),
+  },
+};
+const kind = modelKind("generative");
+const model = await kind.train(data, { epochs: 2 }, { report() {}, checkCanceled() {} });
+const all = [...rows.values()];
+const ranker = await kind.load(
+  { model, itemNumbers: Int32Array.from(all) },
+  { trieCacheBytes: 1e7 },
+);
+afterAll(() => ranker.release());
+
+const eligibleOf = (key, items) => ({ key, items: new Bitmap(items), catalogVersion: 1 });
+const closely = (list) =>
+  list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
+
+/** The network alone, one prefix at a time. */
+async function logProbsAfter(history) {
+  const { historyLength, width, levels } = model;
+  const graph = new Graph();
+  const network = servingNetwork(graph, model);
+  const items = graph.input("items", "float32", ["batch", historyLength, width]);
+  const state = network.encode(items, graph.input("lengths", "int32", ["batch"]));
+  const codes = [0, 1].map((level) => graph.input(`code${level}`, "int32", ["batch", "beam"]));
+  const outputs = Array.from({ length: levels }, (_, level) =>
+    network.codeLogProbs(state, codes.slice(0, level)),
+  );
+  const session = await compile({ ...outputs });
+  const vectors = new Float32Array(historyLength * width);
+  for (const [at, row] of history.entries()) {
+    vectors.set(model.vectors.subarray(row * width, (row + 1) * width), at * width);
+  }
+  return async (prefix) => {
+    const results = await session.run({
+      items: { data: vectors, shape: [1, historyLength, width] },
+      lengths: { data: Int32Array.of(history.length), shape: [1] },
+      code0: { data: Int32Array.of(prefix[0] ?? 0), shape: [1, 1] },
+      code1: { data: Int32Array.of(prefix[1] ?? 0), shape: [1, 1] },
+    });
+    return results[prefix.length].data;
+  };
+}
+
+test.each([0, 1, 4, 100, 300])(
+  "a trained model decodes %i items as the reference does",
+  async (size) => {
+    const [history, levelWeights] = [histories[size % 7].slice(0, 5), [1, 0.5, 0.25]];
+    const allowed = all.slice(0, size);
+    const masked = allowed.filter((item) => item % 5 === 2);
+    const expected = await referenceDecode({
+      items: allowed
+        .filter((item) => !masked.includes(item))
+        .map((item) => [item, model.codes.subarray(3 * item, 3 * item + 3)]),
+      logProbs: await logProbsAfter(history),
+      beamWidth: 8,
+      levelWeights,
+    });
+    const options = { count: 8, beamWidth: 8, strategy: "BEAM", rescore: false, levelWeights };
+    const [found] = await ranker.rank(eligibleOf(`first ${size}`, allowed), options, [
+      { history, masked },
+    ]);
+    expect(found).toEqual(closely(expected.slice(0, 8)));
+  },
+);
+
+test.each([true, false])("a beam as wide as the set is exact, with rescore %s", async (rescore) => {
+  const queries = histories.slice(0, 20).map((history) => ({ history, masked: history }));
+  const rank = (strategy) =>
+    ranker.rank(eligibleOf("all", all), { count: 10, beamWidth: 300, strategy, rescore }, queries);
+  expect(await rank("BEAM")).toEqual((await rank("EXHAUSTIVE")).map(closely));
+});
+
+test("a request gets the same list in a batch as alone", async () => {
+  const queries = histories.slice(0, 10).map((history) => ({ history, masked: history }));
+  const options = { count: 10, beamWidth: 12, strategy: "BEAM", rescore: true };
+  const together = await ranker.rank(eligibleOf("all", all), options, queries);
+  for (const [at, query] of queries.entries()) {
+    expect(await ranker.rank(eligibleOf("all", all), options, [query])).toEqual([
+      closely(together[at]),
+    ]);
+  }
+});
+
+test.each([true, false])(
+  "an item scores the same beside the trie as in it, with rescore %s",
+  async (rescore) => {
+    const options = { count: 40, strategy: "BEAM", rescore };
+    const queries = [{ history: histories[0], masked: [12, 45] }];
+    await ranker.rank(eligibleOf(`moved ${rescore}`, all.slice(0, 40)), options, queries);
+    const [moved] = await ranker.rank(
+      eligibleOf(`moved ${rescore}`, all.slice(10, 50)),
+      options,
+      queries,
+    );
+    const [fresh] = await ranker.rank(eligibleOf("fresh", all.slice(10, 50)), options, queries);
+    expect(fresh).toHaveLength(38);
+    expect(moved).toEqual(closely(fresh));
+  },
+);
