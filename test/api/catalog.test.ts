@@ -5,7 +5,7 @@ import { needPostgres, startPostgres } from "../support/postgres.js";
 import { startServer } from "../support/server.js";
 
 describe.each(["the embedded database", "PostgreSQL"])("on %s", (storage) => {
-  let starting;
+  let starting = null;
   async function start() {
     const db = await openDatabase(
       storage === "PostgreSQL" ? { url: startPostgres() } : { folder: temporaryFolder() },

@@ -120,7 +120,7 @@ export async function startServer(db, options = {}) {
   const http = await listen({ host: "127.0.0.1", port: 0 }, db.limits);
   const service = await openService(db, { adminKey, ...options });
   http.serve(service);
-  let closing;
+  let closing = null;
   const close = () => {
     closing ??= http.close().then(service.close);
     return closing;
