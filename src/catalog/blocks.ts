@@ -52,7 +52,12 @@ export function blockItems(
     if (badReason) return { count: 0, problems: [badReason], unknownIds: [] };
     await write.tx.$executeRaw`
       INSERT INTO "Block" ("itemId", reason) SELECT unnest(${valid}::text[]), ${reason}
-      ON CONFLICT ("itemId") DO UPDATE SET reason = excluded.reason`;
+      ON CONFLICT ("itemId") DO UPDATE SET reason = excluded.reason, "parentId" = NULL`;
+    await write.tx.$executeRaw`
+      INSERT INTO "Block" ("itemId", reason, "parentId")
+      SELECT variant.id, ${reason}, parent.id
+      FROM "Item" parent JOIN "Item" variant ON variant."parentNumber" = parent.number
+      WHERE parent.id = ANY(${valid}::text[]) ON CONFLICT DO NOTHING`;
     const known = await logItems(write, valid);
     return {
       count: valid.length,
@@ -64,8 +69,10 @@ export function blockItems(
 
 export function unblockItems(db: Database, ids: readonly string[]): Promise<BlockResult> {
   return writeCatalog(db, async (write) => {
+    const named = ids.filter(isStorable);
     const rows = await write.tx.$queryRaw<{ itemId: string }[]>`
-      DELETE FROM "Block" WHERE "itemId" = ANY(${ids.filter(isStorable)}::text[]) RETURNING "itemId"`;
+      DELETE FROM "Block" WHERE "itemId" = ANY(${named}::text[]) OR "parentId" = ANY(${named}::text[])
+      RETURNING "itemId"`;
     const freed = new Set(rows.map(({ itemId }) => itemId));
     await logItems(write, [...freed]);
     const problems = ids.flatMap((id, index): Problem[] =>
@@ -73,14 +80,16 @@ export function unblockItems(db: Database, ids: readonly string[]): Promise<Bloc
         ? []
         : [{ code: "NOT_FOUND", path: ["ids", index], message: `"${id}" is not blocked.` }],
     );
-    return { count: freed.size, problems };
+    return { count: new Set(named.filter((id) => freed.has(id))).size, problems };
   });
 }
 
-/** Gives the IDs that have an item. */
+/** Logs these items with their variants, and gives the IDs of both. */
 async function logItems({ tx, log }: CatalogWrite, ids: string[]): Promise<Set<string>> {
   const items = await tx.$queryRaw<{ number: number; id: string }[]>`
-    SELECT number, id FROM "Item" WHERE id = ANY(${ids}::text[]) AND NOT deleted`;
+    WITH named AS (SELECT number, id FROM "Item" WHERE id = ANY(${ids}::text[]) AND NOT deleted)
+    SELECT * FROM named
+    UNION SELECT number, id FROM "Item" WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
   if (items.length > 0) await log({ itemNumbers: items.map(({ number }) => number) });
   return new Set(items.map(({ id }) => id));
 }

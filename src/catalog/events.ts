@@ -20,13 +20,8 @@ export async function recordEvents(
   return { count: valid.length, changed, problems };
 }
 
-export interface EncodedEvents {
-  json: string;
-  userIds: string[];
-}
-
 /** Takes rows that have passed checkEvent. Apart from the write, so an import can overlap the two. */
-export function encodeEvents(rows: readonly EventInput[]): EncodedEvents {
+export function encodeEvents(rows: readonly EventInput[]): string {
   const now = new Date();
   const events = rows.map(({ id, userId, itemId, type, rating, value, occurredAt }) => {
     return {
@@ -39,22 +34,24 @@ export function encodeEvents(rows: readonly EventInput[]): EncodedEvents {
       occurredAt: (occurredAt ?? now).toISOString(),
     };
   });
-  return { json: JSON.stringify(events), userIds: [...new Set(rows.map(({ userId }) => userId))] };
+  return JSON.stringify(events);
 }
 
 /** Gives how many were new. */
-export function storeEvents(db: Database, { json, userIds }: EncodedEvents): Promise<number> {
+export async function storeEvents(db: Database, json: string): Promise<number> {
   // One statement, since each round trip to the embedded database costs as much as many rows.
-  // Users go in by ID, so that two writes cannot deadlock. Event numbers are drawn in the order
-  // of the rows, which settles events at the same instant.
-  return db.prisma.$executeRaw`
-    WITH users AS (
-      INSERT INTO "User" (id) SELECT id FROM unnest(${userIds}::text[]) id ORDER BY id
-      ON CONFLICT DO NOTHING)
-    INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
-    SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
-    FROM json_populate_recordset(NULL::"Event", ${json}::json)
-    ON CONFLICT (id) DO NOTHING`;
+  // Event numbers are drawn in the order of the rows, which settles events at the same instant.
+  // Users go in by ID, so that two writes cannot deadlock on them.
+  const [{ count }] = await db.prisma.$queryRaw<{ count: number }[]>`
+    WITH events AS (
+      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
+      SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
+      FROM json_populate_recordset(NULL::"Event", ${json}::json)
+      ON CONFLICT (id) DO NOTHING RETURNING "userId"),
+    users AS (
+      INSERT INTO "User" (id) SELECT DISTINCT "userId" FROM events ORDER BY 1 ON CONFLICT DO NOTHING)
+    SELECT count(*)::int FROM events`;
+  return count;
 }
 
 export interface EventPage {

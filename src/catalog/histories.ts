@@ -10,9 +10,14 @@ export interface UserHistory {
   attributes: Attributes | null;
 }
 
-export interface HistoryRead {
-  catalogVersion: number;
+/** Changes whenever the stored events do. */
+export interface EventsHead {
   lastEventNumber: number;
+  erasures: number;
+}
+
+export interface HistoryRead extends EventsHead {
+  catalogVersion: number;
   users: UserHistory[];
 }
 
@@ -23,7 +28,7 @@ export async function readHistories(
 ): Promise<HistoryRead> {
   const ids = userIds.map((id) => (id !== undefined && isStorable(id) ? id : ""));
   const [row] = await db.prisma.$queryRaw<Record<keyof HistoryRead, unknown>[]>`
-    SELECT "catalogVersion", (SELECT max(number) FROM "Event") AS "lastEventNumber",
+    SELECT "catalogVersion", erasures, (SELECT max(number) FROM "Event") AS "lastEventNumber",
       (SELECT json_agg(json_build_object(
           'itemIds', ARRAY(
             SELECT "itemId" FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number),
@@ -34,6 +39,7 @@ export async function readHistories(
   return {
     catalogVersion: Number(row.catalogVersion),
     lastEventNumber: Number(row.lastEventNumber),
+    erasures: Number(row.erasures),
     users: row.users as UserHistory[],
   };
 }

@@ -76,5 +76,9 @@ async function createMissingUsers(tx: Transaction, ids: string[]): Promise<strin
 
 /** Erases the user and their events. False if there was no such user. */
 export async function deleteUser(db: Database, id: string): Promise<boolean> {
-  return isStorable(id) && (await db.prisma.user.deleteMany({ where: { id } })).count > 0;
+  if (!isStorable(id)) return false;
+  const erased = await db.prisma.$executeRaw`
+    WITH erased AS (DELETE FROM "User" WHERE id = ${id} RETURNING id)
+    UPDATE "Store" SET erasures = erasures + 1 WHERE EXISTS (SELECT FROM erased)`;
+  return erased > 0;
 }

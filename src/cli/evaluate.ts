@@ -8,7 +8,12 @@ import { readLimits } from "../limits.js";
 import { wholeNumber } from "./arguments.js";
 import { interruption } from "./interrupt.js";
 import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
-import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.js";
+import {
+  addStorageOptions,
+  requireDatabase,
+  type StorageOptions,
+  withDatabase,
+} from "./storage.js";
 
 interface Options extends ModelOptions, StorageOptions {
   split: SplitName;
@@ -33,6 +38,7 @@ export function evaluateCommand(): Command {
 
 async function run(options: Options): Promise<void> {
   const task = { ...(await taskOf(options)), split: options.split, beamWidth: options.beamWidth };
+  requireDatabase(options);
   const signal = interruption("The evaluation was interrupted.");
   const report = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => evaluate(db, task, monitor)),

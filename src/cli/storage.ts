@@ -1,5 +1,6 @@
 // Which database a command works on.
 
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { type Database, type DatabaseLocation, openDatabase } from "../catalog/database.js";
 import { InputError } from "../errors.js";
@@ -26,6 +27,15 @@ export async function withDatabase<Result>(
   } finally {
     await db.close();
   }
+}
+
+/** For a command that needs data, so that a mistyped folder is not made only to be found empty. */
+export function requireDatabase(options: StorageOptions): void {
+  const location = locate(options);
+  if ("url" in location || existsSync(location.folder)) return;
+  throw new InputError(
+    `There are no events to learn from: the data folder ${location.folder} does not exist. Check --data, or run: espalier import events FILE`,
+  );
 }
 
 function locate({ data }: StorageOptions): DatabaseLocation {

@@ -4,7 +4,12 @@ import { Command } from "commander";
 import { trainModel } from "../recommend/training.js";
 import { interruption } from "./interrupt.js";
 import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
-import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.js";
+import {
+  addStorageOptions,
+  requireDatabase,
+  type StorageOptions,
+  withDatabase,
+} from "./storage.js";
 
 export function trainCommand(): Command {
   return addStorageOptions(addModelOptions(new Command("train")))
@@ -17,6 +22,7 @@ async function train(
   options: ModelOptions & StorageOptions & { activate: boolean },
 ): Promise<void> {
   const task = { ...(await taskOf(options)), activate: options.activate };
+  requireDatabase(options);
   const signal = interruption("The training was interrupted. The active model is as it was.");
   const { id } = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => trainModel(db, task, monitor)),

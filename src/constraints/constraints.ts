@@ -84,7 +84,7 @@ export class Constraints {
     const values = this.sets.valuesOf(rule);
     const { attributes, sets } = this;
     checkRule(rule, values, { attributes, sets: sets.byId, allowUnknownAttributes });
-    return [...new Set(rule.sets.flatMap((id) => values.textOf(id) ?? []))];
+    return setsIn(rule, values);
   }
 
   bind(filter: Filter): BoundFilter {
@@ -113,7 +113,7 @@ export class Constraints {
   selection({ key, setIds, rule, values, isEnforced, nowMs }: BoundFilter): Selection {
     return (
       this.selections.current(key, nowMs) ??
-      this.selections.refresh(key, nowMs, (within) => {
+      this.selections.refresh(key, [...setIds, ...setsIn(rule, values)], nowMs, (within) => {
         const evaluation = this.sets.evaluation(nowMs);
         let offers = isEnforced ? within.new_difference(this.blocked()) : within;
         for (const id of setIds) offers = offers.new_intersection(evaluation.offersOfSet(id));
@@ -127,6 +127,10 @@ export class Constraints {
   blocked(): Bitmap {
     return this.items.withVariants(numbersIn(this.items.blocked));
   }
+}
+
+function setsIn(rule: Rule | undefined, values: Values): string[] {
+  return [...new Set(rule?.sets.flatMap((id) => values.textOf(id) ?? []))];
 }
 
 /** By the values that the rule reads, so that all users with one size share a bitmap and a trie. */

@@ -34,8 +34,7 @@ export class LiveSets {
     const before = this.byId.get(id);
     const set: LiveSet =
       before && !isNew ? before : { id, uses, included: new Set(), excluded: new Set() };
-    // Definitions change seldom, and tries outlive this, so nothing tracks what depends on what.
-    if (before && (isNew || (before.rule?.text ?? null) !== rule)) this.selections.clear();
+    if (before && (isNew || (before.rule?.text ?? null) !== rule)) this.forget(id);
     if (set.rule?.text !== rule) {
       // It passed the limits of its day, and must not fail under lower ones.
       const limits = { ...this.limits, ruleLength: Infinity, ruleNesting: Infinity };
@@ -54,7 +53,7 @@ export class LiveSets {
   delete(id: string): void {
     this.byId.delete(id);
     this.enforcedIds.delete(id);
-    this.selections.clear();
+    this.forget(id);
   }
 
   /** `ready` holds the sets that are known for this moment already, and gains those asked for. */
@@ -90,6 +89,17 @@ export class LiveSets {
       .intersection(within);
   }
 
+  /** Drops what was made from this set's definition, or from a set that leads to it. */
+  private forget(id: string): void {
+    const users = new Map<string, string[]>();
+    for (const set of this.byId.values()) {
+      for (const used of set.uses) if (!users.get(used)?.push(set.id)) users.set(used, [set.id]);
+    }
+    const stale = new Set([id]);
+    for (const each of stale) for (const user of users.get(each) ?? []) stale.add(user);
+    this.selections.forget(stale);
+  }
+
   /** The sets that a set uses come first, on a stack of our own, since a chain can be long. */
   private members(id: string, nowMs: number, ready: Map<string, Selection>): Selection {
     for (const stack = [id]; stack.length > 0; ) {
@@ -104,7 +114,7 @@ export class LiveSets {
       stack.pop();
       const select = (within: Bitmap): { offers: Bitmap; validUntilMs: number } =>
         this.select(set, within, this.evaluation(nowMs, ready));
-      ready.set(set.id, current ?? this.selections.refresh(key, nowMs, select));
+      ready.set(set.id, current ?? this.selections.refresh(key, [set.id], nowMs, select));
     }
     return ready.get(id) as Selection;
   }

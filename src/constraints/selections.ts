@@ -10,6 +10,8 @@ export interface Selection {
   offers: Bitmap;
   /** The listed items that have one of those offers. */
   items: Bitmap;
+  /** The sets whose definitions it was made from, not counting those that they use. */
+  setIds: readonly string[];
   position: number;
   validFromMs: number;
   validUntilMs: number;
@@ -38,7 +40,7 @@ export class Selections {
     return selection?.position === this.index.position ? selection : undefined;
   }
 
-  refresh(key: string, nowMs: number, select: Select): Selection {
+  refresh(key: string, setIds: readonly string[], nowMs: number, select: Select): Selection {
     const { index } = this;
     const before = this.unexpired(key, nowMs);
     const touched = before && index.touchedSince(before.position);
@@ -48,6 +50,7 @@ export class Selections {
     const selection = {
       offers: offers.clone(),
       items: index.itemsOf(offers),
+      setIds,
       position: index.position,
       validFromMs: nowMs,
       validUntilMs,
@@ -61,8 +64,10 @@ export class Selections {
     return selection;
   }
 
-  clear(): void {
-    this.cache.clear();
+  forget(setIds: Set<string>): void {
+    for (const [key, selection] of [...this.cache]) {
+      if (selection.setIds.some((id) => setIds.has(id))) this.cache.delete(key);
+    }
   }
 
   /** A clock can also be set back. */

@@ -8,12 +8,10 @@ import {
   readChanges,
 } from "../catalog/changes.js";
 import type { Database } from "../catalog/database.js";
-import { readHistories, type UserHistory } from "../catalog/histories.js";
+import { type EventsHead, readHistories, type UserHistory } from "../catalog/histories.js";
 import { Constraints } from "../constraints/constraints.js";
 
-export interface Reading extends UserHistory {
-  lastEventNumber: number;
-}
+export type Reading = UserHistory & EventsHead;
 
 export class LiveCatalog {
   readonly constraints: Constraints;
@@ -60,9 +58,9 @@ export class LiveCatalog {
   }
 
   private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
-    const { catalogVersion, lastEventNumber, users } = await readHistories(this.db, userIds);
+    const { catalogVersion, users, ...head } = await readHistories(this.db, userIds);
     await this.catchUp(catalogVersion);
-    return users.map((user) => ({ ...user, lastEventNumber }));
+    return users.map((user) => ({ ...user, ...head }));
   }
 
   private apply(changes: CatalogChanges): void {

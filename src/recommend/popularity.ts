@@ -1,7 +1,7 @@
 // Ranks items by their events, each of which counts half as much after 14 days.
 
 import type { Database } from "../catalog/database.js";
-import { type Activity, readActivity } from "../catalog/histories.js";
+import { type Activity, type EventsHead, readActivity } from "../catalog/histories.js";
 import type { ItemIndex } from "../constraints/item-index.js";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { type Bitmap, numbersIn } from "../engine/bitmap.js";
@@ -17,23 +17,22 @@ export class Popularity {
   private weights = new Float64Array(0); // [item], with its variants'
   private latestSeconds = -Infinity;
   private position: number;
-  private lastEventNumber = 0;
+  private head: EventsHead = { lastEventNumber: 0, erasures: 0 };
   private reading?: Promise<void>;
 
   constructor(private readonly items: ItemIndex) {
     this.position = items.position;
   }
 
-  async follow(db: Database, last: number): Promise<void> {
-    while (this.lastEventNumber < last) {
-      this.reading ??= readActivity(db, { after: this.lastEventNumber, last, take: mostEventsRead })
-        .then((activity) => {
-          this.add(activity);
-          this.lastEventNumber = last;
-        })
-        .finally(() => {
-          this.reading = undefined;
-        });
+  async follow(db: Database, head: EventsHead): Promise<void> {
+    const isBehind = ({ erasures, lastEventNumber }: EventsHead): boolean =>
+      erasures === head.erasures
+        ? lastEventNumber < head.lastEventNumber
+        : erasures < head.erasures;
+    while (isBehind(this.head)) {
+      this.reading ??= this.read(db, head).finally(() => {
+        this.reading = undefined;
+      });
       await this.reading;
     }
   }
@@ -61,6 +60,24 @@ export class Popularity {
     return unmasked
       .slice(0, count)
       .map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
+  }
+
+  /** What an erased user added is not known any more, so then all is counted again. */
+  private async read(db: Database, head: EventsHead): Promise<void> {
+    const isAfresh = head.erasures !== this.head.erasures;
+    const after = isAfresh ? 0 : this.head.lastEventNumber;
+    const activity = await readActivity(db, {
+      after,
+      last: head.lastEventNumber,
+      take: mostEventsRead,
+    });
+    if (isAfresh) {
+      this.weightsById.clear();
+      this.weights.fill(-Infinity);
+      this.latestSeconds = -Infinity;
+    }
+    this.add(activity);
+    this.head = head;
   }
 
   private reweigh(items: Iterable<number>): void {

@@ -32,6 +32,13 @@ export const blockResolvers: Resolvers = {
       return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
     },
   },
-  Item: { block: ({ id }, _, { loaders }) => loaders.block.load(id) },
+  Item: {
+    async block({ id, parentNumber }, _, { loaders, recommender }) {
+      const own = await loaders.block.load(id);
+      const parent =
+        own || parentNumber === null ? undefined : await recommender.items.load(parentNumber);
+      return parent ? loaders.block.load(parent.id) : own;
+    },
+  },
   Block: { item: ({ itemId }, _, { loaders }) => loaders.item.load(itemId) },
 };

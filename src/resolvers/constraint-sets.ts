@@ -11,11 +11,12 @@ import {
   upsertSet,
 } from "../catalog/constraint-sets.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
+import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
 import { numberKey, paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
 import type { ConstraintSetInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
-import { matchingItems, pageOfItems } from "./items.js";
+import { pageOfItems } from "./items.js";
 import { followed, refusal, userErrorsOf } from "./payloads.js";
 
 async function payloadOf(
@@ -37,6 +38,14 @@ async function checkedRule(
   if (text == null) return text;
   await live.read();
   return { text, uses: live.constraints.checkSavedRule(text, allowUnknownAttributes) };
+}
+
+/** A set that was deleted since its row was read has none, and does not fail the whole list. */
+async function membersOf({ recommender: { live } }: Context, id: string): Promise<Bitmap> {
+  await live.read();
+  const { constraints } = live;
+  if (!constraints.sets.byId.has(id)) return new Bitmap();
+  return constraints.eligible(constraints.bind({ constraintSets: [id], isEnforced: false })).items;
 }
 
 export const constraintSetResolvers: Resolvers = {
@@ -79,10 +88,9 @@ export const constraintSetResolvers: Resolvers = {
     },
   },
   ConstraintSet: {
-    size: async ({ id }, _, context) =>
-      (await matchingItems(context, { constraintSets: [id] })).size(),
+    size: async ({ id }, _, context) => (await membersOf(context, id)).size(),
     items: async ({ id }, page, context) =>
-      pageOfItems(context, page, await matchingItems(context, { constraintSets: [id] })),
+      pageOfItems(context, page, await membersOf(context, id)),
     included: async ({ id }, _, { loaders }) =>
       (await loaders.setLists.load({ setId: id })).included,
     excluded: async ({ id }, _, { loaders }) =>
@@ -99,7 +107,7 @@ export const constraintSetResolvers: Resolvers = {
     async trie({ id }, { model: modelId }, { recommender: { live, models } }) {
       await live.read();
       return models.use(modelId, async (model) => {
-        if (!model) return null;
+        if (!model || !live.constraints.sets.byId.has(id)) return null;
         const filter = live.constraints.bind({ constraintSets: [id], isEnforced: true });
         const eligible = live.constraints.eligible(filter);
         await model.follow();

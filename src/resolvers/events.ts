@@ -17,7 +17,7 @@ export const eventResolvers: Resolvers = {
       const tooMany = tooManyRows(context, "events", events);
       if (tooMany) return refusal(context, tooMany);
       const rows = events.map((event) => ({ ...event, type: event.type ?? "view" }));
-      const { count, problems } = await recordEvents(context.db, rows, { atomic });
+      const { changed: count, problems } = await recordEvents(context.db, rows, { atomic });
       return { count, userErrors: userErrorsOf(problems, "events") };
     },
   },

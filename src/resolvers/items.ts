@@ -9,7 +9,7 @@ import type { Resolvers } from "./generated/schema.js";
 import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 /** The items that pass a filter now, whatever is enforced. */
-export async function matchingItems(
+async function matchingItems(
   { recommender: { live }, db }: Context,
   where: ItemFilter | null | undefined,
 ): Promise<Bitmap> {

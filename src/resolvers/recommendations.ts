@@ -2,8 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import type { Item } from "../catalog/items.js";
+import { requireModel } from "../catalog/models.js";
 import { explainItem } from "../recommend/explain.js";
-import type { PageRequest } from "../recommend/request.js";
+import { type PageRequest, rankOptionsOf } from "../recommend/request.js";
 import { pageInfoOf } from "./connection.js";
 import type { Context } from "./context.js";
 import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./generated/schema.js";
@@ -42,6 +43,9 @@ export const recommendationResolvers: Resolvers = {
   Query: {
     recommendations: (_, request, context) => recommend(context, request),
     async explainItem(_, { id, ...feed }, { recommender, db }) {
+      // They change no answer here, but a mistake in them would fail the request being explained.
+      rankOptionsOf(feed, 0, db.limits);
+      if (feed.options?.model != null) await requireModel(db, feed.options.model);
       const reasons = await explainItem(recommender.live, id, feed, db.limits);
       return { eligible: reasons.length === 0, reasons };
     },

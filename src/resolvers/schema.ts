@@ -3,7 +3,6 @@
 import { readFileSync } from "node:fs";
 import { makeExecutableSchema } from "@graphql-tools/schema";
 import { defaultFieldResolver, GraphQLError, type GraphQLSchema } from "graphql";
-import { GraphQLDateTimeISO, GraphQLJSON } from "graphql-scalars";
 import { attributeResolvers } from "./attributes.js";
 import { blockResolvers } from "./blocks.js";
 import { constraintSetResolvers } from "./constraint-sets.js";
@@ -12,13 +11,14 @@ import { eventResolvers } from "./events.js";
 import { itemResolvers } from "./items.js";
 import { modelResolvers } from "./models.js";
 import { recommendationResolvers } from "./recommendations.js";
+import { scalarResolvers } from "./scalars.js";
 import { userResolvers } from "./users.js";
 
 export function createSchema(): GraphQLSchema {
   const schema = makeExecutableSchema<Context>({
     typeDefs: readFileSync(new URL("../../schema.graphql", import.meta.url), "utf8"),
     resolvers: [
-      { JSON: behaviorOf(GraphQLJSON), DateTime: behaviorOf(GraphQLDateTimeISO) },
+      scalarResolvers,
       attributeResolvers,
       blockResolvers,
       constraintSetResolvers,
@@ -31,11 +31,6 @@ export function createSchema(): GraphQLSchema {
   });
   requireAdmin(schema);
   return schema;
-}
-
-/** Without the library's name and description, so that those in schema.graphql stay. */
-function behaviorOf({ serialize, parseValue, parseLiteral }: typeof GraphQLJSON): object {
-  return { __serialize: serialize, __parseValue: parseValue, __parseLiteral: parseLiteral };
 }
 
 /** Every other field is reached through one of these. Introspection stays open, for the explorer. */

@@ -95,6 +95,19 @@ describe.each(["the embedded database", "PostgreSQL"])("on %s", (storage) => {
     });
   });
 
+  test("a bare word among attributes is refused, not dropped", async (context) => {
+    const api = await serverFor(context);
+    const upsert = (value) =>
+      api.failure(
+        `mutation { upsertItems(items: [{ id: "good", attributes: { a: ${value} } }]) { count } }`,
+      );
+    expect(await upsert("FALSE")).toContain(
+      "FALSE is not a JSON value. Write true, false or null in lower case",
+    );
+    expect(await upsert("{ de: [false, 1.5] }")).toBe("");
+    expect(await api.matches({ rule: "a['de'] = FALSE AND a['de'] = 1.5" })).toEqual(["good"]);
+  });
+
   test("variants hang under their parent, and go with it", async (context) => {
     const api = await serverFor(context);
     await api.upsertItems([
@@ -132,7 +145,8 @@ describe.each(["the embedded database", "PostgreSQL"])("on %s", (storage) => {
       event("c"),
       event("a", { occurredAt: "2026-02-01T00:00:00Z" }),
     ]);
-    await api.recordEvents([event("retried", { id: "e1" })]);
+    expect((await api.recordEvents([event("retried", { id: "e1", userId: "bob" })])).count).toBe(0);
+    expect(await api.ask('{ user(id: "bob") { id } }')).toEqual({ user: null });
     await api.upsertItems([{ id: "b" }]);
     const query = `query ($after: String) { user(id: "ann") { events(first: 2, after: $after) {
       totalCount nodes { itemId item { id } type rating occurredAt } pageInfo { hasNextPage endCursor }

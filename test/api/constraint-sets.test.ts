@@ -308,3 +308,29 @@ test("attributes lists types, keys, counts and common values", async () => {
     { name: "ab", types: ["NUMBER"], keys: ["de", "fr"], count: 2, commonValues: counted(1, 2) },
   ]);
 });
+
+test("a recalled variant does not escape by leaving its parent", async () => {
+  const where = { rule: "id IN ('cot', 'cot-s', 'cot-l')" };
+  const parts = [
+    { id: "cot-s", parentId: "cot" },
+    { id: "cot-l", parentId: "cot" },
+  ];
+  await api.upsertItems([{ id: "cot" }, ...parts]);
+  await api.block(["cot"]);
+  await api.upsertItems([{ id: "cot-s", parentId: null }]);
+  await api.deleteItems(["cot"]);
+  await api.upsertItems([{ id: "cot-l" }]);
+  expect(await offered(where)).toEqual([]);
+  expect(await api.unblock(["cot"])).toMatchObject({ count: 1, userErrors: [] });
+  expect((await offered(where)).sort()).toEqual(["cot-l", "cot-s"]);
+});
+
+test("sets can be listed while one of them is deleted", async () => {
+  for (let round = 0; round < 5; round++) {
+    await api.upsertSet("brief", { rule: "TRUE" });
+    const query =
+      "{ constraintSets { nodes { size items(first: 1) { totalCount } trie { sizeBytes } } } }";
+    const [failure] = await Promise.all([api.failure(query), api.deleteSet("brief")]);
+    expect(failure).toBe("");
+  }
+});

@@ -181,12 +181,16 @@ export class RandomShop {
   async toggleBlock() {
     const { blocked } = this.oracle;
     if (blocked.size > 8) {
-      const ids = [...blocked].slice(0, 5);
-      for (const id of ids) blocked.delete(id);
+      const ids = [...blocked.keys()].slice(0, 5);
+      for (const [id, named] of blocked)
+        if (ids.includes(id) || ids.includes(named)) blocked.delete(id);
       return this.api.unblock(ids);
     }
     const ids = [...this.someIds(3), this.dice.pick(itemIds.slice(0, 12))];
-    for (const id of ids) blocked.add(id);
+    for (const id of ids) blocked.set(id, id);
+    for (const { id, parentId } of ids.flatMap((named) => this.oracle.variantsOf(named))) {
+      if (!blocked.has(id)) blocked.set(id, parentId);
+    }
     return this.api.block(ids);
   }
 

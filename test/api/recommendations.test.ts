@@ -88,6 +88,8 @@ test("a visitor with no history gets what is popular inside the constraint, as o
   );
   await api.recordEvents(events("unsold", 9, 0));
   expect((await api.recommend(request)).ids[0]).toBe("unsold");
+  await api.mutate("deleteUser", { id: ["ID!", "fan"] });
+  expect((await api.recommend(request)).edges).toMatchObject(Array(4).fill({ score: 0 }));
 });
 
 test("levelWeights weigh each level's log-probability", async () => {

@@ -26,6 +26,14 @@ test("training with no events says what to import", async () => {
   );
 });
 
+test("training in a folder that does not exist does not make it", async () => {
+  const folder = join(data, "typo");
+  expect((await espalier(["train", "--data", folder])).stderr).toContain(
+    `the data folder ${folder} does not exist`,
+  );
+  expect(existsSync(folder)).toBe(false);
+});
+
 test("the demo serves its own example, and holds its folder while it runs", async () => {
   const demo = startEspalier(["demo", "--port", "0", "--data", data]);
   atEnd(() => demo.child.kill("SIGKILL"));

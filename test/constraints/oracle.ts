@@ -144,7 +144,8 @@ export class Oracle {
   items = new Map();
   sets = new Map();
   users = new Map();
-  blocked = new Set();
+  /** From each blocked ID to the one that blockItems was given: itself or its parent. */
+  blocked = new Map();
   nowMs = startMs;
 
   /** False if the row must be refused. */

@@ -5,6 +5,7 @@ CREATE TABLE "Store" (
     "catalogVersion" BIGINT NOT NULL DEFAULT 0,
     "itemCount" INTEGER NOT NULL DEFAULT 0,
     "activeModelId" TEXT,
+    "erasures" INTEGER NOT NULL DEFAULT 0,
     "adminKeyHash" TEXT,
     "signingSecret" TEXT NOT NULL,
 
@@ -51,6 +52,7 @@ CREATE TABLE "HeldType" (
 CREATE TABLE "Block" (
     "itemId" TEXT NOT NULL,
     "reason" TEXT NOT NULL,
+    "parentId" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Block_pkey" PRIMARY KEY ("itemId")

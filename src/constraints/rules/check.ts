@@ -3,11 +3,11 @@
 
 import type { ValueType } from "../../catalog/attributes.js";
 import { didYouMean } from "../../errors.js";
-import { type AttributeTable, textFields } from "../attribute-table.js";
+import type { AttributeTable } from "../attribute-table.js";
 import { atomsOf, type Cell, typeOfAtom } from "../cells.js";
 import { RuleError } from "./rule-error.js";
 import type { Condition, Name, Operand, Operator, Rule } from "./syntax.js";
-import type { Values } from "./values.js";
+import { isTextField, type Values } from "./values.js";
 
 export interface Known {
   attributes: AttributeTable;
@@ -89,10 +89,12 @@ class Checker {
       if (operator === "CONTAINS") {
         if (!isText)
           this.fail(operand, `CONTAINS needs text, which ${this.textOf(operand)} is not.`);
-      } else if (operand.kind === "attribute" && offered) {
+      } else if (
+        offered &&
+        (operand.kind === "attribute" || (operand.kind === "now" && other.kind !== "attribute"))
+      ) {
         const fits = (type: ValueType): boolean =>
-          held.has(type) ||
-          (type === "time" && other.kind !== "now" && textFields.has(operand.name));
+          held.has(type) || (type === "time" && other.kind !== "now" && isTextField(operand));
         const strangers = [...offered].filter((type) => !fits(type));
         // Two attributes need only one type in common.
         if (strangers.length > (other.kind === "attribute" ? offered.size - 1 : 0)) {
@@ -102,9 +104,9 @@ class Checker {
     }
   }
 
-  private mismatch(name: Name, held: Set<ValueType>, other: Operand, type: ValueType): never {
+  private mismatch(name: Operand, held: Set<ValueType>, other: Operand, type: ValueType): never {
     const holds = [...held].map((each) => nouns[each]).join(" or ");
-    const hint = held.has("time") && type === "text" ? " Write a time as in '2026-01-31'." : "";
+    const hint = held.has("time") && type !== "boolean" ? " Write a time as in '2026-01-31'." : "";
     this.fail(other, `${this.textOf(name)} has never held ${nouns[type]}, only ${holds}.${hint}`);
   }
 

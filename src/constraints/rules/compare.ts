@@ -11,27 +11,51 @@ export function anyAtom(cell: Cell, test: AtomTest): boolean {
   return Array.isArray(cell) ? cell.some(test) : test(cell);
 }
 
-/** Tests `atom operator others`; or, if `isReversed`, `others operator atom`. */
-export function atomTest(operator: Operator, others: Atom[], isReversed = false): AtomTest {
-  if (operator === "=") {
-    const times = new Set(others.flatMap((other) => (other instanceof Time ? other.ms : [])));
-    const rest = new Set(others);
-    return (atom) => (atom instanceof Time ? times.has(atom.ms) : rest.has(atom));
+export class Comparer {
+  /** A list of words asks for the same descriptions once for each word. */
+  private readonly folded = new Map<string, string>();
+
+  /** Tests `atom operator others`; or, if `isReversed`, `others operator atom`. */
+  test(operator: Operator, others: Atom[], isReversed = false): AtomTest {
+    if (operator === "=") {
+      const times = new Set(others.flatMap((other) => (other instanceof Time ? other.ms : [])));
+      const rest = new Set(others);
+      return (atom) => (atom instanceof Time ? times.has(atom.ms) : rest.has(atom));
+    }
+    const holds =
+      operator === "CONTAINS"
+        ? (a: Atom, b: Atom): boolean => this.contains(a, b)
+        : orders[operator];
+    const tests = others.map(
+      (other): AtomTest =>
+        isReversed ? (atom) => holds(other, atom) : (atom) => holds(atom, other),
+    );
+    return tests.length === 1 ? tests[0] : (atom) => tests.some((test) => test(atom));
   }
-  const tests = others.map((other): AtomTest => {
-    if (operator === "CONTAINS")
-      return isReversed ? (atom) => contains(atom)(other) : contains(other);
-    const holds = orders[operator];
-    return isReversed ? (atom) => holds(order(other, atom)) : (atom) => holds(order(atom, other));
-  });
-  return tests.length === 1 ? tests[0] : (atom) => tests.some((test) => test(atom));
+
+  private contains(whole: Atom, part: Atom): boolean {
+    const [text, wanted] = [this.fold(whole), this.fold(part)];
+    return text !== undefined && wanted !== undefined && text.includes(wanted);
+  }
+
+  private fold(atom: Atom): string | undefined {
+    const text = atom instanceof Time ? atom.text : atom;
+    if (typeof text !== "string") return undefined;
+    let folded = this.folded.get(text);
+    if (folded === undefined) {
+      // Sigma is the one letter whose lower case depends on its place in a word.
+      folded = text.toLowerCase().replaceAll("ς", "σ");
+      this.folded.set(text, folded);
+    }
+    return folded;
+  }
 }
 
 const orders = {
-  "<": (sign: number): boolean => sign < 0,
-  "<=": (sign: number): boolean => sign <= 0,
-  ">": (sign: number): boolean => sign > 0,
-  ">=": (sign: number): boolean => sign >= 0,
+  "<": (a: Atom, b: Atom): boolean => order(a, b) < 0,
+  "<=": (a: Atom, b: Atom): boolean => order(a, b) <= 0,
+  ">": (a: Atom, b: Atom): boolean => order(a, b) > 0,
+  ">=": (a: Atom, b: Atom): boolean => order(a, b) >= 0,
 };
 
 /** NaN, which passes no test, for different types. */
@@ -39,16 +63,4 @@ function order(a: Atom, b: Atom): number {
   if (a instanceof Time) return b instanceof Time ? a.ms - b.ms : Number.NaN;
   if (typeof a !== typeof b) return Number.NaN;
   return a < b ? -1 : Number(a > b);
-}
-
-function contains(part: Atom): AtomTest {
-  const wanted = textOf(part);
-  if (wanted === undefined) return () => false;
-  const lower = wanted.toLowerCase();
-  return (atom) => textOf(atom)?.toLowerCase().includes(lower) ?? false;
-}
-
-function textOf(atom: Atom): string | undefined {
-  if (atom instanceof Time) return atom.text;
-  return typeof atom === "string" ? atom : undefined;
 }

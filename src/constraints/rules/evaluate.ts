@@ -1,13 +1,13 @@
 // Runs a rule over columns. Each part looks only at the offers that the parts before it left open.
 
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
-import { type AttributeTable, textFields } from "../attribute-table.js";
+import type { AttributeTable } from "../attribute-table.js";
 import { type Atom, atomsOf, type Cell, isNull, scalarOf, Time } from "../cells.js";
 import { Column } from "../column.js";
 import type { ItemIndex } from "../item-index.js";
-import { type AtomTest, anyAtom, atomTest } from "./compare.js";
+import { type AtomTest, anyAtom, Comparer } from "./compare.js";
 import type { Comparison, Condition, Name, Operand, Operator } from "./syntax.js";
-import type { Values } from "./values.js";
+import { isTextField, type Values } from "./values.js";
 
 /** One moment's view of the catalog. */
 export interface Evaluation {
@@ -22,6 +22,7 @@ export interface Evaluation {
 const noValues = new Column();
 
 export class RuleEvaluator {
+  private readonly comparer = new Comparer();
   private readonly listTests = new Map<Cell, AtomTest[]>();
 
   constructor(
@@ -55,6 +56,11 @@ export class RuleEvaluator {
   }
 
   private compare(subject: Operand, comparisons: Comparison[], within: Bitmap): Bitmap {
+    const [{ operator: first, operand: other }] = comparisons;
+    // Equality reads both ways, and the list that may be long is best looked up, not walked.
+    if (first === "=" && "name" in subject && subject.kind !== "attribute" && !("name" in other)) {
+      return this.compare(other, [{ operator: first, operand: subject }], within);
+    }
     if (comparisons.every(({ operand }) => operand.kind !== "attribute")) {
       const tests = comparisons.map(({ operator, operand }) =>
         this.test(subject, operator, operand),
@@ -77,7 +83,7 @@ export class RuleEvaluator {
     const tests = new Map<Cell, AtomTest>();
     const passes = (item: number): boolean => {
       const cell = rightColumn.get(item, parents[item]);
-      const test = tests.get(cell) ?? atomTest(operator, atomsOf(cell));
+      const test = tests.get(cell) ?? this.comparer.test(operator, atomsOf(cell));
       tests.set(cell, test);
       return anyAtom(leftColumn.get(item, parents[item]), test);
     };
@@ -95,19 +101,23 @@ export class RuleEvaluator {
   /** Tests the atoms of `subject` against `fixed`, which is the same for all items. */
   private test(subject: Operand, operator: Operator, fixed: Operand, isReversed = false): AtomTest {
     const cell = this.values.of(fixed, this.evaluation.nowMs);
-    const asText = subject.kind === "attribute" && textFields.has(subject.name);
+    const asText = isTextField(subject);
     const make = (): AtomTest =>
-      atomTest(operator, asText ? atomsOf(cell).map(scalarOf) : atomsOf(cell), isReversed);
-    if (subject.kind === "now") for (const atom of atomsOf(cell)) this.watch(subject, atom);
-    if (operator === "=" && fixed.kind === "variable") {
-      // A variable's list can be long, and the rule may name it many times.
+      this.comparer.test(
+        operator,
+        asText ? atomsOf(cell).map(scalarOf) : atomsOf(cell),
+        isReversed,
+      );
+    for (const now of nowsIn(subject)) for (const atom of atomsOf(cell)) this.watch(now, atom);
+    if (operator === "=" && fixed.kind !== "list" && Array.isArray(cell)) {
+      // A list from a $ name can be long, and the rule may name it many times.
       const tests = this.listTests.get(cell) ?? [];
       this.listTests.set(cell, tests);
       tests[Number(asText)] ??= make();
       return tests[Number(asText)];
     }
     const test = make();
-    const nows = (fixed.kind === "list" ? fixed.elements : [fixed]).filter((o) => o.kind === "now");
+    const nows = nowsIn(fixed);
     if (nows.length === 0) return test;
     return (atom) => {
       for (const now of nows) this.watch(now, atom);
@@ -130,4 +140,10 @@ export class RuleEvaluator {
     if (key && keyText === undefined) return noValues;
     return this.evaluation.attributes.column(name, keyText) ?? noValues;
   }
+}
+
+function nowsIn(operand: Operand): { offsetMs: number }[] {
+  return (operand.kind === "list" ? operand.elements : [operand]).filter(
+    (each) => each.kind === "now",
+  );
 }

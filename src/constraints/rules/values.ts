@@ -4,6 +4,7 @@ import type { Attributes, AttributeValue } from "../../catalog/inputs.js";
 import { isPlainValue, isRecord } from "../../catalog/validation.js";
 import { didYouMean } from "../../errors.js";
 import { type Limits, pastLimit } from "../../limits.js";
+import { textFields } from "../attribute-table.js";
 import { atomsOf, type Cell, cellOf, scalarOf, Time } from "../cells.js";
 import { RuleError } from "./rule-error.js";
 import type { Name, Operand } from "./syntax.js";
@@ -15,9 +16,13 @@ export interface Bindings {
   anchor?(name: string, key?: string): Cell;
 }
 
+export function isTextField(operand: Operand): boolean {
+  return operand.kind === "attribute" && textFields.has(operand.name);
+}
+
 export class Values {
   /** A long list is checked and converted once, however often the rule names it. */
-  private readonly variables = new Map<string, Cell>();
+  private readonly references = new Map<string, Cell>();
 
   constructor(
     private readonly text: string,
@@ -33,11 +38,16 @@ export class Values {
         return new Time(nowMs + operand.offsetMs);
       case "list":
         return operand.elements.flatMap((element) => atomsOf(this.single(element, nowMs)));
-      case "variable":
-        if (!this.variables.has(operand.name)) this.variables.set(operand.name, this.read(operand));
-        return this.variables.get(operand.name);
-      default:
-        return this.attribute(operand);
+      default: {
+        const written = this.text.slice(operand.start, operand.end);
+        if (!this.references.has(written)) {
+          this.references.set(
+            written,
+            operand.kind === "variable" ? this.read(operand) : this.attribute(operand),
+          );
+        }
+        return this.references.get(written);
+      }
     }
   }
 
