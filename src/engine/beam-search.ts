@@ -1,6 +1,6 @@
-// The whole beam search as one graph. The trie is an input, so one graph serves every set.
+// The whole beam search as one graph. The trie is an input, so a new set needs no new graph.
 
-import type { Graph, Tensor, Value } from "../tensor/graph.js";
+import type { Dim, DType, Graph, Value } from "../tensor/graph.js";
 import {
   add,
   cast,
@@ -8,151 +8,168 @@ import {
   equal,
   gather,
   gatherElements,
-  less,
-  max,
   min,
   mul,
-  reduceMax,
   reshape,
   scatterAdd,
+  sub,
   topK,
   unsqueeze,
-  where,
 } from "../tensor/ops.js";
-import { floatsOf, intsOf } from "../tensor/session.js";
-import type { DeadEdge } from "./dead-edges.js";
+import { groupSize } from "./dense-rows.js";
 import type { Trie } from "./trie.js";
 
-/** From one int32 [batch, beam] per earlier level to log-probabilities [batch, beam, code]. */
-export type NextCode = (prefix: Value[]) => Value;
+/**
+ * Gives the log-probabilities [batch, beam, code] that follow `prefix`, which has one int32
+ * [batch, beam] per earlier level. `parents`, of that shape too, says which beam of the last call
+ * each beam grew from, for a model that keeps a cache. It is missing where no beam has moved.
+ */
+export type NextCode = (prefix: Value[], parents?: Value) => Value;
 
-export interface BeamSearch {
-  /** It must hold at least one item. */
-  trie: Trie;
-  beamWidth: number;
-  levelWeights: readonly number[];
-  deadEdges: DeadEdge[][][]; // [batch][level]
+/** How each level of a trie is stored. */
+export type Layout = ("sparse" | "dense" | "single")[];
+
+export function layoutOf({ levels }: Trie): Layout {
+  return levels.map(({ offsets, dense }) => (dense && "dense") || (offsets ? "sparse" : "single"));
 }
+
+// Not minus infinity, which WebGPU shaders need not support. Scores are never above zero, so the
+// lesser of a score and a large number with a sign is the score, or impossible.
+export const impossible = -1e30;
 
 interface Beams {
   nodes: Value; // [batch, beam]
   scores: Value; // [batch, beam]
   prefix: Value[]; // [level][batch, beam]
+  parents?: Value; // [batch, beam]
 }
 
-// Not minus infinity, which WebGPU shaders need not support.
-const impossible = -1e30;
-const leastPossible = impossible / 2;
-
+/** Gives the last level's `leaves`, and each level's `scores0`, `scores1` and so on. */
 export function beamSearchGraph(
   graph: Graph,
-  depth: number,
+  layout: Layout,
   nextCode: NextCode,
-): { leaves: Value; scores: Value } {
+): Record<string, Value> {
   const roots = graph.input("roots", "int32", ["batch", 1]);
   let beams: Beams = { nodes: roots, scores: cast(roots, "float32"), prefix: [] };
-  for (let level = 0; level < depth; level++) beams = advance(graph, level, beams, nextCode);
-  return { leaves: beams.nodes, scores: beams.scores };
-}
-
-function advance(graph: Graph, level: number, beams: Beams, nextCode: NextCode): Beams {
-  const offsets = graph.input(`offsets${level}`, "int32", [`offsets${level}`]);
-  const codes = graph.input(`codes${level}`, "int32", [`edges${level}`]);
-  const slots = graph.input(`slots${level}`, "int32", [`width${level}`]);
-  const width = graph.input(`width${level}`, "int32", [1]);
-  const weight = graph.input(`weight${level}`, "float32", [1]);
-  const keep = graph.input(`keep${level}`, "int64", [1]);
-  const flatten = (x: Value): Value => reshape(x, ["batch", `candidates${level}`]);
-
-  // Every beam reads as many children as the widest node has; the surplus repeats its last one.
-  const first = unsqueeze(gather(offsets, beams.nodes), 2);
-  const end = unsqueeze(gather(offsets, add(beams.nodes, 1)), 2);
-  const wanted = add(first, slots); // [batch, beam, width]
-  const edges = min(wanted, add(end, -1));
-  const childCodes = gather(codes, edges);
-
-  // The softmax is over all codes, so an item's score does not depend on the constraint.
-  const logProbs = gatherElements(nextCode(beams.prefix), childCodes, 2);
-  const sums = add(unsqueeze(beams.scores, 2), mul(logProbs, weight));
-  const candidates = flatten(where(less(wanted, end), sums, impossible));
-
-  const best = topK(strikeDead(graph, level, beams, candidates), keep, `beam${level}`);
-  const parents = div(best.indices, width);
-  return {
-    nodes: gatherElements(flatten(edges), best.indices, 1),
-    scores: best.values,
-    prefix: [
-      ...beams.prefix.map((earlier) => gatherElements(earlier, parents, 1)),
-      gatherElements(flatten(childCodes), best.indices, 1),
-    ],
-  };
-}
-
-/** Looks for each dead edge's node among the beams, which costs far less than among candidates. */
-function strikeDead(graph: Graph, level: number, beams: Beams, candidates: Value): Value {
-  const deadNodes = graph.input(`deadNodes${level}`, "int32", ["batch", `dead${level}`]);
-  const deadSlots = graph.input(`deadSlots${level}`, "int32", ["batch", `dead${level}`]);
-  const starts = graph.input(`starts${level}`, "int32", [beams.nodes.shape[1]]);
-
-  // A beam that only pads may stand on the same node as a real one.
-  const realNodes = where(less(leastPossible, beams.scores), beams.nodes, -2);
-  const matches = equal(unsqueeze(deadNodes, 2), unsqueeze(realNodes, 1)); // [batch, dead, beam]
-  const start = reduceMax(where(matches, starts, -1), 2);
-  const penalty = where(less(start, 0), 0, impossible);
-  return scatterAdd(candidates, add(max(start, 0), deadSlots), penalty, 1);
-}
-
-export function beamSearchFeeds(search: BeamSearch): Record<string, Tensor> {
-  const { trie, beamWidth, levelWeights, deadEdges } = search;
-  const batch = deadEdges.length;
-  const feeds: Record<string, Tensor> = {
-    roots: { data: new Int32Array(batch), shape: [batch, 1] },
-  };
-  let beamCount = 1;
-  trie.levels.forEach(({ offsets, codes, width }, level) => {
-    const deadCount = Math.max(1, ...deadEdges.map((dead) => dead[level].length));
-    const deadNodes = new Int32Array(batch * deadCount).fill(-1);
-    const deadSlots = new Int32Array(batch * deadCount);
-    deadEdges.forEach((dead, row) => {
-      dead[level].forEach(({ node, slot }, at) => {
-        deadNodes[row * deadCount + at] = node;
-        deadSlots[row * deadCount + at] = slot;
-      });
-    });
-    const starts = new Int32Array(beamCount).map((_, beam) => beam * width);
-    beamCount = Math.min(beamWidth, beamCount * width, codes.length);
-    const vectors = {
-      offsets,
-      codes,
-      starts,
-      slots: new Int32Array(width).map((_, slot) => slot),
-      width: Int32Array.of(width),
-      weight: Float32Array.of(levelWeights[level]),
-      keep: BigInt64Array.of(BigInt(beamCount)),
-    };
-    for (const [name, data] of Object.entries(vectors)) {
-      feeds[`${name}${level}`] = { data, shape: [data.length] };
-    }
-    feeds[`deadNodes${level}`] = { data: deadNodes, shape: [batch, deadCount] };
-    feeds[`deadSlots${level}`] = { data: deadSlots, shape: [batch, deadCount] };
-  });
-  return feeds;
-}
-
-/** The items in one request's leaves, best leaf first. A live leaf may still hold masked items. */
-export function itemsFound(
-  { runs, items }: Trie,
-  outputs: Record<string, Tensor>,
-  row: number,
-): { items: number[]; scores: number[] } {
-  const [leaves, scores] = [intsOf(outputs.leaves), floatsOf(outputs.scores)];
-  const beamCount = outputs.leaves.shape[1];
-  const found = { items: [] as number[], scores: [] as number[] };
-  for (let at = row * beamCount; at < (row + 1) * beamCount && scores[at] > leastPossible; at++) {
-    for (let position = runs[leaves[at]]; position < runs[leaves[at] + 1]; position++) {
-      found.items.push(items[position]);
-      found.scores.push(scores[at]);
-    }
+  const outputs: Record<string, Value> = {};
+  for (const [level, kind] of layout.entries()) {
+    // The softmax is over all codes, so an item's score does not depend on the constraint.
+    beams = new Step(graph, level, beams)[kind](nextCode(beams.prefix, beams.parents));
+    outputs[`scores${level}`] = beams.scores;
   }
-  return found;
+  return { ...outputs, leaves: beams.nodes };
+}
+
+const inGroup = (value: (bits: number, place: number) => number): number[] =>
+  Array.from({ length: 2 ** groupSize * groupSize }, (_, at) => value(at >>> 3, at & 7));
+const groupSigns = Float32Array.from(
+  inGroup((bits, place) => ((bits >>> place) & 1 ? -impossible : impossible)),
+);
+const groupRanks = Int32Array.from(
+  inGroup((bits, place) => [...(bits % 2 ** place).toString(2)].filter(Number).length),
+);
+
+class Step {
+  constructor(
+    private readonly graph: Graph,
+    private readonly level: number,
+    private readonly beams: Beams,
+  ) {}
+
+  /** Every beam reads as many children as the widest node has; the surplus repeats its last one. */
+  sparse(logProbs: Value): Beams {
+    const offsets = this.vector("offsets", "int32");
+    const slots = this.input("slots", "int32", [this.dim("width")]);
+    const nodes = unsqueeze(this.beams.nodes, 2);
+    const first = gather(offsets, nodes);
+    const last = sub(gather(offsets, add(nodes, 1)), 1);
+    const edges = min(add(first, slots), last); // [batch, beam, width]
+    const codes = cast(gather(this.vector("codes", "uint16"), edges), "int32");
+
+    const room = mul(add(cast(sub(last, first), "float32"), 0.5), -impossible);
+    const signs = sub(room, this.input("slotCosts", "float32", slots.shape));
+    const { picks, finish } = this.pick(gatherElements(logProbs, codes, 2), signs);
+    return finish(this.at(edges, picks), this.at(codes, picks));
+  }
+
+  dense(logProbs: Value): Beams {
+    const { graph } = this;
+    const size = Number(logProbs.shape[2]);
+    const rowsOf = (name: string): Value =>
+      gather(this.input(name, "int32", [this.dim("nodes"), size / groupSize]), this.beams.nodes);
+    const bits = rowsOf("bits"); // [batch, beam, group]
+    const signs = gather(graph.constant(groupSigns, [2 ** groupSize, groupSize]), bits);
+    const { picks, parents, finish } = this.pick(logProbs, reshape(signs, [0, 0, size]));
+
+    const groups = div(picks, groupSize);
+    const place = add(picks, mul(sub(this.at(bits, groups), groups), groupSize));
+    const rank = gather(graph.constant(groupRanks, [groupRanks.length]), place);
+    // A beam that only pads may point past the last edge.
+    const edges = min(
+      add(this.at(rowsOf("starts"), groups), rank),
+      this.input("lastEdge", "int32", [1]),
+    );
+    return finish(edges, sub(picks, mul(parents, size)));
+  }
+
+  /** With no choice to make, beams stay in their places. No edge here is dead unless its parent is. */
+  single(logProbs: Value): Beams {
+    const { nodes, scores, prefix } = this.beams;
+    const codes = cast(gather(this.vector("codes", "uint16"), nodes), "int32");
+    const own = reshape(gatherElements(logProbs, unsqueeze(codes, 2), 2), nodes.shape);
+    return { nodes, scores: add(scores, this.weighted(own)), prefix: [...prefix, codes] };
+  }
+
+  /** Takes the best of [batch, beam, width] candidates, of which those with a negative sign pad. */
+  private pick(
+    logProbs: Value,
+    signs: Value,
+  ): { picks: Value; parents: Value; finish(nodes: Value, codes: Value): Beams } {
+    const { scores, prefix } = this.beams;
+    const sums = add(min(signs, unsqueeze(scores, 2)), this.weighted(logProbs));
+    const candidates = reshape(this.strikeDead(sums), ["batch", this.dim("candidates")]);
+    const best = topK(candidates, this.input("keep", "int64", [1]), this.dim("beam"));
+    const parents = div(best.indices, this.input("width", "int32", [1]));
+    const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1));
+    return {
+      picks: best.indices,
+      parents,
+      finish: (nodes, codes) => ({
+        nodes,
+        scores: best.values,
+        prefix: [...moved, codes],
+        parents,
+      }),
+    };
+  }
+
+  /** Compares each dead edge's node with the beams, which are far fewer than the candidates. */
+  private strikeDead(sums: Value): Value {
+    const shape = ["batch", 1, this.dim("dead")];
+    const hits = equal(unsqueeze(this.beams.nodes, 2), this.input("deadNodes", "int32", shape));
+    const slots = mul(cast(hits, "int32"), this.input("deadSlots", "int32", shape));
+    return scatterAdd(sums, slots, mul(cast(hits, "float32"), impossible), 2);
+  }
+
+  private weighted(logProbs: Value): Value {
+    return mul(logProbs, this.input("weight", "float32", [1]));
+  }
+
+  /** Reads [batch, beam, any] by positions that run over its last two axes. */
+  private at(values: Value, positions: Value): Value {
+    return gatherElements(reshape(values, ["batch", -1]), positions, 1);
+  }
+
+  private vector(name: string, dtype: DType): Value {
+    return this.input(name, dtype, [this.dim(name)]);
+  }
+
+  private input(name: string, dtype: DType, shape: readonly Dim[]): Value {
+    return this.graph.input(`${name}${this.level}`, dtype, shape);
+  }
+
+  private dim(name: string): string {
+    return `${name}${this.level}`;
+  }
 }

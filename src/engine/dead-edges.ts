@@ -1,11 +1,10 @@
 // Finds the prefixes that lead only to masked items, so that none takes a live one's place.
 
-import type { Trie, TrieLevel } from "./trie.js";
+import { startOf, type Trie, type TrieLevel } from "./trie.js";
 
 export interface DeadEdge {
   node: number;
-  /** Its position among that node's children. */
-  slot: number;
+  edge: number;
 }
 
 /**
@@ -29,24 +28,28 @@ export function findDeadEdges(trie: Trie, maskedCodes: Iterable<ArrayLike<number
   const deadEdges: DeadEdge[][] = [];
   for (let depth = levels.length - 1; depth >= 0; depth--) {
     const { offsets } = levels[depth];
-    const below = levels[depth + 1]?.offsets ?? runs;
+    const below = depth + 1 < levels.length ? levels[depth + 1].offsets : runs;
     const dead: DeadEdge[] = [];
     const parentLosses = new Map<number, number>();
     for (const [edge, node] of parents[depth]) {
-      if (losses.get(edge) !== below[edge + 1] - below[edge]) continue;
-      dead.push({ node, slot: edge - offsets[node] });
+      if (losses.get(edge) !== countOf(below, edge)) continue;
+      dead.push({ node, edge });
       parentLosses.set(node, (parentLosses.get(node) ?? 0) + 1);
     }
     deadEdges[depth] = dead.filter(
-      ({ node }) => depth === 0 || parentLosses.get(node) !== offsets[node + 1] - offsets[node],
+      ({ node }) => depth === 0 || parentLosses.get(node) !== countOf(offsets, node),
     );
     losses = parentLosses;
   }
   return deadEdges;
 }
 
+function countOf(offsets: Int32Array | undefined, node: number): number {
+  return startOf(offsets, node + 1) - startOf(offsets, node);
+}
+
 function findEdge({ offsets, codes }: TrieLevel, node: number, code: number): number {
-  let [low, high] = [offsets[node], offsets[node + 1] - 1];
+  let [low, high] = [startOf(offsets, node), startOf(offsets, node + 1) - 1];
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (codes[middle] < code) low = middle + 1;

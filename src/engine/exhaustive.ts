@@ -4,7 +4,8 @@ import type { Graph, Tensor, Value } from "../tensor/graph.js";
 import { add, gather, mul, reshape, unsqueeze } from "../tensor/ops.js";
 import { floatsOf, type Session } from "../tensor/session.js";
 import type { NextCode } from "./beam-search.js";
-import { buildTrie, type CodeTable, sortByCodes, type Trie } from "./trie.js";
+import type { CodeTable } from "./sort.js";
+import { buildTrie, sortByCodes, startOf, type Trie } from "./trie.js";
 
 // A run holds one row of log-probabilities per prefix, so this bounds its memory.
 const itemsPerRun = 1024;
@@ -17,14 +18,22 @@ export function exhaustiveGraph(
 ): { scores: Value } {
   let scores = graph.constant(new Float32Array(1), [1]); // [node]
   let prefix: Value[] = []; // [level][node]
+  let grownFrom: Value | undefined;
   for (let level = 0; level < depth; level++) {
     const parents = graph.input(`parents${level}`, "int32", [`edges${level}`]);
     const codes = graph.input(`codes${level}`, "int32", [`edges${level}`]);
     const weight = graph.input(`weight${level}`, "float32", [1]);
-    const logProbs = reshape(nextCode(prefix.map((code) => unsqueeze(code, 0))), [`all${level}`]);
+    const logProbs = reshape(
+      nextCode(
+        prefix.map((code) => unsqueeze(code, 0)),
+        grownFrom,
+      ),
+      [`all${level}`],
+    );
     const own = gather(logProbs, add(mul(parents, codebookSize), codes));
     scores = add(gather(scores, parents), mul(own, weight));
     prefix = [...prefix.map((earlier) => gather(earlier, parents)), codes];
+    grownFrom = unsqueeze(parents, 0);
   }
   return { scores };
 }
@@ -41,7 +50,8 @@ export async function scoreExhaustively(
     const trie = buildTrie(sorted.subarray(from, from + itemsPerRun), table);
     const feeds = { ...request.modelFeeds, ...trieFeeds(trie, request.levelWeights) };
     floatsOf((await session.run(feeds)).scores).forEach((score, leaf) => {
-      for (let at = trie.runs[leaf]; at < trie.runs[leaf + 1]; at++) take(trie.items[at], score);
+      for (let at = startOf(trie.runs, leaf); at < startOf(trie.runs, leaf + 1); at++)
+        take(trie.items[at], score);
     });
   }
 }
@@ -50,11 +60,12 @@ function trieFeeds({ levels }: Trie, levelWeights: readonly number[]): Record<st
   const feeds: Record<string, Tensor> = {};
   levels.forEach(({ offsets, codes }, level) => {
     const parents = new Int32Array(codes.length);
-    for (let node = 1; node < offsets.length - 1; node++) {
-      parents.fill(node, offsets[node], offsets[node + 1]);
+    for (let edge = 0, node = 0; edge < codes.length; edge++) {
+      if (edge === startOf(offsets, node + 1)) node++;
+      parents[edge] = node;
     }
     feeds[`parents${level}`] = { data: parents, shape: [codes.length] };
-    feeds[`codes${level}`] = { data: codes, shape: [codes.length] };
+    feeds[`codes${level}`] = { data: Int32Array.from(codes), shape: [codes.length] };
     feeds[`weight${level}`] = { data: Float32Array.of(levelWeights[level]), shape: [1] };
   });
   return feeds;

@@ -1,7 +1,7 @@
 // Typed arrays that follow a growing catalog.
 
 /** The same array if it is long enough, else a longer copy whose new part holds `blank`. */
-export function grown<Numbers extends Int32Array | Float32Array | Float64Array>(
+export function grown<Numbers extends Uint16Array | Int32Array | Float32Array | Float64Array>(
   array: Numbers,
   length: number,
   blank = 0,

@@ -4,7 +4,8 @@
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type Bitmap, numbersIn } from "./bitmap.js";
-import { buildTrie, buildTrieInSteps, type CodeTable, type Trie, trieBytes } from "./trie.js";
+import type { CodeTable } from "./sort.js";
+import { buildTrie, buildTrieInSteps, type Trie, trieBytes } from "./trie.js";
 
 export interface EligibleItems {
   /** The same for every request with the same filter. */
@@ -19,7 +20,7 @@ export interface TrieView {
   trie: Trie;
   added: number[];
   /** With the codes that each has in this trie. */
-  masked: Map<number, Int32Array>;
+  masked: Map<number, Uint16Array>;
 }
 
 export interface TrieReport {
@@ -32,7 +33,7 @@ export interface TrieReport {
 /** What a trie was made from, and the former codes of its items that have had new ones since. */
 interface Basis {
   eligible: EligibleItems;
-  recoded: Map<number, Int32Array>;
+  recoded: Map<number, Uint16Array>;
 }
 
 interface Entry extends Basis {
@@ -98,7 +99,7 @@ export class LiveTries {
     for (const key of outgrown) this.entries.delete(key);
   }
 
-  codesOf(item: number): Int32Array {
+  codesOf(item: number): Uint16Array {
     const { codes, depth } = this.table;
     return codes.subarray(item * depth, (item + 1) * depth);
   }

@@ -1,73 +1,103 @@
 // The prefix tree of a set of items' codes, as compressed sparse rows.
 
-/** Every item's codes, coarse to fine. */
-export interface CodeTable {
-  codes: Int32Array; // [item, level]
-  depth: number;
-  codebookSize: number;
-}
+import { type DenseRows, denseRowsOf, isWorthDense } from "./dense-rows.js";
+import { type CodeTable, itemsPerStep, type SortedItems, sortInSteps } from "./sort.js";
 
 /**
  * Node n's children are the edges from offsets[n] up to offsets[n + 1], in the order of their
  * codes. Edge e leads to node e of the next level, so no array of children is needed.
  */
 export interface TrieLevel {
-  offsets: Int32Array; // [node + 1]
-  codes: Int32Array; // [edge]
+  /** Left out in a large trie from the level on where no node has two children. */
+  offsets?: Int32Array; // [node + 1]
+  codes: Uint16Array; // [edge]
   /** The most children that any node has. */
   width: number;
+  dense?: DenseRows;
 }
 
 /** The last level's edge e is the leaf that holds items[runs[e]] up to items[runs[e + 1]]. */
 export interface Trie {
   levels: TrieLevel[];
-  runs: Int32Array; // [leaf + 1]
+  /** Left out if every leaf holds one item. */
+  runs?: Int32Array; // [leaf + 1]
   items: Int32Array;
 }
 
-const itemsPerStep = 16_384;
+/** Each way of storing levels needs a graph of its own, so small tries all keep to the plain one. */
+export interface TrieOptions {
+  leastItemsToCompact?: number;
+}
 
-export function buildTrie(items: Int32Array, table: CodeTable): Trie {
-  return finish(buildTrieInSteps(items, table));
+/** Reads `offsets` or `runs`. */
+export function startOf(offsets: Int32Array | undefined, node: number): number {
+  return offsets ? offsets[node] : node;
+}
+
+export function buildTrie(items: Int32Array, table: CodeTable, options?: TrieOptions): Trie {
+  return finish(buildTrieInSteps(items, table, options));
 }
 
 /** Pauses after each short stretch of work, so that requests can run in between. */
-export function* buildTrieInSteps(items: Int32Array, table: CodeTable): Generator<void, Trie> {
-  const sorted = yield* sortInSteps(items, table);
-  const forks = new Uint8Array(sorted.length);
-  const forkCounts = new Int32Array(table.depth + 1);
-  yield* inSteps(sorted.length, (from, to) =>
-    findForks(sorted, table, forks, forkCounts, from, to),
-  );
+export function* buildTrieInSteps(
+  given: Int32Array,
+  table: CodeTable,
+  { leastItemsToCompact = 2048 }: TrieOptions = {},
+): Generator<void, Trie> {
+  const sorted = yield* sortInSteps(given, table);
+  const { items } = sorted;
+  const isCompact = items.length >= Math.max(1, leastItemsToCompact);
 
   // An item opens a new edge on the level where it forks from the one before, and on all below.
+  const forkCounts = countForks(sorted.forks, table.depth);
   let [nodeCount, edgeCount] = [1, 0];
   const levels = Array.from({ length: table.depth }, (_, level): TrieLevel => {
     edgeCount += forkCounts[level];
-    const offsets = new Int32Array(nodeCount + 1);
-    offsets[nodeCount] = edgeCount;
+    const isSingle =
+      isCompact && level > 0 && forkCounts.subarray(level, -1).every((count) => count === 0);
+    const offsets = isSingle ? undefined : new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
     nodeCount = edgeCount;
-    return { offsets, codes: new Int32Array(edgeCount), width: 0 };
+    return { offsets, codes: new Uint16Array(edgeCount), width: 1 };
   });
-  const runs = new Int32Array(edgeCount + 1);
-  runs[edgeCount] = sorted.length;
+  const runs =
+    edgeCount < items.length
+      ? new Int32Array(edgeCount + 1).fill(items.length, edgeCount)
+      : undefined;
 
-  const trie = { levels, runs, items: sorted };
   const filled = new Int32Array(table.depth);
-  yield* inSteps(sorted.length, (from, to) => fillEdges(trie, table, forks, filled, from, to));
-  for (const level of levels) {
-    yield* inSteps(level.offsets.length - 1, (from, to) => measureWidth(level, from, to));
+  for (let from = 0; from < items.length; from += itemsPerStep) {
+    // Level by level inside a stretch, whose rows of the table then stay in the cache.
+    const to = Math.min(items.length, from + itemsPerStep);
+    for (let level = 0; level < table.depth; level++) {
+      const below = level + 1 < table.depth ? levels[level + 1].offsets : runs;
+      const place = { level, from, to, edge: filled[level], child: filled[level + 1] ?? from };
+      filled[level] = fillLevel(sorted, table, levels[level].codes, below, place);
+    }
+    yield;
   }
-  return trie;
+  for (const [at, level] of levels.entries()) {
+    if (!level.offsets) continue;
+    level.width = widthOf(level.offsets);
+    if (isCompact && at > 0 && isWorthDense(level.offsets, level.width, table.codebookSize)) {
+      level.dense = denseRowsOf(level.offsets, level.codes, table.codebookSize);
+    }
+    yield;
+  }
+  return { levels, runs, items };
 }
 
 export function sortByCodes(items: Int32Array, table: CodeTable): Int32Array {
-  return finish(sortInSteps(items, table));
+  return finish(sortInSteps(items, table)).items;
 }
 
 export function trieBytes({ levels, runs, items }: Trie): number {
-  const arrays = [runs, items, ...levels.flatMap(({ offsets, codes }) => [offsets, codes])];
-  return arrays.reduce((sum, { byteLength }) => sum + byteLength, 0);
+  const arrays = levels.flatMap(({ offsets, codes, dense }) => [
+    offsets,
+    codes,
+    dense?.bits,
+    dense?.starts,
+  ]);
+  return [runs, items, ...arrays].reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
 }
 
 function finish<Result>(steps: Generator<void, Result>): Result {
@@ -77,78 +107,35 @@ function finish<Result>(steps: Generator<void, Result>): Result {
   }
 }
 
-function* inSteps(count: number, work: (from: number, to: number) => void): Generator<void> {
-  for (let from = 0; from < count; from += itemsPerStep) {
-    work(from, Math.min(count, from + itemsPerStep));
-    yield;
-  }
+function countForks(forks: Uint8Array, depth: number): Int32Array {
+  const counts = new Int32Array(depth + 1);
+  for (let at = 0; at < forks.length; at++) counts[forks[at]]++;
+  return counts;
 }
 
-/** A radix sort, last level first. Items with equal codes keep their order. */
-function* sortInSteps(items: Int32Array, table: CodeTable): Generator<void, Int32Array> {
-  const { codes, depth, codebookSize } = table;
-  let source = items.slice();
-  let target = new Int32Array(items.length);
-  for (let level = depth - 1; level >= 0; level--) {
-    const [input, output] = [source, target];
-    const starts = new Int32Array(codebookSize + 1);
-    yield* inSteps(items.length, (from, to) => {
-      for (let at = from; at < to; at++) starts[codes[items[at] * depth + level] + 1]++;
-    });
-    for (let code = 0; code < codebookSize; code++) starts[code + 1] += starts[code];
-    yield* inSteps(items.length, (from, to) => {
-      for (let at = from; at < to; at++) {
-        output[starts[codes[input[at] * depth + level]]++] = input[at];
-      }
-    });
-    [source, target] = [output, input];
-  }
-  return source;
-}
-
-/** The first level on which each item differs from the one before; `depth` if it does not. */
-function findForks(
-  items: Int32Array,
+/** Writes a stretch of one level's edges, and where each one's children start. Gives the next edge. */
+function fillLevel(
+  { items, forks }: SortedItems,
   { codes, depth }: CodeTable,
-  forks: Uint8Array, // [item]
-  forkCounts: Int32Array, // [level + 1]
-  from: number,
-  to: number,
-): void {
+  edgeCodes: Uint16Array,
+  below: Int32Array | undefined,
+  { level, from, to, edge, child }: Record<"level" | "from" | "to" | "edge" | "child", number>,
+): number {
   for (let at = from; at < to; at++) {
-    let level = 0;
-    if (at > 0) {
-      const own = items[at] * depth;
-      const previous = items[at - 1] * depth;
-      while (level < depth && codes[own + level] === codes[previous + level]) level++;
+    const fork = forks[at];
+    if (fork <= level) {
+      if (below) below[edge] = child;
+      edgeCodes[edge++] = codes[items[at] * depth + level];
     }
-    forks[at] = level;
-    forkCounts[level]++;
+    if (fork <= level + 1) child++;
   }
+  return edge;
 }
 
-function fillEdges(
-  { levels, runs, items }: Trie,
-  { codes, depth }: CodeTable,
-  forks: Uint8Array, // [item]
-  filled: Int32Array, // [level]
-  from: number,
-  to: number,
-): void {
-  for (let at = from; at < to; at++) {
-    for (let level = forks[at]; level < depth; level++) {
-      const edge = filled[level]++;
-      levels[level].codes[edge] = codes[items[at] * depth + level];
-      if (level + 1 < depth) levels[level + 1].offsets[edge] = filled[level + 1];
-      else runs[edge] = at;
-    }
+function widthOf(offsets: Int32Array): number {
+  let width = 0;
+  for (let node = 1; node < offsets.length; node++) {
+    width = Math.max(width, offsets[node] - offsets[node - 1]);
   }
-}
-
-function measureWidth(level: TrieLevel, from: number, to: number): void {
-  const { offsets } = level;
-  let { width } = level;
-  for (let node = from; node < to; node++)
-    width = Math.max(width, offsets[node + 1] - offsets[node]);
-  level.width = width;
+  return width;
 }

@@ -11,6 +11,7 @@ const OPSET = 18;
 export const onnxType: Record<DType, number> = {
   float32: TensorProto.DataType.FLOAT,
   int32: TensorProto.DataType.INT32,
+  uint16: TensorProto.DataType.UINT16,
   bool: TensorProto.DataType.BOOL,
   int64: TensorProto.DataType.INT64,
 };
@@ -20,13 +21,15 @@ export function onnxOutputName(name: string): string {
   return `output:${name}`;
 }
 
-export function encodeModel(outputs: Record<string, Value>): Uint8Array {
+export function encodeModel(outputs: Record<string, Value>, isForCpu: boolean): Uint8Array {
   const input: proto.onnx.IValueInfoProto[] = [];
   const output: proto.onnx.IValueInfoProto[] = [];
   const initializer: proto.onnx.ITensorProto[] = [];
   const node: proto.onnx.INodeProto[] = [];
 
-  for (const value of ancestors(Object.values(outputs), computedFrom)) {
+  for (const value of ancestors(Object.values(outputs), (source) =>
+    computedFrom(source, isForCpu),
+  )) {
     const { source, shape } = value;
     const [name, elemType] = [nameOf(value), onnxType[value.dtype]];
     if (source.kind === "input") {
@@ -36,6 +39,9 @@ export function encodeModel(outputs: Record<string, Value>): Uint8Array {
       const { buffer, byteOffset, byteLength } = source.data;
       const rawData = new Uint8Array(buffer, byteOffset, byteLength);
       initializer.push({ name, dataType: elemType, dims: shape.map(Number), rawData });
+    } else if (source.kind === "fused") {
+      const opType = isForCpu ? source.op : "Identity";
+      node.push({ opType, input: computedFrom(source, isForCpu).map(nameOf), output: [name] });
     } else if (source.kind === "operation") {
       node.push({
         opType: source.op,
@@ -57,7 +63,8 @@ export function encodeModel(outputs: Record<string, Value>): Uint8Array {
   }).finish();
 }
 
-function computedFrom(source: Source): readonly Value[] {
+function computedFrom(source: Source, isForCpu: boolean): readonly Value[] {
+  if (source.kind === "fused") return [isForCpu ? source.input : source.value];
   if (source.kind === "operation") return source.inputs;
   if (source.kind === "second") return [source.first];
   return source.kind === "shortcut" ? [source.value] : [];

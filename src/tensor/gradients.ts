@@ -138,12 +138,14 @@ export function gradients(loss: Value, values: readonly Value[]): Value[] {
 
 function inputsOf(source: Source): readonly Value[] {
   if (source.kind === "operation") return source.inputs;
+  if (source.kind === "fused") return [source.value];
   return source.kind === "shortcut" ? [source.input] : [];
 }
 
 function inputGradients(value: Value, upstream: Value): (Value | null)[] {
   const { source } = value;
   if (source.kind === "shortcut") return [source.gradient(upstream)];
+  if (source.kind === "fused") return [upstream];
   if (source.kind !== "operation") return [];
   return gradientRules[source.op]?.(upstream, value, source) ?? [];
 }

@@ -1,12 +1,12 @@
 // A computation, written down but not run: values that know their operator, inputs and shape.
 
-export type DType = "float32" | "int32" | "bool" | "int64";
+export type DType = "float32" | "int32" | "uint16" | "bool" | "int64";
 
 /** A size, or the name of one that is known only when the graph runs. */
 export type Dim = number | string;
 
 /** Booleans are bytes. */
-export type TensorData = Float32Array | Int32Array | Uint8Array | BigInt64Array;
+export type TensorData = Float32Array | Int32Array | Uint16Array | Uint8Array | BigInt64Array;
 
 export interface Tensor<Data extends TensorData = TensorData> {
   data: Data;
@@ -55,7 +55,9 @@ export type Source =
   /** A second output of the operation that made `first`. */
   | { kind: "second"; first: Value }
   /** Equal to `value`, but differentiated by `gradient` and not through the steps that made it. */
-  | { kind: "shortcut"; value: Value; input: Value; gradient: (upstream: Value) => Value };
+  | { kind: "shortcut"; value: Value; input: Value; gradient: (upstream: Value) => Value }
+  /** Equal to `value`. The CPU computes it from `input` by one operator that WebGPU lacks. */
+  | { kind: "fused"; value: Value; input: Value; op: "LogSoftmax" };
 
 export interface Operation {
   kind: "operation";
@@ -94,7 +96,12 @@ export class Graph {
 
   scalar(number: number, dtype: DType = "float32"): Value {
     if (dtype === "int64") return this.constant(BigInt64Array.of(BigInt(number)), []);
-    const array = { float32: Float32Array, int32: Int32Array, bool: Uint8Array }[dtype];
+    const array = {
+      float32: Float32Array,
+      int32: Int32Array,
+      uint16: Uint16Array,
+      bool: Uint8Array,
+    }[dtype];
     return this.constant(new array([number]), []);
   }
 
@@ -107,6 +114,7 @@ export class Graph {
 export function dtypeOf(data: TensorData): DType {
   if (data instanceof Float32Array) return "float32";
   if (data instanceof Int32Array) return "int32";
+  if (data instanceof Uint16Array) return "uint16";
   return data instanceof Uint8Array ? "bool" : "int64";
 }
 

@@ -158,7 +158,8 @@ export function logSumExp(x: Value): Value {
 
 /** Over the last axis. ONNX's own LogSoftmax does not run on WebGPU. */
 export function logSoftmax(x: Value): Value {
-  return sub(x, logSumExp(x));
+  const value = sub(x, logSumExp(x));
+  return x.graph.value({ kind: "fused", value, input: x, op: "LogSoftmax" }, x.dtype, x.shape);
 }
 
 /** ONNX's default, which the gradient has to match. */

@@ -25,7 +25,10 @@ export async function compile(
 ): Promise<Session> {
   disableRuntimeTelemetry();
   const ort = await import("onnxruntime-node");
-  const session = await ort.InferenceSession.create(encodeModel(outputs), runtimeOptions(options));
+  const session = await ort.InferenceSession.create(
+    encodeModel(outputs, options.device !== "webgpu"),
+    runtimeOptions(options),
+  );
   const outputNames = Object.keys(outputs);
   return {
     async run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {

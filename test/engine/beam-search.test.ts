@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { beamSearchFeeds, beamSearchGraph, itemsFound } from "../../src/engine/beam-search.js";
+import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { Decoder } from "../../src/engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
 import { buildTrie } from "../../src/engine/trie.js";
 import { Graph } from "../../src/tensor/graph.js";
@@ -10,7 +11,7 @@ import { compile } from "../../src/tensor/session.js";
 import { referenceDecode } from "./reference-decoder.js";
 
 const depth = 3;
-const codebookSize = 4;
+const codebookSize = 8;
 // The model is a table with one row of log-probabilities for each request and prefix.
 const rowsPerRequest = 2 * codebookSize ** (depth - 1);
 const rowOf = (prefix) => prefix.reduce((row, code) => row * codebookSize + code, 1);
@@ -29,12 +30,13 @@ function tableModel(graph) {
     );
 }
 
-const [searchGraph, scoringGraph] = [new Graph(), new Graph()];
-const search = await compile(beamSearchGraph(searchGraph, depth, tableModel(searchGraph)));
+const decoder = new Decoder((graph) => ({ nextCode: tableModel(graph) }));
+const layoutsSeen = new Set();
+const scoringGraph = new Graph();
 const scoring = await compile(
   exhaustiveGraph(scoringGraph, { depth, codebookSize }, tableModel(scoringGraph)),
 );
-afterAll(() => Promise.all([search.release(), scoring.release()]));
+afterAll(() => Promise.all([decoder.release(), scoring.release()]));
 
 function modelFeeds(requests) {
   const data = Float32Array.from(requests.flatMap(({ logProbs }) => logProbs));
@@ -45,7 +47,7 @@ function modelFeeds(requests) {
   };
 }
 
-const tableOf = (codes) => ({ codes: Int32Array.from(codes.flat()), depth, codebookSize });
+const tableOf = (codes) => ({ codes: Uint16Array.from(codes.flat()), depth, codebookSize });
 
 function reference({ codes, levelWeights }, { logProbs, masked }, beamWidth) {
   return referenceDecode({
@@ -56,25 +58,37 @@ function reference({ codes, levelWeights }, { logProbs, masked }, beamWidth) {
   });
 }
 
+const bestFirst = (a, b) => b.score - a.score || a.item - b.item;
+
 async function expectAgreement(example) {
-  const { codes, requests, beamWidth, levelWeights } = example;
-  const trie = buildTrie(Int32Array.from(codes.keys()), tableOf(codes));
+  const { codes, requests, beamWidth, levelWeights, leastItemsToCompact } = example;
+  const trie = buildTrie(Int32Array.from(codes.keys()), tableOf(codes), { leastItemsToCompact });
+  for (const kind of layoutOf(trie)) layoutsSeen.add(kind);
   const deadEdges = requests.map(({ masked }) =>
     findDeadEdges(
       trie,
       masked.map((item) => codes[item]),
     ),
   );
-  const feeds = beamSearchFeeds({ trie, beamWidth, levelWeights, deadEdges });
-  const outputs = await search.run({ ...modelFeeds(requests), ...feeds });
+  const { found } = await decoder.search(modelFeeds(requests), {
+    trie,
+    beamWidth,
+    levelWeights,
+    deadEdges,
+  });
   const lists = [];
   for (const [row, request] of requests.entries()) {
-    const { items, scores } = itemsFound(trie, outputs, row);
-    const found = items
+    const { items, scores, bound } = found[row];
+    const list = items
       .map((item, at) => ({ item, score: scores[at] }))
-      .filter(({ item }) => !request.masked.includes(item));
-    expect(found).toEqual(await reference(example, request, beamWidth));
-    lists.push(found.map(({ item }) => item));
+      .filter(({ item }) => !request.masked.includes(item))
+      .sort(bestFirst);
+    expect(list).toEqual((await reference(example, request, beamWidth)).sort(bestFirst));
+    const missed = (await reference(example, request, Infinity)).filter(
+      ({ item }) => !items.includes(item),
+    );
+    expect(missed.filter(({ score }) => score > bound)).toEqual([]);
+    lists.push(list.map(({ item }) => item));
   }
   return lists;
 }
@@ -92,6 +106,7 @@ const examples = (logProb) =>
     .chain((codes) =>
       fc.record({
         codes: fc.constant(codes),
+        leastItemsToCompact: fc.constantFrom(0, 0, Infinity),
         beamWidth: fc.integer({ min: 1, max: 20 }),
         levelWeights: fc.tuple(
           fc.constantFrom(1, 2),
@@ -116,6 +131,7 @@ test.each([
     await expectAgreement(example);
   });
   await fc.assert(agrees, { seed: 2, numRuns: 300 });
+  expect([...layoutsSeen].sort()).toEqual(["dense", "single", "sparse"]);
 });
 
 test("exhaustive scoring gives every item the score of an unbounded search", async () => {
@@ -137,7 +153,10 @@ test("exhaustive scoring gives every item the score of an unbounded search", asy
 });
 
 // Lower codes are likelier.
-const logProbs = Array.from({ length: rowsPerRequest * codebookSize }, (_, at) => -1 - (at % 4));
+const logProbs = Array.from(
+  { length: rowsPerRequest * codebookSize },
+  (_, at) => -1 - (at % codebookSize),
+);
 const digits = (text) => text.split(" ").map((id) => [...id].map(Number));
 
 test.each([
@@ -145,11 +164,13 @@ test.each([
   ["no allowed item", "000 321", [0, 1], 8, []],
   ["fewer items than the beam", "333 000 110", [], 8, [1, 2, 0]],
   ["equal codes", "111 222 111 111", [2], 1, [0, 3]],
-  ["tied scores", "100 010 001", [], 2, [2, 1]],
+  ["tied scores", "100 010 001", [], 2, [1, 2]],
   ["a dead best prefix, which takes no live one's place", "000 001 333", [0, 1], 1, [2]],
   ["codes that are each allowed, but belong to different items", "033 303 330", [], 8, [0, 1, 2]],
 ])("the graph agrees with the reference on %s", async (_, ids, masked, beamWidth, expected) => {
   const requests = [{ logProbs, masked }];
   const example = { codes: digits(ids), requests, beamWidth, levelWeights: [1, 1, 1] };
-  expect(await expectAgreement(example)).toEqual([expected]);
+  for (const leastItemsToCompact of [0, Infinity]) {
+    expect(await expectAgreement({ ...example, leastItemsToCompact })).toEqual([expected]);
+  }
 });

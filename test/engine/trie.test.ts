@@ -3,24 +3,23 @@ import { expect, test, vi } from "vitest";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
-import { buildTrie } from "../../src/engine/trie.js";
+import { buildTrie, startOf } from "../../src/engine/trie.js";
 
 /** Every [item, codes] that a walk from the root reaches. */
 function walk(trie, level = 0, node = 0, prefix = []) {
   if (level === trie.levels.length) {
-    return [...trie.items.subarray(trie.runs[node], trie.runs[node + 1])].map((item) => [
-      item,
-      prefix,
-    ]);
+    return [...trie.items.subarray(startOf(trie.runs, node), startOf(trie.runs, node + 1))].map(
+      (item) => [item, prefix],
+    );
   }
   const { offsets, codes } = trie.levels[level];
-  return [...codes.subarray(offsets[node], offsets[node + 1])].flatMap((code, slot) =>
-    walk(trie, level + 1, offsets[node] + slot, [...prefix, code]),
+  return [...codes.subarray(startOf(offsets, node), startOf(offsets, node + 1))].flatMap(
+    (code, slot) => walk(trie, level + 1, startOf(offsets, node) + slot, [...prefix, code]),
   );
 }
 
 function randomTable(itemCount, codebookSize) {
-  const codes = Int32Array.from(
+  const codes = Uint16Array.from(
     fc.sample(fc.noBias(fc.nat(codebookSize - 1)), { seed: 1, numRuns: 3 * itemCount }),
   );
   return { codes, depth: 3, codebookSize };

@@ -1,7 +1,7 @@
 // The codes and vector of every item that a model serves: trained, edited since, or new.
 
 import { grown } from "../../engine/grow.js";
-import type { CodeTable } from "../../engine/trie.js";
+import type { CodeTable } from "../../engine/sort.js";
 import type { Tensor } from "../../tensor/graph.js";
 import type { ModelFile } from "../model-file.js";
 import type { GenerativeModel } from "./model.js";
@@ -9,7 +9,7 @@ import type { GenerativeModel } from "./model.js";
 export class ItemTable implements CodeTable {
   readonly depth: number;
   readonly codebookSize: number;
-  codes: Int32Array; // [item, level]
+  codes: Uint16Array; // [item, level]
   private readonly width: number;
   private readonly trainedRows: Int32Array; // [item]
   private rows: Int32Array; // [item]
@@ -23,7 +23,7 @@ export class ItemTable implements CodeTable {
     this.width = model.width;
     this.vectors = model.vectors;
     this.rowCount = itemNumbers.length;
-    this.codes = new Int32Array(itemCount * this.depth);
+    this.codes = new Uint16Array(itemCount * this.depth);
     this.trainedRows = new Int32Array(itemCount).fill(-1);
     itemNumbers.forEach((item, row) => {
       this.trainedRows[item] = row;

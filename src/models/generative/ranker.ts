@@ -1,6 +1,5 @@
 // Ranks eligible items with the generative model: along their trie, or all of them if they are few.
 
-import { itemsFound } from "../../engine/beam-search.js";
 import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import { findDeadEdges } from "../../engine/dead-edges.js";
@@ -143,18 +142,17 @@ export class GenerativeRanker implements Ranker {
       return findDeadEdges(trie, [...view.masked.values(), ...own]);
     });
     const histories = queries.map(({ history }) => history);
-    const outputs = await this.graphs.search(histories, { ...plan, trie, deadEdges });
+    const { found, outputs } = await this.graphs.search(histories, { ...plan, trie, deadEdges });
 
     const results: ScoredItem[][] = [];
     for (const [row, query] of queries.entries()) {
       const masked = new Set(query.masked);
       const best = new BestItems(plan.count);
       const unscored = view.added.filter((item) => !masked.has(item));
-      const found = itemsFound(trie, outputs, row);
-      found.items.forEach((item, at) => {
+      found[row].items.forEach((item, at) => {
         if (masked.has(item) || view.masked.has(item)) return;
         if (plan.rescore) unscored.push(item);
-        else best.offer(item, found.scores[at]);
+        else best.offer(item, found[row].scores[at]);
       });
       await this.score(this.graphs.stateOf(outputs, row), Int32Array.from(unscored), plan, best);
       results.push(best.best());

@@ -1,6 +1,6 @@
 // The generative model's compiled graphs, and what each is fed.
 
-import { type BeamSearch, beamSearchFeeds, beamSearchGraph } from "../../engine/beam-search.js";
+import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { gather } from "../../tensor/ops.js";
@@ -10,29 +10,40 @@ import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
 
 type Take = (item: number, score: number) => void;
-type Sessions = Record<"encode" | "search" | "codes" | "similarity", Session>;
+type Sessions = Record<"encode" | "codes" | "similarity", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.
 const candidatesPerRun = 2048;
+
+/** Takes `vectors`, and each request's `history` of their rows with its `lengths`. */
+export function decoderModel(model: GenerativeModel): DecoderModel {
+  return (graph) => {
+    const network = servingNetwork(graph, model);
+    const vectors = graph.input("vectors", "float32", ["rows", model.width]);
+    const history = graph.input("history", "int32", ["batch", model.historyLength]);
+    const state = network.encode(
+      gather(vectors, history),
+      graph.input("lengths", "int32", ["batch"]),
+    );
+    return { nextCode: (prefix) => network.codeLogProbs(state, prefix), outputs: { state } };
+  };
+}
 
 export class ServingGraphs {
   private constructor(
     private readonly model: GenerativeModel,
     private readonly table: ItemTable,
     private readonly sessions: Sessions,
+    private readonly decoder: Decoder,
   ) {}
 
   static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
-    const { width, historyLength, levels } = model;
-    const graph = new Graph();
-    const network = servingNetwork(graph, model);
-    const vectors = graph.input("vectors", "float32", ["rows", width]);
-    const history = graph.input("history", "int32", ["batch", historyLength]);
-    const lengths = graph.input("lengths", "int32", ["batch"]);
-    const state = network.encode(gather(vectors, history), lengths);
-    const search = beamSearchGraph(graph, levels, (prefix) => network.codeLogProbs(state, prefix));
+    const { width, levels } = model;
+    const searching = decoderModel(model);
+    const decoder = new Decoder(searching);
+    await decoder.sessionFor(Array(levels).fill("sparse"));
 
-    // The other two start from a state that one of those has computed.
+    // Scoring starts from a state that the search, or the encoder alone, has computed.
     const scoring = new Graph();
     const scorer = servingNetwork(scoring, model);
     const given = scoring.input("state", "float32", ["batch", width]);
@@ -41,12 +52,12 @@ export class ServingGraphs {
       scoring.input("candidates", "int32", ["batch", "candidates"]),
     );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
-    return new ServingGraphs(model, table, {
-      encode: await compile({ state }),
-      search: await compile({ state, ...search }),
+    const sessions = {
+      encode: await compile({ ...searching(new Graph()).outputs }),
       codes: await compile(exhaustiveGraph(scoring, table, nextCode)),
       similarity: await compile({ scores: scorer.similarity(given, candidates) }),
-    });
+    };
+    return new ServingGraphs(model, table, sessions, decoder);
   }
 
   /** Gives `state`, [batch, width]. */
@@ -54,12 +65,9 @@ export class ServingGraphs {
     return this.sessions.encode.run(this.historyFeeds(histories));
   }
 
-  /** Gives `state`, and the beams' `leaves` and `scores`. */
-  search(histories: number[][], search: BeamSearch): Promise<Record<string, Tensor>> {
-    return this.sessions.search.run({
-      ...this.historyFeeds(histories),
-      ...beamSearchFeeds(search),
-    });
+  /** Its outputs hold `state` too. */
+  search(histories: number[][], search: BeamSearch): ReturnType<Decoder["search"]> {
+    return this.decoder.search(this.historyFeeds(histories), search);
   }
 
   stateOf(outputs: Record<string, Tensor>, row: number): Tensor {
@@ -93,6 +101,7 @@ export class ServingGraphs {
 
   async release(): Promise<void> {
     for (const session of Object.values(this.sessions)) await session.release();
+    await this.decoder.release();
   }
 
   private historyFeeds(histories: number[][]): Record<string, Tensor> {
