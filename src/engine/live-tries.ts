@@ -3,8 +3,9 @@
 
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { type Bitmap, numbersIn } from "./bitmap.js";
+import { Bitmap, numbersIn } from "./bitmap.js";
 import type { CodeTable } from "./sort.js";
+import { subtrieOf } from "./subtrie.js";
 import { buildTrie, buildTrieInSteps, type Trie, trieBytes } from "./trie.js";
 
 export interface EligibleItems {
@@ -44,9 +45,12 @@ interface Entry extends Basis {
 }
 
 /** Past this many changes, a new trie costs less than carrying them through one request. */
-export const mostPending = 1024;
+const mostPending = 1024;
 const manyPending = 64;
 const quietDelayMs = 1000;
+const allItemsKey = "";
+// Below one part in this many, sorting the set is faster than a pass over all items.
+const leastShareToCut = 20;
 
 export class LiveTries {
   private readonly entries: LRUCache<string, Entry>;
@@ -54,6 +58,8 @@ export class LiveTries {
   /** `table.codes` is read afresh each time; call `willRecode` before changing an item's. */
   constructor(
     private readonly table: CodeTable,
+    /** Items that have codes. Those of the sets that are asked for join them. */
+    private known: Bitmap,
     budgetBytes: number,
   ) {
     this.entries = new LRUCache({
@@ -112,8 +118,7 @@ export class LiveTries {
     const entry = this.entries.get(eligible.key);
     const pending = entry ? countPending(entry, eligible) : Number.POSITIVE_INFINITY;
     if (!entry || pending > mostPending) {
-      const trie = buildTrie(numbersIn(eligible.items), this.table);
-      const built = { trie, eligible, latest: eligible, recoded: new Map() };
+      const built = { ...this.build(eligible), latest: eligible, recoded: new Map() };
       this.entries.set(eligible.key, built);
       return built;
     }
@@ -121,6 +126,24 @@ export class LiveTries {
     if (pending > manyPending) void this.regenerate(entry);
     else if (pending > 0) entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs);
     return entry;
+  }
+
+  /** Sorting a large set takes many requests' time, so it is cut from the trie of all items. */
+  private build(eligible: EligibleItems): { trie: Trie; eligible: EligibleItems } {
+    const { items, key } = eligible;
+    if (key === allItemsKey || items.size() * leastShareToCut < this.known.size()) {
+      return { trie: buildTrie(numbersIn(items), this.table), eligible };
+    }
+    this.known = this.known.new_union(items);
+    const all = this.entryFor({ ...eligible, key: allItemsKey, items: this.known });
+    // The rest are not where that trie has them, and start as pending changes.
+    const inPlace = items
+      .new_intersection(all.eligible.items)
+      .difference(new Bitmap(all.recoded.keys()));
+    return {
+      trie: subtrieOf(all.trie, inPlace, this.table.codebookSize),
+      eligible: { ...eligible, items: inPlace },
+    };
   }
 
   private async regenerate(entry: Entry): Promise<void> {

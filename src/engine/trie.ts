@@ -42,20 +42,17 @@ export function buildTrie(items: Int32Array, table: CodeTable, options?: TrieOpt
 export function* buildTrieInSteps(
   given: Int32Array,
   table: CodeTable,
-  { leastItemsToCompact = 2048 }: TrieOptions = {},
+  options?: TrieOptions,
 ): Generator<void, Trie> {
   const sorted = yield* sortInSteps(given, table);
   const { items } = sorted;
-  const isCompact = items.length >= Math.max(1, leastItemsToCompact);
 
   // An item opens a new edge on the level where it forks from the one before, and on all below.
   const forkCounts = countForks(sorted.forks, table.depth);
   let [nodeCount, edgeCount] = [1, 0];
   const levels = Array.from({ length: table.depth }, (_, level): TrieLevel => {
     edgeCount += forkCounts[level];
-    const isSingle =
-      isCompact && level > 0 && forkCounts.subarray(level, -1).every((count) => count === 0);
-    const offsets = isSingle ? undefined : new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
+    const offsets = new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
     nodeCount = edgeCount;
     return { offsets, codes: new Uint16Array(edgeCount), width: 1 };
   });
@@ -75,15 +72,30 @@ export function* buildTrieInSteps(
     }
     yield;
   }
-  for (const [at, level] of levels.entries()) {
-    if (!level.offsets) continue;
-    level.width = widthOf(level.offsets);
-    if (isCompact && at > 0 && isWorthDense(level.offsets, level.width, table.codebookSize)) {
-      level.dense = denseRowsOf(level.offsets, level.codes, table.codebookSize);
+  return yield* compact({ levels, runs, items }, table.codebookSize, options);
+}
+
+/** Takes a trie whose levels all have offsets, and stores each in the way that suits it. */
+export function* compact(
+  trie: Trie,
+  codebookSize: number,
+  { leastItemsToCompact = 2048 }: TrieOptions = {},
+): Generator<void, Trie> {
+  const leafCount = trie.levels[trie.levels.length - 1].codes.length;
+  for (const [at, level] of trie.levels.entries()) {
+    const offsets = level.offsets as Int32Array;
+    const isCompact = at > 0 && trie.items.length >= Math.max(1, leastItemsToCompact);
+    if (isCompact && offsets.length - 1 === leafCount) {
+      level.offsets = undefined;
+      continue;
+    }
+    level.width = widthOf(offsets);
+    if (isCompact && isWorthDense(offsets, level.width, codebookSize)) {
+      level.dense = denseRowsOf(offsets, level.codes, codebookSize);
     }
     yield;
   }
-  return { levels, runs, items };
+  return trie;
 }
 
 export function sortByCodes(items: Int32Array, table: CodeTable): Int32Array {
@@ -100,7 +112,7 @@ export function trieBytes({ levels, runs, items }: Trie): number {
   return [runs, items, ...arrays].reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
 }
 
-function finish<Result>(steps: Generator<void, Result>): Result {
+export function finish<Result>(steps: Generator<void, Result>): Result {
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;

@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
+import { subtrieOf } from "../../src/engine/subtrie.js";
 import { buildTrie, startOf } from "../../src/engine/trie.js";
 
 /** Every [item, codes] that a walk from the root reaches. */
@@ -48,6 +49,22 @@ test.each([0, 1, 50, 40_000])(
   },
 );
 
+test("a trie cut from a larger one equals the one built from its items", () => {
+  const [items, options] = [range(0, 200), { leastItemsToCompact: 0 }];
+  const agrees = fc.property(
+    fc.subarray(items),
+    fc.constantFrom(2, 8, 256),
+    (some, codebookSize) => {
+      const table = randomTable(200, codebookSize);
+      const whole = buildTrie(Int32Array.from(items), table, options);
+      expect(subtrieOf(whole, new Bitmap(some), codebookSize, options)).toEqual(
+        buildTrie(Int32Array.from(some), table, options),
+      );
+    },
+  );
+  fc.assert(agrees, { seed: 8 });
+});
+
 const eligibleOf = (items, catalogVersion, key = "set") => ({
   key,
   items: new Bitmap(items),
@@ -60,16 +77,17 @@ test("a cached trie with its changes always stands for the eligible items and th
     recoded: fc.array(fc.tuple(fc.nat(149), fc.nat(3))),
     // How far a regeneration gets before the next change.
     turns: fc.nat(14),
+    key: fc.constantFrom("a", "a", "b", "c"),
   });
   const holds = fc.asyncProperty(fc.array(step), async (steps) => {
     const table = randomTable(150, 4);
-    const tries = new LiveTries(table, 1e6);
-    for (const [version, { items, recoded, turns }] of steps.entries()) {
+    const tries = new LiveTries(table, new Bitmap(range(0, 50)), 1e6);
+    for (const [version, { items, recoded, turns, key }] of steps.entries()) {
       for (const [item, code] of recoded) {
         tries.willRecode(item);
         table.codes[3 * item] = code;
       }
-      const { trie, added, masked } = tries.view(eligibleOf(items, version));
+      const { trie, added, masked } = tries.view(eligibleOf(items, version, key));
       const inTrie = new Map(walk(trie));
       for (const [item, codes] of masked) expect(inTrie.get(item)).toEqual([...codes]);
       const live = [...inTrie].filter(([item]) => !masked.has(item));
@@ -83,7 +101,7 @@ test("a cached trie with its changes always stands for the eligible items and th
 });
 
 test("a small change is carried beside the trie, which is then regenerated unasked", async () => {
-  const tries = new LiveTries(randomTable(100, 4), 1e6);
+  const tries = new LiveTries(randomTable(100, 4), new Bitmap(range(0, 50)), 1e6);
   const { trie } = tries.view(eligibleOf(range(0, 50), 1));
   const changed = eligibleOf(range(1, 52), 2);
 
@@ -96,7 +114,7 @@ test("a small change is carried beside the trie, which is then regenerated unask
 });
 
 test("past the memory budget, the trie that was used longest ago goes", () => {
-  const tries = new LiveTries(randomTable(100, 4), 10_000);
+  const tries = new LiveTries(randomTable(100, 4), new Bitmap(range(0, 100)), 10_000);
   const trieOf = (key) => tries.view(eligibleOf(range(0, 100), 1, key)).trie;
   const [first, , , , last] = ["a", "b", "c", "d", "e"].map(trieOf);
   expect(trieOf("e")).toBe(last);

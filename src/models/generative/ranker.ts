@@ -21,7 +21,6 @@ import { ServingGraphs } from "./serving-graphs.js";
 
 type Plan = Required<Omit<RankOptions, "strategy">>;
 
-const defaultBeamWidth = 64;
 // Up to these sizes AUTO scores every item, which is exact and no slower than the search.
 const mostRescored = 4096;
 const mostScoredByCodes = 128;
@@ -41,7 +40,7 @@ export class GenerativeRanker implements Ranker {
     const table = new ItemTable(file);
     return new GenerativeRanker(
       table,
-      new LiveTries(table, options.trieCacheBytes),
+      new LiveTries(table, new Bitmap(file.itemNumbers), options.trieCacheBytes),
       await ServingGraphs.compile(file.model, table),
       await createItemEncoder(file.model),
     );
@@ -52,9 +51,10 @@ export class GenerativeRanker implements Ranker {
     options: RankOptions,
     queries: RankQuery[],
   ): Promise<ScoredItem[][]> {
-    const plan = this.plan(options);
+    const size = eligible.items.size();
+    const plan = this.plan(options, size);
     this.table.makeRoom(eligible.items.words.length * 32);
-    const isSmall = eligible.items.size() <= (plan.rescore ? mostRescored : mostScoredByCodes);
+    const isSmall = size <= (plan.rescore ? mostRescored : mostScoredByCodes);
     if (options.strategy === "EXHAUSTIVE" || (options.strategy === "AUTO" && isSmall)) {
       return this.scoreAll(eligible.items, plan, queries);
     }
@@ -106,7 +106,7 @@ export class GenerativeRanker implements Ranker {
     await this.encoder.release();
   }
 
-  private plan({ count, rescore, beamWidth, levelWeights }: RankOptions): Plan {
+  private plan({ count, rescore, beamWidth, levelWeights }: RankOptions, setSize: number): Plan {
     const { depth } = this.table;
     if (levelWeights && levelWeights.length !== depth) {
       throw new InputError(
@@ -117,7 +117,7 @@ export class GenerativeRanker implements Ranker {
       count,
       rescore,
       // Every beam ends in an item that the request may get, so this many always fill the page.
-      beamWidth: Math.max(count, beamWidth ?? Math.max(defaultBeamWidth, 2 * count)),
+      beamWidth: Math.max(count, beamWidth ?? Math.max(defaultBeamWidth(setSize), 2 * count)),
       levelWeights: levelWeights ?? Array(depth).fill(1),
     };
   }
@@ -173,6 +173,11 @@ export class GenerativeRanker implements Ranker {
       ? this.graphs.scoreByVectors(state, items, take)
       : this.graphs.scoreByCodes(state, items, plan.levelWeights, take);
   }
+}
+
+/** In a small set a likely prefix may lead to just one unlikely item, so more of them are kept. */
+function defaultBeamWidth(setSize: number): number {
+  return setSize <= 512 ? 96 : 64;
 }
 
 function without(items: Bitmap, masked: number[]): Int32Array {
