@@ -1,5 +1,6 @@
 // Opens the database, embedded or PostgreSQL. From here on the code is the same for both.
 
+import { hash } from "node:crypto";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { InputError } from "../errors.js";
@@ -31,7 +32,9 @@ export async function openDatabase(
     // Prisma's adapter reads and writes times as if every session were in UTC.
     onConnect: (client: pg.ClientBase): Promise<unknown> => client.query("SET TIME ZONE 'UTC'"),
   });
-  const prisma = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
+  // Not on PostgreSQL, where a transaction pooler in between may not keep prepared statements.
+  const adapter = new PrismaPg(pool, embedded && { statementNameGenerator: statementName });
+  const prisma = new PrismaClient({ adapter, transactionOptions });
   const close = async (): Promise<void> => {
     await prisma.$disconnect();
     await pool.end();
@@ -44,6 +47,14 @@ export async function openDatabase(
     throw error;
   }
   return { prisma, pool, limits, close };
+}
+
+/**
+ * In WebAssembly, planning a statement costs more than running it. One with many arguments stays
+ * unnamed, since Prisma writes another for each length of a list.
+ */
+function statementName({ sql, args }: { sql: string; args: unknown[] }): string {
+  return args.length > 12 ? "" : hash("sha1", sql);
 }
 
 async function migrateOn(pool: pg.Pool): Promise<void> {

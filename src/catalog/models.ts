@@ -40,10 +40,13 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
   refuseNewerFormat(model);
   const chunks: Uint8Array[] = [];
   for (let position = 0; ; position++) {
-    const where = { modelId_position: { modelId: model.id, position } };
-    const chunk = await db.prisma.modelChunk.findUnique({ where });
-    if (!chunk) return Buffer.concat(chunks);
-    chunks.push(chunk.bytes);
+    // Past Prisma, which would copy each chunk through base64 on its way.
+    const { rows } = await db.pool.query<{ bytes: Buffer }>(
+      'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
+      [model.id, position],
+    );
+    if (rows.length === 0) return Buffer.concat(chunks);
+    chunks.push(rows[0].bytes);
   }
 }
 

@@ -1,7 +1,14 @@
 // Writes the part of a graph that some outputs need as an ONNX file.
 
 import proto from "onnx-proto";
-import { type Attributes, ancestors, type DType, type Source, type Value } from "./graph.js";
+import {
+  type Attributes,
+  ancestors,
+  type DType,
+  type Source,
+  type Tensor,
+  type Value,
+} from "./graph.js";
 
 const { AttributeProto, ModelProto, TensorProto } = proto.onnx;
 
@@ -21,7 +28,14 @@ export function onnxOutputName(name: string): string {
   return `output:${name}`;
 }
 
-export function encodeModel(outputs: Record<string, Value>, isForCpu: boolean): Uint8Array {
+// A larger constant is fed to each run, which copies nothing, so that graphs can share it.
+const mostEmbeddedBytes = 2 ** 20;
+
+export function encodeModel(
+  outputs: Record<string, Value>,
+  isForCpu: boolean,
+): { bytes: Uint8Array; constants: Record<string, Tensor> } {
+  const constants: Record<string, Tensor> = {};
   const input: proto.onnx.IValueInfoProto[] = [];
   const output: proto.onnx.IValueInfoProto[] = [];
   const initializer: proto.onnx.ITensorProto[] = [];
@@ -32,7 +46,10 @@ export function encodeModel(outputs: Record<string, Value>, isForCpu: boolean): 
   )) {
     const { source, shape } = value;
     const [name, elemType] = [nameOf(value), onnxType[value.dtype]];
-    if (source.kind === "input") {
+    if (source.kind === "constant" && source.data.byteLength > mostEmbeddedBytes) {
+      constants[name] = { data: source.data, shape: shape.map(Number) };
+    }
+    if (source.kind === "input" || name in constants) {
       const dim = shape.map((d) => (typeof d === "number" ? { dimValue: d } : { dimParam: d }));
       input.push({ name, type: { tensorType: { elemType, shape: { dim } } } });
     } else if (source.kind === "constant") {
@@ -56,11 +73,12 @@ export function encodeModel(outputs: Record<string, Value>, isForCpu: boolean): 
     node.push({ opType: "Identity", input: [nameOf(value)], output: [name] });
     output.push({ name, type: { tensorType: { elemType: onnxType[value.dtype] } } });
   }
-  return ModelProto.encode({
+  const bytes = ModelProto.encode({
     irVersion: IR_VERSION,
     opsetImport: [{ version: OPSET }],
     graph: { name: "espalier", input, output, initializer, node },
   }).finish();
+  return { bytes, constants };
 }
 
 function computedFrom(source: Source, isForCpu: boolean): readonly Value[] {

@@ -25,16 +25,15 @@ export async function compile(
 ): Promise<Session> {
   disableRuntimeTelemetry();
   const ort = await import("onnxruntime-node");
-  const session = await ort.InferenceSession.create(
-    encodeModel(outputs, options.device !== "webgpu"),
-    runtimeOptions(options),
-  );
+  const { bytes, constants } = encodeModel(outputs, options.device !== "webgpu");
+  const session = await ort.InferenceSession.create(bytes, runtimeOptions(options));
   const outputNames = Object.keys(outputs);
   return {
     async run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {
       const inputs = session.inputNames.map((name) => {
-        if (!(name in feeds)) throw new Error(`The input "${name}" was not fed.`);
-        const { data, shape } = feeds[name];
+        const tensor = feeds[name] ?? constants[name];
+        if (!tensor) throw new Error(`The input "${name}" was not fed.`);
+        const { data, shape } = tensor;
         return [name, new ort.Tensor(dtypeOf(data), data, shape)];
       });
       const results = await session.run(Object.fromEntries(inputs));

@@ -17,6 +17,17 @@ test("a folder that is open is refused, and opens again afterwards", async () =>
   await db.close();
 });
 
+test("after a connection is dropped in a transaction, the next starts clean", async () => {
+  const db = await openDatabase({ folder });
+  await upsertItems(db, [{ id: "b" }]);
+  const dropped = await db.pool.connect();
+  await dropped.query('BEGIN; DELETE FROM "Item"');
+  await expect(dropped.query("SELECT 1 / $1::int", [0])).rejects.toThrow("division by zero");
+  dropped.release(true);
+  expect(await upsertItems(db, [{ id: "b" }, { id: "c" }])).toMatchObject({ count: 2, changed: 1 });
+  await db.close();
+});
+
 test("a commit to the embedded database reaches fsync", async () => {
   const pglite = await openDurablePGlite(`${folder}/postgres`);
   const fsync = vi.spyOn(fs, "fsyncSync");

@@ -13,7 +13,7 @@ export async function openDurablePGlite(folder: string): Promise<PGlite> {
       ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
       ...["-c", "fsync=on", "-c", "wal_sync_method=fsync"],
       // With no autovacuum the planner has no statistics, and would scan a table for its last rows.
-      ...["-c", "enable_seqscan=off"],
+      ...["-c", "enable_seqscan=off", "-c", "plan_cache_mode=force_generic_plan"],
     ],
   });
   // Emscripten's file system ignores fsync. This hook is an internal, so a test guards it.

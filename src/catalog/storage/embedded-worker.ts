@@ -1,27 +1,31 @@
-// The thread that runs PGlite and answers on a Unix socket.
+// The thread that runs PGlite. It is sent a port for each connection, one at a time, and then "stop".
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parentPort, workerData } from "node:worker_threads";
-import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { unpackBlankDatabase } from "./blank.js";
 import { openDurablePGlite } from "./durable-pglite.js";
 
-const { folder, socketFolder } = workerData as { folder: string; socketFolder: string };
-const files = join(folder, "postgres");
-
+const files = join(workerData as string, "postgres");
 if (!existsSync(files)) await unpackBlankDatabase(files);
-
 const pglite = await openDurablePGlite(files);
-const server = new PGLiteSocketServer({
-  db: pglite,
-  path: join(socketFolder, ".s.PGSQL.5432"),
-  maxConnections: 2,
-});
-await server.start();
 
-parentPort?.once("message", async () => {
-  await server.stop();
+async function serve(port: MessagePort): Promise<void> {
+  // PGlite has a single session, in which the last connection may have left these behind.
+  await pglite.exec("ROLLBACK; DEALLOCATE ALL");
+  port.on("message", async (request: Uint8Array) => {
+    // As a stream, which PGlite does not parse for itself. Each piece is a view of its memory.
+    const pieces: Uint8Array[] = [];
+    const onRawData = (piece: Uint8Array): void => void pieces.push(piece.slice());
+    // The files are written as it runs, so there is nothing to sync afterwards.
+    await pglite.execProtocolRawStream(request, { syncToFs: false, onRawData });
+    const response = new Uint8Array(Buffer.concat(pieces));
+    port.postMessage(response, [response.buffer]);
+  });
+}
+
+parentPort?.on("message", async (message: MessagePort | "stop") => {
+  if (message !== "stop") return serve(message);
   await pglite.close();
   process.exit(0);
 });

@@ -1,13 +1,13 @@
 // Starts the embedded database on a data folder that no other process holds.
 
 import { once } from "node:events";
-import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Worker } from "node:worker_threads";
+import { MessageChannel, Worker } from "node:worker_threads";
 import { tryLock } from "fs-native-extensions";
 import type { PoolConfig } from "pg";
 import { InputError } from "../../errors.js";
+import { PortSocket } from "./port-socket.js";
 
 export interface Embedded {
   pool: PoolConfig;
@@ -20,28 +20,34 @@ const workerFile = new URL("../../../dist/catalog/storage/embedded-worker.js", i
 export async function startEmbedded(path: string): Promise<Embedded> {
   const folder = resolve(path);
   const lock = lockFolder(folder);
-  // The socket has no authentication; mkdtemp's folder is open to this user alone.
-  const socketFolder = mkdtempSync(join(tmpdir(), "espalier-"));
-  const release = (): void => {
-    rmSync(socketFolder, { recursive: true, force: true });
-    closeSync(lock);
-  };
-  const worker = new Worker(workerFile, { workerData: { folder, socketFolder } });
+  const worker = new Worker(workerFile, { workerData: folder });
   try {
     await once(worker, "message");
   } catch (error) {
-    release();
+    closeSync(lock);
     throw new InputError(
       `The database in ${folder} does not open (${(error as Error).message}). Restore the folder from a backup, or choose another with --data.`,
     );
   }
+  const stream = (): PortSocket => {
+    const { port1, port2 } = new MessageChannel();
+    worker.postMessage(port2, [port2]);
+    return new PortSocket(port1);
+  };
   return {
     // PGlite runs one transaction at a time, so a second connection would only wait.
-    pool: { host: socketFolder, port: 5432, user: "postgres", max: 1, idleTimeoutMillis: 0 },
+    pool: {
+      stream,
+      user: "postgres",
+      database: "postgres",
+      ssl: false,
+      max: 1,
+      idleTimeoutMillis: 0,
+    },
     async stop(): Promise<void> {
       worker.postMessage("stop");
       await once(worker, "exit");
-      release();
+      closeSync(lock);
     },
   };
 }

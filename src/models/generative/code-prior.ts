@@ -14,15 +14,36 @@ const ROOT = 1;
 /** Logits [..., code] for the level after `prefix`. */
 export type CodePrior = (prefix: readonly Value[]) => Value;
 
+interface Tables {
+  logits: Float32Array[]; // [node, code] for each level
+  children: Int32Array[]; // [node * code] for each level but the last
+}
+
+// One model is written into several graphs, which share these.
+const tablesByCodes = new WeakMap<Int32Array, Tables>();
+
 export function codePrior(
   graph: Graph,
   codes: Int32Array, // [row, level]
   eventCounts: Int32Array, // [row]
   size: number,
 ): CodePrior {
+  const tables = tablesByCodes.get(codes) ?? countCodes(codes, eventCounts, size);
+  tablesByCodes.set(codes, tables);
+  const logits = tables.logits.map((table) => graph.constant(table, [table.length / size, size]));
+  const children = tables.children.map((table) => graph.constant(table, [table.length]));
+  return (prefix: readonly Value[]): Value => {
+    let node = graph.scalar(ROOT, "int32");
+    for (const [level, code] of prefix.entries()) {
+      node = gather(children[level], add(mul(node, size), code));
+    }
+    return gather(logits[prefix.length], node);
+  };
+}
+
+function countCodes(codes: Int32Array, eventCounts: Int32Array, size: number): Tables {
   const nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
-  const logits: Value[] = []; // [node, code] for each level
-  const children: Value[] = []; // [node * code] for each level but the last
+  const { logits, children }: Tables = { logits: [], children: [] };
   for (let level = 0, nodes = ROOT + 1; level < LEVELS; level++) {
     const edges = nodeOfRow.map((node, row) => node * size + codes[row * LEVELS + level]);
     const counts = new Map<number, number>();
@@ -31,21 +52,14 @@ export function codePrior(
     }
     const table = new Float32Array(nodes * size);
     for (const [edge, count] of counts) table[edge] = Math.log1p(count / UNSEEN);
-    logits.push(graph.constant(table, [nodes, size]));
+    logits.push(table);
     if (level === LEVELS - 1) break;
 
     const childOf = new Int32Array(nodes * size).fill(UNKNOWN);
     nodes = UNKNOWN + 1;
     for (const edge of counts.keys()) childOf[edge] = nodes++;
     for (const [row, edge] of edges.entries()) nodeOfRow[row] = childOf[edge];
-    children.push(graph.constant(childOf, [childOf.length]));
+    children.push(childOf);
   }
-
-  return (prefix: readonly Value[]): Value => {
-    let node = graph.scalar(ROOT, "int32");
-    for (const [level, code] of prefix.entries()) {
-      node = gather(children[level], add(mul(node, size), code));
-    }
-    return gather(logits[prefix.length], node);
-  };
+  return { logits, children };
 }
