@@ -35,18 +35,21 @@ export interface TrieReport {
 interface Basis {
   eligible: EligibleItems;
   recoded: Map<number, Uint16Array>;
+  /** How many of all recodings `recoded` has taken in. */
+  position: number;
 }
 
 interface Entry extends Basis {
   trie: Trie;
   latest: EligibleItems;
   timer?: NodeJS.Timeout;
-  regenerating?: Basis;
+  isRegenerating?: boolean;
 }
 
 /** Past this many changes, a new trie costs less than carrying them through one request. */
 const mostPending = 1024;
 const manyPending = 64;
+const recodingsKept = 16_384;
 const quietDelayMs = 1000;
 const allItemsKey = "";
 // Below one part in this many, sorting the set is faster than a pass over all items.
@@ -54,6 +57,9 @@ const leastShareToCut = 20;
 
 export class LiveTries {
   private readonly entries: LRUCache<string, Entry>;
+  /** The latest items whose codes changed, with their former ones. A trie reads it when next used. */
+  private recodings: [number, Uint16Array][] = [];
+  private position = 0;
 
   /** `table.codes` is read afresh each time; call `willRecode` before changing an item's. */
   constructor(
@@ -93,16 +99,9 @@ export class LiveTries {
   }
 
   willRecode(item: number): void {
-    const codes = this.codesOf(item).slice();
-    const outgrown: string[] = [];
-    this.entries.forEach((entry, key) => {
-      for (const basis of [entry, entry.regenerating]) {
-        if (basis?.eligible.items.has(item) && !basis.recoded.has(item))
-          basis.recoded.set(item, codes);
-      }
-      if (entry.recoded.size > mostPending) outgrown.push(key);
-    });
-    for (const key of outgrown) this.entries.delete(key);
+    this.position++;
+    if (this.recodings.push([item, this.codesOf(item).slice()]) < 2 * recodingsKept) return;
+    this.recodings = this.recodings.slice(recodingsKept);
   }
 
   codesOf(item: number): Uint16Array {
@@ -116,9 +115,15 @@ export class LiveTries {
 
   private entryFor(eligible: EligibleItems): Entry {
     const entry = this.entries.get(eligible.key);
-    const pending = entry ? countPending(entry, eligible) : Number.POSITIVE_INFINITY;
+    const pending =
+      entry && this.catchUp(entry) ? countPending(entry, eligible) : Number.POSITIVE_INFINITY;
     if (!entry || pending > mostPending) {
-      const built = { ...this.build(eligible), latest: eligible, recoded: new Map() };
+      const built = {
+        ...this.build(eligible),
+        latest: eligible,
+        recoded: new Map(),
+        position: this.position,
+      };
       this.entries.set(eligible.key, built);
       return built;
     }
@@ -126,6 +131,19 @@ export class LiveTries {
     if (pending > manyPending) void this.regenerate(entry);
     else if (pending > 0) entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs);
     return entry;
+  }
+
+  /** False if it is too far behind. */
+  private catchUp(basis: Basis): boolean {
+    const { recodings, position } = this;
+    const from = recodings.length - (position - basis.position);
+    if (from < 0) return false;
+    for (const [item, codes] of recodings.slice(from)) {
+      if (basis.eligible.items.has(item) && !basis.recoded.has(item))
+        basis.recoded.set(item, codes);
+    }
+    basis.position = position;
+    return true;
   }
 
   /** Sorting a large set takes many requests' time, so it is cut from the trie of all items. */
@@ -147,9 +165,9 @@ export class LiveTries {
   }
 
   private async regenerate(entry: Entry): Promise<void> {
-    if (entry.regenerating) return;
-    const basis: Basis = { eligible: entry.latest, recoded: new Map() };
-    entry.regenerating = basis;
+    if (entry.isRegenerating) return;
+    entry.isRegenerating = true;
+    const basis: Basis = { eligible: entry.latest, recoded: new Map(), position: this.position };
     const { key, items } = basis.eligible;
     // A copy, since items may get new codes between the steps.
     const table = { ...this.table, codes: this.table.codes.slice() };

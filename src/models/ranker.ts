@@ -22,6 +22,15 @@ export interface RankQuery {
   masked: number[];
 }
 
+export interface Ranking {
+  /** Best first. */
+  entries: ScoredItem[];
+  /** Missing if every item was scored. */
+  beamWidth?: number;
+  /** Whether it is proved that scoring every item would give these entries. */
+  isExact: boolean;
+}
+
 export interface RewordedItem {
   item: number;
   content: ItemContent;
@@ -30,11 +39,7 @@ export interface RewordedItem {
 /** Takes one call at a time. */
 export interface Ranker {
   /** For each query, its best `count` items, or all that it may get if they are fewer. */
-  rank(
-    eligible: EligibleItems,
-    options: RankOptions,
-    queries: RankQuery[],
-  ): Promise<ScoredItem[][]>;
+  rank(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   /** Gives new and edited items their place in the model. */
   updateItems(items: RewordedItem[]): Promise<void>;
   semanticIds(items: readonly number[]): Promise<number[][]>;

@@ -1,9 +1,8 @@
 // Sends the requests that are ready together, and share a model, a filter and options, in one call.
 
 import DataLoader from "dataloader";
-import type { ScoredItem } from "../engine/best-items.js";
 import type { EligibleItems } from "../engine/live-tries.js";
-import type { RankOptions, RankQuery } from "../models/ranker.js";
+import type { Ranking, RankOptions, RankQuery } from "../models/ranker.js";
 import type { LoadedModel } from "./loaded-models.js";
 
 export interface RankTask {
@@ -13,11 +12,11 @@ export interface RankTask {
   query: RankQuery;
 }
 
-export function rankLoader(): DataLoader<RankTask, ScoredItem[]> {
+export function rankLoader(): DataLoader<RankTask, Ranking> {
   return new DataLoader(rankAll, { cache: false });
 }
 
-async function rankAll(tasks: readonly RankTask[]): Promise<(ScoredItem[] | Error)[]> {
+async function rankAll(tasks: readonly RankTask[]): Promise<(Ranking | Error)[]> {
   const identities = new Map<object, number>();
   const identity = (object: object): number => {
     if (!identities.has(object)) identities.set(object, identities.size);
@@ -29,7 +28,7 @@ async function rankAll(tasks: readonly RankTask[]): Promise<(ScoredItem[] | Erro
     if (!batches.get(key)?.push(at)) batches.set(key, [at]);
   });
 
-  const results: (ScoredItem[] | Error)[] = [];
+  const results: (Ranking | Error)[] = [];
   const rank = async (batch: number[]): Promise<void> => {
     const { model, eligible, options } = tasks[batch[0]];
     const queries = batch.map((at) => tasks[at].query);

@@ -124,7 +124,7 @@ export class Recommender {
     if (left > 0 && options.count > 0 && ranker) {
       await ranker.follow();
       const query = { history, masked: [...masked] };
-      entries = await this.rankings.load({ model: ranker, eligible, options, query });
+      ({ entries } = await this.rankings.load({ model: ranker, eligible, options, query }));
     } else if (left > 0 && options.count > 0) {
       await this.popularity.follow(db, reading);
       entries = this.popularity.best(eligible.items, masked, options.count);

@@ -32,6 +32,7 @@ const ranker = await kind.load(
 );
 afterAll(() => ranker.release());
 
+const listsOf = async (...args) => (await ranker.rank(...args)).map(({ entries }) => entries);
 const eligibleOf = (key, items) => ({ key, items: new Bitmap(items), catalogVersion: 1 });
 const closely = (list) =>
   list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
@@ -78,7 +79,7 @@ test.each([0, 1, 4, 100, 300])(
       levelWeights,
     });
     const options = { count: 8, beamWidth: 8, strategy: "BEAM", rescore: false, levelWeights };
-    const [found] = await ranker.rank(eligibleOf(`first ${size}`, allowed), options, [
+    const [found] = await listsOf(eligibleOf(`first ${size}`, allowed), options, [
       { history, masked },
     ]);
     expect(found).toEqual(closely(expected.slice(0, 8)));
@@ -88,16 +89,16 @@ test.each([0, 1, 4, 100, 300])(
 test.each([true, false])("a beam as wide as the set is exact, with rescore %s", async (rescore) => {
   const queries = histories.slice(0, 20).map((history) => ({ history, masked: history }));
   const rank = (strategy) =>
-    ranker.rank(eligibleOf("all", all), { count: 10, beamWidth: 300, strategy, rescore }, queries);
+    listsOf(eligibleOf("all", all), { count: 10, beamWidth: 300, strategy, rescore }, queries);
   expect(await rank("BEAM")).toEqual((await rank("EXHAUSTIVE")).map(closely));
 });
 
 test("a request gets the same list in a batch as alone", async () => {
   const queries = histories.slice(0, 10).map((history) => ({ history, masked: history }));
   const options = { count: 10, beamWidth: 12, strategy: "BEAM", rescore: true };
-  const together = await ranker.rank(eligibleOf("all", all), options, queries);
+  const together = await listsOf(eligibleOf("all", all), options, queries);
   for (const [at, query] of queries.entries()) {
-    expect(await ranker.rank(eligibleOf("all", all), options, [query])).toEqual([
+    expect(await listsOf(eligibleOf("all", all), options, [query])).toEqual([
       closely(together[at]),
     ]);
   }
@@ -108,14 +109,37 @@ test.each([true, false])(
   async (rescore) => {
     const options = { count: 40, strategy: "BEAM", rescore };
     const queries = [{ history: histories[0], masked: [12, 45] }];
-    await ranker.rank(eligibleOf(`moved ${rescore}`, all.slice(0, 40)), options, queries);
-    const [moved] = await ranker.rank(
+    await listsOf(eligibleOf(`moved ${rescore}`, all.slice(0, 40)), options, queries);
+    const [moved] = await listsOf(
       eligibleOf(`moved ${rescore}`, all.slice(10, 50)),
       options,
       queries,
     );
-    const [fresh] = await ranker.rank(eligibleOf("fresh", all.slice(10, 50)), options, queries);
+    const [fresh] = await listsOf(eligibleOf("fresh", all.slice(10, 50)), options, queries);
     expect(fresh).toHaveLength(38);
     expect(moved).toEqual(closely(fresh));
   },
 );
+
+test("a list that is called exact is the exhaustive one", async () => {
+  const queries = histories.map((history) => ({ history, masked: history }));
+  const options = { count: 2, rescore: false };
+  const exact = await listsOf(
+    eligibleOf("all", all),
+    { ...options, strategy: "EXHAUSTIVE" },
+    queries,
+  );
+  const verdicts = new Set();
+  for (const beamWidth of [2, 8, 40]) {
+    const rankings = await ranker.rank(
+      eligibleOf("all", all),
+      { ...options, strategy: "BEAM", beamWidth },
+      queries,
+    );
+    for (const [at, { entries, isExact }] of rankings.entries()) {
+      verdicts.add(isExact);
+      if (isExact) expect(entries).toEqual(closely(exact[at]));
+    }
+  }
+  expect(verdicts.size).toBe(2);
+});

@@ -1,6 +1,6 @@
 // Ranks eligible items with the generative model: along their trie, or all of them if they are few.
 
-import { BestItems, type ScoredItem } from "../../engine/best-items.js";
+import { BestItems } from "../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import { findDeadEdges } from "../../engine/dead-edges.js";
 import {
@@ -13,7 +13,14 @@ import { buildTrie } from "../../engine/trie.js";
 import { InputError } from "../../errors.js";
 import type { Tensor } from "../../tensor/graph.js";
 import type { ModelFile } from "../model-file.js";
-import type { Ranker, RankerOptions, RankOptions, RankQuery, RewordedItem } from "../ranker.js";
+import type {
+  Ranker,
+  RankerOptions,
+  Ranking,
+  RankOptions,
+  RankQuery,
+  RewordedItem,
+} from "../ranker.js";
 import { createItemEncoder, type ItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
@@ -50,7 +57,7 @@ export class GenerativeRanker implements Ranker {
     eligible: EligibleItems,
     options: RankOptions,
     queries: RankQuery[],
-  ): Promise<ScoredItem[][]> {
+  ): Promise<Ranking[]> {
     const size = eligible.items.size();
     const plan = this.plan(options, size);
     this.table.makeRoom(eligible.items.words.length * 32);
@@ -60,7 +67,7 @@ export class GenerativeRanker implements Ranker {
     }
 
     const view = this.tries.view(eligible);
-    const ranked = new Map<RankQuery, ScoredItem[]>();
+    const ranked = new Map<RankQuery, Ranking>();
     const together = queries.filter(({ masked }) => masked.length <= mostMasked);
     const batchSize = Math.ceil(beamsPerRun / plan.beamWidth);
     for (let from = 0; from < together.length; from += batchSize) {
@@ -69,7 +76,7 @@ export class GenerativeRanker implements Ranker {
         (best, at) => void ranked.set(batch[at], best),
       );
     }
-    const results: ScoredItem[][] = [];
+    const results: Ranking[] = [];
     for (const query of queries) {
       results.push(ranked.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
     }
@@ -122,18 +129,18 @@ export class GenerativeRanker implements Ranker {
     };
   }
 
-  private async scoreAll(items: Bitmap, plan: Plan, queries: RankQuery[]): Promise<ScoredItem[][]> {
+  private async scoreAll(items: Bitmap, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
     const outputs = await this.graphs.encode(queries.map(({ history }) => history));
-    const results: ScoredItem[][] = [];
+    const results: Ranking[] = [];
     for (const [row, { masked }] of queries.entries()) {
       const best = new BestItems(plan.count);
       await this.score(this.graphs.stateOf(outputs, row), without(items, masked), plan, best);
-      results.push(best.best());
+      results.push({ entries: best.best(), isExact: true });
     }
     return results;
   }
 
-  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<ScoredItem[][]> {
+  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
     const { trie } = view;
     if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
     const added = new Set(view.added);
@@ -144,7 +151,7 @@ export class GenerativeRanker implements Ranker {
     const histories = queries.map(({ history }) => history);
     const { found, outputs } = await this.graphs.search(histories, { ...plan, trie, deadEdges });
 
-    const results: ScoredItem[][] = [];
+    const results: Ranking[] = [];
     for (const [row, query] of queries.entries()) {
       const masked = new Set(query.masked);
       const best = new BestItems(plan.count);
@@ -155,13 +162,16 @@ export class GenerativeRanker implements Ranker {
         else best.offer(item, found[row].scores[at]);
       });
       await this.score(this.graphs.stateOf(outputs, row), Int32Array.from(unscored), plan, best);
-      results.push(best.best());
+      const entries = best.best();
+      // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
+      const floor = plan.rescore ? -Infinity : (entries.at(-1)?.score ?? -Infinity);
+      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= found[row].bound });
     }
     return results;
   }
 
   /** On a trie of just the items that this request may get. */
-  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<ScoredItem[]> {
+  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Ranking> {
     const trie = buildTrie(without(items, query.masked), this.table);
     const view = { trie, added: [], masked: new Map() };
     return (await this.search(view, plan, [{ ...query, masked: [] }]))[0];
