@@ -1,5 +1,6 @@
 // The sizes past which Espalier refuses input. Each can be set in the environment.
 
+import { availableParallelism } from "node:os";
 import { InputError } from "./errors.js";
 
 export const defaultLimits = {
@@ -14,6 +15,9 @@ export const defaultLimits = {
   textLength: 10_000,
   ruleLength: 20_000,
   ruleNesting: 64,
+  requestsInFlight: 512,
+  // One core is left to the event loop, which cannot keep more than a few of these busy.
+  rankingThreads: Math.max(1, Math.min(4, availableParallelism() - 1)),
   bitmapCacheBytes: 64 * 1024 * 1024,
   trieCacheBytes: 256 * 1024 * 1024,
 };

@@ -1,6 +1,5 @@
 // This process's copy of the catalog. It follows the change log, and is never behind a request.
 
-import DataLoader from "dataloader";
 import {
   type CatalogChanges,
   type LiveItem,
@@ -10,6 +9,7 @@ import {
 import type { Database } from "../catalog/database.js";
 import { type EventsHead, readHistories, type UserHistory } from "../catalog/histories.js";
 import { Constraints } from "../constraints/constraints.js";
+import { batchLoader } from "./batching.js";
 
 export type Reading = UserHistory & EventsHead;
 
@@ -20,9 +20,7 @@ export class LiveCatalog {
   rewordedVersion = 0;
   private catchingUp?: Promise<void>;
   // A batch is read after all of its requests have started, so each sees every earlier write.
-  private readonly readings = new DataLoader<string, Reading>((ids) => this.readBatch(ids), {
-    cache: false,
-  });
+  private readonly readings = batchLoader<string, Reading>((ids) => this.readBatch(ids));
 
   private constructor(
     private readonly db: Database,

@@ -5,8 +5,9 @@ import { contentOf } from "../catalog/attributes.js";
 import type { Database } from "../catalog/database.js";
 import { scanRewordedItems } from "../catalog/items.js";
 import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
-import { type RankingThread, startRanking } from "../workers/ranking.js";
+import { type RankingThreads, startRanking } from "../workers/ranking.js";
 import type { LiveCatalog } from "./live-catalog.js";
+import { rankLoader } from "./rank-batches.js";
 
 export interface ModelSource {
   record: Model;
@@ -14,15 +15,17 @@ export interface ModelSource {
 }
 
 export class LoadedModel {
+  readonly rankings: ReturnType<typeof rankLoader>;
   private followedVersion: number;
   private following?: Promise<void>;
 
   constructor(
     readonly record: Model,
-    readonly thread: RankingThread,
+    readonly threads: RankingThreads,
     private readonly db: Database,
     private readonly live: LiveCatalog,
   ) {
+    this.rankings = rankLoader(threads);
     this.followedVersion = Number(record.catalogVersion);
   }
 
@@ -43,7 +46,7 @@ export class LoadedModel {
     const { version } = this.live.constraints;
     for await (const page of scanRewordedItems(this.db, this.followedVersion)) {
       const items = page.map((item) => ({ item: item.number, content: contentOf(item) }));
-      await this.thread.ranker.updateItems(items);
+      await this.threads.ranker.updateItems(items);
     }
     this.followedVersion = version;
   }
@@ -102,22 +105,24 @@ export class LoadedModels {
     const forget = (): void => {
       if (this.slots.peek(record.id) === slot) this.slots.delete(record.id);
     };
-    slot.loading.then(({ thread }) => thread.exited).then(forget, forget);
+    slot.loading.then(({ threads }) => threads.exited).then(forget, forget);
     return slot;
   }
 
   private async load(record: Model): Promise<LoadedModel> {
     const { db, unsaved } = this;
     const bytes = record === unsaved?.record ? unsaved.bytes : await readModelBytes(db, record);
-    const thread = await startRanking(bytes, { trieCacheBytes: db.limits.trieCacheBytes });
-    return new LoadedModel(record, thread, db, this.live);
+    const threads = await startRanking(bytes, db.limits.rankingThreads, {
+      trieCacheBytes: db.limits.trieCacheBytes,
+    });
+    return new LoadedModel(record, threads, db, this.live);
   }
 }
 
 async function retire({ loading, uses }: Slot): Promise<void> {
   await Promise.allSettled(uses);
   const model = await loading.catch(() => undefined);
-  await model?.thread.stop();
+  await model?.threads.stop();
 }
 
 function track<Result>(pending: Set<Promise<unknown>>, work: Promise<Result>): Promise<Result> {

@@ -1,43 +1,54 @@
-// Sends the requests that are ready together, and share a model, a filter and options, in one call.
+// Sends the requests that wait for a model, and share a filter and options, in one call.
 
-import DataLoader from "dataloader";
+import type DataLoader from "dataloader";
 import type { EligibleItems } from "../engine/live-tries.js";
+import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery } from "../models/ranker.js";
-import type { LoadedModel } from "./loaded-models.js";
+import type { RankingThreads } from "../workers/ranking.js";
+import { batchLoader } from "./batching.js";
 
 export interface RankTask {
-  model: LoadedModel;
   eligible: EligibleItems;
   options: RankOptions;
   query: RankQuery;
+  isAbandoned?(): boolean;
 }
 
-export function rankLoader(): DataLoader<RankTask, Ranking> {
-  return new DataLoader(rankAll, { cache: false });
+export interface BatchRanking extends Ranking {
+  batchSize: number;
 }
 
-async function rankAll(tasks: readonly RankTask[]): Promise<(Ranking | Error)[]> {
-  const identities = new Map<object, number>();
-  const identity = (object: object): number => {
-    if (!identities.has(object)) identities.set(object, identities.size);
-    return identities.get(object) as number;
-  };
-  const batches = new Map<string, number[]>();
-  tasks.forEach(({ model, eligible, options }, at) => {
-    const key = JSON.stringify([identity(model), identity(eligible.items), options]);
-    if (!batches.get(key)?.push(at)) batches.set(key, [at]);
-  });
+export function rankLoader(threads: RankingThreads): DataLoader<RankTask, BatchRanking> {
+  return batchLoader((tasks) => rankAll(threads, tasks), threads.count);
+}
 
-  const results: (Ranking | Error)[] = [];
+async function rankAll(
+  { ranker }: RankingThreads,
+  tasks: readonly RankTask[],
+): Promise<(BatchRanking | Error)[]> {
+  const results: (BatchRanking | Error)[] = [];
+  const batches = new Map<object, Map<string, number[]>>();
+  for (const [at, { eligible, options, isAbandoned }] of tasks.entries()) {
+    if (isAbandoned?.()) {
+      results[at] = new InputError("The client left before its turn.");
+      continue;
+    }
+    const byOptions = batches.get(eligible.items) ?? new Map<string, number[]>();
+    batches.set(eligible.items, byOptions);
+    const key = JSON.stringify(options);
+    if (!byOptions.get(key)?.push(at)) byOptions.set(key, [at]);
+  }
+
   const rank = async (batch: number[]): Promise<void> => {
-    const { model, eligible, options } = tasks[batch[0]];
+    const { eligible, options } = tasks[batch[0]];
     const queries = batch.map((at) => tasks[at].query);
-    const ranked = await model.thread.ranker
-      .rank(eligible, options, queries)
-      .catch((e: Error) => e);
-    for (const [row, at] of batch.entries())
-      results[at] = Array.isArray(ranked) ? ranked[row] : ranked;
+    const ranked = await ranker.rank(eligible, options, queries).catch((error: Error) => error);
+    for (const [row, at] of batch.entries()) {
+      results[at] = Array.isArray(ranked) ? { ...ranked[row], batchSize: batch.length } : ranked;
+    }
   };
-  await Promise.all([...batches.values()].map(rank));
+  await Promise.all(
+    [...batches.values()].flatMap((byOptions) => [...byOptions.values()].map(rank)),
+  );
   return results;
 }

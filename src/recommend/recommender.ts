@@ -1,30 +1,45 @@
 // One request's way from its arguments to a ranked page.
 
-import DataLoader from "dataloader";
 import type { Database } from "../catalog/database.js";
 import { findItemsByNumber, type Item } from "../catalog/items.js";
 import { readSigningSecret } from "../catalog/keys.js";
 import type { Model } from "../catalog/models.js";
 import type { ScoredItem } from "../engine/best-items.js";
 import { checkLimit } from "../limits.js";
+import { batchLoader } from "./batching.js";
 import { FeedCursors } from "./cursor.js";
 import { feedState } from "./feed-state.js";
 import { LiveCatalog, type Reading } from "./live-catalog.js";
 import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-models.js";
 import { Popularity } from "./popularity.js";
-import { rankLoader } from "./rank-batches.js";
+import type { BatchRanking } from "./rank-batches.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "./request.js";
 
 export interface Page {
+  /** The model's, and after them any that are by popularity. */
   entries: ScoredItem[];
-  /** The model that ranked the entries. Without one they are by popularity. */
-  model?: Model;
+  /** Missing if no model was asked. */
+  ranking?: BatchRanking & { model: Model };
   /** How many items the earlier pages held. */
   offset: number;
   eligibleCount: number;
   hasNextPage: boolean;
   catalogVersion: number;
   cursorAt(index: number): string;
+}
+
+export type Stage = "history" | "filter" | "rank" | "load";
+
+/** Gives each stage the time since the one before it ended. */
+class Stopwatch {
+  readonly stagesMs: Record<Stage, number> = { history: 0, filter: 0, rank: 0, load: 0 };
+  private lastMs = performance.now();
+
+  lap(stage: Stage): void {
+    const nowMs = performance.now();
+    this.stagesMs[stage] += nowMs - this.lastMs;
+    this.lastMs = nowMs;
+  }
 }
 
 export interface RecommenderOptions {
@@ -36,10 +51,7 @@ export interface RecommenderOptions {
 }
 
 export class Recommender {
-  readonly items = new DataLoader<number, Item | undefined>((numbers) => this.loadItems(numbers), {
-    cache: false,
-  });
-  private readonly rankings = rankLoader();
+  readonly items = batchLoader<number, Item | undefined>((numbers) => this.loadItems(numbers));
   private readonly popularity: Popularity;
 
   private constructor(
@@ -73,13 +85,19 @@ export class Recommender {
   }
 
   /** A page with its items. One that is deleted meanwhile is replaced, by ranking again. */
-  recommend(request: PageRequest): Promise<Page & { items: Item[] }> {
+  recommend(
+    request: PageRequest,
+  ): Promise<Page & { items: Item[]; stagesMs: Record<Stage, number> }> {
+    const watch = new Stopwatch();
     return this.withModel(request, async (first, model) => {
       for (let reading = first; ; reading = await this.live.read(request.userId ?? undefined)) {
-        const page = await this.page(request, reading, model);
+        watch.lap("history");
+        const page = await this.page(request, reading, model, watch);
+        watch.lap("rank");
         const items = await Promise.all(page.entries.map(({ item }) => this.items.load(item)));
-        if (items.every((item): item is Item => item?.parentNumber === null))
-          return { ...page, items };
+        watch.lap("load");
+        const isListed = (item?: Item): item is Item => item?.parentNumber === null;
+        if (items.every(isListed)) return { ...page, items, stagesMs: watch.stagesMs };
       }
     });
   }
@@ -101,7 +119,12 @@ export class Recommender {
     return this.models.use(request.options?.model, (model) => work(reading, model));
   }
 
-  private async page(request: PageRequest, reading: Reading, model?: LoadedModel): Promise<Page> {
+  private async page(
+    request: PageRequest,
+    reading: Reading,
+    model?: LoadedModel,
+    watch?: Stopwatch,
+  ): Promise<Page> {
     const { db, live } = this;
     const cursors = new FeedCursors(this.signingSecret, request);
     const shown = request.after == null ? [] : cursors.read(request.after);
@@ -119,19 +142,30 @@ export class Recommender {
     for (const item of shown) if (eligible.items.has(item)) masked.add(item);
     const left = total - masked.size;
 
-    const ranker = history.length > 0 ? model : undefined;
-    let entries: ScoredItem[] = [];
-    if (left > 0 && options.count > 0 && ranker) {
-      await ranker.follow();
-      const query = { history, masked: [...masked] };
-      ({ entries } = await this.rankings.load({ model: ranker, eligible, options, query }));
-    } else if (left > 0 && options.count > 0) {
+    const size = Math.min(options.count, left);
+    watch?.lap("filter");
+
+    let ranking: Page["ranking"];
+    if (model && history.length > 0 && size > 0) {
+      await model.follow();
+      const task = {
+        eligible,
+        options,
+        query: { history, masked: [...masked] },
+        isAbandoned: request.isAbandoned,
+      };
+      ranking = { ...(await model.rankings.load(task)), model: model.record };
+    }
+    const entries = [...(ranking?.entries ?? [])];
+    // A model leaves out only what it cannot score, such as an item that it has no codes for.
+    if (entries.length < size) {
       await this.popularity.follow(db, reading);
-      entries = this.popularity.best(eligible.items, masked, options.count);
+      for (const { item } of entries) masked.add(item);
+      entries.push(...this.popularity.best(eligible.items, masked, size - entries.length));
     }
     return {
       entries,
-      model: ranker?.record,
+      ranking,
       offset: shown.length,
       eligibleCount,
       hasNextPage: entries.length < Math.min(left, room),

@@ -35,6 +35,8 @@ export interface Feed {
 export interface PageRequest extends Feed {
   first: number;
   after?: string | null;
+  /** Asked when its turn comes, so that nothing is decoded for a client that has gone. */
+  isAbandoned?(): boolean;
 }
 
 // Scores stay far from the number that marks a beam as impossible.

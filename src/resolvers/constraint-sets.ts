@@ -111,7 +111,7 @@ export const constraintSetResolvers: Resolvers = {
         const filter = live.constraints.bind({ constraintSets: [id], isEnforced: true });
         const eligible = live.constraints.eligible(filter);
         await model.follow();
-        const report = await model.thread.ranker.reportTrie(eligible);
+        const report = await model.threads.ranker.reportTrie(eligible);
         return { ...report, builtAtVersion: String(report.builtAtVersion) };
       });
     },

@@ -9,4 +9,6 @@ export interface Context {
   recommender: Recommender;
   loaders: Loaders;
   isAdmin: boolean;
+  /** Whether the client has gone. */
+  isAbandoned(): boolean;
 }

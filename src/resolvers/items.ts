@@ -75,7 +75,8 @@ export const itemResolvers: Resolvers = {
       await recommender.live.read();
       return recommender.models.use(modelId, async (model) => {
         await model?.follow();
-        return (await model?.thread.ranker.semanticIds([parentNumber ?? number]))?.[0] ?? null;
+        const [codes] = (await model?.threads.ranker.semanticIds([parentNumber ?? number])) ?? [];
+        return codes?.length > 0 ? codes : null;
       });
     },
   },

@@ -18,10 +18,11 @@ export interface LazyEdge {
 }
 
 async function recommend(
-  { recommender }: Context,
+  { recommender, isAbandoned }: Context,
   request: PageRequest,
 ): Promise<ResolversParentTypes["RecommendationConnection"]> {
-  const page = await recommender.recommend(request);
+  const page = await recommender.recommend({ ...request, isAbandoned });
+  const { ranking, stagesMs } = page;
   return {
     nodes: page.items,
     edges: page.entries.map(({ score }, index) => ({
@@ -29,12 +30,24 @@ async function recommend(
       cursor: () => page.cursorAt(index),
       rank: page.offset + index + 1,
       score,
-      source: page.model ? "MODEL" : "POPULAR",
+      source: index < (ranking?.entries.length ?? 0) ? "MODEL" : "POPULAR",
     })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
     eligibleCount: page.eligibleCount,
     requestId: randomUUID(),
-    model: page.model,
+    model: ranking?.model,
+    decoding: ranking && {
+      strategy: ranking.beamWidth === undefined ? "EXHAUSTIVE" : "BEAM",
+      beamWidth: ranking.beamWidth,
+      exact: ranking.isExact,
+      batchSize: ranking.batchSize,
+    },
+    timing: {
+      historyMs: stagesMs.history,
+      filterMs: stagesMs.filter,
+      rankMs: stagesMs.rank,
+      loadMs: stagesMs.load,
+    },
     catalogVersion: String(page.catalogVersion),
   };
 }

@@ -3,7 +3,11 @@
 
 import type { AddressInfo } from "node:net";
 import { fastifyApolloHandler } from "@as-integrations/fastify";
-import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type onRequestHookHandler,
+} from "fastify";
 import { InputError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
 import type { Context } from "../resolvers/context.js";
@@ -16,7 +20,7 @@ export interface Address {
 }
 
 export interface Service {
-  contextFor(authorization: string | undefined): Context;
+  contextFor(authorization: string | undefined): Omit<Context, "isAbandoned">;
   /** Fails if requests would. */
   check(): Promise<unknown>;
   explorer: ExplorerOptions;
@@ -34,17 +38,21 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
   let service: Service | undefined;
   const ready = (): Service => {
     if (service) return service;
-    throw Object.assign(new Error("The server is starting. Try again."), { statusCode: 503 });
+    throw unavailable("The server is starting. Try again.");
   };
   const apollo = await startApollo();
   const graphql = fastifyApolloHandler(apollo, {
-    context: async ({ headers }) => ready().contextFor(headers.authorization),
+    context: async ({ headers }, { raw }) => ({
+      ...ready().contextFor(headers.authorization),
+      isAbandoned: () => raw.destroyed,
+    }),
   });
 
   const app = Fastify({ bodyLimit: limits.bodyBytes });
   app.setErrorHandler(({ code, message, statusCode = 500 }: FastifyError, _, reply) => {
     const tooLarge = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
     const isTooLarge = code === "FST_ERR_CTP_BODY_TOO_LARGE";
+    if (statusCode === 503) reply.header("Retry-After", 1);
     const extensions = { code: statusCode < 500 ? "BAD_REQUEST" : "UNAVAILABLE" };
     reply
       .code(statusCode)
@@ -62,6 +70,7 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
   app.route({
     url: "/graphql",
     method: ["GET", "POST"],
+    onRequest: admission(limits),
     async preHandler({ method, headers }, reply) {
       const { explorer } = ready();
       if (method !== "GET" || !headers.accept?.includes("text/html")) return;
@@ -85,6 +94,24 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
       service = started;
     },
     close,
+  };
+}
+
+function unavailable(message: string): Error {
+  return Object.assign(new Error(message), { statusCode: 503 });
+}
+
+/** Every queue inside holds only admitted requests, so this bounds them all, before a body is read. */
+function admission(limits: Limits): onRequestHookHandler {
+  const refusal = `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`;
+  let inFlight = 0;
+  return (_, { raw }, done): void => {
+    const isFull = inFlight >= limits.requestsInFlight;
+    if (!isFull) {
+      inFlight++;
+      raw.once("close", () => inFlight--);
+    }
+    done(isFull ? unavailable(refusal) : undefined);
   };
 }
 

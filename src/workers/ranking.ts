@@ -1,34 +1,61 @@
-// Loads a model into a thread of its own, so that the event loop stays free while it decodes.
+// Loads a model into threads of its own, so that the event loop stays free while it decodes.
 
 import type { Ranker, RankerOptions } from "../models/ranker.js";
 import type { RankingWorker } from "./ranking-worker.js";
-import { startThread } from "./thread.js";
+import { startThread, type Thread } from "./thread.js";
 
-export interface RankingThread {
-  /** Takes calls at any time, and runs them in turn. */
+export interface RankingThreads {
+  count: number;
+  /** Takes calls at any time. Each thread runs its own in turn. */
   ranker: Omit<Ranker, "release">;
+  /** Settles when any of them has ended. */
   exited: Promise<void>;
   /** Finishes the calls in flight first. */
   stop(): Promise<void>;
 }
 
+/** Each thread holds a copy of the model, since ONNX Runtime takes no shared memory as input. */
 export async function startRanking(
   bytes: Uint8Array,
+  count: number,
   options: RankerOptions,
-): Promise<RankingThread> {
-  const { call, exited, stop } = startThread<RankingWorker>("ranking-worker.js");
-  try {
-    await call.load(bytes, options);
-  } catch (error) {
-    await stop();
-    throw error;
+): Promise<RankingThreads> {
+  const threads = Array.from({ length: count }, () =>
+    startThread<RankingWorker>("ranking-worker.js"),
+  );
+  const loads = await Promise.allSettled(threads.map(({ call }) => call.load(bytes, options)));
+  const failure = loads.find((load) => load.status === "rejected");
+  if (failure) {
+    await Promise.all(threads.map(({ stop }) => stop()));
+    throw failure.reason;
   }
+
+  const callsInFlight = threads.map(() => 0);
+  const [{ call: first }] = threads;
   return {
-    ranker: call,
-    exited,
+    count,
+    ranker: {
+      rank(eligible, rankOptions, queries) {
+        const at = callsInFlight.indexOf(Math.min(...callsInFlight));
+        callsInFlight[at]++;
+        return threads[at].call
+          .rank(eligible, rankOptions, queries)
+          .finally(() => callsInFlight[at]--);
+      },
+      async updateItems(items): Promise<void> {
+        await Promise.all(threads.map(({ call }) => call.updateItems(items)));
+      },
+      semanticIds: (items) => first.semanticIds(items),
+      reportTrie: (eligible) => first.reportTrie(eligible),
+    },
+    exited: Promise.race(threads.map(({ exited }) => exited)),
     async stop(): Promise<void> {
-      if (!call.$closed) await call.release();
-      await stop();
+      await Promise.all(threads.map(drainAndStop));
     },
   };
+}
+
+async function drainAndStop({ call, stop }: Thread<RankingWorker>): Promise<void> {
+  if (!call.$closed) await call.release();
+  await stop();
 }

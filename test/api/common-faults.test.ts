@@ -19,8 +19,12 @@ async function semanticIds() {
 const codesOf = await semanticIds();
 
 describe.each(["BEAM", "EXHAUSTIVE", "AUTO"])("with %s", (strategy) => {
-  const recommend = ({ options, ...request }) =>
-    api.recommend({ userId, ...request, options: { strategy, ...options } });
+  async function recommend({ options, ...request }) {
+    const page = await api.recommend({ userId, ...request, options: { strategy, ...options } });
+    // A page must be full by the model's ranking, and not by popular items after it.
+    if (page.model) expect(page.edges.filter(({ source }) => source !== "MODEL")).toEqual([]);
+    return page;
+  }
   const inside = async (...lists) => {
     for (const [at, include] of lists.entries()) await api.upsertSet(`set-${at}`, { include });
     return { constraintSets: lists.map((_, at) => `set-${at}`) };
@@ -153,6 +157,7 @@ test("10,000 items with one title are all reachable, and a page holds no duplica
     const where = { rule: "twin >= 0", exclude: [...reached] };
     for (let page = { hasNextPage: true }; page.hasNextPage; reached.push(...page.ids)) {
       page = await api.recommend({ ...request, where, after: page.endCursor });
+      expect(page.edges.at(-1).source).toBe("MODEL");
     }
     expect(reached).toHaveLength(2000 * (feed + 1));
   }

@@ -49,6 +49,15 @@ test.each([
   });
 });
 
+test("an edit of a set reaches every set and request that leads to it", async () => {
+  await api.upsertSet("middle", { rule: "SET('outer')" });
+  for (const id of unseen.slice(0, 2)) {
+    await api.upsertSet("kept", { rule: `id = '${id}'` });
+    expect(await offered({ rule: "SET('middle')" })).toEqual([id]);
+  }
+  await api.deleteSet("middle");
+});
+
 test("a set in use cannot be deleted", async () => {
   expect(errorOf(await api.deleteSet("kept"))).toBe(
     'IN_USE id: The set "kept" is used by "outer". Take it out of each such rule first.',

@@ -39,6 +39,12 @@ async function checkPreview(shop) {
   );
 }
 
+async function checkSizes({ api, oracle }) {
+  const { constraintSets } = await api.ask("{ constraintSets { nodes { id size } } }");
+  const sizeOf = (id) => ({ id, size: oracle.matching({ constraintSets: [id] }).length });
+  expect(constraintSets.nodes).toEqual([...oracle.sets.keys()].sort().map(sizeOf));
+}
+
 async function checkExplanation(shop) {
   const feed = shop.someFeed("AUTO");
   const id = shop.oracle.listedAs(shop.someIds(1)[0]) ?? "unknown";
@@ -61,6 +67,7 @@ test.each([1, 2, 3])(
     const tally = { MODEL: 0, POPULAR: 0, laterPages: 0 };
     for (let step = 0; step < 130; step++) {
       await shop.step();
+      if (step % 3 > 0) await checkSizes(shop);
       await checkPreview(shop);
       await checkExplanation(shop);
       for (const strategy of strategies) {

@@ -104,7 +104,10 @@ function randomLeaf(dice, { setIds, itemIds, isRequest }) {
     [`NOW ${operator} published`, (item, { nowMs }) => compares(nowMs, operator, msOf(item))],
     [`NOW ${operator} '${time}'`, (_, { nowMs }) => compares(nowMs, operator, Date.parse(time))],
     ["TRUE", () => true],
-    ...Array(setId ? 4 : 0).fill([`SET('${setId}')`, (item, { inSet }) => inSet(setId, item)]),
+    ...Array(setId ? (isRequest ? 4 : 12) : 0).fill([
+      `SET('${setId}')`,
+      (item, { inSet }) => inSet(setId, item),
+    ]),
   ];
   const withReferences = [
     ["price <= $budget", (item, { variables }) => compares(item.price, "<=", variables.budget)],
