@@ -15,7 +15,7 @@ export interface SortedItems {
 
 export const itemsPerStep = 16_384;
 // Up to this many items, sorting by insertion beats counting.
-const fewItems = 24;
+const fewItems = 32;
 
 /**
  * A radix sort from the first level down, which leaves a range as soon as its items differ, so deep
@@ -31,7 +31,7 @@ class Sorter implements SortedItems {
   readonly items: Int32Array;
   readonly forks: Uint8Array;
   private readonly spare: Int32Array;
-  private readonly keys: Uint16Array;
+  private readonly keys: Int32Array;
   private readonly starts: Int32Array;
   /** Triples of from, to and level: the ranges whose items agree above that level. */
   private readonly ranges: number[];
@@ -43,7 +43,7 @@ class Sorter implements SortedItems {
     this.items = given.slice();
     this.forks = new Uint8Array(given.length).fill(table.depth, 1);
     this.spare = new Int32Array(given.length);
-    this.keys = new Uint16Array(given.length);
+    this.keys = new Int32Array(given.length);
     this.starts = new Int32Array(table.codebookSize);
     this.ranges = [0, given.length, 0];
   }
@@ -55,58 +55,53 @@ class Sorter implements SortedItems {
       const level = ranges.pop() as number;
       const to = ranges.pop() as number;
       const from = ranges.pop() as number;
-      const { items, keys } = this;
-      const { codes, depth } = this.table;
-      for (let at = from; at < to; at++) keys[at] = codes[items[at] * depth + level];
-      if (to - from <= fewItems) this.insert(from, to);
-      else this.count(from, to);
-      this.split(from, to, level);
+      if (to - from <= fewItems) this.insert(from, to, level);
+      else this.count(from, to, level);
       done += to - from;
     }
     return ranges.length > 0;
   }
 
-  private insert(from: number, to: number): void {
-    const { items, keys } = this;
-    for (let at = from + 1; at < to; at++) {
-      const item = items[at];
-      const key = keys[at];
-      let place = at;
-      for (; place > from && keys[place - 1] > key; place--) {
-        items[place] = items[place - 1];
-        keys[place] = keys[place - 1];
-      }
-      items[place] = item;
+  private insert(from: number, to: number, level: number): void {
+    const { items, keys, forks } = this;
+    const { codes, depth } = this.table;
+    // Each key is a code above a position, so one array moves and equal codes keep their order.
+    for (let size = 0; size < to - from; size++) {
+      const key = (codes[items[from + size] * depth + level] << 8) | size;
+      let place = size;
+      for (; place > 0 && keys[place - 1] > key; place--) keys[place] = keys[place - 1];
       keys[place] = key;
+      this.spare[size] = items[from + size];
+    }
+    for (let start = from, at = from; at < to; at++) {
+      items[at] = this.spare[keys[at - from] & 255];
+      if (at + 1 < to && keys[at + 1 - from] >>> 8 === keys[at - from] >>> 8) continue;
+      if (at + 1 < to) forks[at + 1] = level;
+      this.descend(start, at + 1, level);
+      start = at + 1;
     }
   }
 
-  private count(from: number, to: number): void {
-    const { items, keys, spare, starts } = this;
+  private count(from: number, to: number, level: number): void {
+    const { items, keys, spare, starts, forks } = this;
+    const { codes, depth } = this.table;
+    // A loop of its own, so that the processor can wait for many of these reads at once.
+    for (let at = from; at < to; at++) keys[at] = codes[items[at] * depth + level];
     starts.fill(0);
     for (let at = from; at < to; at++) starts[keys[at]]++;
-    for (let code = 0, start = from; code < starts.length; code++) {
+    for (let code = 0, start = from; start < to; code++) {
       const count = starts[code];
+      if (count === 0) continue;
       starts[code] = start;
+      if (start > from) forks[start] = level;
+      this.descend(start, start + count, level);
       start += count;
     }
     for (let at = from; at < to; at++) spare[starts[keys[at]]++] = items[at];
-    for (let code = 0, at = from; at < to; code++) {
-      for (const end = starts[code]; at < end; at++) {
-        items[at] = spare[at];
-        keys[at] = code;
-      }
-    }
+    items.set(spare.subarray(from, to), from);
   }
 
-  private split(from: number, to: number, level: number): void {
-    const { keys, forks, ranges } = this;
-    const isLast = level + 1 === this.table.depth;
-    for (let start = from, at = from + 1; at <= to; at++) {
-      if (at < to && keys[at] === keys[start]) continue;
-      if (at < to) forks[at] = level;
-      if (at - start > 1 && !isLast) ranges.push(start, at, level + 1);
-      start = at;
-    }
+  private descend(from: number, to: number, level: number): void {
+    if (to - from > 1 && level + 1 < this.table.depth) this.ranges.push(from, to, level + 1);
   }
 }

@@ -1,7 +1,7 @@
 // The prefix tree of a set of items' codes, as compressed sparse rows.
 
 import { type DenseRows, denseRowsOf, isWorthDense } from "./dense-rows.js";
-import { type CodeTable, itemsPerStep, type SortedItems, sortInSteps } from "./sort.js";
+import { type CodeTable, itemsPerStep, sortInSteps } from "./sort.js";
 
 /**
  * Node n's children are the edges from offsets[n] up to offsets[n + 1], in the order of their
@@ -63,13 +63,7 @@ export function* buildTrieInSteps(
 
   const filled = new Int32Array(table.depth);
   for (let from = 0; from < items.length; from += itemsPerStep) {
-    // Level by level inside a stretch, whose rows of the table then stay in the cache.
-    const to = Math.min(items.length, from + itemsPerStep);
-    for (let level = 0; level < table.depth; level++) {
-      const below = level + 1 < table.depth ? levels[level + 1].offsets : runs;
-      const place = { level, from, to, edge: filled[level], child: filled[level + 1] ?? from };
-      filled[level] = fillLevel(sorted, table, levels[level].codes, below, place);
-    }
+    fillEdges({ levels, runs, items }, sorted.forks, table, filled, from);
     yield;
   }
   return yield* compact({ levels, runs, items }, table.codebookSize, options);
@@ -125,23 +119,34 @@ function countForks(forks: Uint8Array, depth: number): Int32Array {
   return counts;
 }
 
-/** Writes a stretch of one level's edges, and where each one's children start. Gives the next edge. */
-function fillLevel(
-  { items, forks }: SortedItems,
+/** Writes the edges that a stretch of items opens. `filled` counts each level's edges so far. */
+function fillEdges(
+  { levels, runs, items }: Trie,
+  forks: Uint8Array,
   { codes, depth }: CodeTable,
-  edgeCodes: Uint16Array,
-  below: Int32Array | undefined,
-  { level, from, to, edge, child }: Record<"level" | "from" | "to" | "edge" | "child", number>,
-): number {
-  for (let at = from; at < to; at++) {
-    const fork = forks[at];
-    if (fork <= level) {
-      if (below) below[edge] = child;
-      edgeCodes[edge++] = codes[items[at] * depth + level];
+  filled: Int32Array,
+  start: number,
+): void {
+  // Level by level over so few items that their rows of the table stay in the cache.
+  const end = Math.min(items.length, start + itemsPerStep);
+  for (let from = start; from < end; from += 512) {
+    const to = Math.min(end, from + 512);
+    for (let level = 0; level < depth; level++) {
+      const edgeCodes = levels[level].codes;
+      const below = level + 1 < depth ? levels[level + 1].offsets : runs;
+      let edge = filled[level];
+      let child = level + 1 < depth ? filled[level + 1] : from;
+      for (let at = from; at < to; at++) {
+        const fork = forks[at];
+        if (fork <= level) {
+          if (below) below[edge] = child;
+          edgeCodes[edge++] = codes[items[at] * depth + level];
+        }
+        if (fork <= level + 1) child++;
+      }
+      filled[level] = edge;
     }
-    if (fork <= level + 1) child++;
   }
-  return edge;
 }
 
 function widthOf(offsets: Int32Array): number {
