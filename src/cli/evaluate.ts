@@ -6,6 +6,7 @@ import { cutoffs } from "../evaluation/metrics.js";
 import type { SplitName } from "../evaluation/split.js";
 import { readLimits } from "../limits.js";
 import { wholeNumber } from "./arguments.js";
+import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
 import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
 import {
@@ -15,7 +16,7 @@ import {
   withDatabase,
 } from "./storage.js";
 
-interface Options extends ModelOptions, StorageOptions {
+interface Options extends ModelOptions, StorageOptions, DeviceOptions {
   split: SplitName;
   beamWidth?: number;
   json?: boolean;
@@ -26,7 +27,7 @@ export function evaluateCommand(): Command {
     "--split <split>",
     "which event to predict; choose settings on validation",
   );
-  return addStorageOptions(addModelOptions(new Command("evaluate")))
+  return addDeviceOption(addStorageOptions(addModelOptions(new Command("evaluate"))))
     .description("train without each user's last two events, and measure how well it predicts them")
     .addOption(split.choices(["test", "validation"]).default("test"))
     .option("--beam-width <width>", "how many prefixes the search keeps (default: 64)", (text) =>
@@ -39,9 +40,10 @@ export function evaluateCommand(): Command {
 async function run(options: Options): Promise<void> {
   const task = { ...(await taskOf(options)), split: options.split, beamWidth: options.beamWidth };
   requireDatabase(options);
+  const device = await chooseDevice(options);
   const signal = interruption("The evaluation was interrupted.");
   const report = await withDatabase(options, (db) =>
-    withProgress(signal, (monitor) => evaluate(db, task, monitor)),
+    withProgress(signal, (monitor) => evaluate(db, task, device.announcing(monitor))),
   );
   console.log(options.json ? JSON.stringify(report, null, 2) : tableOf(report));
 }

@@ -7,10 +7,11 @@ import { readLimits } from "../limits.js";
 import type { Address } from "../server/http.js";
 import type { OpenService, ServiceOptions } from "../server/service.js";
 import { wholeNumber } from "./arguments.js";
+import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
 import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.js";
 
-export type ServingOptions = Address & StorageOptions;
+export type ServingOptions = Address & StorageOptions & DeviceOptions;
 
 export interface ServingSteps {
   prepare(db: Database, signal: AbortSignal): Promise<ServiceOptions>;
@@ -18,7 +19,7 @@ export interface ServingSteps {
 }
 
 export function addServingOptions(command: Command): Command {
-  return addStorageOptions(command)
+  return addDeviceOption(addStorageOptions(command))
     .option(
       "--port <port>",
       "the port to listen on; 0 takes a free one",
@@ -34,6 +35,7 @@ export async function serveUntilInterrupted(
 ): Promise<void> {
   const signal = interruption("Interrupted before the server was ready.");
   const interrupted = once(signal, "abort");
+  const device = await chooseDevice(options);
   // Loaded here, so that the other commands start without Apollo and Fastify.
   const { listen } = await import("../server/http.js");
   const { openService } = await import("../server/service.js");
@@ -42,6 +44,7 @@ export async function serveUntilInterrupted(
     await withDatabase(options, async (db) => {
       const service = await openService(db, await steps.prepare(db, signal));
       http.serve(service);
+      device.announce();
       steps.announce(`${http.url}/graphql`, service);
       await interrupted;
       await http.close();

@@ -2,6 +2,7 @@
 
 import { Command } from "commander";
 import { trainModel } from "../recommend/training.js";
+import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
 import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
 import {
@@ -12,20 +13,21 @@ import {
 } from "./storage.js";
 
 export function trainCommand(): Command {
-  return addStorageOptions(addModelOptions(new Command("train")))
+  return addDeviceOption(addStorageOptions(addModelOptions(new Command("train"))))
     .description("train a model on all stored events, and activate it")
     .option("--no-activate", "store the model, and leave the active one as it is")
     .action(train);
 }
 
 async function train(
-  options: ModelOptions & StorageOptions & { activate: boolean },
+  options: ModelOptions & StorageOptions & DeviceOptions & { activate: boolean },
 ): Promise<void> {
   const task = { ...(await taskOf(options)), activate: options.activate };
   requireDatabase(options);
+  const device = await chooseDevice(options);
   const signal = interruption("The training was interrupted. The active model is as it was.");
   const { id } = await withDatabase(options, (db) =>
-    withProgress(signal, (monitor) => trainModel(db, task, monitor)),
+    withProgress(signal, (monitor) => trainModel(db, task, device.announcing(monitor))),
   );
   console.log(
     options.activate

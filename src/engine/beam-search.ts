@@ -37,6 +37,8 @@ export function layoutOf({ levels }: Trie): Layout {
 // lesser of a score and a large number with a sign is the score, or impossible.
 export const impossible = -1e30;
 
+const largestCode = 2 ** 16 - 1;
+
 interface Beams {
   nodes: Value; // [batch, beam]
   scores: Value; // [batch, beam]
@@ -90,7 +92,7 @@ class Step {
     const room = mul(add(cast(sub(last, first), "float32"), 0.5), -impossible);
     const signs = sub(room, this.input("slotCosts", "float32", slots.shape));
     const { picks, finish } = this.pick(gatherElements(logProbs, codes, 2), signs);
-    return finish(this.at(edges, picks), this.at(codes, picks));
+    return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 
   dense(logProbs: Value): Beams {
@@ -103,7 +105,7 @@ class Step {
     const { picks, parents, finish } = this.pick(logProbs, reshape(signs, [0, 0, size]));
 
     const groups = div(picks, groupSize);
-    const place = add(picks, mul(sub(this.at(bits, groups), groups), groupSize));
+    const place = add(picks, mul(sub(this.at(bits, groups, 2 ** groupSize), groups), groupSize));
     const rank = gather(graph.constant(groupRanks, [groupRanks.length]), place);
     // A beam that only pads may point past the last edge.
     const edges = min(
@@ -129,9 +131,10 @@ class Step {
     const { scores, prefix } = this.beams;
     const sums = add(min(signs, unsqueeze(scores, 2)), this.weighted(logProbs));
     const candidates = reshape(this.strikeDead(sums), ["batch", this.dim("candidates")]);
-    const best = topK(candidates, this.input("keep", "int64", [1]), this.dim("beam"));
+    const keep = this.input("keep", "int64", [1]);
+    const best = topK(candidates, keep, this.dim("beam"), this.vector("positions", "int32"));
     const parents = div(best.indices, this.input("width", "int32", [1]));
-    const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1));
+    const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1, largestCode));
     return {
       picks: best.indices,
       parents,
@@ -157,8 +160,8 @@ class Step {
   }
 
   /** Reads [batch, beam, any] by positions that run over its last two axes. */
-  private at(values: Value, positions: Value): Value {
-    return gatherElements(reshape(values, ["batch", -1]), positions, 1);
+  private at(values: Value, positions: Value, largest?: number): Value {
+    return gatherElements(reshape(values, ["batch", -1]), positions, 1, largest);
   }
 
   private vector(name: string, dtype: DType): Value {

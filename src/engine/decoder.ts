@@ -1,6 +1,7 @@
 // Runs the beam search graph: what it is fed, and how its outputs are read.
 
 import { Graph, type Tensor, type TensorData, type Value } from "../tensor/graph.js";
+import { indicesBelow } from "../tensor/matrix.js";
 import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "../tensor/session.js";
 import {
   beamSearchGraph,
@@ -74,6 +75,16 @@ export class Decoder {
 
 const vector = (data: TensorData): Tensor => ({ data, shape: [data.length] });
 
+const lasting = (tensor: Tensor): Tensor => ({ ...tensor, version: 0 });
+
+let positions = vector(new Int32Array());
+
+/** One array serves every search, and grows to the most candidates that any has had. */
+function positionsFor(count: number): Tensor {
+  if (positions.data.length < count) positions = lasting(vector(indicesBelow(2 * count)));
+  return positions;
+}
+
 const levelFeeds = new WeakMap<TrieLevel, Record<string, Tensor>>();
 
 /** What stays the same for as long as the trie does. */
@@ -99,6 +110,15 @@ function trieFeeds(level: TrieLevel): Record<string, Tensor> {
   };
 }
 
+function lastingFeeds(level: TrieLevel): Record<string, Tensor> {
+  const known = levelFeeds.get(level);
+  if (known) return known;
+  const entries = Object.entries(trieFeeds(level)).map(([name, tensor]) => [name, lasting(tensor)]);
+  const feeds = Object.fromEntries(entries);
+  levelFeeds.set(level, feeds);
+  return feeds;
+}
+
 function feedsOf({ trie, beamWidth, levelWeights, deadEdges }: BeamSearch): Record<string, Tensor> {
   const batch = deadEdges.length;
   const feeds: Record<string, Tensor> = {
@@ -106,12 +126,12 @@ function feedsOf({ trie, beamWidth, levelWeights, deadEdges }: BeamSearch): Reco
   };
   let beamCount = 1;
   trie.levels.forEach((level, at) => {
-    const own = levelFeeds.get(level) ?? trieFeeds(level);
-    levelFeeds.set(level, own);
+    const own = lastingFeeds(level);
     for (const name in own) feeds[`${name}${at}`] = own[name];
     feeds[`weight${at}`] = vector(Float32Array.of(levelWeights[at]));
     if (!level.offsets) return;
 
+    feeds[`positions${at}`] = positionsFor(beamCount * intsOf(own.width)[0]);
     beamCount = Math.min(beamWidth, beamCount * level.width, level.codes.length);
     feeds[`keep${at}`] = vector(BigInt64Array.of(BigInt(beamCount)));
     const deadCount = Math.max(1, ...deadEdges.map((dead) => dead[at].length));

@@ -21,6 +21,8 @@ export interface AdamWOptions {
 export interface Optimizer {
   /** Updates the weights, and of each table the distinct rows `touched`. Returns the loss before. */
   step(feeds: Record<string, Tensor>, rate: number, touched?: Int32Array): Promise<number>;
+  /** On a GPU the weights other than tables stay on the device until this, or `release`. */
+  sync(): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -40,22 +42,22 @@ export async function createAdamW(
 ): Promise<Optimizer> {
   const slots = updateSlots(loss, weights, options);
   const outputs = Object.fromEntries(slots.map(({ name, next }) => [name, next]));
-  const session = await compile({ ...outputs, loss }, options);
+  const tables = slots.filter(({ isTable }) => isTable);
+  const carried = Object.fromEntries(
+    slots.filter(({ isTable }) => !isTable).map(({ name, tensor }) => [name, tensor]),
+  );
+  const session = await compile({ ...outputs, loss }, { ...options, carried });
   let steps = 0;
   return {
     async step(feeds, rate, touched = new Int32Array()): Promise<number> {
       const inputs = { ...feeds, ...scheduleFeeds(rate, ++steps) };
-      for (const { name, tensor, isTable } of slots) {
-        inputs[name] = isTable ? takeRows(tensor, touched) : tensor;
-      }
+      for (const { name, tensor } of tables) inputs[name] = takeRows(tensor, touched);
       const results = await session.run(inputs);
-      for (const { name, tensor, isTable } of slots) {
-        if (isTable) putRows(tensor, touched, matrixOf(results[name]));
-        else tensor.data = floatsOf(results[name]);
-      }
+      for (const { name, tensor } of tables) putRows(tensor, touched, matrixOf(results[name]));
       return floatsOf(results.loss)[0];
     },
-    release: (): Promise<void> => session.release(),
+    sync: (): Promise<void> => session.sync(),
+    release: (): Promise<void> => session.sync().finally(() => session.release()),
   };
 }
 

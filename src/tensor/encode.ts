@@ -1,6 +1,7 @@
 // Writes the part of a graph that some outputs need as an ONNX file.
 
 import proto from "onnx-proto";
+import type { Device } from "./device.js";
 import {
   type Attributes,
   ancestors,
@@ -28,13 +29,19 @@ export function onnxOutputName(name: string): string {
   return `output:${name}`;
 }
 
-// A larger constant is fed to each run, which copies nothing, so that graphs can share it.
+// A larger constant is fed to each run, which copies nothing, so that graphs can share it. CUDA
+// would copy it, and keeps on the device only what is embedded.
 const mostEmbeddedBytes = 2 ** 20;
 
 export function encodeModel(
   outputs: Record<string, Value>,
-  isForCpu: boolean,
+  device: Device,
 ): { bytes: Uint8Array; constants: Record<string, Tensor> } {
+  const isForWebGpu = device === "webgpu";
+  const mostBytes = device === "cuda" ? Infinity : mostEmbeddedBytes;
+  // Shaders have no 16-bit integers.
+  const typeOf = ({ dtype }: Value): number =>
+    onnxType[isForWebGpu && dtype === "uint16" ? "int32" : dtype];
   const constants: Record<string, Tensor> = {};
   const input: proto.onnx.IValueInfoProto[] = [];
   const output: proto.onnx.IValueInfoProto[] = [];
@@ -42,24 +49,25 @@ export function encodeModel(
   const node: proto.onnx.INodeProto[] = [];
 
   for (const value of ancestors(Object.values(outputs), (source) =>
-    computedFrom(source, isForCpu),
+    computedFrom(source, isForWebGpu),
   )) {
     const { source, shape } = value;
-    const [name, elemType] = [nameOf(value), onnxType[value.dtype]];
-    if (source.kind === "constant" && source.data.byteLength > mostEmbeddedBytes) {
-      constants[name] = { data: source.data, shape: shape.map(Number) };
+    const [name, elemType] = [nameOf(value), typeOf(value)];
+    if (source.kind === "constant" && source.data.byteLength > mostBytes) {
+      constants[name] = { data: source.data, shape: shape.map(Number), version: 0 };
     }
     if (source.kind === "input" || name in constants) {
       const dim = shape.map((d) => (typeof d === "number" ? { dimValue: d } : { dimParam: d }));
       input.push({ name, type: { tensorType: { elemType, shape: { dim } } } });
     } else if (source.kind === "constant") {
-      const { buffer, byteOffset, byteLength } = source.data;
+      const isWidened = elemType !== onnxType[value.dtype];
+      const data = isWidened ? new Int32Array(source.data as Uint16Array) : source.data;
+      const { buffer, byteOffset, byteLength } = data;
       const rawData = new Uint8Array(buffer, byteOffset, byteLength);
       initializer.push({ name, dataType: elemType, dims: shape.map(Number), rawData });
-    } else if (source.kind === "fused") {
-      const opType = isForCpu ? source.op : "Identity";
-      node.push({ opType, input: computedFrom(source, isForCpu).map(nameOf), output: [name] });
-    } else if (source.kind === "operation") {
+    } else if (source.kind === "fused" && isForWebGpu) {
+      node.push({ opType: "Identity", input: [nameOf(source.value)], output: [name] });
+    } else if (source.kind === "operation" || source.kind === "fused") {
       node.push({
         opType: source.op,
         input: source.inputs.map(nameOf),
@@ -71,7 +79,7 @@ export function encodeModel(
   for (const [key, value] of Object.entries(outputs)) {
     const name = onnxOutputName(key);
     node.push({ opType: "Identity", input: [nameOf(value)], output: [name] });
-    output.push({ name, type: { tensorType: { elemType: onnxType[value.dtype] } } });
+    output.push({ name, type: { tensorType: { elemType: typeOf(value) } } });
   }
   const bytes = ModelProto.encode({
     irVersion: IR_VERSION,
@@ -81,8 +89,8 @@ export function encodeModel(
   return { bytes, constants };
 }
 
-function computedFrom(source: Source, isForCpu: boolean): readonly Value[] {
-  if (source.kind === "fused") return [isForCpu ? source.input : source.value];
+function computedFrom(source: Source, isForWebGpu: boolean): readonly Value[] {
+  if (source.kind === "fused") return isForWebGpu ? [source.value] : source.inputs;
   if (source.kind === "operation") return source.inputs;
   if (source.kind === "second") return [source.first];
   return source.kind === "shortcut" ? [source.value] : [];

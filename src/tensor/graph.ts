@@ -11,6 +11,11 @@ export type TensorData = Float32Array | Int32Array | Uint16Array | Uint8Array | 
 export interface Tensor<Data extends TensorData = TensorData> {
   data: Data;
   shape: number[];
+  /**
+   * Given if many runs take this array. A GPU then keeps its copy for as long as the array lives,
+   * so whoever writes to the array must give another version.
+   */
+  version?: number;
 }
 
 /** The ONNX operators in use. Each of them also runs on WebGPU. */
@@ -56,8 +61,16 @@ export type Source =
   | { kind: "second"; first: Value }
   /** Equal to `value`, but differentiated by `gradient` and not through the steps that made it. */
   | { kind: "shortcut"; value: Value; input: Value; gradient: (upstream: Value) => Value }
-  /** Equal to `value`. The CPU computes it from `input` by one operator that WebGPU lacks. */
-  | { kind: "fused"; value: Value; input: Value; op: "LogSoftmax" };
+  | Fused;
+
+/** Equal to `value`, which WebGPU computes. Other devices use one operator that it lacks. */
+export interface Fused {
+  kind: "fused";
+  value: Value;
+  op: Op | "LogSoftmax";
+  inputs: Value[];
+  attributes: Attributes;
+}
 
 export interface Operation {
   kind: "operation";

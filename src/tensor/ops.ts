@@ -1,7 +1,8 @@
 // The operators that models are written in. Those with two or more operands broadcast.
 
 import { onnxType } from "./encode.js";
-import type { Attributes, Dim, DType, Op, Operation, Value } from "./graph.js";
+import type { Attributes, Dim, DType, Fused, Op, Operation, Value } from "./graph.js";
+import { indicesBelow } from "./matrix.js";
 import { broadcastShapes, inferDim, resolveAxis } from "./shapes.js";
 
 /** A number becomes a scalar of the other operand's type. */
@@ -17,6 +18,11 @@ function operation(op: Op, inputs: Value[], shape: readonly Dim[], more: Details
   const { dtype = inputs[0].dtype, attributes = {}, details = {} } = more;
   const source: Operation = { kind: "operation", op, inputs, attributes, details };
   return inputs[0].graph.value(source, dtype, shape);
+}
+
+function fused(value: Value, op: Fused["op"], inputs: Value[], attributes: Attributes = {}): Value {
+  const source: Fused = { kind: "fused", value, op, inputs, attributes };
+  return value.graph.value(source, value.dtype, value.shape);
 }
 
 /** ONNX takes shapes and axes as int64 inputs. */
@@ -158,8 +164,7 @@ export function logSumExp(x: Value): Value {
 
 /** Over the last axis. ONNX's own LogSoftmax does not run on WebGPU. */
 export function logSoftmax(x: Value): Value {
-  const value = sub(x, logSumExp(x));
-  return x.graph.value({ kind: "fused", value, input: x, op: "LogSoftmax" }, x.dtype, x.shape);
+  return fused(sub(x, logSumExp(x)), "LogSoftmax", [x]);
 }
 
 /** ONNX's default, which the gradient has to match. */
@@ -175,10 +180,23 @@ export function gather(table: Value, indices: Value): Value {
   return operation("Gather", [table, indices], [...indices.shape, ...table.shape.slice(1)]);
 }
 
-/** One element of `x` for each index, which replaces its own position along `axis`. */
-export function gatherElements(x: Value, indices: Value, axis: number): Value {
+const FLOAT_EXACT_UP_TO = 2 ** 24;
+
+/**
+ * One element of `x` for each index, which replaces its own position along `axis`. WebGPU does it
+ * for floats alone, so there integers go as two floats, or as one if they are known to be small.
+ */
+export function gatherElements(x: Value, indices: Value, axis: number, largest = Infinity): Value {
   const attributes = { axis: resolveAxis(axis, x.shape.length) };
-  return operation("GatherElements", [x, indices], indices.shape, { attributes });
+  const pick = (from: Value): Value =>
+    operation("GatherElements", [from, indices], indices.shape, { attributes });
+  if (x.dtype !== "int32") return pick(x);
+
+  const asFloats = (part: Value): Value => cast(pick(cast(part, "float32")), "int32");
+  const inTwo = (high: Value): Value =>
+    add(mul(asFloats(high), FLOAT_EXACT_UP_TO), asFloats(sub(x, mul(high, FLOAT_EXACT_UP_TO))));
+  const value = largest <= FLOAT_EXACT_UP_TO ? asFloats(x) : inTwo(div(x, FLOAT_EXACT_UP_TO));
+  return fused(value, "GatherElements", [x, indices], attributes);
 }
 
 /** Adds each update where gatherElements would read it. Repeated indices add up. */
@@ -190,10 +208,23 @@ export function scatterAdd(x: Value, indices: Value, updates: Value, axis: numbe
 
 /**
  * The `k` (int64 [1]) largest along the last axis, best first, and their int32 indices. The new
- * last axis has size `dim`. On WebGPU the cast of the indices from int64 runs on the CPU.
+ * last axis has size `dim`. WebGPU cannot cast the indices from int64, so it looks them up in
+ * `positions`: int32 0, 1, 2 and on, at least as many as the axis is long. A static axis needs none.
  */
-export function topK(x: Value, k: Value, dim: Dim): { values: Value; indices: Value } {
+export function topK(
+  x: Value,
+  k: Value,
+  dim: Dim,
+  positions = positionsAlong(x),
+): { values: Value; indices: Value } {
   const values = operation("TopK", [x, k], x.shape.with(-1, dim));
-  const indices = x.graph.value({ kind: "second", first: values }, "int64", values.shape);
-  return { values, indices: cast(indices, "int32") };
+  const wide = x.graph.value({ kind: "second", first: values }, "int64", values.shape);
+  const indices = fused(gather(positions, wide), "Cast", [wide], { to: onnxType.int32 });
+  return { values, indices };
+}
+
+function positionsAlong({ graph, shape }: Value): Value {
+  const size = shape.at(-1);
+  if (typeof size !== "number") throw new Error(`topK needs positions for the shape [${shape}].`);
+  return graph.constant(indicesBelow(size), [size]);
 }

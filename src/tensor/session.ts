@@ -1,21 +1,26 @@
-// Runs graphs. This is the only module that loads ONNX Runtime.
+// Runs graphs, on the process's device unless another is named.
 
-import type { InferenceSession } from "onnxruntime-node";
-import { encodeModel, onnxOutputName } from "./encode.js";
-import { dtypeOf, type Tensor, type TensorData, type Value } from "./graph.js";
-import { disableRuntimeTelemetry } from "./telemetry.js";
+import { currentDevice, type Device } from "./device.js";
+import { encodeModel } from "./encode.js";
+import { dtypeOf, type Tensor, type Value } from "./graph.js";
+import { loadRuntime, readOutputs, requireFeed, runtimeOptions } from "./runtime.js";
+import { compileForWebGpu } from "./webgpu-session.js";
 
 export type { Tensor };
 
 export interface SessionOptions {
   /** Threads that share the work of one operator. The default is 1. */
   threads?: number;
-  device?: "cpu" | "webgpu";
+  device?: Device;
+  /** Inputs that each run replaces with its output of the same name, which it does not return. */
+  carried?: Record<string, Tensor>;
 }
 
 export interface Session {
   /** Blocks the thread while it computes. Feeds that no output depends on are ignored. */
   run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>>;
+  /** Brings the carried tensors up to date. Until then, those of a GPU's session may be stale. */
+  sync(): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -23,27 +28,26 @@ export async function compile(
   outputs: Record<string, Value>,
   options: SessionOptions = {},
 ): Promise<Session> {
-  disableRuntimeTelemetry();
-  const ort = await import("onnxruntime-node");
-  const { bytes, constants } = encodeModel(outputs, options.device !== "webgpu");
-  const session = await ort.InferenceSession.create(bytes, runtimeOptions(options));
+  const { device = currentDevice(), threads, carried = {} } = options;
+  if (device === "webgpu") return compileForWebGpu(outputs, options);
+  const ort = await loadRuntime();
+  const { bytes, constants } = encodeModel(outputs, device);
+  const session = await ort.InferenceSession.create(bytes, runtimeOptions(device, threads));
   const outputNames = Object.keys(outputs);
   return {
     async run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {
       const inputs = session.inputNames.map((name) => {
-        const tensor = feeds[name] ?? constants[name];
-        if (!tensor) throw new Error(`The input "${name}" was not fed.`);
-        const { data, shape } = tensor;
+        const { data, shape } = requireFeed(carried[name] ?? feeds[name] ?? constants[name], name);
         return [name, new ort.Tensor(dtypeOf(data), data, shape)];
       });
-      const results = await session.run(Object.fromEntries(inputs));
-      return Object.fromEntries(
-        outputNames.map((name) => {
-          const { data, dims } = results[onnxOutputName(name)];
-          return [name, { data: data as TensorData, shape: [...dims] }];
-        }),
-      );
+      const results = readOutputs(await session.run(Object.fromEntries(inputs)), outputNames);
+      for (const name in carried) {
+        carried[name].data = results[name].data;
+        delete results[name];
+      }
+      return results;
     },
+    sync: async (): Promise<void> => {},
     release: (): Promise<void> => session.release(),
   };
 }
@@ -70,17 +74,4 @@ export function floatsOf({ data }: Tensor): Float32Array {
 export function intsOf({ data }: Tensor): Int32Array {
   if (data instanceof Int32Array) return data;
   throw new Error(`Expected int32, not ${dtypeOf(data)}.`);
-}
-
-function runtimeOptions(options: SessionOptions): InferenceSession.SessionOptions {
-  const { threads = 1, device = "cpu" } = options;
-  return {
-    executionProviders: [device],
-    // Higher levels make FusedMatMul nodes, which WebGPU hands back to the CPU.
-    graphOptimizationLevel: device === "webgpu" ? "basic" : "all",
-    intraOpNumThreads: threads,
-    // An idle thread that spins takes a core from the database and the event loop.
-    extra: { session: { intra_op: { allow_spinning: "0" } } },
-    logSeverityLevel: 3,
-  };
 }

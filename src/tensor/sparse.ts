@@ -63,7 +63,8 @@ export async function createSparseMultiplier(
   );
   const product = matmul(graph.input("values", "float32", ["row", 1, "entry"]), picked);
   const sum = add(graph.input("sum", "float32", ["row", width]), reshape(product, [0, width]));
-  const session = await compile({ sum }, options);
+  // Many small runs that each take the whole dense matrix, which a GPU would have to be sent.
+  const session = await compile({ sum }, { ...options, device: "cpu" });
 
   return {
     async multiply(sparse: SparseMatrix, dense: Matrix): Promise<Matrix> {

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { type MessagePort, parentPort, Worker } from "node:worker_threads";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { InputError } from "../errors.js";
+import { endTurnOf } from "../tensor/device.js";
 import { disableRuntimeTelemetry } from "../tensor/telemetry.js";
 
 export interface Thread<Remote extends object> {
@@ -19,6 +20,8 @@ export function startThread<Remote extends object>(name: string, local = {}): Th
   disableRuntimeTelemetry();
   // Through dist/, so that it also resolves when this file runs from src/.
   const worker = new Worker(new URL(`../../dist/workers/${name}`, import.meta.url));
+  const { threadId } = worker;
+  worker.once("exit", () => endTurnOf(threadId));
   const call = connect<Remote>(worker, local);
   const exited = once(worker, "exit").then(
     () => call.$close(new Error(`The thread ${name} has ended.`)),

@@ -52,7 +52,10 @@ test.for([
       Array(5).fill("POPULAR"),
     );
     server.child.kill("SIGTERM");
-    expect(await server.finished).toMatchObject({ status: 0, stderr: "" });
+    expect(await server.finished).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^Device: .*\n$/),
+    });
 
     expect(await espalier(["train", "--set", "epochs=1"], { env })).toMatchObject({ status: 0 });
     server = await serve(env);

@@ -15,6 +15,7 @@ export class ItemTable implements CodeTable {
   private rows: Int32Array; // [item]
   private vectors: Float32Array; // [row, width]
   private rowCount: number;
+  private version = 0;
 
   constructor({ model, itemNumbers }: ModelFile<GenerativeModel>) {
     const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
@@ -51,7 +52,8 @@ export class ItemTable implements CodeTable {
   }
 
   vectorTensor(): Tensor {
-    return { data: this.vectors, shape: [this.vectors.length / this.width, this.width] };
+    const { vectors, width, version } = this;
+    return { data: vectors, shape: [vectors.length / width, width], version };
   }
 
   /** Until they are set, new items have codes of zero. */
@@ -64,6 +66,7 @@ export class ItemTable implements CodeTable {
     // A trained row is never overwritten: the next edit of its item starts from it again.
     if (this.rows[item] === this.trainedRow(item)) this.rows[item] = this.addRow();
     this.vectors.set(vector, this.rows[item] * this.width);
+    this.version++;
     this.codes.set(codes, item * this.depth);
   }
 

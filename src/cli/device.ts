@@ -1,0 +1,63 @@
+// --device: where graphs run.
+
+import { type Command, Option } from "commander";
+import { InputError } from "../errors.js";
+import { type Device, useDevice } from "../tensor/device.js";
+import { hardwareOnly, hasGraphicsCard, works } from "../tensor/find-device.js";
+import type { TrainingOptions } from "../workers/training.js";
+
+export interface DeviceOptions {
+  device: Device | "auto";
+}
+
+export interface DeviceChoice {
+  /** Says once what `auto` chose. Call it when the work starts, so that a refusal is one message. */
+  announce(): void;
+  /** Announces ahead of the first report. */
+  announcing(monitor: TrainingOptions): TrainingOptions;
+}
+
+const missing = {
+  webgpu:
+    "WebGPU found no working GPU. Install the card's driver (on Linux, its Vulkan driver and libvulkan.so.1), or use --device cpu.",
+  cuda: "CUDA did not start. It needs Linux on x64, an NVIDIA driver, CUDA, cuDNN, and ONNX Runtime's CUDA provider, which is not in the npm package. Get that with: ONNXRUNTIME_NODE_INSTALL=cuda12 npm rebuild onnxruntime-node. Or use --device webgpu or --device cpu.",
+};
+
+export function addDeviceOption(command: Command): Command {
+  const option = new Option("--device <device>", "where the model runs");
+  return command.addOption(option.choices(["auto", "cpu", "webgpu", "cuda"]).default("auto"));
+}
+
+/** Sets the device of the process. Call it before any thread starts. */
+export async function chooseDevice({ device }: DeviceOptions): Promise<DeviceChoice> {
+  let news: string | undefined;
+  if (device === "auto") {
+    const hasGpu = hasGraphicsCard() && (await takeHardwareAdapter());
+    useDevice(hasGpu ? "webgpu" : "cpu");
+    news = hasGpu ? "Device: webgpu." : "Device: cpu (found no GPU to use).";
+  } else {
+    if (device !== "cpu" && !(await works(device))) throw new InputError(missing[device]);
+    useDevice(device);
+  }
+  const announce = (): void => {
+    if (news) console.error(news);
+    news = undefined;
+  };
+  return {
+    announce,
+    announcing: (monitor) => ({
+      ...monitor,
+      report(progress): void {
+        announce();
+        monitor.report?.(progress);
+      },
+    }),
+  };
+}
+
+async function takeHardwareAdapter(): Promise<boolean> {
+  const drivers = hardwareOnly(process.env);
+  if (!drivers || !(await works("webgpu", drivers))) return false;
+  Object.assign(process.env, drivers);
+  return true;
+}

@@ -1,0 +1,43 @@
+// Opens ONNX files. This is the only module that loads ONNX Runtime.
+
+import type * as ort from "onnxruntime-node";
+import type { Device } from "./device.js";
+import { onnxOutputName } from "./encode.js";
+import type { Tensor, TensorData } from "./graph.js";
+import { disableRuntimeTelemetry } from "./telemetry.js";
+
+export type Runtime = typeof ort;
+
+export function loadRuntime(): Promise<Runtime> {
+  disableRuntimeTelemetry();
+  return import("onnxruntime-node");
+}
+
+export function runtimeOptions(device: Device, threads = 1): ort.InferenceSession.SessionOptions {
+  return {
+    executionProviders: [device],
+    // Higher levels make FusedMatMul nodes, which WebGPU hands back to the CPU.
+    graphOptimizationLevel: device === "webgpu" ? "basic" : "all",
+    intraOpNumThreads: threads,
+    // An idle thread that spins takes a core from the database and the event loop.
+    extra: { session: { intra_op: { allow_spinning: "0" } } },
+    logSeverityLevel: 3,
+  };
+}
+
+export function requireFeed(tensor: Tensor | undefined, name: string): Tensor {
+  if (!tensor) throw new Error(`The input "${name}" was not fed.`);
+  return tensor;
+}
+
+export function readOutputs(
+  results: ort.InferenceSession.ReturnType,
+  names: readonly string[],
+): Record<string, Tensor> {
+  return Object.fromEntries(
+    names.map((name) => {
+      const { data, dims } = results[onnxOutputName(name)];
+      return [name, { data: data as TensorData, shape: [...dims] }];
+    }),
+  );
+}

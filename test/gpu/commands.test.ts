@@ -1,0 +1,118 @@
+// --device, through the real commands.
+
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { openDatabase } from "../../src/catalog/database.js";
+import { recordEvents } from "../../src/catalog/events.js";
+import { upsertItems } from "../../src/catalog/items.js";
+import { generateShop } from "../../src/demo/shop.js";
+import { hardwareOnly } from "../../src/tensor/find-device.js";
+import { espalier, startEspalier } from "../support/cli.js";
+import { atEnd, temporaryFolder } from "../support/database.js";
+import { adminKey, apiOf, clients } from "../support/server.js";
+import { needLosableVulkan, needVulkan } from "../support/vulkan.js";
+
+const shop = generateShop({ items: 80, users: 40 });
+const data = temporaryFolder();
+const requests = [
+  { strategy: "BEAM" },
+  { strategy: "BEAM", rescore: false },
+  { strategy: "EXHAUSTIVE", rescore: false },
+].map((options, user) => ({ userId: shop.users[user].id, options }));
+
+let training = null;
+async function trainOnWebGpu(env) {
+  const db = await openDatabase({ folder: data });
+  await upsertItems(db, shop.items);
+  await recordEvents(db, shop.events);
+  await db.close();
+  const args = ["train", "--data", data, "--device", "webgpu", "--set", "epochs=2"];
+  expect(await espalier(args, { env })).toMatchObject({ status: 0 });
+}
+
+/** Gives `work` a server whose model was trained on WebGPU. Returns how the command ended. */
+async function whileServing(args, env, work) {
+  training ??= trainOnWebGpu(env);
+  await training;
+  const server = startEspalier(["serve", "--port", "0", "--data", data, ...args], {
+    env: { ...env, ESPALIER_ADMIN_KEY: adminKey },
+  });
+  atEnd(() => server.child.kill("SIGKILL"));
+  const [, url] = await server.printed(/Serving GraphQL at (\S+)/);
+  try {
+    await work(apiOf(clients["graphql-request"](url)));
+  } finally {
+    server.child.kill("SIGTERM");
+    await server.finished;
+  }
+  return server.finished;
+}
+
+const listsFrom = (api) =>
+  Promise.all(requests.map(async (request) => (await api.recommend(request)).edges));
+
+test("auto passes over a software adapter, and webgpu recommends what the CPU does", async (context) => {
+  const env = needVulkan(context);
+  let expected = [];
+  const onAuto = await whileServing([], env, async (api) => {
+    expected = await listsFrom(api);
+  });
+  expect(onAuto).toMatchObject({ status: 0, stderr: "Device: cpu (found no GPU to use).\n" });
+  expect(expected.flat().map(({ source }) => source)).toEqual(Array(30).fill("MODEL"));
+
+  const onWebGpu = await whileServing(["--device", "webgpu"], env, async (api) => {
+    expect(await listsFrom(api)).toEqual(
+      expected.map((list) =>
+        list.map((edge) => ({ ...edge, score: expect.closeTo(edge.score, 3) })),
+      ),
+    );
+  });
+  expect(onWebGpu.status).toBe(0);
+});
+
+test("a lost device fails the request in flight, and later ones get a new device", async (context) => {
+  const { env, lose } = needLosableVulkan(context);
+  const ended = await whileServing(["--device", "webgpu"], env, async (api) => {
+    const ids = async () => (await api.recommend(requests[0])).ids;
+    const before = await ids();
+    lose();
+    await expect(ids()).rejects.toThrow();
+    await expect.poll(ids, { timeout: 30_000, interval: 200 }).toEqual(before);
+  });
+  expect(ended).toMatchObject({ status: 0, stderr: expect.stringContaining("The GPU was lost.") });
+});
+
+test.each([
+  ["webgpu", /^WebGPU found no working GPU\. .* --device cpu\.\n$/],
+  ["cuda", /^CUDA did not start\. .*ONNXRUNTIME_NODE_INSTALL=cuda12 .*\n$/],
+])("--device %s with no such device is one error, before any work", async (device, message) => {
+  const folder = join(temporaryFolder(), "new");
+  const none = join(folder, "none.json");
+  const env = { VK_DRIVER_FILES: none, VK_ICD_FILENAMES: none, CUDA_VISIBLE_DEVICES: "-1" };
+  const args = ["serve", "--port", "0", "--data", folder, "--device", device];
+  expect(await espalier(args, { env })).toEqual({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+  });
+  expect(existsSync(folder)).toBe(false);
+});
+
+test("auto leaves Vulkan only its hardware drivers", () => {
+  const home = temporaryFolder();
+  const folder = join(home, "vulkan/icd.d");
+  mkdirSync(folder, { recursive: true });
+  const [card, ...software] = ["vulkan_radeon", "vulkan_lvp", "vk_swiftshader"].map((name, at) => {
+    const file = join(folder, `${at}.json`);
+    writeFileSync(file, JSON.stringify({ ICD: { library_path: `/usr/lib/lib${name}.so` } }));
+    return file;
+  });
+  writeFileSync(join(folder, "broken.json"), "{");
+  expect(hardwareOnly({ VK_DRIVER_FILES: folder })).toEqual({
+    VK_DRIVER_FILES: card,
+    VK_ICD_FILENAMES: card,
+  });
+  expect(hardwareOnly({ VK_ICD_FILENAMES: software.join(":") })).toBeUndefined();
+  expect(hardwareOnly({ XDG_DATA_HOME: home }).VK_DRIVER_FILES).toContain(card);
+});

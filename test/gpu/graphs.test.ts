@@ -1,0 +1,90 @@
+// The training graph and the serving graphs on WebGPU, against the same work on the CPU.
+
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { beforeEach, expect, test } from "vitest";
+import { temporaryFolder } from "../support/database.js";
+import { needVulkan } from "../support/vulkan.js";
+
+async function workOn(device, env) {
+  const program = fileURLToPath(new URL("workload.ts", import.meta.url));
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    ["--expose-gc", "--import", "tsx", program, device, temporaryFolder()],
+    { env: { ...process.env, ...env }, maxBuffer: 2 ** 25 },
+  );
+  return JSON.parse(stdout);
+}
+
+let [reports, cpu, gpu] = [];
+beforeEach(async (context) => {
+  const env = needVulkan(context);
+  reports ??= Promise.all([workOn("cpu"), workOn("webgpu", env)]);
+  [cpu, gpu] = await reports;
+});
+
+function expectClose(actual, expected) {
+  expect(actual).toHaveLength(expected.length);
+  const gaps = expected.map((number, at) => Math.abs(number - actual[at]));
+  expect(Math.max(...gaps)).toBeLessThan(1e-4);
+}
+
+const searchesOf = ({ searches: { small, large, tiny } }) => [
+  ...Object.values(small),
+  ...Object.values(large),
+  tiny,
+];
+
+test("no node runs on the CPU, and nothing is copied in the middle of a graph", () => {
+  expect(gpu.searches.large.first.layout).toEqual(["sparse", "dense", "single"]);
+  expect(gpu.placements).toContain("TopK on WebGpuExecutionProvider");
+  expect(gpu.placements.filter((node) => /^Memcpy| on (?!WebGpu)/.test(node))).toEqual([]);
+});
+
+test("the beam search finds the same items and scores", () => {
+  const [actual, expected] = [gpu, cpu].map((report) => searchesOf(report).flatMap((s) => s.found));
+  expect(actual.map(({ items }) => items)).toEqual(expected.map(({ items }) => items));
+  expectClose(
+    actual.flatMap(({ scores }) => scores),
+    expected.flatMap(({ scores }) => scores),
+  );
+});
+
+test("edge numbers too large for a float stay exact", () => {
+  expect(gpu.reversed).toEqual([-5, 20_000_001, 2 ** 31 - 1]);
+});
+
+test("exhaustive scoring gives the same scores", () => {
+  expectClose(gpu.exhaustive, cpu.exhaustive);
+});
+
+test("rescoring gives the same scores, and sees each edit of an item's vector", () => {
+  expect(new Set(cpu.rescored.map(([edited]) => edited)).size).toBe(3);
+  expectClose(gpu.rescored.flat(), cpu.rescored.flat());
+});
+
+test("training steps give the same losses and weights", () => {
+  const [actual, expected] = [gpu, cpu].map(({ steps, learned, weights }) => [
+    ...steps.map(({ loss }) => loss),
+    ...learned,
+    // A softmax ignores this bias, so its gradient is rounding error, which Adam scales up.
+    ...Object.keys(weights).flatMap((name) => (name.endsWith("key.bias") ? [] : weights[name])),
+  ]);
+  expectClose(actual, expected);
+});
+
+test("after the first training step, the weights and their moments are not sent again", () => {
+  const [first, ...later] = gpu.steps.map(({ sent }) => sent);
+  const weightBytes = 4 * Object.values(gpu.weights).flat().length;
+  expect(first).toBeGreaterThan(3 * weightBytes);
+  expect(later.map((sent) => sent < weightBytes)).toEqual([true, true]);
+});
+
+test("a trie is uploaded once, and freed when it is dropped", () => {
+  const { first, again, masked } = gpu.searches.large;
+  const denseRowBytes = 128 * 128;
+  expect(first.sent).toBeGreaterThan(denseRowBytes);
+  expect(Math.max(again.sent, masked.sent)).toBeLessThan(256);
+  expect(gpu.freed).toBeGreaterThan(denseRowBytes);
+});

@@ -1,0 +1,118 @@
+// A program that runs the real graphs on a device, and prints what they gave. It is a process of
+// its own, since Vulkan's loader has to be on the library path from the start.
+
+import { setTimeout } from "node:timers/promises";
+import { layoutOf } from "../../src/engine/beam-search.js";
+import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { buildTrie } from "../../src/engine/trie.js";
+import { fitNetwork } from "../../src/models/generative/fit-network.js";
+import { ItemTable } from "../../src/models/generative/item-table.js";
+import { LEVELS } from "../../src/models/generative/model.js";
+import { ServingGraphs } from "../../src/models/generative/serving-graphs.js";
+import { parseSettings, resolveSettings } from "../../src/models/generative/settings.js";
+import { useDevice } from "../../src/tensor/device.js";
+import { Graph } from "../../src/tensor/graph.js";
+import { indicesBelow } from "../../src/tensor/matrix.js";
+import { gatherElements } from "../../src/tensor/ops.js";
+import { Random } from "../../src/tensor/random.js";
+import { withSession } from "../../src/tensor/session.js";
+import { watchRuntime } from "./watch-runtime.js";
+
+const [device, folder] = process.argv.slice(2);
+useDevice(device);
+const watch = watchRuntime(folder);
+const random = new Random(1);
+
+// Enough prefixes that the table of their prior is fed, and not embedded.
+const [itemCount, codebookSize, width] = [3000, 128, 16];
+const all = indicesBelow(itemCount);
+// All first two codes differ, so a large trie of them has a level of each kind.
+const pairs = random.sample(codebookSize ** 2, itemCount);
+const codesOf = (pair) => [pair % codebookSize, Math.floor(pair / codebookSize), (7 * pair) % 101];
+const codes = Int32Array.from([...pairs].flatMap(codesOf));
+const eventCounts = all.map(() => 1 + random.below(9));
+
+const given = { width, codebookSize, historyLength: 4, negatives: 64, batchSize: 32, epochs: 1 };
+const settings = resolveSettings(parseSettings(given), itemCount, 96);
+const steps = [];
+const { weights, learned } = await fitNetwork(
+  { offsets: indicesBelow(25).map((user) => 5 * user), items: random.sample(itemCount, 120) },
+  { content: { data: random.noise(itemCount * 8, 1), shape: [itemCount, 8] }, codes, eventCounts },
+  settings,
+  { random, onProgress: (_done, _total, loss) => steps.push({ loss, sent: watch.bytesSent() }) },
+);
+
+const vectors = random.noise(itemCount * width, width ** -0.5);
+const model = { ...settings, settings, levels: LEVELS, codes, eventCounts, weights, vectors };
+const table = new ItemTable({ model, itemNumbers: all });
+const graphs = await ServingGraphs.compile(model, table);
+const histories = [[5, 6, 7], [2000]];
+const levelWeights = [1, 0.5, 1];
+
+async function search(trie, beamWidth, masked = []) {
+  const dead = findDeadEdges(
+    trie,
+    masked.map((item) => codesOf(pairs[item])),
+  );
+  const deadEdges = [dead, findDeadEdges(trie, [])];
+  watch.bytesSent();
+  const { found } = await graphs.search(histories, { trie, beamWidth, levelWeights, deadEdges });
+  return { layout: layoutOf(trie), found, sent: watch.bytesSent() };
+}
+
+async function searchesAlong(items) {
+  const trie = buildTrie(items, table);
+  const first = await search(trie, 70);
+  const masked = first.found[0].items.slice(0, 5);
+  return { first, again: await search(trie, 70), masked: await search(trie, 70, masked) };
+}
+
+async function scores(score) {
+  const state = graphs.stateOf(await graphs.encode(histories), 0);
+  const byItem = [];
+  await score(state, all.subarray(0, 200), (item, value) => (byItem[item] = value));
+  return byItem;
+}
+const rescore = () => scores((...args) => graphs.scoreByVectors(...args));
+
+const small = await searchesAlong(all.subarray(0, 300));
+const tiny = await search(buildTrie(all.subarray(0, 3), table), 70, [1]);
+const large = await searchesAlong(all);
+watch.bytesFreed();
+globalThis.gc();
+await setTimeout(50);
+const freed = watch.bytesFreed();
+
+const exhaustive = await scores((state, items, take) =>
+  graphs.scoreByCodes(state, items, levelWeights, take),
+);
+const rescored = [await rescore()];
+// The first edit grows the array, and the second writes into it.
+for (let edit = 0; edit < 2; edit++) {
+  table.set(0, codes.subarray(0, LEVELS), random.noise(width, 1));
+  rescored.push(await rescore());
+}
+await graphs.release();
+
+const graph = new Graph();
+const order = graph.constant(Int32Array.of(2, 1, 0), [3]);
+const { reversed } = await withSession(
+  { reversed: gatherElements(graph.input("integers", "int32", [3]), order, 0) },
+  {},
+  (session) =>
+    session.run({ integers: { data: Int32Array.of(2 ** 31 - 1, 20_000_001, -5), shape: [3] } }),
+);
+
+console.log(
+  JSON.stringify({
+    steps,
+    weights: Object.fromEntries(Object.entries(weights).map(([k, { data }]) => [k, [...data]])),
+    learned: [...learned.data],
+    searches: { small, large, tiny },
+    freed,
+    reversed: [...reversed.data],
+    exhaustive,
+    rescored,
+    placements: watch.placements(),
+  }),
+);
