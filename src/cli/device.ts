@@ -20,7 +20,7 @@ export interface DeviceChoice {
 const missing = {
   webgpu:
     "WebGPU found no working GPU. Install the card's driver (on Linux, its Vulkan driver and libvulkan.so.1), or use --device cpu.",
-  cuda: "CUDA did not start. It needs Linux on x64, an NVIDIA driver, CUDA, cuDNN, and ONNX Runtime's CUDA provider, which is not in the npm package. Get that with: ONNXRUNTIME_NODE_INSTALL=cuda12 npm rebuild onnxruntime-node. Or use --device webgpu or --device cpu.",
+  cuda: "CUDA did not start. It needs Linux on x64, an NVIDIA driver, CUDA, cuDNN, and ONNX Runtime's CUDA provider, which is not in the npm package. Get that with: ONNXRUNTIME_NODE_INSTALL=cuda12 node node_modules/onnxruntime-node/script/install.js (in Espalier's folder). Or use --device webgpu or --device cpu.",
 };
 
 export function addDeviceOption(command: Command): Command {
