@@ -209,7 +209,8 @@ export function scatterAdd(x: Value, indices: Value, updates: Value, axis: numbe
 /**
  * The `k` (int64 [1]) largest along the last axis, best first, and their int32 indices. The new
  * last axis has size `dim`. WebGPU cannot cast the indices from int64, so it looks them up in
- * `positions`: int32 0, 1, 2 and on, at least as many as the axis is long. A static axis needs none.
+ * `positions`: int32 0, 1, 2 and on, at least as many as the axis is long. Without those, the
+ * indices of an axis that is not static go through the CPU.
  */
 export function topK(
   x: Value,
@@ -219,12 +220,13 @@ export function topK(
 ): { values: Value; indices: Value } {
   const values = operation("TopK", [x, k], x.shape.with(-1, dim));
   const wide = x.graph.value({ kind: "second", first: values }, "int64", values.shape);
-  const indices = fused(gather(positions, wide), "Cast", [wide], { to: onnxType.int32 });
+  const indices = positions
+    ? fused(gather(positions, wide), "Cast", [wide], { to: onnxType.int32 })
+    : cast(wide, "int32");
   return { values, indices };
 }
 
-function positionsAlong({ graph, shape }: Value): Value {
+function positionsAlong({ graph, shape }: Value): Value | undefined {
   const size = shape.at(-1);
-  if (typeof size !== "number") throw new Error(`topK needs positions for the shape [${shape}].`);
-  return graph.constant(indicesBelow(size), [size]);
+  return typeof size === "number" ? graph.constant(indicesBelow(size), [size]) : undefined;
 }

@@ -4,16 +4,16 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openDatabase } from "../../src/catalog/database.js";
-import { recordEvents } from "../../src/catalog/events.js";
-import { upsertItems } from "../../src/catalog/items.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { hardwareOnly } from "../../src/tensor/find-device.js";
 import { espalier, startEspalier } from "../support/cli.js";
 import { atEnd, temporaryFolder } from "../support/database.js";
 import { adminKey, apiOf, clients } from "../support/server.js";
+import { stockAndTrain } from "../support/shop.js";
 import { needLosableVulkan, needVulkan } from "../support/vulkan.js";
 
-const shop = generateShop({ items: 80, users: 40 });
+const size = { items: 80, users: 40 };
+const shop = generateShop(size);
 const data = temporaryFolder();
 const requests = [
   { strategy: "BEAM" },
@@ -22,21 +22,18 @@ const requests = [
 ].map((options, user) => ({ userId: shop.users[user].id, options }));
 
 let training = null;
-async function trainOnWebGpu(env) {
+async function train() {
   const db = await openDatabase({ folder: data });
-  await upsertItems(db, shop.items);
-  await recordEvents(db, shop.events);
+  await stockAndTrain(db, size);
   await db.close();
-  const args = ["train", "--data", data, "--device", "webgpu", "--set", "epochs=2"];
-  expect(await espalier(args, { env })).toMatchObject({ status: 0 });
 }
 
-/** Gives `work` a server whose model was trained on WebGPU. Returns how the command ended. */
+/** Gives `work` a server with two ranking threads. Returns how the command ended. */
 async function whileServing(args, env, work) {
-  training ??= trainOnWebGpu(env);
+  training ??= train();
   await training;
   const server = startEspalier(["serve", "--port", "0", "--data", data, ...args], {
-    env: { ...env, ESPALIER_ADMIN_KEY: adminKey },
+    env: { ...env, ESPALIER_ADMIN_KEY: adminKey, ESPALIER_MAX_RANKING_THREADS: "2" },
   });
   atEnd(() => server.child.kill("SIGKILL"));
   const [, url] = await server.printed(/Serving GraphQL at (\S+)/);

@@ -22,6 +22,8 @@ function environmentOf(manifest) {
     VK_DRIVER_FILES: manifest,
     VK_ICD_FILENAMES: manifest,
     LD_LIBRARY_PATH: join(prefix, "lib"),
+    // Shaders that are not optimized compile sooner.
+    GALLIVM_PERF: "nopt",
   };
 }
 
