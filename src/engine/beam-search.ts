@@ -8,6 +8,8 @@ import {
   equal,
   gather,
   gatherElements,
+  lookUp,
+  max,
   min,
   mul,
   reshape,
@@ -16,7 +18,7 @@ import {
   topK,
   unsqueeze,
 } from "../tensor/ops.js";
-import { groupSize } from "./dense-rows.js";
+import { impossible } from "./dense-rows.js";
 import type { Trie } from "./trie.js";
 
 /**
@@ -33,10 +35,6 @@ export function layoutOf({ levels }: Trie): Layout {
   return levels.map(({ offsets, dense }) => (dense && "dense") || (offsets ? "sparse" : "single"));
 }
 
-// Not minus infinity, which WebGPU shaders need not support. Scores are never above zero, so the
-// lesser of a score and a large number with a sign is the score, or impossible.
-export const impossible = -1e30;
-
 const largestCode = 2 ** 16 - 1;
 
 interface Beams {
@@ -50,6 +48,7 @@ interface Beams {
 export function beamSearchGraph(
   graph: Graph,
   layout: Layout,
+  isWeighted: boolean,
   nextCode: NextCode,
 ): Record<string, Value> {
   const roots = graph.input("roots", "int32", ["batch", 1]);
@@ -57,26 +56,18 @@ export function beamSearchGraph(
   const outputs: Record<string, Value> = {};
   for (const [level, kind] of layout.entries()) {
     // The softmax is over all codes, so an item's score does not depend on the constraint.
-    beams = new Step(graph, level, beams)[kind](nextCode(beams.prefix, beams.parents));
+    beams = new Step(graph, level, beams, isWeighted)[kind](nextCode(beams.prefix, beams.parents));
     outputs[`scores${level}`] = beams.scores;
   }
   return { ...outputs, leaves: beams.nodes };
 }
-
-const inGroup = (value: (bits: number, place: number) => number): number[] =>
-  Array.from({ length: 2 ** groupSize * groupSize }, (_, at) => value(at >>> 3, at & 7));
-const groupSigns = Float32Array.from(
-  inGroup((bits, place) => ((bits >>> place) & 1 ? -impossible : impossible)),
-);
-const groupRanks = Int32Array.from(
-  inGroup((bits, place) => [...(bits % 2 ** place).toString(2)].filter(Number).length),
-);
 
 class Step {
   constructor(
     private readonly graph: Graph,
     private readonly level: number,
     private readonly beams: Beams,
+    private readonly isWeighted: boolean,
   ) {}
 
   /** Every beam reads as many children as the widest node has; the surplus repeats its last one. */
@@ -87,32 +78,25 @@ class Step {
     const first = gather(offsets, nodes);
     const last = sub(gather(offsets, add(nodes, 1)), 1);
     const edges = min(add(first, slots), last); // [batch, beam, width]
-    const codes = cast(gather(this.vector("codes", "uint16"), edges), "int32");
+    const codes = cast(lookUp(this.vector("codes", "uint16"), edges), "int32");
 
-    const room = mul(add(cast(sub(last, first), "float32"), 0.5), -impossible);
+    // Zero for the last child, and impossible or less past it.
+    const room = mul(cast(sub(last, first), "float32"), -impossible);
     const signs = sub(room, this.input("slotCosts", "float32", slots.shape));
-    const { picks, finish } = this.pick(gatherElements(logProbs, codes, 2), signs);
+    const { picks, finish } = this.pick(
+      gatherElements(logProbs, codes, 2),
+      signs,
+      this.input("width", "int32", [1]),
+    );
     return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 
   dense(logProbs: Value): Beams {
-    const { graph } = this;
     const size = Number(logProbs.shape[2]);
-    const rowsOf = (name: string): Value =>
-      gather(this.input(name, "int32", [this.dim("nodes"), size / groupSize]), this.beams.nodes);
-    const bits = rowsOf("bits"); // [batch, beam, group]
-    const signs = gather(graph.constant(groupSigns, [2 ** groupSize, groupSize]), bits);
-    const { picks, parents, finish } = this.pick(logProbs, reshape(signs, [0, 0, size]));
-
-    const groups = div(picks, groupSize);
-    const place = add(picks, mul(sub(this.at(bits, groups, 2 ** groupSize), groups), groupSize));
-    const rank = gather(graph.constant(groupRanks, [groupRanks.length]), place);
-    // A beam that only pads may point past the last edge.
-    const edges = min(
-      add(this.at(rowsOf("starts"), groups), rank),
-      this.input("lastEdge", "int32", [1]),
-    );
-    return finish(edges, sub(picks, mul(parents, size)));
+    const rows = gather(this.input("rows", "float32", [this.dim("nodes"), size]), this.beams.nodes);
+    const { picks, parents, finish } = this.pick(logProbs, rows, size);
+    // A beam that only pads has no edge, and stands on the first.
+    return finish(cast(max(this.at(rows, picks), 0), "int32"), sub(picks, mul(parents, size)));
   }
 
   /** With no choice to make, beams stay in their places. No edge here is dead unless its parent is. */
@@ -127,13 +111,14 @@ class Step {
   private pick(
     logProbs: Value,
     signs: Value,
+    width: Value | number,
   ): { picks: Value; parents: Value; finish(nodes: Value, codes: Value): Beams } {
     const { scores, prefix } = this.beams;
     const sums = add(min(signs, unsqueeze(scores, 2)), this.weighted(logProbs));
     const candidates = reshape(this.strikeDead(sums), ["batch", this.dim("candidates")]);
     const keep = this.input("keep", "int64", [1]);
     const best = topK(candidates, keep, this.dim("beam"), this.vector("positions", "int32"));
-    const parents = div(best.indices, this.input("width", "int32", [1]));
+    const parents = div(best.indices, width);
     const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1, largestCode));
     return {
       picks: best.indices,
@@ -156,7 +141,7 @@ class Step {
   }
 
   private weighted(logProbs: Value): Value {
-    return mul(logProbs, this.input("weight", "float32", [1]));
+    return this.isWeighted ? mul(logProbs, this.input("weight", "float32", [1])) : logProbs;
   }
 
   /** Reads [batch, beam, any] by positions that run over its last two axes. */

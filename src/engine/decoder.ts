@@ -3,15 +3,9 @@
 import { Graph, type Tensor, type TensorData, type Value } from "../tensor/graph.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "../tensor/session.js";
-import {
-  beamSearchGraph,
-  impossible,
-  type Layout,
-  layoutOf,
-  type NextCode,
-} from "./beam-search.js";
+import { beamSearchGraph, type Layout, layoutOf, type NextCode } from "./beam-search.js";
 import type { DeadEdge } from "./dead-edges.js";
-import { groupSize } from "./dense-rows.js";
+import { impossible } from "./dense-rows.js";
 import { startOf, type Trie, type TrieLevel } from "./trie.js";
 
 /** Writes a model into a graph. `outputs` are whatever else it wants back from a run. */
@@ -44,17 +38,18 @@ export class Decoder {
     private readonly options?: SessionOptions,
   ) {}
 
-  /** Compiles the graph for tries of this layout, once. */
-  sessionFor(layout: Layout): Promise<Session> {
-    const known = this.sessions.get(layout.join());
+  /** Compiles the graph for tries of this layout, once. Few requests weigh their levels. */
+  sessionFor(layout: Layout, isWeighted = false): Promise<Session> {
+    const key = `${layout} ${isWeighted}`;
+    const known = this.sessions.get(key);
     if (known) return known;
     const graph = new Graph();
     const { nextCode, outputs } = this.model(graph);
     const session = compile(
-      { ...outputs, ...beamSearchGraph(graph, layout, nextCode) },
+      { ...outputs, ...beamSearchGraph(graph, layout, isWeighted, nextCode) },
       this.options,
     );
-    this.sessions.set(layout.join(), session);
+    this.sessions.set(key, session);
     return session;
   }
 
@@ -63,8 +58,9 @@ export class Decoder {
     modelFeeds: Record<string, Tensor>,
     search: BeamSearch,
   ): Promise<{ found: Found[]; outputs: Record<string, Tensor> }> {
-    const session = await this.sessionFor(layoutOf(search.trie));
-    const outputs = await session.run({ ...modelFeeds, ...feedsOf(search) });
+    const isWeighted = search.levelWeights.some((weight) => weight !== 1);
+    const session = await this.sessionFor(layoutOf(search.trie), isWeighted);
+    const outputs = await session.run(Object.assign(feedsOf(search, isWeighted), modelFeeds));
     return { found: search.deadEdges.map((_, row) => foundIn(search.trie, outputs, row)), outputs };
   }
 
@@ -85,22 +81,25 @@ function positionsFor(count: number): Tensor {
   return positions;
 }
 
-const levelFeeds = new WeakMap<TrieLevel, Record<string, Tensor>>();
+const feedsOfTries = new WeakMap<Trie, Record<string, Tensor>>();
 
 /** What stays the same for as long as the trie does. */
-function trieFeeds(level: TrieLevel): Record<string, Tensor> {
-  const { offsets, codes, width, dense } = level;
+function trieFeeds(trie: Trie): Record<string, Tensor> {
+  const known = feedsOfTries.get(trie);
+  if (known) return known;
+  const entries = trie.levels.flatMap((level, at) =>
+    Object.entries(levelFeeds(level)).map(([name, tensor]) => [`${name}${at}`, lasting(tensor)]),
+  );
+  const feeds = Object.fromEntries(entries);
+  feedsOfTries.set(trie, feeds);
+  return feeds;
+}
+
+function levelFeeds({ offsets, codes, width, dense }: TrieLevel): Record<string, Tensor> {
   if (!offsets) return { codes: vector(codes) };
-  if (dense) {
-    const shape = [offsets.length - 1, dense.bits.length / (offsets.length - 1)];
-    return {
-      bits: { data: dense.bits, shape },
-      starts: { data: dense.starts, shape },
-      lastEdge: vector(Int32Array.of(codes.length - 1)),
-      width: vector(Int32Array.of(shape[1] * groupSize)),
-    };
-  }
-  const slots = new Int32Array(width).map((_, slot) => slot);
+  const nodeCount = offsets.length - 1;
+  if (dense) return { rows: { data: dense, shape: [nodeCount, dense.length / nodeCount] } };
+  const slots = indicesBelow(width);
   return {
     offsets: vector(offsets),
     codes: vector(codes),
@@ -110,29 +109,20 @@ function trieFeeds(level: TrieLevel): Record<string, Tensor> {
   };
 }
 
-function lastingFeeds(level: TrieLevel): Record<string, Tensor> {
-  const known = levelFeeds.get(level);
-  if (known) return known;
-  const entries = Object.entries(trieFeeds(level)).map(([name, tensor]) => [name, lasting(tensor)]);
-  const feeds = Object.fromEntries(entries);
-  levelFeeds.set(level, feeds);
-  return feeds;
-}
-
-function feedsOf({ trie, beamWidth, levelWeights, deadEdges }: BeamSearch): Record<string, Tensor> {
+function feedsOf(search: BeamSearch, isWeighted: boolean): Record<string, Tensor> {
+  const { trie, beamWidth, levelWeights, deadEdges } = search;
   const batch = deadEdges.length;
-  const feeds: Record<string, Tensor> = {
-    roots: { data: new Int32Array(batch), shape: [batch, 1] },
-  };
+  const feeds: Record<string, Tensor> = Object.create(trieFeeds(trie));
+  feeds.roots = { data: new Int32Array(batch), shape: [batch, 1] };
   let beamCount = 1;
-  trie.levels.forEach((level, at) => {
-    const own = lastingFeeds(level);
-    for (const name in own) feeds[`${name}${at}`] = own[name];
-    feeds[`weight${at}`] = vector(Float32Array.of(levelWeights[at]));
-    if (!level.offsets) return;
+  trie.levels.forEach(({ offsets, codes, width, dense }, at) => {
+    if (isWeighted) feeds[`weight${at}`] = vector(Float32Array.of(levelWeights[at]));
+    if (!offsets) return;
 
-    feeds[`positions${at}`] = positionsFor(beamCount * intsOf(own.width)[0]);
-    beamCount = Math.min(beamWidth, beamCount * level.width, level.codes.length);
+    feeds[`positions${at}`] = positionsFor(
+      beamCount * (dense ? dense.length / (offsets.length - 1) : width),
+    );
+    beamCount = Math.min(beamWidth, beamCount * width, codes.length);
     feeds[`keep${at}`] = vector(BigInt64Array.of(BigInt(beamCount)));
     const deadCount = Math.max(1, ...deadEdges.map((dead) => dead[at].length));
     const nodes = new Int32Array(batch * deadCount).fill(-1);
@@ -140,9 +130,7 @@ function feedsOf({ trie, beamWidth, levelWeights, deadEdges }: BeamSearch): Reco
     deadEdges.forEach((dead, row) => {
       dead[at].forEach(({ node, edge }, place) => {
         nodes[row * deadCount + place] = node;
-        slots[row * deadCount + place] = level.dense
-          ? level.codes[edge]
-          : edge - startOf(level.offsets, node);
+        slots[row * deadCount + place] = dense ? codes[edge] : edge - offsets[node];
       });
     });
     feeds[`deadNodes${at}`] = { data: nodes, shape: [batch, 1, deadCount] };
@@ -151,8 +139,7 @@ function feedsOf({ trie, beamWidth, levelWeights, deadEdges }: BeamSearch): Reco
   return feeds;
 }
 
-// A score that has met `impossible` is at most half of it.
-const leastPossible = impossible / 4;
+const leastPossible = impossible / 2;
 
 function foundIn(
   { levels, runs, items }: Trie,

@@ -1,39 +1,31 @@
-// A wide level's edges as one bit per node and code. The search then masks whole rows of
+// A wide level as one row per node, with a cell for every code. The search then masks whole rows of
 // log-probabilities, which is several times faster than gathering each child.
 
-/** Codes go in groups of eight. */
-export interface DenseRows {
-  /** Which codes of the group the node has, lowest code in the lowest bit. */
-  bits: Int32Array; // [node, group]
-  /** The first of the node's edges in the group. */
-  starts: Int32Array; // [node, group]
-}
+// Not minus infinity, which WebGPU shaders need not support. Scores are never above zero, so the
+// lesser of a score and a cell is the score, or this.
+export const impossible = -(2 ** 100);
 
-export const groupSize = 8;
+// A float holds every whole number up to this.
+const mostEdges = 2 ** 24;
+const smallCells = 2 ** 18;
 
-/** Both tables together take one byte per node and code. */
+/** A small table is worth it even if it is mostly empty; a large one must be half full. */
 export function isWorthDense(offsets: Int32Array, width: number, codebookSize: number): boolean {
-  const [nodes, edges] = [offsets.length - 1, offsets[offsets.length - 1]];
-  return (
-    codebookSize % groupSize === 0 && width > codebookSize / 6 && nodes * codebookSize <= 32 * edges
-  );
+  const [cells, edges] = [(offsets.length - 1) * codebookSize, offsets[offsets.length - 1]];
+  return width > codebookSize / 6 && edges <= mostEdges && cells <= Math.max(smallCells, 2 * edges);
 }
 
+/** [node, code]: the edge's number, or `impossible` where the node has no such child. */
 export function denseRowsOf(
   offsets: Int32Array,
   codes: Uint16Array,
   codebookSize: number,
-): DenseRows {
-  const groups = codebookSize / groupSize;
-  const bits = new Int32Array((offsets.length - 1) * groups);
-  const starts = new Int32Array(bits.length);
+): Float32Array {
+  const rows = new Float32Array((offsets.length - 1) * codebookSize).fill(impossible);
   for (let node = 0; node + 1 < offsets.length; node++) {
-    // Backwards, so that a group's first edge is written last. An empty group's is never read.
-    for (let edge = offsets[node + 1] - 1; edge >= offsets[node]; edge--) {
-      const group = node * groups + (codes[edge] >>> 3);
-      bits[group] |= 1 << (codes[edge] & 7);
-      starts[group] = edge;
+    for (let edge = offsets[node]; edge < offsets[node + 1]; edge++) {
+      rows[node * codebookSize + codes[edge]] = edge;
     }
   }
-  return { bits, starts };
+  return rows;
 }

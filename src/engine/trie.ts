@@ -1,6 +1,6 @@
 // The prefix tree of a set of items' codes, as compressed sparse rows.
 
-import { type DenseRows, denseRowsOf, isWorthDense } from "./dense-rows.js";
+import { denseRowsOf, isWorthDense } from "./dense-rows.js";
 import { type CodeTable, itemsPerStep, sortInSteps } from "./sort.js";
 
 /**
@@ -13,7 +13,7 @@ export interface TrieLevel {
   codes: Uint16Array; // [edge]
   /** The most children that any node has. */
   width: number;
-  dense?: DenseRows;
+  dense?: Float32Array; // [node, code]
 }
 
 /** The last level's edge e is the leaf that holds items[runs[e]] up to items[runs[e + 1]]. */
@@ -78,8 +78,8 @@ export function* compact(
   const leafCount = trie.levels[trie.levels.length - 1].codes.length;
   for (const [at, level] of trie.levels.entries()) {
     const offsets = level.offsets as Int32Array;
-    const isCompact = at > 0 && trie.items.length >= Math.max(1, leastItemsToCompact);
-    if (isCompact && offsets.length - 1 === leafCount) {
+    const isCompact = trie.items.length >= Math.max(1, leastItemsToCompact);
+    if (isCompact && at > 0 && offsets.length - 1 === leafCount) {
       level.offsets = undefined;
       continue;
     }
@@ -97,12 +97,7 @@ export function sortByCodes(items: Int32Array, table: CodeTable): Int32Array {
 }
 
 export function trieBytes({ levels, runs, items }: Trie): number {
-  const arrays = levels.flatMap(({ offsets, codes, dense }) => [
-    offsets,
-    codes,
-    dense?.bits,
-    dense?.starts,
-  ]);
+  const arrays = levels.flatMap(({ offsets, codes, dense }) => [offsets, codes, dense]);
   return [runs, items, ...arrays].reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
 }
 

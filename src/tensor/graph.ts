@@ -67,7 +67,7 @@ export type Source =
 export interface Fused {
   kind: "fused";
   value: Value;
-  op: Op | "LogSoftmax";
+  op: Op | "LogSoftmax" | "Shape";
   inputs: Value[];
   attributes: Attributes;
 }

@@ -180,6 +180,15 @@ export function gather(table: Value, indices: Value): Value {
   return operation("Gather", [table, indices], [...indices.shape, ...table.shape.slice(1)]);
 }
 
+/** As gather, from a vector. On the CPU, Gather costs several times as much for each element. */
+export function lookUp(vector: Value, indices: Value): Value {
+  const value = gather(vector, indices);
+  const flat = reshape(indices, [-1]);
+  const picked = operation("GatherElements", [vector, flat], flat.shape);
+  const shape = fused(integers(indices, []), "Shape", [indices]);
+  return fused(value, "Reshape", [picked, shape]);
+}
+
 const FLOAT_EXACT_UP_TO = 2 ** 24;
 
 /**

@@ -36,11 +36,12 @@ export async function compile(
   const outputNames = Object.keys(outputs);
   return {
     async run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {
-      const inputs = session.inputNames.map((name) => {
+      const inputs: Record<string, InstanceType<typeof ort.Tensor>> = {};
+      for (const name of session.inputNames) {
         const { data, shape } = requireFeed(carried[name] ?? feeds[name] ?? constants[name], name);
-        return [name, new ort.Tensor(dtypeOf(data), data, shape)];
-      });
-      const results = readOutputs(await session.run(Object.fromEntries(inputs)), outputNames);
+        inputs[name] = new ort.Tensor(dtypeOf(data), data, shape);
+      }
+      const results = readOutputs(await session.run(inputs), outputNames);
       for (const name in carried) {
         carried[name].data = results[name].data;
         delete results[name];
