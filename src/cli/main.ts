@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { demoCommand } from "./demo.js";
 import { evaluateCommand } from "./evaluate.js";
 import { importCommand } from "./import.js";
+import { modelCommand } from "./model.js";
 import { serveCommand } from "./serve.js";
 import { trainCommand } from "./train.js";
 
@@ -14,6 +15,7 @@ const program = new Command("espalier")
   .addCommand(importCommand())
   .addCommand(trainCommand())
   .addCommand(evaluateCommand())
+  .addCommand(modelCommand())
   .addCommand(serveCommand());
 
 try {

@@ -30,11 +30,15 @@ export async function withDatabase<Result>(
 }
 
 /** For a command that needs data, so that a mistyped folder is not made only to be found empty. */
-export function requireDatabase(options: StorageOptions): void {
+export function requireDatabase(
+  options: StorageOptions,
+  lack = "There are no events to learn from",
+  command = "import events FILE",
+): void {
   const location = locate(options);
   if ("url" in location || existsSync(location.folder)) return;
   throw new InputError(
-    `There are no events to learn from: the data folder ${location.folder} does not exist. Check --data, or run: espalier import events FILE`,
+    `${lack}: the data folder ${location.folder} does not exist. Check --data, or run: espalier ${command}`,
   );
 }
 

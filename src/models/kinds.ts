@@ -1,10 +1,13 @@
 // The kinds of model, by the name that the command line and a model file give them.
 
 import { didYouMean, InputError } from "../errors.js";
+import { exportGenerative } from "./generative/export.js";
 import type { GenerativeModel } from "./generative/model.js";
 import { GenerativeRanker } from "./generative/ranker.js";
 import { parseSettings } from "./generative/settings.js";
 import { trainGenerative } from "./generative/train.js";
+import type { ImportedModel } from "./imported/model.js";
+import { ImportedRanker } from "./imported/ranker.js";
 import type { ModelFile } from "./model-file.js";
 import type { Ranker, RankerOptions } from "./ranker.js";
 import type { TrainingData, TrainingMonitor } from "./training.js";
@@ -16,20 +19,35 @@ export interface ModelKind<Model extends { settings: object } = { settings: obje
   checkSettings(settings: Settings): void;
   train(data: TrainingData, settings: Settings, monitor: TrainingMonitor): Promise<Model>;
   load(file: ModelFile<Model>, options: RankerOptions): Promise<Ranker>;
+  /** Its files by name. `ids` names the item in each of the model's rows. */
+  export(model: Model, ids: string[]): Record<string, Uint8Array | string>;
 }
 
 const generative: ModelKind<GenerativeModel> = {
   checkSettings: parseSettings,
   train: (data, settings, monitor) => trainGenerative(data, parseSettings(settings), monitor),
   load: (file, options) => GenerativeRanker.load(file, options),
+  export: exportGenerative,
 };
 
-const kinds = new Map<string, ModelKind>([["generative", generative]]);
+function refuseTraining(): never {
+  throw new InputError("An imported model is trained elsewhere. Run: espalier model import");
+}
+
+const imported: ModelKind<ImportedModel> = {
+  checkSettings: refuseTraining,
+  train: refuseTraining,
+  load: (file, options) => ImportedRanker.load(file, options),
+  export: ({ files }) => files,
+};
+
+const trainable = new Map<string, ModelKind>([["generative", generative]]);
+const kinds = new Map<string, ModelKind>([...trainable, ["imported", imported]]);
 
 export function modelKind(name: string): ModelKind {
   const kind = kinds.get(name);
   if (kind) return kind;
-  const names = [...kinds.keys()];
+  const names = [...trainable.keys()];
   const fix = didYouMean(name, names) || ` Use one of: ${names.join(", ")}.`;
   throw new InputError(`There is no kind of model "${name}".${fix}`);
 }

@@ -40,6 +40,7 @@ export function encodeModel(
   const output: proto.onnx.IValueInfoProto[] = [];
   const initializer: proto.onnx.ITensorProto[] = [];
   const node: proto.onnx.INodeProto[] = [];
+  const opsetImport = [{ domain: "", version: OPSET }];
 
   for (const value of ancestors(Object.values(outputs), (source) =>
     computedFrom(source, isForCpu),
@@ -56,6 +57,8 @@ export function encodeModel(
       const { buffer, byteOffset, byteLength } = source.data;
       const rawData = new Uint8Array(buffer, byteOffset, byteLength);
       initializer.push({ name, dataType: elemType, dims: shape.map(Number), rawData });
+    } else if (source.kind === "spliced") {
+      source.write({ node, initializer, opsetImport }, name, source.inputs.map(nameOf));
     } else if (source.kind === "fused") {
       const opType = isForCpu ? source.op : "Identity";
       node.push({ opType, input: computedFrom(source, isForCpu).map(nameOf), output: [name] });
@@ -75,7 +78,7 @@ export function encodeModel(
   }
   const bytes = ModelProto.encode({
     irVersion: IR_VERSION,
-    opsetImport: [{ version: OPSET }],
+    opsetImport,
     graph: { name: "espalier", input, output, initializer, node },
   }).finish();
   return { bytes, constants };
@@ -83,7 +86,7 @@ export function encodeModel(
 
 function computedFrom(source: Source, isForCpu: boolean): readonly Value[] {
   if (source.kind === "fused") return [isForCpu ? source.input : source.value];
-  if (source.kind === "operation") return source.inputs;
+  if (source.kind === "operation" || source.kind === "spliced") return source.inputs;
   if (source.kind === "second") return [source.first];
   return source.kind === "shortcut" ? [source.value] : [];
 }

@@ -1,5 +1,7 @@
 // A computation, written down but not run: values that know their operator, inputs and shape.
 
+import type { Spliced } from "./splice.js";
+
 export type DType = "float32" | "int32" | "uint16" | "bool" | "int64";
 
 /** A size, or the name of one that is known only when the graph runs. */
@@ -52,6 +54,7 @@ export type Source =
   | { kind: "input"; name: string }
   | { kind: "constant"; data: TensorData }
   | Operation
+  | Spliced
   /** A second output of the operation that made `first`. */
   | { kind: "second"; first: Value }
   /** Equal to `value`, but differentiated by `gradient` and not through the steps that made it. */

@@ -5,11 +5,11 @@ import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { gather } from "../../tensor/ops.js";
 import { compile, floatsOf, type Session } from "../../tensor/session.js";
+import type { Take } from "../code-search.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
 
-type Take = (item: number, score: number) => void;
 type Sessions = Record<"encode" | "codes" | "similarity", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.

@@ -1,0 +1,145 @@
+// Ranks eligible items with any model that generates codes: along their trie, or all if they are few.
+
+import { BestItems } from "../engine/best-items.js";
+import { Bitmap, numbersIn } from "../engine/bitmap.js";
+import { findDeadEdges } from "../engine/dead-edges.js";
+import type { BeamSearch, Found } from "../engine/decoder.js";
+import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
+import type { CodeTable } from "../engine/sort.js";
+import { buildTrie } from "../engine/trie.js";
+import { InputError } from "../errors.js";
+import type { Ranking, RankOptions, RankQuery } from "./ranker.js";
+
+export type Plan = Required<Omit<RankOptions, "strategy">>;
+export type Take = (item: number, score: number) => void;
+
+/** A model's own part of the work. `State` is what it makes of one history. */
+export interface CodeScorer<State> {
+  /** A run takes as many requests as have this many beams together, and at least one. */
+  beamsPerRun: number;
+  /** Up to this size AUTO scores every item, which is exact and no slower than the search. */
+  mostScoredAll(plan: Plan): number;
+  encode(histories: number[][]): Promise<State[]>;
+  search(histories: number[][], search: BeamSearch): Promise<{ found: Found[]; states: State[] }>;
+  score(state: State, items: Int32Array, plan: Plan, take: Take): Promise<void>;
+}
+
+// A run's memory grows with its beams times a request's masked items.
+const mostMasked = 4096;
+
+export class CodeSearch<State> {
+  constructor(
+    private readonly table: CodeTable,
+    private readonly tries: LiveTries,
+    private readonly scorer: CodeScorer<State>,
+  ) {}
+
+  /** Every eligible item must have codes in the table. */
+  async rank(
+    eligible: EligibleItems,
+    options: RankOptions,
+    queries: RankQuery[],
+  ): Promise<Ranking[]> {
+    const size = eligible.items.size();
+    const plan = this.plan(options, size);
+    const isSmall = size <= this.scorer.mostScoredAll(plan);
+    if (options.strategy === "EXHAUSTIVE" || (options.strategy === "AUTO" && isSmall)) {
+      return this.scoreAll(eligible.items, plan, queries);
+    }
+
+    const view = this.tries.view(eligible);
+    const ranked = new Map<RankQuery, Ranking>();
+    const together = queries.filter(({ masked }) => masked.length <= mostMasked);
+    const batchSize = Math.ceil(this.scorer.beamsPerRun / plan.beamWidth);
+    for (let from = 0; from < together.length; from += batchSize) {
+      const batch = together.slice(from, from + batchSize);
+      (await this.search(view, plan, batch)).forEach(
+        (best, at) => void ranked.set(batch[at], best),
+      );
+    }
+    const results: Ranking[] = [];
+    for (const query of queries) {
+      results.push(ranked.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
+    }
+    return results;
+  }
+
+  private plan({ count, rescore, beamWidth, levelWeights }: RankOptions, setSize: number): Plan {
+    const { depth } = this.table;
+    if (levelWeights && levelWeights.length !== depth) {
+      throw new InputError(
+        `levelWeights has ${levelWeights.length} weights, but the model's IDs have ${depth} levels. Give one weight for each.`,
+      );
+    }
+    return {
+      count,
+      rescore,
+      // Every beam ends in an item that the request may get, so this many always fill the page.
+      beamWidth: Math.max(count, beamWidth ?? Math.max(defaultBeamWidth(setSize), 2 * count)),
+      levelWeights: levelWeights ?? Array(depth).fill(1),
+    };
+  }
+
+  private async scoreAll(items: Bitmap, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
+    const states = await this.scorer.encode(queries.map(({ history }) => history));
+    const results: Ranking[] = [];
+    for (const [row, { masked }] of queries.entries()) {
+      const best = new BestItems(plan.count);
+      await this.score(states[row], without(items, masked), plan, best);
+      results.push({ entries: best.best(), isExact: true });
+    }
+    return results;
+  }
+
+  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
+    const { trie } = view;
+    if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
+    const added = new Set(view.added);
+    const deadEdges = queries.map(({ masked }) => {
+      const own = masked.filter((item) => !added.has(item)).map((item) => this.tries.codesOf(item));
+      return findDeadEdges(trie, [...view.masked.values(), ...own]);
+    });
+    const histories = queries.map(({ history }) => history);
+    const { found, states } = await this.scorer.search(histories, { ...plan, trie, deadEdges });
+
+    const results: Ranking[] = [];
+    for (const [row, query] of queries.entries()) {
+      const masked = new Set(query.masked);
+      const best = new BestItems(plan.count);
+      const unscored = view.added.filter((item) => !masked.has(item));
+      found[row].items.forEach((item, at) => {
+        if (masked.has(item) || view.masked.has(item)) return;
+        if (plan.rescore) unscored.push(item);
+        else best.offer(item, found[row].scores[at]);
+      });
+      await this.score(states[row], Int32Array.from(unscored), plan, best);
+      const entries = best.best();
+      // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
+      const floor = plan.rescore ? -Infinity : (entries.at(-1)?.score ?? -Infinity);
+      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= found[row].bound });
+    }
+    return results;
+  }
+
+  /** On a trie of just the items that this request may get. */
+  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Ranking> {
+    const trie = buildTrie(without(items, query.masked), this.table);
+    const view = { trie, added: [], masked: new Map() };
+    return (await this.search(view, plan, [{ ...query, masked: [] }]))[0];
+  }
+
+  private score(state: State, items: Int32Array, plan: Plan, best: BestItems): Promise<void> {
+    return this.scorer.score(state, items, plan, (item, score) => best.offer(item, score));
+  }
+}
+
+/** In a small set a likely prefix may lead to just one unlikely item, so more of them are kept. */
+function defaultBeamWidth(setSize: number): number {
+  return setSize <= 512 ? 96 : 64;
+}
+
+function without(items: Bitmap, masked: number[]): Int32Array {
+  const rest = items.clone();
+  for (const item of masked) rest.remove(item);
+  return numbersIn(rest);
+}
