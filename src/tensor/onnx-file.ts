@@ -50,7 +50,7 @@ export function readOnnx(bytes: Uint8Array, fileName: string): ForeignGraph {
     opsets,
     inputs: (graph.input ?? []).map(portOf).filter(({ name }) => !weights.has(name)),
     outputs: (graph.output ?? []).map(portOf),
-    nodes: opset < 18 ? (graph.node ?? []).flatMap(toOpset18) : (graph.node ?? []),
+    nodes: opset < 18 ? operationsOf(graph).flatMap(toOpset18) : operationsOf(graph),
     weights,
   };
 }
@@ -67,7 +67,7 @@ export function branchOf(whole: ForeignGraph, condition: string, isTrue: boolean
       const [from, to] = [name ?? "", node.output?.[at] ?? ""];
       return from === to ? [] : { opType: "Identity", input: [from], output: [to] };
     });
-    return [...(branch.node ?? []), ...links];
+    return [...operationsOf(branch), ...links];
   });
   const read = new Set(nodes.flatMap(namesReadBy));
   return {
@@ -113,14 +113,27 @@ function portOf({ name, type }: proto.onnx.IValueInfoProto): Port {
   };
 }
 
-function weightsOf({ initializer }: proto.onnx.IGraphProto): ForeignGraph["weights"] {
+/** Constant nodes count too: they are a third of an export, and every call would repeat them. */
+function weightsOf({ initializer, node }: proto.onnx.IGraphProto): ForeignGraph["weights"] {
+  const constants = (node ?? []).flatMap((own) => {
+    const tensor = constantOf(own);
+    return tensor ? { ...tensor, name: own.output?.[0] } : [];
+  });
   return new Map(
-    initializer?.map((tensor) => {
+    [...(initializer ?? []), ...constants].map((tensor) => {
       const content = TensorProto.encode({ ...tensor, name: "" }).finish();
       const name = `weight:${createHash("sha256").update(content).digest("base64url")}`;
       return [tensor.name ?? "", { ...tensor, name }];
     }),
   );
+}
+
+function constantOf({ opType, attribute }: Node): proto.onnx.ITensorProto | null | undefined {
+  return opType === "Constant" ? attribute?.[0].t : undefined;
+}
+
+function operationsOf({ node }: proto.onnx.IGraphProto): Node[] {
+  return (node ?? []).filter((own) => !constantOf(own));
 }
 
 function namesReadBy({ input, attribute }: Node): string[] {

@@ -9,7 +9,7 @@ import { compile, type Session } from "../../tensor/session.js";
 import type { CodeScorer, Plan, Take } from "../code-search.js";
 import { importedNextCode, promptFeeds } from "./decoding.js";
 import type { ImportedModel } from "./model.js";
-import { readParts } from "./parts.js";
+import { type Parts, readParts } from "./parts.js";
 
 type Prompt = Record<string, Tensor>;
 
@@ -19,21 +19,21 @@ const itemsPerRun = 128;
 export class ImportedScorer implements CodeScorer<Prompt> {
   /** One request at a time: its beams already make a batch, and no prompt needs padding. */
   readonly beamsPerRun = 1;
+  /** Compiled on first use, since each graph holds a copy of the weights. */
+  private exhaustive?: Promise<Session>;
 
   private constructor(
     private readonly model: ImportedModel,
     private readonly table: CodeTable,
     private readonly decoder: Decoder,
-    private readonly exhaustive: Session,
+    private readonly parts: Parts,
   ) {}
 
   static async compile(model: ImportedModel, table: CodeTable): Promise<ImportedScorer> {
     const parts = readParts(model.files, model.settings.decoderStartToken !== undefined);
     const decoder = new Decoder((graph) => ({ nextCode: importedNextCode(graph, parts, model) }));
     await decoder.sessionFor(Array(model.depth).fill("sparse"));
-    const graph = new Graph();
-    const scores = exhaustiveGraph(graph, table, importedNextCode(graph, parts, model));
-    return new ImportedScorer(model, table, decoder, await compile(scores));
+    return new ImportedScorer(model, table, decoder, parts);
   }
 
   /** A set no larger than the beam gives the model the same rows either way. */
@@ -58,13 +58,20 @@ export class ImportedScorer implements CodeScorer<Prompt> {
     const sorted = sortByCodes(items, this.table);
     for (let from = 0; from < sorted.length; from += itemsPerRun) {
       const some = sorted.subarray(from, from + itemsPerRun);
-      await scoreExhaustively(this.exhaustive, request, some, this.table, take);
+      this.exhaustive ??= this.compileExhaustive();
+      await scoreExhaustively(await this.exhaustive, request, some, this.table, take);
     }
   }
 
   async release(): Promise<void> {
-    await this.exhaustive.release();
+    await (await this.exhaustive)?.release();
     await this.decoder.release();
+  }
+
+  private compileExhaustive(): Promise<Session> {
+    const graph = new Graph();
+    const nextCode = importedNextCode(graph, this.parts, this.model);
+    return compile(exhaustiveGraph(graph, this.table, nextCode));
   }
 
   private promptOf(history: number[]): Prompt {

@@ -1,0 +1,135 @@
+import { describe, expect, test } from "vitest";
+import { Bitmap } from "../../../src/engine/bitmap.js";
+import { readExport } from "../../../src/models/imported/read-export.js";
+import { modelKind } from "../../../src/models/kinds.js";
+import { atEnd } from "../../support/database.js";
+import { casesOf, copyOf, editJson, readJson, sourceOf } from "./fixtures.js";
+
+// Only even numbers have codes.
+const numberOf = (id) => 2 * Number(id.replace("item-", ""));
+const all = Array.from({ length: 60 }, (_, row) => 2 * row);
+const closely = (list) =>
+  list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
+const itemsOf = (list) => list.map(({ item }) => item);
+
+async function load(source) {
+  const { model, ids } = await readExport(source);
+  const file = { model, itemNumbers: Int32Array.from(ids, numberOf) };
+  const ranker = await modelKind("imported").load(file, { trieCacheBytes: 1e7 });
+  atEnd(() => ranker.release());
+  async function lists(items, { key = items.join(), ...options }, queries) {
+    const rankings = await ranker.rank(
+      { key, items: new Bitmap(items), catalogVersion: 1 },
+      { count: 10, strategy: "BEAM", rescore: true, ...options },
+      queries.map((query) => ({ masked: [], ...query })),
+    );
+    return rankings.map(({ entries }) => entries);
+  }
+  const list = async (items, options, query) => (await lists(items, options, [query]))[0];
+  return { ranker, lists, list };
+}
+
+describe.each(["t5", "gpt2"])("%s", async (name) => {
+  const { ranker, lists, list } = await load(sourceOf(name));
+  const history = [4, 50, 12];
+
+  test.each(casesOf(name))("it returns what generate does, case %#", async (expected) => {
+    const { beamWidth, items, scores } = expected;
+    const allowed = expected.allowed?.map(numberOf) ?? all;
+    const query = { history: expected.history.map(numberOf) };
+    const wanted = closely(items.map((id, at) => ({ item: numberOf(id), score: scores[at] })));
+    const options = { count: beamWidth, beamWidth };
+    expect(await list(allowed, options, query)).toEqual(wanted);
+    const masked = all.filter((item) => !allowed.includes(item));
+    expect(await list(all, options, { ...query, masked })).toEqual(wanted);
+  });
+
+  test("a beam as wide as the set gives the exhaustive list", async () => {
+    const options = { count: 60, levelWeights: [1, 0.5, 0.25] };
+    const exhaustive = await list(all, { ...options, strategy: "EXHAUSTIVE" }, { history });
+    expect(exhaustive).toHaveLength(60);
+    expect(await list(all, options, { history })).toEqual(closely(exhaustive));
+  });
+
+  test("a request gets the same list in a batch as alone", async () => {
+    const queries = [[2], [1], history, all].map((own) => ({
+      history: own,
+      masked: own.slice(-3),
+    }));
+    const together = await lists(all, { beamWidth: 10 }, queries);
+    expect(together.map(({ length }) => length)).toEqual([10, 0, 10, 10]);
+    for (const [at, query] of queries.entries()) {
+      expect(await list(all, { beamWidth: 10 }, query)).toEqual(closely(together[at]));
+    }
+  });
+
+  test("an item scores the same beside the trie as in it", async () => {
+    await list(all.slice(0, 30), { key: "moving" }, { history });
+    const [moved, query] = [all.slice(10, 40), { history, masked: [24, 70] }];
+    const fresh = await list(moved, { count: 30 }, query);
+    expect(fresh).toHaveLength(28);
+    expect(await list(moved, { key: "moving", count: 30 }, query)).toEqual(closely(fresh));
+  });
+
+  test.each(["BEAM", "EXHAUSTIVE"])("%s never returns an item with no codes", async (strategy) => {
+    await ranker.updateItems([{ item: 500, content: { title: "New", attributes: {} } }]);
+    const found = await list([1, 2, 3, 6, 8, 500], { strategy }, { history, masked: [3, 8] });
+    expect(itemsOf(found).sort()).toEqual([2, 6]);
+    expect(await list([1, 500], { strategy }, { history })).toEqual([]);
+  });
+
+  test("a history is its last 20 items that have codes", async () => {
+    const recent = all.slice(-20);
+    const expected = await list(all, {}, { history: recent });
+    expect(await list(all, {}, { history: [...all, 1, 500] })).toEqual(expected);
+    expect(await list(all, {}, { history: recent.slice(1) })).not.toEqual(closely(expected));
+    expect(await list(all, {}, { history: [1, 500] })).toEqual([]);
+  });
+
+  test("a semantic ID is the file's numbers, or empty", async () => {
+    const given = readJson(sourceOf(name).codes)["item-7"];
+    const codes = String(given).match(/\d+/g).map(Number);
+    expect(await ranker.semanticIds([14, 15, 500])).toEqual([codes, [], []]);
+  });
+});
+
+test("items with equal codes are all reachable, and fill a page", async () => {
+  const source = copyOf("gpt2");
+  editJson(source.codes, (codes) =>
+    Object.fromEntries(Object.keys(codes).map((id, at) => [id, codes[`item-${at % 2}`]])),
+  );
+  const { list } = await load(source);
+  const shown = [];
+  for (let page = 0; page < 6; page++) {
+    shown.push(...itemsOf(await list(all, { beamWidth: 1 }, { history: [0], masked: shown })));
+  }
+  expect(shown.sort((a, b) => a - b)).toEqual(all);
+});
+
+test("a trie with bit rows and levels without offsets gives the exhaustive list", async () => {
+  const source = { ...copyOf("gpt2"), tokenOffsets: [0] };
+  const items = Array.from({ length: 2100 }, (_, row) => 2 * row);
+  const codesOf = (row) => [row % 32, (row >> 5) % 32, row >> 10, (row * 7) % 32, (row * 5) % 31];
+  editJson(source.codes, () =>
+    Object.fromEntries(items.map((_, at) => [`item-${at}`, codesOf(at)])),
+  );
+  const { list } = await load(source);
+  const query = { history: [10, 2000], masked: [10] };
+  expect(await list(items, { beamWidth: 1024 }, query)).toEqual(
+    closely(await list(items, { strategy: "EXHAUSTIVE" }, query)),
+  );
+});
+
+test("a separator goes between items, as if the prompt had been written out", async () => {
+  const source = sourceOf("gpt2");
+  const tokensOf = (id) => readJson(source.codes)[id].map((code, at) => code + 3 + 8 * at);
+  const separated = await load({ ...source, separator: [30], suffix: [31] });
+  const written = await load({
+    ...source,
+    prefix: [2, ...tokensOf("item-1"), 30],
+    suffix: [31],
+  });
+  expect(await separated.list(all, {}, { history: [2, 4] })).toEqual(
+    await written.list(all, {}, { history: [4] }),
+  );
+});
