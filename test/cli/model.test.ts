@@ -1,14 +1,16 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InferenceSession, Tensor } from "onnxruntime-node";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { openDatabase } from "../../src/catalog/database.js";
 import { upsertItems } from "../../src/catalog/items.js";
 import { countModels } from "../../src/catalog/models.js";
+import { readExport } from "../../src/models/imported/read-export.js";
+import { exportModel, storeImportedModel } from "../../src/recommend/model-transfer.js";
 import { disableRuntimeTelemetry } from "../../src/tensor/telemetry.js";
-import { casesOf, copyOf, editJson, readJson, sourceOf } from "../models/imported/fixtures.js";
+import { casesOf, copyOf, editJson, readJson } from "../models/imported/fixtures.js";
 import { espalier } from "../support/cli.js";
-import { temporaryFolder } from "../support/database.js";
+import { atEnd, temporaryFolder } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
 
@@ -17,34 +19,85 @@ disableRuntimeTelemetry();
 const data = temporaryFolder();
 const model = (...args) => espalier(["model", ...args, "--data", data]);
 const failure = (message) => ({ status: 1, stdout: "", stderr: `${message}\n` });
-const [t5, gpt2] = [sourceOf("t5"), sourceOf("gpt2")];
-const codedIds = Object.keys(readJson(t5.codes));
-let shop = null;
+const gpt2 = copyOf("gpt2");
+const codedIds = Object.keys(readJson(gpt2.codes));
+editJson(gpt2.codes, (codes) => ({ gone: [0, 0, 0], ...codes }));
+const importing = (offsets) =>
+  model("import", gpt2.folder, "--codes", gpt2.codes, "--prefix", "2", "--token-offsets", offsets);
 
-async function served(use) {
-  const db = await openDatabase({ folder: data });
-  const api = await startServer(db);
-  try {
-    await use(api, db);
-  } finally {
-    await api.close();
-    await db.close();
-  }
-}
+// One process holds the folder at a time, so the commands run before the server starts.
+const stocking = await openDatabase({ folder: data });
+const shop = await stockAndTrain(stocking, { items: 60, users: 30 });
+await upsertItems(
+  stocking,
+  codedIds.map((id) => ({ id })),
+);
+await stocking.close();
+const folder = join(temporaryFolder(), "new");
+const exported = await model("export", folder);
+const imported = await importing("3,11,19");
+const refused = await importing("3,11,32");
+const db = await openDatabase({ folder: data });
+atEnd(() => db.close());
+const api = await startServer(db);
+const { nodes: stored } = (await api.ask("{ models { nodes { id kind active } } }")).models;
 
-beforeAll(async () => {
-  const db = await openDatabase({ folder: data });
-  shop = await stockAndTrain(db, { items: 60, users: 30 });
-  await upsertItems(
-    db,
-    codedIds.map((id) => ({ id })),
+test("an import is activated, and says which items it covers", () => {
+  expect(stored[0]).toMatchObject({ kind: "IMPORTED", active: true });
+  expect(imported.stdout.split("\n")).toEqual([
+    `Imported and activated the model ${stored[0].id}.`,
+    "It has codes for 60 of the 120 items. The rest follow them, by popularity.",
+    'IDs left out, since they name no item or a variant: 1, such as "gone".',
+    "",
+  ]);
+});
+
+test("a refused import stores nothing", () => {
+  expect(refused).toEqual(
+    failure(
+      'In codes.json, the item "gone" has the code 0, which is the token 32, outside the model\'s vocabulary of 32. Check that it is meant for this model.',
+    ),
   );
-  await db.close();
+  expect(stored).toHaveLength(2);
+});
+
+test("an imported model is served inside a live set", async () => {
+  const { history, allowed, beamWidth, items } = casesOf("gpt2")[1];
+  await api.upsertSet("some", { include: allowed });
+  const request = {
+    recentItemIds: history,
+    where: { constraintSets: ["some"] },
+    first: beamWidth,
+    options: { strategy: "BEAM", beamWidth, includeSeen: true },
+  };
+  expect((await api.recommend(request)).ids).toEqual(items);
+  await api.updateSet("some", { exclude: [items[0]] });
+  const { ids } = await api.recommend(request);
+  expect(ids).toHaveLength(beamWidth);
+  expect(ids).not.toContain(items[0]);
+});
+
+test("an imported model needs items of the catalog, and may be left inactive", async () => {
+  const read = await readExport(gpt2);
+  const strangers = { ...read, ids: read.ids.map((id) => `other ${id}`) };
+  await expect(storeImportedModel(db, strangers, { activate: true })).rejects.toThrow(
+    'None of the 61 IDs in the codes file, such as "other gone", names an item in the catalog.',
+  );
+  await storeImportedModel(db, read, { activate: false });
+  expect(await countModels(db)).toBe(3);
+  expect((await exportModel(db)).id).toBe(stored[0].id);
+});
+
+test("an imported model is exported as it was given", async () => {
+  const { files } = await exportModel(db, stored[0].id);
+  const names = ["config.json", "espalier.json", "model.onnx", "semantic-ids.json"];
+  expect(Object.keys(files).sort()).toEqual(names);
+  expect(readFileSync(join(gpt2.folder, "model.onnx")).equals(files["model.onnx"])).toBe(true);
+  expect(readFileSync(gpt2.codes).equals(files["semantic-ids.json"])).toBe(true);
 });
 
 test("the exported graphs of a trained model give the served scores", async () => {
-  const folder = join(temporaryFolder(), "new");
-  expect((await model("export", folder)).stdout).toContain(`Wrote the model ${shop.model.id}`);
+  expect(exported.stdout).toContain(`Wrote the model ${shop.model.id}`);
   const ints = (values, shape) => new Tensor("int32", Int32Array.from(values), shape);
   const run = async (name, feeds) => {
     const session = await InferenceSession.create(join(folder, name));
@@ -73,78 +126,22 @@ test("the exported graphs of a trained model give the served scores", async () =
     feeds[`code${level}`] = ints(own, [1, ids.length]);
   }
 
-  await served(async (api) => {
-    for (const [rescore, scores] of [
-      [true, rescored],
-      [false, byCodes],
-    ]) {
-      const options = { rescore, strategy: "BEAM" };
-      const request = { recentItemIds, options, where: { exclude: codedIds }, first: 60 };
-      const { edges } = await api.recommend(request);
-      expect(edges).toHaveLength(59);
-      for (const { node, score } of edges)
-        expect(score).toBeCloseTo(scores[ids.indexOf(node.id)], 3);
-    }
-  });
+  for (const [rescore, scores] of [
+    [true, rescored],
+    [false, byCodes],
+  ]) {
+    const options = { model: shop.model.id, rescore, strategy: "BEAM" };
+    const request = { recentItemIds, options, where: { exclude: codedIds }, first: 60 };
+    const { edges } = await api.recommend(request);
+    expect(edges).toHaveLength(59);
+    for (const { node, score } of edges) expect(score).toBeCloseTo(scores[ids.indexOf(node.id)], 3);
+  }
+});
+
+test("an export overwrites nothing", async () => {
   expect(await model("export", folder)).toEqual(
     failure(`${folder} is not an empty folder. Give a new or empty one.`),
   );
-});
-
-test("imported models are served inside a set, and a refused one changes nothing", async () => {
-  const extra = copyOf("t5");
-  editJson(extra.codes, (codes) => ({ ...codes, gone: codes["item-0"] }));
-  const first = await model("import", extra.folder, "--codes", extra.codes);
-  const [, t5Id] = /^Imported and activated the model (\S+)\.\n/.exec(first.stdout);
-  expect(first.stdout).toContain("codes for 60 of the 120 items.");
-  expect(first.stdout).toContain('name no item or a variant: 1, such as "gone".');
-
-  const args = ["import", gpt2.folder, "--codes", gpt2.codes, "--prefix", "2", "--token-offsets"];
-  const second = await model(...args, "3,11,19", "--no-activate");
-  const [, gpt2Id] = /^Imported the model (\S+)\. /.exec(second.stdout);
-  expect(await model(...args, "3,11,32")).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining("outside the model's vocabulary of 32"),
-  });
-  editJson(extra.codes, () => ({ gone: [1] }));
-  expect(
-    await model("import", gpt2.folder, "--codes", extra.codes, "--token-offsets", "0"),
-  ).toEqual(
-    failure(
-      'None of the 1 IDs in the codes file, such as "gone", names an item in the catalog. Check the IDs, or run: espalier import items FILE',
-    ),
-  );
-
-  await served(async (api, db) => {
-    expect(await countModels(db)).toBe(3);
-    expect(await api.ask(`{ model(id: "${t5Id}") { kind active } }`)).toEqual({
-      model: { kind: "IMPORTED", active: true },
-    });
-    for (const [name, id] of [["t5"], ["gpt2", gpt2Id]]) {
-      const { history, allowed, beamWidth, items } = casesOf(name)[1];
-      await api.upsertSet(name, {});
-      await api.updateSet(name, { include: allowed });
-      const request = {
-        recentItemIds: history,
-        where: { constraintSets: [name] },
-        first: beamWidth,
-        options: { model: id, strategy: "BEAM", beamWidth, includeSeen: true },
-      };
-      expect((await api.recommend(request)).ids).toEqual(items);
-      await api.updateSet(name, { exclude: [items[0]] });
-      const { ids } = await api.recommend(request);
-      expect(ids).toHaveLength(beamWidth);
-      expect(ids).not.toContain(items[0]);
-    }
-  });
-
-  const folder = temporaryFolder();
-  await model("export", "--model", gpt2Id, folder);
-  const names = ["config.json", "espalier.json", "model.onnx", "semantic-ids.json"];
-  expect(readdirSync(folder).sort()).toEqual(names);
-  const bytesIn = (own) => readFileSync(join(own, "model.onnx"));
-  expect(bytesIn(folder).equals(bytesIn(gpt2.folder))).toBe(true);
-  expect(readJson(folder, "semantic-ids.json")).toEqual(readJson(gpt2.codes));
 });
 
 test("an imported model cannot be trained", async () => {

@@ -3,7 +3,7 @@ import { Bitmap } from "../../../src/engine/bitmap.js";
 import { readExport } from "../../../src/models/imported/read-export.js";
 import { modelKind } from "../../../src/models/kinds.js";
 import { atEnd } from "../../support/database.js";
-import { casesOf, copyOf, editJson, readJson, sourceOf } from "./fixtures.js";
+import { casesOf, readJson, sourceOf } from "./fixtures.js";
 
 // Only even numbers have codes.
 const numberOf = (id) => 2 * Number(id.replace("item-", ""));
@@ -12,8 +12,9 @@ const closely = (list) =>
   list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
 const itemsOf = (list) => list.map(({ item }) => item);
 
-async function load(source) {
-  const { model, ids } = await readExport(source);
+const exports = { t5: await readExport(sourceOf("t5")), gpt2: await readExport(sourceOf("gpt2")) };
+
+async function load({ model, ids }) {
   const file = { model, itemNumbers: Int32Array.from(ids, numberOf) };
   const ranker = await modelKind("imported").load(file, { trieCacheBytes: 1e7 });
   atEnd(() => ranker.release());
@@ -30,7 +31,7 @@ async function load(source) {
 }
 
 describe.each(["t5", "gpt2"])("%s", async (name) => {
-  const { ranker, lists, list } = await load(sourceOf(name));
+  const { ranker, lists, list } = await load(exports[name]);
   const history = [4, 50, 12];
 
   test.each(casesOf(name))("it returns what generate does, case %#", async (expected) => {
@@ -94,11 +95,9 @@ describe.each(["t5", "gpt2"])("%s", async (name) => {
 });
 
 test("items with equal codes are all reachable, and fill a page", async () => {
-  const source = copyOf("gpt2");
-  editJson(source.codes, (codes) =>
-    Object.fromEntries(Object.keys(codes).map((id, at) => [id, codes[`item-${at % 2}`]])),
-  );
-  const { list } = await load(source);
+  const { model, ids } = exports.gpt2;
+  const codes = model.codes.map((_, at) => model.codes[at % 6]);
+  const { list } = await load({ ids, model: { ...model, codes } });
   const shown = [];
   for (let page = 0; page < 6; page++) {
     shown.push(...itemsOf(await list(all, { beamWidth: 1 }, { history: [0], masked: shown })));
@@ -106,30 +105,31 @@ test("items with equal codes are all reachable, and fill a page", async () => {
   expect(shown.sort((a, b) => a - b)).toEqual(all);
 });
 
-test("a trie with bit rows and levels without offsets gives the exhaustive list", async () => {
-  const source = { ...copyOf("gpt2"), tokenOffsets: [0] };
-  const items = Array.from({ length: 2100 }, (_, row) => 2 * row);
-  const codesOf = (row) => [row % 32, (row >> 5) % 32, row >> 10, (row * 7) % 32, (row * 5) % 31];
-  editJson(source.codes, () =>
-    Object.fromEntries(items.map((_, at) => [`item-${at}`, codesOf(at)])),
-  );
-  const { list } = await load(source);
-  const query = { history: [10, 2000], masked: [10] };
-  expect(await list(items, { beamWidth: 1024 }, query)).toEqual(
-    closely(await list(items, { strategy: "EXHAUSTIVE" }, query)),
+test("a trie with bit rows and a level without offsets gives the exhaustive list", async () => {
+  const rows = Array.from({ length: 2100 }, (_, row) => row);
+  const model = {
+    ...exports.gpt2.model,
+    codebookSize: 64,
+    codes: Uint16Array.from(rows.flatMap((row) => [row >> 6, row % 64, (row * 7) % 32])),
+    tokens: new Int32Array(3 * 64).map((_, at) => at % 32),
+  };
+  const { list } = await load({ model, ids: rows.map((row) => `item-${row}`) });
+  const [items, query] = [rows.map((row) => 2 * row), { history: [10, 2000], masked: [10] }];
+  // Codes share tokens here, so items tie and only the scores have one order.
+  const scores = async (options) => (await list(items, options, query)).map(({ score }) => score);
+  expect(await scores({ beamWidth: 2100 })).toEqual(
+    (await scores({ strategy: "EXHAUSTIVE" })).map((score) => expect.closeTo(score, 3)),
   );
 });
 
 test("a separator goes between items, as if the prompt had been written out", async () => {
-  const source = sourceOf("gpt2");
-  const tokensOf = (id) => readJson(source.codes)[id].map((code, at) => code + 3 + 8 * at);
-  const separated = await load({ ...source, separator: [30], suffix: [31] });
-  const written = await load({
-    ...source,
-    prefix: [2, ...tokensOf("item-1"), 30],
-    suffix: [31],
-  });
-  expect(await separated.list(all, {}, { history: [2, 4] })).toEqual(
-    await written.list(all, {}, { history: [4] }),
+  const { model, ids } = exports.gpt2;
+  const listWith = async (format, history) => {
+    const settings = { ...model.settings, ...format };
+    return (await load({ ids, model: { ...model, settings } })).list(all, {}, { history });
+  };
+  const tokens = readJson(sourceOf("gpt2").codes)["item-1"].map((code, at) => code + 3 + 8 * at);
+  expect(await listWith({ separator: [30] }, [2, 4])).toEqual(
+    await listWith({ prefix: [2, ...tokens, 30] }, [4]),
   );
 });
