@@ -77,6 +77,29 @@ test("an imported model is served inside a live set", async () => {
   expect(ids).not.toContain(items[0]);
 });
 
+test("items with no codes follow the model's own, across pages", async () => {
+  await api.upsertItems([{ id: "later", title: "Added after the import" }]);
+  const request = { recentItemIds: ["item-1"], first: 70 };
+  const first = await api.recommend(request);
+  const second = await api.recommend({ ...request, after: first.endCursor });
+  const edges = [...first.edges, ...second.edges];
+  expect(edges.map(({ source }) => source)).toEqual([
+    ...Array(59).fill("MODEL"),
+    ...Array(61).fill("POPULAR"),
+  ]);
+  expect(
+    edges
+      .slice(59)
+      .map(({ node }) => node.id)
+      .sort(),
+  ).toEqual([...shop.ids, "later"].sort());
+  const strangers = await api.recommend({ recentItemIds: ["later"], first: 2 });
+  expect(strangers.edges.map(({ source }) => source)).toEqual(["POPULAR", "POPULAR"]);
+  expect(await api.ask('{ item(id: "later") { semanticId } }')).toEqual({
+    item: { semanticId: null },
+  });
+});
+
 test("an imported model needs items of the catalog, and may be left inactive", async () => {
   const read = await readExport(gpt2);
   const strangers = { ...read, ids: read.ids.map((id) => `other ${id}`) };
@@ -131,7 +154,12 @@ test("the exported graphs of a trained model give the served scores", async () =
     [false, byCodes],
   ]) {
     const options = { model: shop.model.id, rescore, strategy: "BEAM" };
-    const request = { recentItemIds, options, where: { exclude: codedIds }, first: 60 };
+    const request = {
+      recentItemIds,
+      options,
+      where: { exclude: [...codedIds, "later"] },
+      first: 60,
+    };
     const { edges } = await api.recommend(request);
     expect(edges).toHaveLength(59);
     for (const { node, score } of edges) expect(score).toBeCloseTo(scores[ids.indexOf(node.id)], 3);
