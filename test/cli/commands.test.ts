@@ -37,7 +37,7 @@ test("training in a folder that does not exist does not make it", async () => {
 test("the demo serves its own example, and holds its folder while it runs", async () => {
   const demo = startEspalier(["demo", "--port", "0", "--data", data]);
   atEnd(() => demo.child.kill("SIGKILL"));
-  const [, key, url, body] = await demo.printed(/Admin key: (\S+).*at (\S+).* -d '(.*)'/s);
+  const [, key, url, body] = await demo.printed(/Admin key: (\S+).*GraphQL at (\S+).* -d '(.*)'/s);
   const api = apiOf(clients["graphql-request"](url, key));
   expect((await api.ask(JSON.parse(body).query)).recommendations.nodes).toHaveLength(3);
   expect(await espalier(["train", "--data", data])).toEqual(

@@ -14,7 +14,9 @@ export const clients = {
   "graphql-request"(url, key = adminKey) {
     const headers = { Authorization: `Bearer ${key}` };
     const client = new GraphQLClient(url, { headers, errorPolicy: "all" });
-    return (query, variables) => client.rawRequest(query, variables);
+    // It throws on a status of 400, which a query that fails validation has.
+    return (query, variables) =>
+      client.rawRequest(query, variables).catch((error) => error.response ?? Promise.reject(error));
   },
   "Apollo Client"(url, key = adminKey) {
     const link = new HttpLink({ uri: url, headers: { Authorization: `Bearer ${key}` } });

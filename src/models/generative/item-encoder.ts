@@ -36,10 +36,12 @@ export async function createItemEncoder(
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
   const content = graph.input("content", "float32", [1, contentWidth]);
   const codebooks = model.codebooks.map(({ data, shape }) => graph.constant(data, shape));
-  const session = await compile({
+  const outputs = {
     codes: quantize(unitLength(content), codebooks),
     vectors: network.itemVectors(content, graph.input("learned", "float32", [1, width])),
-  });
+  };
+  // Another device would round differently, and every process must arrive at the same codes.
+  const session = await compile(outputs, { device: "cpu" });
   const contentEncoder = await createContentEncoder(model.contentSpace);
 
   return {
