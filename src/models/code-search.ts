@@ -17,7 +17,7 @@ export type Take = (item: number, score: number) => void;
 export interface CodeScorer<State> {
   /** A run takes as many requests as have this many beams together, and at least one. */
   beamsPerRun: number;
-  /** Up to this size AUTO scores every item, which is exact and no slower than the search. */
+  /** Up to this size AUTO scores every item, which is exact, and cheap for so few. */
   mostScoredAll(plan: Plan): number;
   encode(histories: number[][]): Promise<State[]>;
   search(histories: number[][], search: BeamSearch): Promise<{ found: Found[]; states: State[] }>;
