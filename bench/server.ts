@@ -23,9 +23,9 @@ interface Running {
   finish(): Promise<{ peakMegabytes: number }>;
 }
 
-export function startCommand(args: string[]): Running {
+export function startCommand(args: string[], settings = {}): Running {
   const child = spawn(process.execPath, ["--import", reportPeak, main, ...args], {
-    env: { ...process.env, ESPALIER_ADMIN_KEY: key },
+    env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: key },
   });
   const output = { stdout: "", stderr: "" };
   child.stdout.on("data", (text) => (output.stdout += text));
@@ -43,8 +43,8 @@ export function startCommand(args: string[]): Running {
 }
 
 /** `args` start with serve or demo. */
-export async function startServer(args: string[]): Promise<Server> {
-  const { lines, interrupt, finish } = startCommand([...args, "--port", "0"]);
+export async function startServer(args: string[], settings = {}): Promise<Server> {
+  const { lines, interrupt, finish } = startCommand([...args, "--port", "0"], settings);
   let origin: string | undefined;
   while (!origin) {
     const line = await lines.next();
