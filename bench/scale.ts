@@ -7,7 +7,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { writeLargeShop } from "./large-shop.js";
-import { type Server, startCommand, startServer } from "./server.js";
+import { type Server, startCommand, startServer, type Usage } from "./server.js";
 import { interleave, printRatio, type Trial } from "./timing.js";
 
 const [folder, lastStep] = process.argv.slice(2);
@@ -15,10 +15,7 @@ if (!folder || !process.env.DATABASE_URL) throw new Error("Give a folder, and DA
 
 const [small, medium, large] = [12_000, 100_000, 1_000_000];
 
-interface Figures {
-  seconds: number;
-  peakMegabytes: number;
-}
+type Figures = Usage & { seconds: number };
 
 function settingsFor(size: number): Record<string, string> {
   const url = new URL(process.env.DATABASE_URL as string);
@@ -84,12 +81,11 @@ async function compareServers(): Promise<void> {
 for (const size of [small, medium, large]) await createShop(size);
 for (const step of ["import items", "import events", "train"]) {
   await timeStep(step, small);
-  const figures = [await timeStep(step, medium), await timeStep(step, large)];
-  const [before, after] = figures.map(
-    ({ seconds, peakMegabytes }) => `${seconds.toFixed(0)} s and ${peakMegabytes} MB`,
-  );
-  const growth = (figures[1].seconds / figures[0].seconds).toFixed(1);
-  console.log(`${step}, ten times the data: ${growth} times as long, ${after} against ${before}`);
+  const [before, after] = [await timeStep(step, medium), await timeStep(step, large)];
+  for (const name of ["seconds", "processorSeconds", "peakMegabytes"] as const) {
+    const growth = (after[name] / before[name]).toFixed(1);
+    console.log(`${step}, ${name}: ${growth} times, ${after[name]} against ${before[name]}`);
+  }
   if (step === lastStep) process.exit();
 }
 await compareServers();

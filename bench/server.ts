@@ -6,25 +6,31 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { Pool } from "undici";
 
+export interface Usage {
+  /** The most memory that the process held. */
+  peakMegabytes: number;
+  /** Of all its threads together. */
+  processorSeconds: number;
+}
+
 export interface Server {
   /** Throws on any error, a mutation's userErrors included. */
   ask<Data>(query: string, variables?: object): Promise<Data>;
-  /** Gives the most memory that the process held. */
-  stop(): Promise<{ peakMegabytes: number }>;
+  stop(): Promise<Usage>;
 }
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const reportPeak = `data:text/javascript,process.on("exit", () => console.log("peak", process.resourceUsage().maxRSS))`;
+const reportUsage = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
 const key = "the-key-of-the-benchmark";
 
 interface Running {
   lines: AsyncIterator<string>;
   interrupt(): void;
-  finish(): Promise<{ peakMegabytes: number }>;
+  finish(): Promise<Usage>;
 }
 
 export function startCommand(args: string[], settings = {}): Running {
-  const child = spawn(process.execPath, ["--import", reportPeak, main, ...args], {
+  const child = spawn(process.execPath, ["--import", reportUsage, main, ...args], {
     env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: key },
   });
   const output = { stdout: "", stderr: "" };
@@ -34,10 +40,14 @@ export function startCommand(args: string[], settings = {}): Running {
   return {
     lines: createInterface(child.stdout)[Symbol.asyncIterator](),
     interrupt: () => void child.kill("SIGINT"),
-    async finish(): Promise<{ peakMegabytes: number }> {
+    async finish(): Promise<Usage> {
       const [status] = await closed;
       if (status !== 0) throw new Error(output.stderr);
-      return { peakMegabytes: Math.round(Number(/peak (\d+)\n$/.exec(output.stdout)?.[1]) / 1024) };
+      const usage: NodeJS.ResourceUsage = JSON.parse(output.stdout.trimEnd().replace(/^.*\n/s, ""));
+      return {
+        peakMegabytes: Math.round(usage.maxRSS / 1024),
+        processorSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
+      };
     },
   };
 }
@@ -64,7 +74,7 @@ export async function startServer(args: string[], settings = {}): Promise<Server
       if (/"errors":|"userErrors":\[\{/.test(text)) throw new Error(text);
       return JSON.parse(text).data;
     },
-    async stop(): Promise<{ peakMegabytes: number }> {
+    async stop(): Promise<Usage> {
       await pool.close();
       interrupt();
       return finish();

@@ -29,25 +29,29 @@ export async function saveModel(
     },
   });
   for (let position = 0; position * chunkBytes < bytes.length; position++) {
-    const chunk = bytes.subarray(position * chunkBytes, (position + 1) * chunkBytes);
+    const chunk = bytes.slice(position * chunkBytes, (position + 1) * chunkBytes);
     await db.prisma.$executeRaw`
       INSERT INTO "ModelChunk" ("modelId", position, bytes) VALUES (${id}, ${position}, ${chunk})`;
   }
   return db.prisma.model.update({ where: { id }, data: { complete: true } });
 }
 
+/** In shared memory, which threads read in place. */
 export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
   refuseNewerFormat(model);
-  const chunks: Uint8Array[] = [];
-  for (let position = 0; ; position++) {
+  const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint }[]>`
+    SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
+  const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
+  for (let position = 0, filled = 0; filled < bytes.length; position++) {
     // Past Prisma, which would copy each chunk through base64 on its way.
     const { rows } = await db.pool.query<{ bytes: Buffer }>(
       'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
       [model.id, position],
     );
-    if (rows.length === 0) return Buffer.concat(chunks);
-    chunks.push(rows[0].bytes);
+    bytes.set(rows[0].bytes, filled);
+    filled += rows[0].bytes.length;
   }
+  return bytes;
 }
 
 export function findModels(db: Database, ids: readonly string[]): Promise<Model[]> {

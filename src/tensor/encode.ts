@@ -20,6 +20,7 @@ export const onnxType: Record<DType, number> = {
   float32: TensorProto.DataType.FLOAT,
   int32: TensorProto.DataType.INT32,
   uint16: TensorProto.DataType.UINT16,
+  int8: TensorProto.DataType.INT8,
   bool: TensorProto.DataType.BOOL,
   int64: TensorProto.DataType.INT64,
 };
@@ -39,9 +40,9 @@ export function encodeModel(
 ): { bytes: Uint8Array; constants: Record<string, Tensor> } {
   const isForWebGpu = device === "webgpu";
   const mostBytes = device === "cuda" ? Infinity : mostEmbeddedBytes;
-  // Shaders have no 16-bit integers.
+  // Shaders have no integers of 8 or 16 bits.
   const typeOf = ({ dtype }: Value): number =>
-    onnxType[isForWebGpu && dtype === "uint16" ? "int32" : dtype];
+    onnxType[isForWebGpu && (dtype === "uint16" || dtype === "int8") ? "int32" : dtype];
   const constants: Record<string, Tensor> = {};
   const input: proto.onnx.IValueInfoProto[] = [];
   const output: proto.onnx.IValueInfoProto[] = [];

@@ -52,9 +52,10 @@ export class GpuMemory {
     if (this.buffers.delete(buffer)) buffer.dispose();
   }
 
-  /** Shaders have no 16-bit integers. */
+  /** Shaders have no integers of 8 or 16 bits. */
   private onHost(data: TensorData, shape: number[]): ort.Tensor {
-    const wide = data instanceof Uint16Array ? new Int32Array(data) : data;
+    const isNarrow = data instanceof Uint16Array || data instanceof Int8Array;
+    const wide = isNarrow ? new Int32Array(data) : data;
     return new this.runtime.Tensor(dtypeOf(wide), wide, shape);
   }
 

@@ -2,13 +2,14 @@
 
 import type { Spliced } from "./splice.js";
 
-export type DType = "float32" | "int32" | "uint16" | "bool" | "int64";
+export type DType = "float32" | "int32" | "uint16" | "int8" | "bool" | "int64";
 
 /** A size, or the name of one that is known only when the graph runs. */
 export type Dim = number | string;
 
 /** Booleans are bytes. */
-export type TensorData = Float32Array | Int32Array | Uint16Array | Uint8Array | BigInt64Array;
+export type TensorData =
+  Float32Array | Int32Array | Uint16Array | Int8Array | Uint8Array | BigInt64Array;
 
 export interface Tensor<Data extends TensorData = TensorData> {
   data: Data;
@@ -116,6 +117,7 @@ export class Graph {
       float32: Float32Array,
       int32: Int32Array,
       uint16: Uint16Array,
+      int8: Int8Array,
       bool: Uint8Array,
     }[dtype];
     return this.constant(new array([number]), []);
@@ -131,6 +133,7 @@ export function dtypeOf(data: TensorData): DType {
   if (data instanceof Float32Array) return "float32";
   if (data instanceof Int32Array) return "int32";
   if (data instanceof Uint16Array) return "uint16";
+  if (data instanceof Int8Array) return "int8";
   return data instanceof Uint8Array ? "bool" : "int64";
 }
 

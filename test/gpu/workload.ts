@@ -42,7 +42,12 @@ const { weights, learned } = await fitNetwork(
   { random, onProgress: (_done, _total, loss) => steps.push({ loss, sent: watch.bytesSent() }) },
 );
 
-const vectors = random.noise(itemCount * width, width ** -0.5);
+const randomVectors = (count) => ({
+  values: new Int8Array(random.noise(count * width, 64)),
+  scales: new Float32Array(count).fill(width ** -0.5 / 64),
+  width,
+});
+const vectors = randomVectors(itemCount);
 const model = { ...settings, settings, levels: LEVELS, codes, eventCounts, weights, vectors };
 const table = new ItemTable({ model, itemNumbers: all });
 const graphs = await ServingGraphs.compile(model, table);
@@ -87,11 +92,8 @@ const exhaustive = await scores((state, items, take) =>
   graphs.scoreByCodes(state, items, levelWeights, take),
 );
 const rescored = [await rescore()];
-// The first edit grows the array, and the second writes into it.
-for (let edit = 0; edit < 2; edit++) {
-  table.set(0, codes.subarray(0, LEVELS), random.noise(width, 1));
-  rescored.push(await rescore());
-}
+table.set(0, codes.subarray(0, LEVELS), randomVectors(1));
+rescored.push(await rescore());
 await graphs.release();
 
 const graph = new Graph();

@@ -9,8 +9,10 @@ import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
 import type { ItemContent, TrainingMonitor, TrainingProgress } from "../../src/models/training.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { indicesBelow, takeRows } from "../../src/tensor/matrix.js";
+import { quantizedRow } from "../../src/tensor/quantized.js";
 import { Random } from "../../src/tensor/random.js";
 import { floatsOf, withSession } from "../../src/tensor/session.js";
+import { floatsIn } from "../support/vectors.js";
 
 const range = (length: number) => [...indicesBelow(length)];
 const titled = (title: string | null): ItemContent => ({
@@ -56,8 +58,10 @@ async function score(model: GenerativeModel, histories: number[][], padding = 0)
   };
 
   const vectorsOf = (rows: number[][]) => ({
-    data: takeRows({ data: model.vectors, shape: [count, width] }, Int32Array.from(rows.flat()))
-      .data,
+    data: takeRows(
+      { data: floatsIn(model.vectors), shape: [count, width] },
+      Int32Array.from(rows.flat()),
+    ).data,
     shape: [batch, rows[0].length, width],
   });
   const codeOf = (row: number, level: number) => model.codes[row * levels + level];
@@ -88,14 +92,14 @@ async function score(model: GenerativeModel, histories: number[][], padding = 0)
 
 const best = (scores: number[]) => scores.indexOf(Math.max(...scores));
 const dot = (a: Float32Array, b: Float32Array) => a.reduce((sum, x, at) => sum + x * b[at], 0);
-const vectorOf = ({ vectors, width }: GenerativeModel, row: number) =>
-  vectors.subarray(row * width, (row + 1) * width);
+const vectorOf = ({ vectors }: GenerativeModel, row: number) =>
+  floatsIn(quantizedRow(vectors, row));
 
 async function expectUsable(model: GenerativeModel, count: number) {
   expect(model.codes).toHaveLength(3 * count);
   expect(model.codes.every((code) => code >= 0 && code < model.codebookSize)).toBe(true);
   const lengths = range(count).map((row) => dot(vectorOf(model, row), vectorOf(model, row)));
-  expect(lengths.every((length) => Math.abs(length - 1) < 1e-4)).toBe(true);
+  expect(lengths.every((length) => Math.abs(length - 1) < 0.02)).toBe(true);
   const [{ byCodes, byVector }] = await score(model, [[0]]);
   expect([...byCodes, ...byVector].every(Number.isFinite)).toBe(true);
 }
@@ -166,13 +170,15 @@ describe("a tiny shop", () => {
       return encoder.encode(contents, Int32Array.from(rows)).finally(() => encoder.release());
     }
 
-    test("gives an unchanged item exactly what it has, alone or among others", async () => {
+    test("gives an unchanged item what it has, alone or among others", async () => {
       for (const rows of [[0], [19], range(20).reverse()]) {
         const { codes, vectors } = await encode(
           rows.map((row) => tinyItems[row]),
           rows,
         );
-        expect([...vectors]).toEqual(rows.flatMap((row) => [...vectorOf(model, row)]));
+        expect([...floatsIn(vectors)]).toEqual(
+          rows.flatMap((row) => [...vectorOf(model, row)].map((x) => expect.closeTo(x, 5))),
+        );
         expect([...codes]).toEqual(
           rows.flatMap((row) => [...model.codes.slice(3 * row, 3 * row + 3)]),
         );
@@ -195,8 +201,8 @@ describe("a tiny shop", () => {
         await encode([tinyItems[17]], [-1]),
       ];
       expect(edited.codes).toEqual(model.codes.slice(3 * 4, 3 * 5));
-      expect(edited.vectors).not.toEqual(vectorOf(model, 4));
-      const likeness = ({ vectors }) => dot(vectors, vectorOf(model, 4));
+      expect(floatsIn(edited.vectors)).not.toEqual(vectorOf(model, 4));
+      const likeness = ({ vectors }) => dot(floatsIn(vectors), vectorOf(model, 4));
       expect(likeness(edited)).toBeGreaterThan(likeness(fresh));
     });
 
@@ -208,7 +214,7 @@ describe("a tiny shop", () => {
     test.each([null, "zzz"])("encodes an item whose title is %j", async (title) => {
       const { codes, vectors } = await encode([titled(title)], [-1]);
       expect(codes.every((code) => code >= 0 && code < 16)).toBe(true);
-      expect(dot(vectors, vectors)).toBeCloseTo(1, 4);
+      expect(dot(floatsIn(vectors), floatsIn(vectors))).toBeCloseTo(1, 2);
     });
   });
 });

@@ -7,6 +7,7 @@ import { modelKind } from "../../src/models/kinds.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { compile } from "../../src/tensor/session.js";
 import { referenceDecode } from "../engine/reference-decoder.js";
+import { floatsIn } from "../support/vectors.js";
 
 const shop = generateShop({ items: 300, users: 60 });
 const rows = new Map(shop.items.map(({ id }, row) => [id, row]));
@@ -51,7 +52,7 @@ async function logProbsAfter(history) {
   const session = await compile({ ...outputs });
   const vectors = new Float32Array(historyLength * width);
   for (const [at, row] of history.entries()) {
-    vectors.set(model.vectors.subarray(row * width, (row + 1) * width), at * width);
+    vectors.set(floatsIn(model.vectors).subarray(row * width, (row + 1) * width), at * width);
   }
   return async (prefix) => {
     const results = await session.run({

@@ -42,24 +42,24 @@ export function codePrior(
 }
 
 function countCodes(codes: Int32Array, eventCounts: Int32Array, size: number): Tables {
-  const nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
+  let nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
   const { logits, children }: Tables = { logits: [], children: [] };
   for (let level = 0, nodes = ROOT + 1; level < LEVELS; level++) {
     const edges = nodeOfRow.map((node, row) => node * size + codes[row * LEVELS + level]);
-    const counts = new Map<number, number>();
-    for (const [row, edge] of edges.entries()) {
-      if (eventCounts[row] > 0) counts.set(edge, (counts.get(edge) ?? 0) + eventCounts[row]);
+    const counts = new Float32Array(nodes * size);
+    edges.forEach((edge, row) => {
+      counts[edge] += eventCounts[row];
+    });
+    if (level < LEVELS - 1) {
+      nodes = UNKNOWN + 1;
+      const childOf = Int32Array.from(counts, (count) => (count > 0 ? nodes++ : UNKNOWN));
+      nodeOfRow = edges.map((edge) => childOf[edge]);
+      children.push(childOf);
     }
-    const table = new Float32Array(nodes * size);
-    for (const [edge, count] of counts) table[edge] = Math.log1p(count / UNSEEN);
-    logits.push(table);
-    if (level === LEVELS - 1) break;
-
-    const childOf = new Int32Array(nodes * size).fill(UNKNOWN);
-    nodes = UNKNOWN + 1;
-    for (const edge of counts.keys()) childOf[edge] = nodes++;
-    for (const [row, edge] of edges.entries()) nodeOfRow[row] = childOf[edge];
-    children.push(childOf);
+    for (let edge = 0; edge < counts.length; edge++) {
+      if (counts[edge] > 0) counts[edge] = Math.log1p(counts[edge] / UNSEEN);
+    }
+    logits.push(counts);
   }
   return { logits, children };
 }

@@ -1,7 +1,8 @@
 // The generative model as files that any ONNX runtime can run.
 
 import { Graph, type Value } from "../../tensor/graph.js";
-import { gather } from "../../tensor/ops.js";
+import { cast, gather } from "../../tensor/ops.js";
+import { dequantized } from "../../tensor/quantized.js";
 import { standaloneOnnx } from "../../tensor/standalone.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
@@ -14,16 +15,19 @@ export function exportGenerative(
   const { width, historyLength, levels, codes } = model;
   const graph = new Graph();
   const network = servingNetwork(graph, model);
-  const vectors = graph.constant(model.vectors, [ids.length, width]);
+  const values = graph.constant(model.vectors.values, [ids.length, width]);
+  const scales = graph.constant(model.vectors.scales, [ids.length]);
+  const vectorsOf = (rows: Value): Value =>
+    dequantized({ values: cast(gather(values, rows), "float32"), scales: gather(scales, rows) });
   const history = graph.input("history", "int32", ["batch", historyLength]);
   const lengths = graph.input("lengths", "int32", ["batch"]);
   const state = graph.input("state", "float32", ["batch", width]);
   const candidates = graph.input("candidates", "int32", ["batch", "candidates"]);
 
   const files: Record<string, Uint8Array | string> = {
-    "encoder.onnx": standaloneOnnx({ state: network.encode(gather(vectors, history), lengths) }),
+    "encoder.onnx": standaloneOnnx({ state: network.encode(vectorsOf(history), lengths) }),
     "rescorer.onnx": standaloneOnnx({
-      scores: network.similarity(state, gather(vectors, candidates)),
+      scores: network.similarity(state, vectorsOf(candidates)),
     }),
     "items.json": JSON.stringify(ids),
     "semantic-ids.json": JSON.stringify(

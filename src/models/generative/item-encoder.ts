@@ -1,19 +1,34 @@
-// Gives codes and a vector to an item that is new, or whose words changed, with no training.
+// Gives items their vectors, and codes to those that the training had no events for.
 
 import { quantize } from "../../semantic-ids/residual-k-means.js";
-import { Graph } from "../../tensor/graph.js";
+import { Graph, type Value } from "../../tensor/graph.js";
 import { unitLength } from "../../tensor/layers.js";
-import { type Matrix, rowRange, takeRows } from "../../tensor/matrix.js";
-import { compile, floatsOf, intsOf } from "../../tensor/session.js";
+import { indicesBelow, type Matrix, rowRange } from "../../tensor/matrix.js";
+import {
+  dequantized,
+  putQuantized,
+  type QuantizedRows,
+  quantizedFeeds,
+  quantizedInput,
+  quantizedOutputs,
+  readQuantized,
+  sharedRows,
+  takeQuantized,
+} from "../../tensor/quantized.js";
+import { compile, intsOf, type Session } from "../../tensor/session.js";
 import { fixedWeights } from "../../tensor/weights.js";
 import type { ItemContent } from "../training.js";
 import { createContentEncoder } from "./content.js";
 import type { GenerativeModel } from "./model.js";
 import { Network } from "./network.js";
 
+const ITEMS_PER_RUN = 4_096;
+
+type Unfinished = Omit<GenerativeModel, "vectors">;
+
 export interface EncodedItems {
   codes: Int32Array; // [item, level]
-  vectors: Float32Array; // [item, width]
+  vectors: QuantizedRows;
 }
 
 export interface ItemEncoder {
@@ -25,48 +40,75 @@ export interface ItemEncoder {
   release(): Promise<void>;
 }
 
-export async function createItemEncoder(
-  model: Omit<GenerativeModel, "vectors">,
-): Promise<ItemEncoder> {
-  const { levels, width, eventCounts } = model;
-  const contentWidth = model.contentSpace.basis.shape[1];
-  const learned: Matrix = { data: model.learned, shape: [eventCounts.length, width] };
-
-  const graph = new Graph();
-  const network = new Network(fixedWeights(graph, model.weights), model.settings);
-  const content = graph.input("content", "float32", [1, contentWidth]);
-  const codebooks = model.codebooks.map(({ data, shape }) => graph.constant(data, shape));
-  const outputs = {
-    codes: quantize(unitLength(content), codebooks),
-    vectors: network.itemVectors(content, graph.input("learned", "float32", [1, width])),
-  };
-  // Another device would round differently, and every process must arrive at the same codes.
-  const session = await compile(outputs, { device: "cpu" });
+export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder> {
+  const session = await compileEncoder(model);
   const contentEncoder = await createContentEncoder(model.contentSpace);
-
   return {
-    async encode(contents: ItemContent[], rows: Int32Array): Promise<EncodedItems> {
-      const codes = new Int32Array(contents.length * levels);
-      const vectors = new Float32Array(contents.length * width);
-      const allContent = await contentEncoder.encode(contents);
-      // One run each: the runtime rounds a row differently at another place in a batch.
-      for (const [item, row] of rows.entries()) {
-        const run = await session.run({
-          content: rowRange(allContent, item, item + 1),
-          learned: takeRows(learned, Int32Array.of(row)),
-        });
-        const known = row >= 0 && eventCounts[row] > 0;
-        const itemCodes = known
-          ? model.codes.subarray(row * levels, (row + 1) * levels)
-          : intsOf(run.codes);
-        codes.set(itemCodes, item * levels);
-        vectors.set(floatsOf(run.vectors), item * width);
-      }
-      return { codes, vectors };
-    },
+    // One run each, since the runtime rounds a row differently at another place in a batch, and
+    // every process must arrive at the same codes.
+    encode: async (contents, rows) =>
+      encodeRows(session, model, await contentEncoder.encode(contents), rows, { itemsPerRun: 1 }),
     async release(): Promise<void> {
       await session.release();
       await contentEncoder.release();
     },
   };
+}
+
+/** The items of the training, whose `content` is at hand. */
+export async function encodeCatalog(
+  model: Unfinished,
+  content: Matrix,
+  onProgress: (done: number, total: number) => void,
+): Promise<EncodedItems> {
+  const session = await compileEncoder(model);
+  const rows = indicesBelow(content.shape[0]);
+  return encodeRows(session, model, content, rows, {
+    itemsPerRun: ITEMS_PER_RUN,
+    onProgress,
+  }).finally(() => session.release());
+}
+
+function compileEncoder(model: Unfinished): Promise<Session> {
+  const graph = new Graph();
+  const network = new Network(fixedWeights(graph, model.weights), model.settings);
+  const content = graph.input("content", "float32", ["item", model.contentSpace.basis.shape[1]]);
+  const learned = dequantized(quantizedInput(graph, "learned", ["item", model.width]));
+  const codebooks = model.codebooks.map(({ data, shape }) => graph.constant(data, shape));
+  const outputs: Record<string, Value> = {
+    codes: quantize(unitLength(content), codebooks),
+    ...quantizedOutputs("vectors", network.itemVectors(content, learned)),
+  };
+  // Another device would round differently.
+  return compile(outputs, { device: "cpu" });
+}
+
+async function encodeRows(
+  session: Session,
+  model: Unfinished,
+  content: Matrix,
+  rows: Int32Array,
+  {
+    itemsPerRun,
+    onProgress,
+  }: { itemsPerRun: number; onProgress?(done: number, total: number): void },
+): Promise<EncodedItems> {
+  const { levels, eventCounts } = model;
+  const codes = new Int32Array(rows.length * levels);
+  const vectors = sharedRows(rows.length, model.width);
+  for (let start = 0; start < rows.length; start += itemsPerRun) {
+    const end = Math.min(start + itemsPerRun, rows.length);
+    const outputs = await session.run({
+      content: rowRange(content, start, end),
+      ...quantizedFeeds("learned", takeQuantized(model.learned, rows.subarray(start, end))),
+    });
+    codes.set(intsOf(outputs.codes), start * levels);
+    putQuantized(vectors, start, readQuantized("vectors", outputs));
+    onProgress?.(end, rows.length);
+  }
+  rows.forEach((row, item) => {
+    if (row < 0 || eventCounts[row] === 0) return;
+    codes.set(model.codes.subarray(row * levels, (row + 1) * levels), item * levels);
+  });
+  return { codes, vectors };
 }

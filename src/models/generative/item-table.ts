@@ -2,7 +2,12 @@
 
 import { grown } from "../../engine/grow.js";
 import type { CodeTable } from "../../engine/sort.js";
-import type { Tensor } from "../../tensor/graph.js";
+import {
+  putQuantized,
+  type QuantizedRows,
+  quantizedRow,
+  takeQuantized,
+} from "../../tensor/quantized.js";
 import type { ModelFile } from "../model-file.js";
 import type { GenerativeModel } from "./model.js";
 
@@ -10,70 +15,66 @@ export class ItemTable implements CodeTable {
   readonly depth: number;
   readonly codebookSize: number;
   codes: Uint16Array; // [item, level]
-  private readonly width: number;
   private readonly trainedRows: Int32Array; // [item]
-  private rows: Int32Array; // [item]
-  private vectors: Float32Array; // [row, width]
-  private rowCount: number;
-  private version = 0;
+  private readonly trained: QuantizedRows;
+  /** The vectors of new and edited items. The model's own are shared, and never written to. */
+  private readonly later: QuantizedRows;
+  private laterRows = new Int32Array(0); // [item]
+  private laterCount = 0;
 
   constructor({ model, itemNumbers }: ModelFile<GenerativeModel>) {
     const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
-    this.depth = model.levels;
+    const depth = model.levels;
+    this.depth = depth;
     this.codebookSize = model.codebookSize;
-    this.width = model.width;
-    this.vectors = model.vectors;
-    this.rowCount = itemNumbers.length;
-    this.codes = new Uint16Array(itemCount * this.depth);
+    this.trained = model.vectors;
+    this.later = { values: new Int8Array(), scales: new Float32Array(), width: model.width };
+    this.codes = new Uint16Array(itemCount * depth);
     this.trainedRows = new Int32Array(itemCount).fill(-1);
     itemNumbers.forEach((item, row) => {
       this.trainedRows[item] = row;
-      this.codes.set(
-        model.codes.subarray(row * this.depth, (row + 1) * this.depth),
-        item * this.depth,
-      );
+      for (let level = 0; level < depth; level++) {
+        this.codes[item * depth + level] = model.codes[row * depth + level];
+      }
     });
-    this.rows = this.trainedRows.slice();
   }
 
   /** -1 for an item that the training did not see. */
   trainedRow(item: number): number {
-    return this.trainedRows[item] ?? -1;
+    return item < this.trainedRows.length ? this.trainedRows[item] : -1;
   }
 
   /**
-   * An item that was deleted before the model heard of it has no row. It borrows the first, and
-   * the request drops it when it loads the page.
+   * An item that was deleted before the model heard of it gets zeros, and the request drops it when
+   * it loads the page. So does -1, which pads a history.
    */
-  rowsOf(items: ArrayLike<number>): Int32Array {
+  vectorsOf(items: Int32Array): QuantizedRows {
+    const { later, laterRows } = this;
     const rows = new Int32Array(items.length);
-    for (let at = 0; at < rows.length; at++) rows[at] = Math.max(0, this.rows[items[at]] ?? 0);
-    return rows;
-  }
-
-  vectorTensor(): Tensor {
-    const { vectors, width, version } = this;
-    return { data: vectors, shape: [vectors.length / width, width], version };
+    for (let at = 0; at < rows.length; at++) {
+      rows[at] = items[at] < 0 ? -1 : this.trainedRow(items[at]);
+    }
+    const vectors = takeQuantized(this.trained, rows);
+    if (this.laterCount === 0) return vectors;
+    items.forEach((item, at) => {
+      if (laterRows[item] >= 0) putQuantized(vectors, at, quantizedRow(later, laterRows[item]));
+    });
+    return vectors;
   }
 
   /** Until they are set, new items have codes of zero. */
   makeRoom(itemCount: number): void {
-    this.rows = grown(this.rows, itemCount, -1);
+    this.laterRows = grown(this.laterRows, itemCount, -1);
     this.codes = grown(this.codes, itemCount * this.depth);
   }
 
-  set(item: number, codes: Int32Array, vector: Float32Array): void {
-    // A trained row is never overwritten: the next edit of its item starts from it again.
-    if (this.rows[item] === this.trainedRow(item)) this.rows[item] = this.addRow();
-    this.vectors.set(vector, this.rows[item] * this.width);
-    this.version++;
+  set(item: number, codes: Int32Array, vector: QuantizedRows): void {
+    const { later } = this;
+    this.makeRoom(item + 1);
+    if (this.laterRows[item] < 0) this.laterRows[item] = this.laterCount++;
+    later.values = grown(later.values, this.laterCount * later.width);
+    later.scales = grown(later.scales, this.laterCount);
+    putQuantized(later, this.laterRows[item], vector);
     this.codes.set(codes, item * this.depth);
-  }
-
-  private addRow(): number {
-    if (this.rowCount * this.width === this.vectors.length) {
-      this.vectors = grown(this.vectors, Math.ceil(this.rowCount * 1.25 + 1) * this.width);
-    }
-    return this.rowCount++;
   }
 }

@@ -1,6 +1,7 @@
 // A trained generative model, as plain data.
 
 import type { Matrix } from "../../tensor/matrix.js";
+import type { QuantizedRows } from "../../tensor/quantized.js";
 import type { StoredWeights } from "../../tensor/weights.js";
 import type { ContentSpace } from "./content.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -15,9 +16,9 @@ export interface GenerativeModel {
   historyLength: number;
   codes: Int32Array; // [row, level]
   /** Of length 1. They are both the history's input and what rescoring compares it with. */
-  vectors: Float32Array; // [row, width]
+  vectors: QuantizedRows;
   /** The part of each vector that events taught, which outlasts an edit of the item's words. */
-  learned: Float32Array; // [row, width]
+  learned: QuantizedRows;
   eventCounts: Int32Array; // [row]
   contentSpace: ContentSpace;
   /** For each level, the content part of its centers. */

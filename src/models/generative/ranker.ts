@@ -3,6 +3,7 @@
 import { Bitmap } from "../../engine/bitmap.js";
 import { type EligibleItems, LiveTries, type TrieReport } from "../../engine/live-tries.js";
 import type { Tensor } from "../../tensor/graph.js";
+import { quantizedRow } from "../../tensor/quantized.js";
 import { type CodeScorer, CodeSearch } from "../code-search.js";
 import type { ModelFile } from "../model-file.js";
 import type {
@@ -54,12 +55,11 @@ export class GenerativeRanker implements Ranker {
       items.map(({ content }) => content),
       Int32Array.from(items, ({ item }) => table.trainedRow(item)),
     );
-    const width = vectors.length / items.length;
     items.forEach(({ item }, at) => {
       table.makeRoom(item + 1);
       const own = codes.subarray(at * table.depth, (at + 1) * table.depth);
       if (tries.codesOf(item).some((code, level) => code !== own[level])) tries.willRecode(item);
-      table.set(item, own, vectors.subarray(at * width, (at + 1) * width));
+      table.set(item, own, quantizedRow(vectors, at));
     });
   }
 

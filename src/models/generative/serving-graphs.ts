@@ -3,7 +3,8 @@
 import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
-import { gather } from "../../tensor/ops.js";
+import { mul } from "../../tensor/ops.js";
+import { dequantized, quantizedFeeds, quantizedInput } from "../../tensor/quantized.js";
 import { compile, floatsOf, type Session } from "../../tensor/session.js";
 import type { Take } from "../code-search.js";
 import type { ItemTable } from "./item-table.js";
@@ -13,18 +14,14 @@ import { servingNetwork } from "./network.js";
 type Sessions = Record<"encode" | "codes" | "similarity", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.
-const candidatesPerRun = 2048;
+const candidatesPerRun = 1024;
 
-/** Takes `vectors`, and each request's `history` of their rows with its `lengths`. */
-export function decoderModel(model: GenerativeModel): DecoderModel {
+/** Takes the vectors of each request's `history`, and its `lengths`. */
+function decoderModel(model: GenerativeModel): DecoderModel {
   return (graph) => {
     const network = servingNetwork(graph, model);
-    const vectors = graph.input("vectors", "float32", ["rows", model.width]);
-    const history = graph.input("history", "int32", ["batch", model.historyLength]);
-    const state = network.encode(
-      gather(vectors, history),
-      graph.input("lengths", "int32", ["batch"]),
-    );
+    const history = quantizedInput(graph, "history", ["batch", model.historyLength, model.width]);
+    const state = network.encode(dequantized(history), graph.input("lengths", "int32", ["batch"]));
     return { nextCode: (prefix) => network.codeLogProbs(state, prefix), outputs: { state } };
   };
 }
@@ -47,15 +44,14 @@ export class ServingGraphs {
     const scoring = new Graph();
     const scorer = servingNetwork(scoring, model);
     const given = scoring.input("state", "float32", ["batch", width]);
-    const candidates = gather(
-      scoring.input("vectors", "float32", ["rows", width]),
-      scoring.input("candidates", "int32", ["batch", "candidates"]),
-    );
+    const candidates = quantizedInput(scoring, "candidates", ["batch", "candidates", width]);
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
       encode: await compile({ ...searching(new Graph()).outputs }),
       codes: await compile(exhaustiveGraph(scoring, table, nextCode)),
-      similarity: await compile({ scores: scorer.similarity(given, candidates) }),
+      similarity: await compile({
+        scores: mul(scorer.similarity(given, candidates.values), candidates.scales),
+      }),
     };
     return new ServingGraphs(model, table, sessions, decoder);
   }
@@ -89,11 +85,10 @@ export class ServingGraphs {
   }
 
   async scoreByVectors(state: Tensor, items: Int32Array, take: Take): Promise<void> {
-    const vectors = this.table.vectorTensor();
     for (let from = 0; from < items.length; from += candidatesPerRun) {
-      const data = this.table.rowsOf(items.subarray(from, from + candidatesPerRun));
-      const candidates = { data, shape: [1, data.length] };
-      const outputs = await this.sessions.similarity.run({ state, vectors, candidates });
+      const vectors = this.table.vectorsOf(items.subarray(from, from + candidatesPerRun));
+      const candidates = quantizedFeeds("candidates", vectors, [1, vectors.scales.length]);
+      const outputs = await this.sessions.similarity.run({ state, ...candidates });
       const scores = floatsOf(outputs.scores);
       for (let at = 0; at < scores.length; at++) take(items[from + at], scores[at]);
     }
@@ -106,15 +101,14 @@ export class ServingGraphs {
 
   private historyFeeds(histories: number[][]): Record<string, Tensor> {
     const { historyLength } = this.model;
-    const rows = new Int32Array(histories.length * historyLength);
+    const items = new Int32Array(histories.length * historyLength).fill(-1);
     const lengths = Int32Array.from(histories, (history, at) => {
       const recent = history.slice(-historyLength);
-      rows.set(this.table.rowsOf(recent), at * historyLength);
+      items.set(recent, at * historyLength);
       return recent.length;
     });
     return {
-      vectors: this.table.vectorTensor(),
-      history: { data: rows, shape: [histories.length, historyLength] },
+      ...quantizedFeeds("history", this.table.vectorsOf(items), [histories.length, historyLength]),
       lengths: { data: lengths, shape: [histories.length] },
     };
   }

@@ -5,12 +5,13 @@ import { coOccurrenceVectors } from "../../semantic-ids/co-occurrence.js";
 import { separateCollisions } from "../../semantic-ids/collisions.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { indicesBelow } from "../../tensor/matrix.js";
+import { quantizeMatrix } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
-import type { ItemContent, TrainingData, TrainingMonitor } from "../training.js";
+import type { TrainingData, TrainingMonitor } from "../training.js";
 import { countExamples, withExamples } from "./batches.js";
 import { createContentEncoder, fitContentSpace } from "./content.js";
 import { fitNetwork, type NetworkFitting } from "./fit-network.js";
-import { createItemEncoder, type EncodedItems } from "./item-encoder.js";
+import { encodeCatalog } from "./item-encoder.js";
 import { type GenerativeModel, LEVELS } from "./model.js";
 import { type GenerativeSettings, resolveSettings } from "./settings.js";
 import { tokenize } from "./tokenizer.js";
@@ -18,7 +19,6 @@ import { tokenize } from "./tokenizer.js";
 /** Fixed, since the order of a sum, and so the model's last bits, can depend on it. */
 const THREADS = 2;
 const CO_OCCURRENCE_WIDTH = 64;
-const ITEMS_PER_BLOCK = 4_096;
 
 export async function trainGenerative(
   data: TrainingData,
@@ -82,35 +82,12 @@ export async function trainGenerative(
     width,
     historyLength,
     codes,
-    learned: learned.data,
+    learned: await quantizeMatrix(learned),
     eventCounts,
     contentSpace,
     codebooks,
     weights,
   };
-  return { ...model, ...(await encodeCatalog(model, contents, stage("Encoding items"))) };
-}
-
-/** By the encoder that serves, so that saving an item unchanged leaves it exactly where it is. */
-async function encodeCatalog(
-  model: Omit<GenerativeModel, "vectors">,
-  contents: ItemContent[],
-  { onProgress }: Fitting,
-): Promise<EncodedItems> {
-  const rows = indicesBelow(contents.length);
-  const codes = new Int32Array(rows.length * model.levels);
-  const vectors = new Float32Array(rows.length * model.width);
-  const encoder = await createItemEncoder(model);
-  try {
-    for (let start = 0; start < rows.length; start += ITEMS_PER_BLOCK) {
-      const end = Math.min(start + ITEMS_PER_BLOCK, rows.length);
-      const block = await encoder.encode(contents.slice(start, end), rows.subarray(start, end));
-      codes.set(block.codes, start * model.levels);
-      vectors.set(block.vectors, start * model.width);
-      onProgress(end, rows.length);
-    }
-  } finally {
-    await encoder.release();
-  }
-  return { codes, vectors };
+  const encoded = await encodeCatalog(model, content, stage("Encoding items").onProgress);
+  return { ...model, ...encoded };
 }
