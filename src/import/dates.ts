@@ -24,9 +24,17 @@ const clock =
 
 /** `format` is what --date-format says. With `epochs`, a bare number may be a time too. */
 export function dateReadings(format: string | undefined, epochs: boolean): Reading[] {
+  // Each order is asked about a cell in turn, and most cells mean the same in all of them.
+  let last: { text: string; time?: number } | undefined;
+  const inAnyOrder = (text: string): number | undefined => {
+    if (last?.text !== text) {
+      last = { text, time: finite(timeOf(text)) ?? (epochs ? readEpoch(text) : undefined) };
+    }
+    return last.time;
+  };
   const inOrder = (name: Order): Reading => ({
     name,
-    read: (text) => (epochs ? readEpoch(text) : undefined) ?? readWritten(text, name),
+    read: (text) => inAnyOrder(text) ?? readWritten(text, name),
   });
   if (format === undefined) return orders.map(inOrder);
   const order = orderOf(format);
