@@ -17,13 +17,19 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   const catalogVersion = await headVersion(db);
   const { contents, itemNumbers, rowOfId } = await readItems(db);
   const offsets = [0];
-  const items: number[] = [];
+  const [items, types, ratings, seconds]: number[][] = [[], [], [], []];
+  const typeCodes = new Map<string, number>();
   let eventCount = 0;
-  for await (const itemIds of scanHistories(db)) {
-    eventCount += itemIds.length;
-    for (const itemId of itemIds) {
+  for await (const events of scanHistories(db)) {
+    eventCount += events.length;
+    for (const [itemId, type, rating, time] of events) {
       const row = rowOfId.get(itemId);
-      if (row !== undefined) items.push(row);
+      if (row === undefined) continue;
+      if (!typeCodes.has(type)) typeCodes.set(type, typeCodes.size);
+      items.push(row);
+      types.push(typeCodes.get(type) as number);
+      ratings.push(rating ?? Number.NaN);
+      seconds.push(time);
     }
     if (items.length > offsets[offsets.length - 1]) offsets.push(items.length);
   }
@@ -35,7 +41,14 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
       `None of the ${eventCount} events names an item in the catalog. Run: espalier import items FILE`,
     );
   }
-  const histories = { offsets: Int32Array.from(offsets), items: Int32Array.from(items) };
+  const histories = {
+    offsets: Int32Array.from(offsets),
+    items: Int32Array.from(items),
+    types: Int32Array.from(types),
+    ratings: Float32Array.from(ratings),
+    seconds: Float64Array.from(seconds),
+    typeNames: [...typeCodes.keys()],
+  };
   return { contents, histories, itemNumbers: Int32Array.from(itemNumbers), catalogVersion };
 }
 
@@ -62,15 +75,18 @@ async function readItems(
   return { contents, itemNumbers: [...rowOfNumber.keys()], rowOfId };
 }
 
-async function* scanHistories(db: Database): AsyncGenerator<string[]> {
+type EventRow = [itemId: string, type: string, rating: number | null, seconds: number];
+
+async function* scanHistories(db: Database): AsyncGenerator<EventRow[]> {
   for (let after = ""; ; ) {
-    const page = await db.prisma.$queryRaw<{ id: string; itemIds: string[] }[]>`
+    const page = await db.prisma.$queryRaw<{ id: string; events: EventRow[] }[]>`
       SELECT id, to_json(ARRAY(
-        SELECT "itemId" FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number
-      )) AS "itemIds"
+        SELECT json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"))
+        FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number
+      )) AS events
       FROM "User" u WHERE id > ${after} ORDER BY id LIMIT 1000`;
     if (page.length === 0) return;
-    for (const { itemIds } of page) yield itemIds;
+    for (const { events } of page) yield events;
     after = page[page.length - 1].id;
   }
 }

@@ -3,8 +3,8 @@
 import type { Database } from "../catalog/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../catalog/training-data.js";
 import type { ScoredItem } from "../engine/best-items.js";
+import type { Histories } from "../models/histories.js";
 import { modelFormat } from "../models/model-file.js";
-import type { Histories } from "../models/training.js";
 import type { ModelSource } from "../recommend/loaded-models.js";
 import { Popularity } from "../recommend/popularity.js";
 import { Recommender } from "../recommend/recommender.js";

@@ -21,6 +21,8 @@ export interface CodeScorer<State> {
   mostScoredAll(plan: Plan): number;
   encode(histories: number[][]): Promise<State[]>;
   search(histories: number[][], search: BeamSearch): Promise<{ found: Found[]; states: State[] }>;
+  /** More candidates for rescoring than the search found. */
+  suggest?(state: State, isAllowed: (item: number) => boolean): number[];
   score(state: State, items: Int32Array, plan: Plan, take: Take): Promise<void>;
 }
 
@@ -53,7 +55,7 @@ export class CodeSearch<State> {
     const batchSize = Math.ceil(this.scorer.beamsPerRun / plan.beamWidth);
     for (let from = 0; from < together.length; from += batchSize) {
       const batch = together.slice(from, from + batchSize);
-      (await this.search(view, plan, batch)).forEach(
+      (await this.search(eligible.items, view, plan, batch)).forEach(
         (best, at) => void ranked.set(batch[at], best),
       );
     }
@@ -91,7 +93,12 @@ export class CodeSearch<State> {
     return results;
   }
 
-  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
+  private async search(
+    eligible: Bitmap,
+    view: TrieView,
+    plan: Plan,
+    queries: RankQuery[],
+  ): Promise<Ranking[]> {
     const { trie } = view;
     if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
     const added = new Set(view.added);
@@ -112,6 +119,11 @@ export class CodeSearch<State> {
         if (plan.rescore) unscored.push(item);
         else best.offer(item, found[row].scores[at]);
       });
+      if (plan.rescore && this.scorer.suggest) {
+        for (const item of unscored) masked.add(item);
+        const isAllowed = (item: number): boolean => eligible.has(item) && !masked.has(item);
+        unscored.push(...this.scorer.suggest(states[row], isAllowed));
+      }
       await this.score(states[row], Int32Array.from(unscored), plan, best);
       const entries = best.best();
       // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
@@ -123,9 +135,9 @@ export class CodeSearch<State> {
 
   /** On a trie of just the items that this request may get. */
   private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Ranking> {
-    const trie = buildTrie(without(items, query.masked), this.table);
-    const view = { trie, added: [], masked: new Map() };
-    return (await this.search(view, plan, [{ ...query, masked: [] }]))[0];
+    const allowed = without(items, query.masked);
+    const view = { trie: buildTrie(allowed, this.table), added: [], masked: new Map() };
+    return (await this.search(new Bitmap(allowed), view, plan, [{ ...query, masked: [] }]))[0];
   }
 
   private score(state: State, items: Int32Array, plan: Plan, best: BestItems): Promise<void> {

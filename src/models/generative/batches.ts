@@ -2,7 +2,7 @@
 // end, so that next to nothing is padding.
 
 import type { Random } from "../../tensor/random.js";
-import type { Histories } from "../training.js";
+import type { Histories } from "../histories.js";
 
 /** Each array is [lane, position]. */
 export interface Batch {
@@ -17,24 +17,6 @@ export interface Batch {
 interface Window {
   start: number;
   length: number;
-}
-
-export function countExamples({ offsets }: Histories): number {
-  let count = 0;
-  for (let user = 0; user < offsets.length - 1; user++) {
-    count += Math.max(0, offsets[user + 1] - offsets[user] - 1);
-  }
-  return count;
-}
-
-/** Where no event follows another, each leads to itself: the model then offers similar items. */
-export function withExamples(histories: Histories): Histories {
-  if (countExamples(histories) > 0) return histories;
-  const { items } = histories;
-  return {
-    offsets: new Int32Array(items.length + 1).map((_, user) => 2 * user),
-    items: new Int32Array(2 * items.length).map((_, event) => items[event >> 1]),
-  };
 }
 
 /** One pass over every example, in random order. */

@@ -12,7 +12,8 @@ export function exportGenerative(
   model: GenerativeModel,
   ids: string[],
 ): Record<string, Uint8Array | string> {
-  const { width, historyLength, levels, codes } = model;
+  const { codes } = model;
+  const { width, historyLength, levels } = model.settings;
   const graph = new Graph();
   const network = servingNetwork(graph, model);
   const values = graph.constant(model.vectors.values, [ids.length, width]);

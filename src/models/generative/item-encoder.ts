@@ -17,14 +17,15 @@ import {
 } from "../../tensor/quantized.js";
 import { compile, intsOf, type Session } from "../../tensor/session.js";
 import { fixedWeights } from "../../tensor/weights.js";
+import { createContentEncoder } from "../content/content.js";
+import type { WordRows } from "../content/word-rows.js";
 import type { ItemContent } from "../training.js";
-import { createContentEncoder } from "./content.js";
-import type { GenerativeModel } from "./model.js";
+import type { FirstStage } from "./model.js";
 import { Network } from "./network.js";
 
 const ITEMS_PER_RUN = 4_096;
 
-type Unfinished = Omit<GenerativeModel, "vectors">;
+type Unfinished = Omit<FirstStage, "vectors">;
 
 export interface EncodedItems {
   codes: Int32Array; // [item, level]
@@ -36,7 +37,7 @@ export interface ItemEncoder {
    * `rows` holds each item's row in the model, or -1 for a new one. An item that had events keeps
    * its codes, which the model knows it by, and the learned part of its vector.
    */
-  encode(contents: ItemContent[], rows: Int32Array): Promise<EncodedItems>;
+  encode(contents: ItemContent[], rows: Int32Array): Promise<EncodedItems & { words: WordRows }>;
   release(): Promise<void>;
 }
 
@@ -44,10 +45,12 @@ export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder>
   const session = await compileEncoder(model);
   const contentEncoder = await createContentEncoder(model.contentSpace);
   return {
-    // One run each, since the runtime rounds a row differently at another place in a batch, and
-    // every process must arrive at the same codes.
-    encode: async (contents, rows) =>
-      encodeRows(session, model, await contentEncoder.encode(contents), rows, { itemsPerRun: 1 }),
+    async encode(contents, rows): Promise<EncodedItems & { words: WordRows }> {
+      const { vectors, words } = await contentEncoder.encode(contents);
+      // One run each, since the runtime rounds a row differently at another place in a batch, and
+      // every process must arrive at the same codes.
+      return { ...(await encodeRows(session, model, vectors, rows, { itemsPerRun: 1 })), words };
+    },
     async release(): Promise<void> {
       await session.release();
       await contentEncoder.release();
@@ -73,7 +76,7 @@ function compileEncoder(model: Unfinished): Promise<Session> {
   const graph = new Graph();
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
   const content = graph.input("content", "float32", ["item", model.contentSpace.basis.shape[1]]);
-  const learned = dequantized(quantizedInput(graph, "learned", ["item", model.width]));
+  const learned = dequantized(quantizedInput(graph, "learned", ["item", model.settings.width]));
   const codebooks = model.codebooks.map(({ data, shape }) => graph.constant(data, shape));
   const outputs: Record<string, Value> = {
     codes: quantize(unitLength(content), codebooks),
@@ -93,9 +96,10 @@ async function encodeRows(
     onProgress,
   }: { itemsPerRun: number; onProgress?(done: number, total: number): void },
 ): Promise<EncodedItems> {
-  const { levels, eventCounts } = model;
+  const { eventCounts } = model;
+  const { levels } = model.settings;
   const codes = new Int32Array(rows.length * levels);
-  const vectors = sharedRows(rows.length, model.width);
+  const vectors = sharedRows(rows.length, model.settings.width);
   for (let start = 0; start < rows.length; start += itemsPerRun) {
     const end = Math.min(start + itemsPerRun, rows.length);
     const outputs = await session.run({

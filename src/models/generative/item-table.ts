@@ -1,4 +1,4 @@
-// The codes and vector of every item that a model serves: trained, edited since, or new.
+// The codes, vector and words of every item that a model serves: trained, edited since, or new.
 
 import { grown } from "../../engine/grow.js";
 import type { CodeTable } from "../../engine/sort.js";
@@ -8,27 +8,39 @@ import {
   quantizedRow,
   takeQuantized,
 } from "../../tensor/quantized.js";
+import type { WordRows } from "../content/word-rows.js";
 import type { ModelFile } from "../model-file.js";
-import type { GenerativeModel } from "./model.js";
+import type { FirstStage } from "./model.js";
+
+const noWords = { offsets: new Int32Array(2), terms: new Uint16Array(), weights: new Int8Array() };
 
 export class ItemTable implements CodeTable {
   readonly depth: number;
   readonly codebookSize: number;
   codes: Uint16Array; // [item, level]
+  readonly itemNumbers: Int32Array; // [row]
   private readonly trainedRows: Int32Array; // [item]
   private readonly trained: QuantizedRows;
   /** The vectors of new and edited items. The model's own are shared, and never written to. */
   private readonly later: QuantizedRows;
   private laterRows = new Int32Array(0); // [item]
   private laterCount = 0;
+  private readonly trainedWords: WordRows;
+  private readonly laterWords: WordRows[] = []; // [later row]
 
-  constructor({ model, itemNumbers }: ModelFile<GenerativeModel>) {
+  constructor({ model, itemNumbers }: Omit<ModelFile<FirstStage>, "kind">) {
     const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
-    const depth = model.levels;
+    const depth = model.settings.levels;
     this.depth = depth;
-    this.codebookSize = model.codebookSize;
+    this.codebookSize = model.settings.codebookSize;
+    this.itemNumbers = itemNumbers;
     this.trained = model.vectors;
-    this.later = { values: new Int8Array(), scales: new Float32Array(), width: model.width };
+    this.trainedWords = model.words;
+    this.later = {
+      values: new Int8Array(),
+      scales: new Float32Array(),
+      width: model.settings.width,
+    };
     this.codes = new Uint16Array(itemCount * depth);
     this.trainedRows = new Int32Array(itemCount).fill(-1);
     itemNumbers.forEach((item, row) => {
@@ -62,19 +74,28 @@ export class ItemTable implements CodeTable {
     return vectors;
   }
 
+  /** A table, and the item's row in it. */
+  wordsOf(item: number): [WordRows, number] {
+    if (this.laterCount > 0 && this.laterRows[item] >= 0)
+      return [this.laterWords[this.laterRows[item]], 0];
+    const row = this.trainedRow(item);
+    return row < 0 ? [noWords, 0] : [this.trainedWords, row];
+  }
+
   /** Until they are set, new items have codes of zero. */
   makeRoom(itemCount: number): void {
     this.laterRows = grown(this.laterRows, itemCount, -1);
     this.codes = grown(this.codes, itemCount * this.depth);
   }
 
-  set(item: number, codes: Int32Array, vector: QuantizedRows): void {
+  set(item: number, codes: Int32Array, vector: QuantizedRows, words: WordRows): void {
     const { later } = this;
     this.makeRoom(item + 1);
     if (this.laterRows[item] < 0) this.laterRows[item] = this.laterCount++;
     later.values = grown(later.values, this.laterCount * later.width);
     later.scales = grown(later.scales, this.laterCount);
     putQuantized(later, this.laterRows[item], vector);
+    this.laterWords[this.laterRows[item]] = words;
     this.codes.set(codes, item * this.depth);
   }
 }

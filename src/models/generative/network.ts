@@ -20,7 +20,7 @@ import {
 } from "../../tensor/ops.js";
 import { fixedWeights, type Weights } from "../../tensor/weights.js";
 import { type CodePrior, codePrior } from "./code-prior.js";
-import type { GenerativeModel } from "./model.js";
+import type { FirstStage } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
 export interface ServingNetwork {
@@ -31,14 +31,16 @@ export interface ServingNetwork {
   encode(items: Value, lengths: Value): Value;
   /** ["batch", beam, codebookSize], given one int32 ["batch", beam] for each earlier level. */
   codeLogProbs(state: Value, prefix: Value[]): Value;
+  /** Its dot product with an item's vector is their similarity. */
+  query(state: Value): Value;
   /** ["batch", n], for item vectors ["batch", n, width]. */
   similarity(state: Value, candidates: Value): Value;
 }
 
-export function servingNetwork(graph: Graph, model: GenerativeModel): ServingNetwork {
-  const { width, historyLength } = model;
+export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork {
+  const { width, historyLength, codebookSize } = model.settings;
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
-  const prior = codePrior(graph, model.codes, model.eventCounts, model.codebookSize);
+  const prior = codePrior(graph, model.codes, model.eventCounts, codebookSize);
   return {
     encode(items: Value, lengths: Value): Value {
       const positions = graph.constant(indicesBelow(historyLength), [historyLength]);
@@ -47,6 +49,7 @@ export function servingNetwork(graph: Graph, model: GenerativeModel): ServingNet
     },
     codeLogProbs: (state: Value, prefix: Value[]): Value =>
       logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior)),
+    query: (state: Value): Value => network.query(state),
     similarity: (state: Value, candidates: Value): Value =>
       reshape(matmul(candidates, unsqueeze(network.query(state), 2)), candidates.shape.slice(0, 2)),
   };

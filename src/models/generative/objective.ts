@@ -22,7 +22,6 @@ import {
 } from "../../tensor/ops.js";
 import type { Batch } from "./batches.js";
 import { codePrior } from "./code-prior.js";
-import { LEVELS } from "./model.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
 
@@ -44,7 +43,7 @@ export function batchLoss(
   learned: Value, // ["touched", width]
   items: TrainingItems,
   { lanes, negatives }: StepShape,
-  { historyLength, width, codebookSize, codeLossWeight }: ResolvedSettings,
+  { historyLength, width, levels, codebookSize, codeLossWeight }: ResolvedSettings,
 ): Value {
   const size = lanes * historyLength;
   const integers = (name: string, length: number): Value => graph.input(name, "int32", [length]);
@@ -70,7 +69,7 @@ export function batchLoss(
 
   const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
   const prefix: Value[] = [];
-  for (let level = 0; level < LEVELS; level++) {
+  for (let level = 0; level < levels; level++) {
     // One input for each level, since WebGPU cannot slice int32.
     const codes = integers(`codes${level}`, size);
     const logits = network.codeLogits(states, prefix, prior);
@@ -89,6 +88,7 @@ export function batchFeeds(
   negatives: Int32Array,
   items: TrainingItems,
 ): { feeds: Record<string, Tensor>; touched: Int32Array } {
+  const levels = items.codes.length / items.eventCounts.length;
   const places = new Map<number, number>();
   const placeOf = (row: number): number => {
     if (!places.has(row)) places.set(row, places.size);
@@ -101,8 +101,8 @@ export function batchFeeds(
     targets: list(batch.targets.map(placeOf)),
     windows: list(batch.windows),
   };
-  for (let level = 0; level < LEVELS; level++) {
-    feeds[`codes${level}`] = list(batch.targets.map((row) => items.codes[row * LEVELS + level]));
+  for (let level = 0; level < levels; level++) {
+    feeds[`codes${level}`] = list(batch.targets.map((row) => items.codes[row * levels + level]));
   }
   const touched = Int32Array.from(places.keys());
   return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };

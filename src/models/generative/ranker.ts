@@ -5,6 +5,7 @@ import { type EligibleItems, LiveTries, type TrieReport } from "../../engine/liv
 import type { Tensor } from "../../tensor/graph.js";
 import { quantizedRow } from "../../tensor/quantized.js";
 import { type CodeScorer, CodeSearch } from "../code-search.js";
+import { wordRow } from "../content/word-rows.js";
 import type { ModelFile } from "../model-file.js";
 import type {
   Ranker,
@@ -14,24 +15,27 @@ import type {
   RankQuery,
   RewordedItem,
 } from "../ranker.js";
+import { suggestedCount } from "./candidate-lists.js";
 import { createItemEncoder, type ItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { ServingGraphs } from "./serving-graphs.js";
+import { Signals } from "./signals.js";
 
 const mostRescored = 4096;
 const mostScoredByCodes = 128;
 
 export class GenerativeRanker implements Ranker {
-  private readonly search: CodeSearch<Tensor>;
+  private readonly search: CodeSearch<State>;
 
   private constructor(
     private readonly table: ItemTable,
     private readonly tries: LiveTries,
     private readonly graphs: ServingGraphs,
     private readonly encoder: ItemEncoder,
+    signals: Signals,
   ) {
-    this.search = new CodeSearch(table, tries, scorerOf(graphs));
+    this.search = new CodeSearch(table, tries, scorerOf(graphs, signals));
   }
 
   static async load(file: ModelFile<GenerativeModel>, options: RankerOptions): Promise<Ranker> {
@@ -41,6 +45,7 @@ export class GenerativeRanker implements Ranker {
       new LiveTries(table, new Bitmap(file.itemNumbers), options.trieCacheBytes),
       await ServingGraphs.compile(file.model, table),
       await createItemEncoder(file.model),
+      new Signals(file.model, table),
     );
   }
 
@@ -51,7 +56,7 @@ export class GenerativeRanker implements Ranker {
 
   async updateItems(items: RewordedItem[]): Promise<void> {
     const { table, tries } = this;
-    const { codes, vectors } = await this.encoder.encode(
+    const { codes, vectors, words } = await this.encoder.encode(
       items.map(({ content }) => content),
       Int32Array.from(items, ({ item }) => table.trainedRow(item)),
     );
@@ -59,7 +64,7 @@ export class GenerativeRanker implements Ranker {
       table.makeRoom(item + 1);
       const own = codes.subarray(at * table.depth, (at + 1) * table.depth);
       if (tries.codesOf(item).some((code, level) => code !== own[level])) tries.willRecode(item);
-      table.set(item, own, quantizedRow(vectors, at));
+      table.set(item, own, quantizedRow(vectors, at), wordRow(words, at));
     });
   }
 
@@ -79,9 +84,20 @@ export class GenerativeRanker implements Ranker {
   }
 }
 
-function scorerOf(graphs: ServingGraphs): CodeScorer<Tensor> {
-  const statesIn = (outputs: Record<string, Tensor>, histories: number[][]): Tensor[] =>
-    histories.map((_, row) => graphs.stateOf(outputs, row));
+interface State {
+  history: number[];
+  vector: Tensor;
+}
+
+function scorerOf(graphs: ServingGraphs, signals: Signals): CodeScorer<State> {
+  const statesIn = (outputs: Record<string, Tensor>, histories: number[][]): State[] =>
+    histories.map((history, row) => ({ history, vector: graphs.stateOf(outputs, row) }));
+  let current: State | undefined;
+  const signalsFor = (state: State): Signals => {
+    if (state !== current) signals.turnTo(state.history);
+    current = state;
+    return signals;
+  };
   return {
     beamsPerRun: 4096,
     mostScoredAll: ({ rescore }) => (rescore ? mostRescored : mostScoredByCodes),
@@ -90,9 +106,10 @@ function scorerOf(graphs: ServingGraphs): CodeScorer<Tensor> {
       const { found, outputs } = await graphs.search(histories, search);
       return { found, states: statesIn(outputs, histories) };
     },
+    suggest: (state, isAllowed) => signalsFor(state).suggest(suggestedCount, isAllowed),
     score: (state, items, { rescore, levelWeights }, take) =>
       rescore
-        ? graphs.scoreByVectors(state, items, take)
-        : graphs.scoreByCodes(state, items, levelWeights, take),
+        ? graphs.rescore(state.vector, signalsFor(state), items, take)
+        : graphs.scoreByCodes(state.vector, items, levelWeights, take),
   };
 }

@@ -4,14 +4,18 @@ import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decode
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { mul } from "../../tensor/ops.js";
-import { dequantized, quantizedFeeds, quantizedInput } from "../../tensor/quantized.js";
+import { quantizedFeeds, quantizedInput } from "../../tensor/quantized.js";
 import { compile, floatsOf, type Session } from "../../tensor/session.js";
+import { fixedWeights } from "../../tensor/weights.js";
 import type { Take } from "../code-search.js";
+import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
+import { finalScores } from "./second-stage.js";
+import { type Signals, signalNames } from "./signals.js";
 
-type Sessions = Record<"encode" | "codes" | "similarity", Session>;
+type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.
 const candidatesPerRun = 1024;
@@ -20,8 +24,7 @@ const candidatesPerRun = 1024;
 function decoderModel(model: GenerativeModel): DecoderModel {
   return (graph) => {
     const network = servingNetwork(graph, model);
-    const history = quantizedInput(graph, "history", ["batch", model.historyLength, model.width]);
-    const state = network.encode(dequantized(history), graph.input("lengths", "int32", ["batch"]));
+    const state = historyState(graph, network, model.settings);
     return { nextCode: (prefix) => network.codeLogProbs(state, prefix), outputs: { state } };
   };
 }
@@ -35,7 +38,7 @@ export class ServingGraphs {
   ) {}
 
   static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
-    const { width, levels } = model;
+    const { width, levels } = model.settings;
     const searching = decoderModel(model);
     const decoder = new Decoder(searching);
     await decoder.sessionFor(Array(levels).fill("sparse"));
@@ -45,13 +48,16 @@ export class ServingGraphs {
     const scorer = servingNetwork(scoring, model);
     const given = scoring.input("state", "float32", ["batch", width]);
     const candidates = quantizedInput(scoring, "candidates", ["batch", "candidates", width]);
+    const scores = finalScores(
+      fixedWeights(scoring, model.secondStage),
+      mul(scorer.similarity(given, candidates.values), candidates.scales),
+      scoring.input("signals", "float32", ["batch", "candidates", signalNames.length]),
+    );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
       encode: await compile({ ...searching(new Graph()).outputs }),
       codes: await compile(exhaustiveGraph(scoring, table, nextCode)),
-      similarity: await compile({
-        scores: mul(scorer.similarity(given, candidates.values), candidates.scales),
-      }),
+      rescore: await compile({ scores }),
     };
     return new ServingGraphs(model, table, sessions, decoder);
   }
@@ -67,7 +73,7 @@ export class ServingGraphs {
   }
 
   stateOf(outputs: Record<string, Tensor>, row: number): Tensor {
-    const { width } = this.model;
+    const { width } = this.model.settings;
     return {
       data: floatsOf(outputs.state).slice(row * width, (row + 1) * width),
       shape: [1, width],
@@ -84,13 +90,17 @@ export class ServingGraphs {
     return scoreExhaustively(this.sessions.codes, request, items, this.table, take);
   }
 
-  async scoreByVectors(state: Tensor, items: Int32Array, take: Take): Promise<void> {
+  /** `signals` must be turned to the history of this state. */
+  async rescore(state: Tensor, signals: Signals, items: Int32Array, take: Take): Promise<void> {
     for (let from = 0; from < items.length; from += candidatesPerRun) {
-      const vectors = this.table.vectorsOf(items.subarray(from, from + candidatesPerRun));
-      const candidates = quantizedFeeds("candidates", vectors, [1, vectors.scales.length]);
-      const outputs = await this.sessions.similarity.run({ state, ...candidates });
+      const some = items.subarray(from, from + candidatesPerRun);
+      const outputs = await this.sessions.rescore.run({
+        state,
+        ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
+        signals: { data: signals.of(some), shape: [1, some.length, signalNames.length] },
+      });
       const scores = floatsOf(outputs.scores);
-      for (let at = 0; at < scores.length; at++) take(items[from + at], scores[at]);
+      for (let at = 0; at < scores.length; at++) take(some[at], scores[at]);
     }
   }
 
@@ -100,16 +110,7 @@ export class ServingGraphs {
   }
 
   private historyFeeds(histories: number[][]): Record<string, Tensor> {
-    const { historyLength } = this.model;
-    const items = new Int32Array(histories.length * historyLength).fill(-1);
-    const lengths = Int32Array.from(histories, (history, at) => {
-      const recent = history.slice(-historyLength);
-      items.set(recent, at * historyLength);
-      return recent.length;
-    });
-    return {
-      ...quantizedFeeds("history", this.table.vectorsOf(items), [histories.length, historyLength]),
-      lengths: { data: lengths, shape: [histories.length] },
-    };
+    const { historyLength } = this.model.settings;
+    return historyFeeds(histories, historyLength, (items) => this.table.vectorsOf(items));
   }
 }

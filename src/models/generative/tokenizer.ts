@@ -7,7 +7,6 @@ import { unitLength } from "../../tensor/layers.js";
 import { type Matrix, matrixOf, rowRange, takeRows } from "../../tensor/matrix.js";
 import { concat, mul, slice } from "../../tensor/ops.js";
 import { intsOf, withSession } from "../../tensor/session.js";
-import { LEVELS } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
 const SAMPLE_SIZE = 32_768;
@@ -22,7 +21,7 @@ export interface Tokenized {
 export async function tokenize(
   content: Matrix, // [row, content]
   company: Matrix, // [row, co-occurrence]
-  { codebookSize, coOccurrenceWeight }: ResolvedSettings,
+  { levels, codebookSize, coOccurrenceWeight }: ResolvedSettings,
   fitting: Fitting,
 ): Promise<Tokenized> {
   const [itemCount, contentWidth] = content.shape;
@@ -37,17 +36,17 @@ export async function tokenize(
   const sample = await withSession({ joined }, { threads }, (session) =>
     session.run({ content: takeRows(content, rows), company: takeRows(company, rows) }),
   );
-  const fitted = await fitCodebooks(matrixOf(sample.joined), LEVELS, codebookSize, fitting);
+  const fitted = await fitCodebooks(matrixOf(sample.joined), levels, codebookSize, fitting);
   const centers = fitted.map(({ data, shape }) => graph.constant(data, shape));
 
-  const codes = new Int32Array(itemCount * LEVELS);
+  const codes = new Int32Array(itemCount * levels);
   await withSession({ codes: quantize(joined, centers) }, { threads }, async (session) => {
     for (let start = 0; start < itemCount; start += ITEMS_PER_RUN) {
       const block = await session.run({
         content: rowRange(content, start, start + ITEMS_PER_RUN),
         company: rowRange(company, start, start + ITEMS_PER_RUN),
       });
-      codes.set(intsOf(block.codes), start * LEVELS);
+      codes.set(intsOf(block.codes), start * levels);
     }
   });
 

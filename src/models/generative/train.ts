@@ -1,93 +1,110 @@
-// Trains the generative model: content vectors, then semantic IDs, then the network.
+// Trains the generative model: content vectors, semantic IDs, the network and its second stage.
 
 import { InputError } from "../../errors.js";
-import { coOccurrenceVectors } from "../../semantic-ids/co-occurrence.js";
-import { separateCollisions } from "../../semantic-ids/collisions.js";
-import type { Fitting } from "../../semantic-ids/fitting.js";
-import { indicesBelow } from "../../tensor/matrix.js";
-import { quantizeMatrix } from "../../tensor/quantized.js";
+import type { Matrix } from "../../tensor/matrix.js";
+import { quantizeMatrix, sharedRows } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
-import type { TrainingData, TrainingMonitor } from "../training.js";
-import { countExamples, withExamples } from "./batches.js";
-import { createContentEncoder, fitContentSpace } from "./content.js";
-import { fitNetwork, type NetworkFitting } from "./fit-network.js";
+import type { StoredWeights } from "../../tensor/weights.js";
+import { countEvents, countExamples, withExamples } from "../histories.js";
+import { casesPerCheck } from "../top-rows.js";
+import { stageOf, type TrainingData, type TrainingMonitor } from "../training.js";
+import { TrainingLoop } from "../training-loop.js";
+import { countTransitions } from "../transitions.js";
+import { figuresAt, type HeldOut, holdOut, reportOf } from "../validation.js";
+import { candidateLists, shortlistLength } from "./candidate-lists.js";
+import { createLearner } from "./fit-network.js";
+import { fitSecondStage, positionsIn, unfittedSecondStage } from "./fit-second-stage.js";
 import { encodeCatalog } from "./item-encoder.js";
-import { type GenerativeModel, LEVELS } from "./model.js";
+import type { FirstStage, GenerativeModel } from "./model.js";
+import { prepareItems } from "./prepare-items.js";
 import { type GenerativeSettings, resolveSettings } from "./settings.js";
-import { tokenize } from "./tokenizer.js";
+import { shortlistsOf } from "./shortlists.js";
 
 /** Fixed, since the order of a sum, and so the model's last bits, can depend on it. */
-const THREADS = 2;
-const CO_OCCURRENCE_WIDTH = 64;
+const threads = 2;
 
 export async function trainGenerative(
   data: TrainingData,
   given: GenerativeSettings,
   monitor: TrainingMonitor,
 ): Promise<GenerativeModel> {
-  const { contents } = data;
   if (data.histories.items.length === 0) {
     throw new InputError("There are no events to learn from. Run: espalier import events FILE");
   }
+  const itemCount = data.contents.length;
   const histories = withExamples(data.histories);
-  const settings = resolveSettings(given, contents.length, countExamples(histories));
-  const random = new Random(settings.seed);
-  const stage = (name: string): Fitting & NetworkFitting => ({
-    random,
-    threads: THREADS,
-    onProgress(done: number, total: number, loss?: number): void {
-      monitor.checkCanceled();
-      monitor.report({ stage: name, done, total, loss });
-    },
-  });
-
-  const contentSpace = await fitContentSpace(
-    contents,
-    settings.contentWidth,
-    stage("Learning words"),
-  );
-  const contentEncoder = await createContentEncoder(contentSpace);
-  const content = await contentEncoder
-    .encode(contents, stage("Reading items").onProgress)
-    .finally(() => contentEncoder.release());
-  const { codes, codebooks } = await tokenize(
-    content,
-    await coOccurrenceVectors(
-      histories,
-      contents.length,
-      CO_OCCURRENCE_WIDTH,
-      stage("Relating items"),
-    ),
-    settings,
-    stage("Assigning IDs"),
-  );
-  const eventCounts = new Int32Array(contents.length);
-  for (const row of data.histories.items) eventCounts[row]++;
-  const byPopularity = indicesBelow(contents.length)
-    .filter((row) => eventCounts[row] > 0)
-    .sort((a, b) => eventCounts[b] - eventCounts[a]);
-  separateCollisions(codes, LEVELS, settings.codebookSize, byPopularity);
-  const { weights, learned } = await fitNetwork(
-    histories,
-    { content, codes, eventCounts },
-    settings,
-    stage("Training"),
+  const resolved = resolveSettings(given, itemCount, countExamples(histories));
+  const random = new Random(resolved.seed);
+  const heldOut = holdOut(histories, random);
+  const training = heldOut?.training ?? histories;
+  const eventCounts = countEvents(data.histories, itemCount);
+  const { content, ...items } = await prepareItems(
+    { ...data, histories: training },
+    { settings: resolved, eventCounts },
+    (stage) => ({ random, threads, onProgress: stageOf(monitor, stage) }),
   );
 
-  const { codebookSize, width, historyLength } = settings;
-  const model = {
-    settings,
-    levels: LEVELS,
-    codebookSize,
-    width,
-    historyLength,
-    codes,
-    learned: await quantizeMatrix(learned),
-    eventCounts,
-    contentSpace,
-    codebooks,
-    weights,
+  const { settings } = items;
+  const learner = await createLearner({ ...items, content }, settings, random, { threads });
+  const firstStage = async (): Promise<FirstStage> => {
+    const { weights, learned } = await learner.current();
+    const unfinished = { ...items, weights, learned: await quantizeMatrix(learned) };
+    return { ...unfinished, ...(await encodeCatalog(unfinished, content, monitor.checkCanceled)) };
   };
-  const encoded = await encodeCatalog(model, content, stage("Encoding items").onProgress);
-  return { ...model, ...encoded };
+  try {
+    const loop = new TrainingLoop(learner, settings, monitor);
+    await loop.climb(
+      training,
+      heldOut && (async () => check(await firstStage(), heldOut, monitor)),
+    );
+    const fitted = heldOut && (await fitTo(await firstStage(), content, heldOut, random, monitor));
+    await loop.finish(histories);
+    return {
+      ...(await firstStage()),
+      transitions: countTransitions(data.histories, itemCount),
+      secondStage: fitted?.secondStage ?? unfittedSecondStage(random),
+      report: reportOf(loop.curve, fitted && { heldOut, itemCount, positions: fitted.positions }),
+    };
+  } finally {
+    await learner.release();
+  }
+}
+
+async function check(model: FirstStage, all: HeldOut, monitor: TrainingMonitor): Promise<number> {
+  const cases = all.cases.slice(0, casesPerCheck(model.eventCounts.length));
+  const options = { threads, onProgress: monitor.checkCanceled };
+  const { lists } = await shortlistsOf(model, { ...all, cases }, 100, options);
+  const positions = cases.map(({ event }, at) => lists[at].indexOf(all.histories.items[event]));
+  return figuresAt(100, positions).ndcg;
+}
+
+/** Also gives the position of each case's item under the two stages together. */
+async function fitTo(
+  model: FirstStage,
+  content: Matrix,
+  heldOut: HeldOut,
+  random: Random,
+  monitor: TrainingMonitor,
+): Promise<{ secondStage: StoredWeights; positions: number[] }> {
+  const options = { threads, onProgress: stageOf(monitor, "Validating") };
+  const shortlists = await shortlistsOf(model, heldOut, shortlistLength, options);
+  const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
+  const asNew = await encodeCatalog(unlearned, content, monitor.checkCanceled);
+  const { drafts, ...lists } = await candidateLists(
+    model,
+    asNew.vectors,
+    heldOut,
+    shortlists,
+    random,
+  );
+  const secondStage = await fitSecondStage(
+    lists,
+    random,
+    stageOf(monitor, "Fitting the second stage"),
+  );
+  const positions = heldOut.cases.map(() => -1);
+  for (const [at, position] of (await positionsIn(lists, secondStage)).entries()) {
+    if (drafts[at].kind === "top") positions[drafts[at].caseAt] = position;
+  }
+  return { secondStage, positions };
 }

@@ -7,6 +7,7 @@ import { truncatedSvd } from "../../semantic-ids/svd.js";
 import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
 import { createSparseMultiplier } from "../../tensor/sparse.js";
 import type { ItemContent } from "../training.js";
+import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
 
 const SAMPLE_SIZE = 50_000;
 const ITEMS_PER_BLOCK = 4_096;
@@ -18,21 +19,29 @@ export interface ContentSpace {
   basis: Matrix; // [term, content]
 }
 
-export interface ContentEncoder {
+export interface EncodedContent {
   /** [item, content], of length at most 1. An item with no known word gets zeros. */
-  encode(contents: readonly ItemContent[], onProgress?: Fitting["onProgress"]): Promise<Matrix>;
+  vectors: Matrix;
+  words: WordRows;
+}
+
+export interface ContentEncoder {
+  encode(
+    contents: readonly ItemContent[],
+    onProgress?: Fitting["onProgress"],
+  ): Promise<EncodedContent>;
   release(): Promise<void>;
 }
 
 export async function fitContentSpace(
   contents: readonly ItemContent[],
-  width: number,
+  { contentWidth }: { contentWidth: number },
   fitting: Fitting,
 ): Promise<ContentSpace> {
   const sample = fitting.random.sample(contents.length, SAMPLE_SIZE);
   const documents = Array.from(sample, (row) => termsOf(contents[row]));
   const vocabulary = fitVocabulary(documents);
-  const basis = await truncatedSvd(createTfIdf(vocabulary)(documents), width, fitting);
+  const basis = await truncatedSvd(createTfIdf(vocabulary)(documents), contentWidth, fitting);
   return { vocabulary, basis };
 }
 
@@ -41,15 +50,18 @@ export async function createContentEncoder(space: ContentSpace): Promise<Content
   const width = space.basis.shape[1];
   const multiplier = await createSparseMultiplier(width);
   return {
-    async encode(contents, onProgress): Promise<Matrix> {
+    async encode(contents, onProgress): Promise<EncodedContent> {
       const vectors = zeroMatrix(contents.length, width);
+      const words: WordRows[] = [];
       for (let start = 0; start < contents.length; start += ITEMS_PER_BLOCK) {
         const documents = contents.slice(start, start + ITEMS_PER_BLOCK).map(termsOf);
-        const block = await multiplier.multiply(tfIdf(documents), space.basis);
+        const weighted = tfIdf(documents);
+        words.push(wordRowsOf(weighted));
+        const block = await multiplier.multiply(weighted, space.basis);
         vectors.data.set(block.data, start * width);
         onProgress?.(start + documents.length, contents.length);
       }
-      return vectors;
+      return { vectors, words: joinWordRows(words) };
     },
     release: (): Promise<void> => multiplier.release(),
   };

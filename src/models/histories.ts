@@ -1,0 +1,91 @@
+// Users' events as columns, and the ways to cut them.
+
+/** CSR layout: user u's events, oldest first, are those from offsets[u] up to offsets[u + 1]. */
+export interface Histories {
+  offsets: Int32Array; // [user + 1]
+  items: Int32Array; // [event], rows of the training data
+  /** Places in `typeNames`. */
+  types: Int32Array; // [event]
+  /** NaN where there is none. */
+  ratings: Float32Array; // [event]
+  /** Since 1970. */
+  seconds: Float64Array; // [event]
+  typeNames: string[];
+}
+
+/** What is known of an event besides its item. */
+export interface EventDetail {
+  type: string;
+  rating: number | null;
+  seconds: number;
+}
+
+/** An event to predict, from its user's events `start` up to it. */
+export interface Case {
+  start: number;
+  event: number;
+}
+
+/** Users keep their places, even with no event left. */
+export function keepEvents(
+  histories: Histories,
+  isKept: (event: number, user: number) => boolean,
+): Histories {
+  const offsets = new Int32Array(histories.offsets.length);
+  const kept = new Int32Array(histories.items.length);
+  let count = 0;
+  for (let user = 0; user + 1 < offsets.length; user++) {
+    for (let event = histories.offsets[user]; event < histories.offsets[user + 1]; event++) {
+      if (isKept(event, user)) kept[count++] = event;
+    }
+    offsets[user + 1] = count;
+  }
+  return takeEvents(histories, kept.subarray(0, count), offsets);
+}
+
+/** New histories, in which user u has `events` from offsets[u] up to offsets[u + 1]. */
+export function takeEvents(from: Histories, events: Int32Array, offsets: Int32Array): Histories {
+  return {
+    offsets,
+    items: events.map((event) => from.items[event]),
+    types: events.map((event) => from.types[event]),
+    ratings: new Float32Array(events.length).map((_, at) => from.ratings[events[at]]),
+    seconds: new Float64Array(events.length).map((_, at) => from.seconds[events[at]]),
+    typeNames: from.typeNames,
+  };
+}
+
+export function detailOf(histories: Histories, event: number): EventDetail {
+  const rating = histories.ratings[event];
+  return {
+    type: histories.typeNames[histories.types[event]],
+    rating: Number.isNaN(rating) ? null : rating,
+    seconds: histories.seconds[event],
+  };
+}
+
+export function countEvents({ items }: Histories, itemCount: number): Int32Array {
+  const counts = new Int32Array(itemCount);
+  for (const row of items) counts[row]++;
+  return counts;
+}
+
+/** An example is an event that follows another. */
+export function countExamples({ offsets }: Histories): number {
+  let count = 0;
+  for (let user = 0; user < offsets.length - 1; user++) {
+    count += Math.max(0, offsets[user + 1] - offsets[user] - 1);
+  }
+  return count;
+}
+
+/** Where no event follows another, each leads to itself: a model then offers similar items. */
+export function withExamples(histories: Histories): Histories {
+  if (countExamples(histories) > 0) return histories;
+  const count = histories.items.length;
+  return takeEvents(
+    histories,
+    new Int32Array(2 * count).map((_, event) => event >> 1),
+    new Int32Array(count + 1).map((_, user) => 2 * user),
+  );
+}

@@ -1,0 +1,88 @@
+// How a kind of model declares its settings: each one's type, range, default and meaning together.
+
+import { z } from "zod";
+import { didYouMean, InputError } from "../errors.js";
+
+export interface Setting<Value> {
+  schema: z.ZodType<Value>;
+  /** Completes "It must be ...". */
+  expected: string;
+  meaning: string;
+  /** As the help shows it. */
+  usual: string;
+}
+
+export type SettingsOf<Table> = {
+  [Name in keyof Table]: Table[Name] extends Setting<infer Value> ? Value : never;
+};
+
+/** With every default that depends on the data filled in. */
+export type Resolved<Settings> = { [Name in keyof Settings]-?: NonNullable<Settings[Name]> };
+
+class ValueType<Value extends string | number | boolean> {
+  constructor(
+    private readonly schema: z.ZodType<Value>,
+    private readonly expected: string,
+  ) {}
+
+  usually(value: Value, meaning: string): Setting<Value> {
+    const schema = this.schema.optional().transform((given) => given ?? value);
+    return { schema, expected: this.expected, meaning, usual: value === "" ? "none" : `${value}` };
+  }
+
+  /** `usual` says in words how the default follows from the data. */
+  derived(usual: string, meaning: string): Setting<Value | undefined> {
+    return { schema: this.schema.optional(), expected: this.expected, meaning, usual };
+  }
+}
+
+/** `--set name=value` gives strings. */
+function toNumber(value: unknown): unknown {
+  return typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+}
+
+export function integer(least: number, most: number): ValueType<number> {
+  const schema = z.preprocess(toNumber, z.int().min(least).max(most));
+  return new ValueType(schema, `a whole number from ${least} to ${most}`);
+}
+
+export function number(least: number, most: number): ValueType<number> {
+  const schema = z.preprocess(toNumber, z.number().min(least).max(most));
+  return new ValueType(schema, `a number from ${least} to ${most}`);
+}
+
+export function choice<const Name extends string>(...names: Name[]): ValueType<Name> {
+  return new ValueType<Name>(z.enum(names), `one of ${names.join(", ")}`);
+}
+
+export function flag(): ValueType<boolean> {
+  return new ValueType(z.union([z.boolean(), z.stringbool()]), "true or false");
+}
+
+export function text(): ValueType<string> {
+  return new ValueType(z.string(), "text");
+}
+
+export function readSettings<Table extends Record<string, Setting<unknown>>>(
+  table: Table,
+  input: Record<string, unknown>,
+): SettingsOf<Table> {
+  const names = Object.keys(table);
+  const unknown = Object.keys(input).find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    const fix = didYouMean(unknown, names) || ` Use one of: ${names.join(", ")}.`;
+    throw new InputError(`The model has no setting "${unknown}".${fix}`);
+  }
+  const entries = Object.entries(table).map(([name, { schema, expected }]) => {
+    const { data, error } = schema.safeParse(input[name]);
+    if (!error) return [name, data];
+    throw new InputError(
+      `The setting "${name}" must be ${expected}, not ${JSON.stringify(input[name])}.`,
+    );
+  });
+  return Object.fromEntries(entries);
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}

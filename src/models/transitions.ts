@@ -1,0 +1,112 @@
+// Which items follow which, by counting. A network generalizes and counts remember, so they miss
+// different items.
+
+import { BestItems } from "../engine/best-items.js";
+import { buildSparse } from "../tensor/sparse.js";
+import { countEvents, type Histories } from "./histories.js";
+
+/** Events at most this far apart in a history are a pair. */
+const reach = 8;
+const backwardShare = 0.6;
+const mostPerRow = 100;
+/** A large catalog keeps fewer for each row, so that the table stays near 100 MB. */
+const mostEntries = 12_000_000;
+/** What an event counts for, against the one after it. */
+export const ageing = 0.7;
+/** Older events count for less than a thousandth. */
+export const longestHistory = 20;
+
+/** CSR layout, in shared memory: row r leads to the rows from offsets[r] up to offsets[r + 1]. */
+export interface Transitions {
+  offsets: Int32Array; // [row + 1]
+  rows: Int32Array; // [entry]
+  weights: Float32Array; // [entry]
+}
+
+export function countTransitions(histories: Histories, rowCount: number): Transitions {
+  const { items } = histories;
+  const counts = countEvents(histories, rowCount);
+  const damping = Float32Array.from(counts, (count) => count ** -0.15);
+  const users = new Int32Array(items.length);
+  histories.offsets.forEach((start, user) => {
+    users.fill(user, start, histories.offsets[user + 1]);
+  });
+  const eventsOf = buildSparse(rowCount, items.length, (visit) => {
+    for (let event = 0; event < items.length; event++) visit(items[event], event, 1);
+  });
+
+  const activeRows = counts.reduce((sum, count) => sum + Math.sign(count), 0);
+  const perRow = Math.min(mostPerRow, Math.ceil(mostEntries / activeRows));
+  const room = counts.reduce((sum, count) => sum + Math.min(perRow, 2 * reach * count), 0);
+  const [rows, weights] = [new Int32Array(room), new Float32Array(room)];
+  const offsets = new Int32Array(new SharedArrayBuffer(4 * (rowCount + 1)));
+  const sums = new RowSums(rowCount);
+  let filled = 0;
+  for (let from = 0; from < rowCount; from++) {
+    for (let at = eventsOf.offsets[from]; at < eventsOf.offsets[from + 1]; at++) {
+      const event = eventsOf.columns[at];
+      const last = Math.min(items.length - 1, event + reach);
+      for (let other = Math.max(0, event - reach); other <= last; other++) {
+        if (users[other] !== users[event] || items[other] === from) continue;
+        const share = other > event ? 1 : backwardShare;
+        sums.add(
+          items[other],
+          (share * damping[items[other]]) / Math.sqrt(Math.abs(other - event)),
+        );
+      }
+    }
+    for (const row of sums.best(perRow)) {
+      rows[filled] = row;
+      weights[filled++] = sums.values[row] / Math.sqrt(counts[from]);
+    }
+    sums.clear();
+    offsets[from + 1] = filled;
+  }
+  const table = {
+    offsets,
+    rows: new Int32Array(new SharedArrayBuffer(4 * filled)),
+    weights: new Float32Array(new SharedArrayBuffer(4 * filled)),
+  };
+  table.rows.set(rows.subarray(0, filled));
+  table.weights.set(weights.subarray(0, filled));
+  return table;
+}
+
+/** Positive sums over a few of many rows, cleared in the time that it took to add them. */
+export class RowSums {
+  readonly values: Float32Array; // [row]
+  private readonly touched: number[] = [];
+
+  constructor(rowCount: number) {
+    this.values = new Float32Array(rowCount);
+  }
+
+  add(row: number, value: number): void {
+    if (this.values[row] === 0) this.touched.push(row);
+    this.values[row] += value;
+  }
+
+  /** Adds what the last `count` rows of a history lead to, each less for its age. -1 is no row. */
+  addHistory(table: Transitions, history: ArrayLike<number>, count = longestHistory): void {
+    const { offsets, rows, weights } = table;
+    for (let age = 0; age < Math.min(count, history.length); age++) {
+      const [from, share] = [history[history.length - 1 - age], ageing ** age];
+      if (from < 0) continue;
+      for (let at = offsets[from]; at < offsets[from + 1]; at++) {
+        this.add(rows[at], share * weights[at]);
+      }
+    }
+  }
+
+  /** Best first. */
+  best(count: number, isAllowed?: (row: number) => boolean): number[] {
+    const best = new BestItems(count);
+    for (const row of this.touched) if (isAllowed?.(row) ?? true) best.offer(row, this.values[row]);
+    return best.best().map(({ item }) => item);
+  }
+
+  clear(): void {
+    for (const row of this.touched) this.values[row] = 0;
+    this.touched.length = 0;
+  }
+}
