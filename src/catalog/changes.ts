@@ -1,5 +1,6 @@
 // What a process reads to bring its copy of the catalog up to date. Each read is one snapshot.
 
+import { setImmediate } from "node:timers/promises";
 import type { HeldType } from "./attributes.js";
 import type { Database, Transaction } from "./database.js";
 import { Prisma } from "./generated/client.js";
@@ -11,7 +12,6 @@ export interface LiveItem {
   title: string | null;
   description: string | null;
   parentNumber: number | null;
-  parentId: string | null;
   attributes: Attributes;
   deleted: boolean;
   blocked: boolean;
@@ -41,9 +41,10 @@ export interface CatalogChanges {
 }
 
 const liveItems = Prisma.sql`
-  SELECT i.*, EXISTS (SELECT FROM "Block" WHERE "itemId" = i.id) AS blocked,
-    (SELECT id FROM "Item" WHERE number = i."parentNumber") AS "parentId"
+  SELECT i.*, EXISTS (SELECT FROM "Block" WHERE "itemId" = i.id) AS blocked
   FROM "Item" i`;
+
+const pageLength = 1000;
 
 /** The whole catalog. Items go to `takeItems` a page at a time, and are not kept. */
 export function readCatalog(
@@ -51,14 +52,22 @@ export function readCatalog(
   takeItems: (page: LiveItem[]) => void,
 ): Promise<CatalogChanges> {
   const read = async (tx: Transaction): Promise<CatalogChanges> => {
-    for (let after = -1; ; ) {
-      const [{ page }] = await tx.$queryRaw<{ page: LiveItem[] | null }[]>`
-        SELECT json_agg(p) AS page
-        FROM (${liveItems} WHERE number > ${after} ORDER BY number LIMIT 2000) p`;
-      if (!page) break;
-      takeItems(page);
-      after = page[page.length - 1].number;
+    const [{ last }] = await tx.$queryRaw<{ last: number }[]>`
+      SELECT coalesce(max(number), -1) AS last FROM "Item"`;
+    let page: string | null = null;
+    const takePage = async (): Promise<void> => {
+      // Lets the next query go out first, so that the database works at the same time.
+      await setImmediate();
+      if (page) takeItems(JSON.parse(page));
+    };
+    for (let from = 0; from <= last; from += pageLength) {
+      // As text, which Prisma passes on without walking through it.
+      const next = tx.$queryRaw<{ page: string | null }[]>`
+        SELECT json_agg(p)::text AS page FROM (
+          ${liveItems} WHERE number >= ${from} AND number < ${from + pageLength} ORDER BY number) p`;
+      [[{ page }]] = await Promise.all([next, takePage()]);
     }
+    await takePage();
     return readSince(
       tx,
       0,

@@ -3,8 +3,9 @@
 import type { HeldType, ValueType } from "../catalog/attributes.js";
 import type { LiveItem } from "../catalog/changes.js";
 import { isRecord } from "../catalog/validation.js";
-import { type Cell, cellOf } from "./cells.js";
-import { Column } from "./column.js";
+import { keyed } from "./cells.js";
+import { Column, type ReadableColumn } from "./column.js";
+import type { Stored } from "./dictionary.js";
 
 export interface Attribute {
   name: string;
@@ -23,16 +24,18 @@ export class AttributeTable {
   readonly byName = new Map<string, Attribute>();
   private itemCount = 0;
 
-  constructor() {
+  /** The item index holds the IDs, so the column of the attribute `id` stays empty. */
+  constructor(private readonly ids: ReadableColumn) {
     for (const name of fields)
       this.attribute(name).types.add(textFields.has(name) ? "text" : "time");
   }
 
-  learn({ name, keyed, type }: HeldType): void {
-    if (!fields.has(name)) this.attribute(name)[keyed ? "keyTypes" : "types"].add(type);
+  learn({ name, keyed: isKeyed, type }: HeldType): void {
+    if (!fields.has(name)) this.attribute(name)[isKeyed ? "keyTypes" : "types"].add(type);
   }
 
-  column(name: string, key?: string): Column | undefined {
+  column(name: string, key?: string): ReadableColumn | undefined {
+    if (name === "id" && key === undefined) return this.ids;
     const attribute = this.byName.get(name);
     return key === undefined ? attribute?.column : attribute?.keyColumns.get(key);
   }
@@ -42,30 +45,30 @@ export class AttributeTable {
     else this.itemCount = item.number + 1;
     if (item.deleted) return;
 
-    const add = (name: string, cell: Cell): void => {
-      if (cell !== undefined) this.attribute(name).column.add(item.number, cell);
-    };
-    // A variant answers to its parent's ID too, so that a rule about an item covers its variants.
-    add("id", item.parentId === null ? item.id : [item.id, item.parentId]);
-    add("title", item.title ?? undefined);
-    add("description", item.description ?? undefined);
-    add("createdAt", cellOf(item.createdAt));
-    for (const [name, value] of Object.entries(item.attributes)) {
+    this.add("title", item.number, item.title);
+    this.add("description", item.number, item.description);
+    this.add("createdAt", item.number, item.createdAt);
+    for (const name of Object.keys(item.attributes)) {
       if (fields.has(name)) continue;
-      add(name, cellOf(value));
+      const value = item.attributes[name];
+      this.add(name, item.number, isRecord(value) ? keyed : value);
       if (!isRecord(value)) continue;
       const { keyColumns } = this.attribute(name);
       for (const [key, inner] of Object.entries(value)) {
         const column = keyColumns.get(key) ?? new Column();
         keyColumns.set(key, column);
-        column.add(item.number, cellOf(inner));
+        column.add(item.number, inner);
       }
     }
   }
 
+  private add(name: string, item: number, value: Stored | null): void {
+    if (value !== null) this.attribute(name).column.add(item, value);
+  }
+
   private remove(item: number): void {
     for (const { column, keyColumns } of this.byName.values()) {
-      if (column.get(item, -1) === undefined) continue;
+      if (!column.has(item)) continue;
       column.remove(item);
       for (const [key, keyColumn] of keyColumns) {
         keyColumn.remove(item);
@@ -75,11 +78,13 @@ export class AttributeTable {
   }
 
   private attribute(name: string): Attribute {
-    const attribute = this.byName.get(name) ?? {
+    const known = this.byName.get(name);
+    if (known) return known;
+    const attribute: Attribute = {
       name,
       types: new Set(),
       keyTypes: new Set(),
-      column: new Column(),
+      column: new Column(textFields.has(name)),
       keyColumns: new Map(),
     };
     this.byName.set(name, attribute);

@@ -39,7 +39,7 @@ export interface BoundFilter {
 
 export class Constraints {
   readonly items = new ItemIndex();
-  readonly attributes = new AttributeTable();
+  readonly attributes = new AttributeTable(this.items.idColumn);
   readonly sets: LiveSets;
   version = 0;
   private readonly selections: Selections;

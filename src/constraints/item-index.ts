@@ -3,12 +3,14 @@
 import type { LiveItem } from "../catalog/changes.js";
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
+import { IdColumn } from "./id-column.js";
+import { ItemIds } from "./item-ids.js";
+import { Variants } from "./variants.js";
 
 // A reader that is further behind than this starts again, which is then no slower.
 const journalLength = 16_384;
 
 export class ItemIndex {
-  readonly ids: string[] = [];
   /** -1 for an item that is not a variant. */
   parents: Int32Array = new Int32Array(0);
   /** What a list can hold: every item that is not a variant. */
@@ -16,19 +18,27 @@ export class ItemIndex {
   /** What rules are tested on: every variant, and every item that has none. */
   readonly offers = new Bitmap();
   readonly blocked = new Bitmap();
-  private readonly numbers = new Map<string, number>();
-  private readonly variants = new Map<number, Set<number>>();
+  private readonly ids = new ItemIds();
+  readonly idColumn = new IdColumn(this.ids.texts);
+  private readonly deleted = new Bitmap();
+  private readonly variants = new Variants();
   private journal: number[] = [];
   private journalStart = 0;
 
   /** Undefined if there is no such item now. */
   numberOf(id: string): number | undefined {
-    return this.numbers.get(id);
+    const item = this.ids.find(id);
+    return item < 0 || this.deleted.has(item) ? undefined : item;
+  }
+
+  /** Of a deleted item too. */
+  idOf(item: number): string {
+    return this.ids.texts.get(item);
   }
 
   /** The items that stand in a list for these IDs: a variant's is its parent, and an unknown has none. */
   listedAs(ids: readonly string[]): number[] {
-    const items = ids.map((id) => this.numbers.get(id)).filter((item) => item !== undefined);
+    const items = ids.map((id) => this.numberOf(id)).filter((item) => item !== undefined);
     return items.map((item) => this.rootOf(item));
   }
 
@@ -36,8 +46,8 @@ export class ItemIndex {
     return this.parents[item] < 0 ? item : this.parents[item];
   }
 
-  variantsOf(item: number): Iterable<number> {
-    return this.variants.get(item) ?? [];
+  variantsOf(item: number): number[] {
+    return this.variants.of(item);
   }
 
   /** These items and their variants. */
@@ -50,10 +60,15 @@ export class ItemIndex {
     return covered;
   }
 
+  /** The items that have these IDs, and their variants. */
+  named(ids: Iterable<string>): Bitmap {
+    return this.withVariants([...ids].flatMap((id) => this.numberOf(id) ?? []));
+  }
+
   /** The listed items that have one of these offers. */
   itemsOf(offers: Bitmap): Bitmap {
     const items = offers.new_intersection(this.listed);
-    if (this.variants.size === 0) return items;
+    if (this.variants.count === 0) return items;
     for (const variant of numbersIn(offers.new_difference(this.listed))) {
       items.add(this.parents[variant]);
     }
@@ -62,28 +77,19 @@ export class ItemIndex {
 
   put({ number, id, parentNumber, deleted, blocked }: LiveItem): void {
     this.parents = grown(this.parents, Math.max(number, parentNumber ?? 0) + 1, -1);
-    const [before, after] = [this.parents[number], parentNumber ?? -1];
-    this.ids[number] = id;
+    const before = this.parents[number];
+    const after = parentNumber ?? -1;
+    this.ids.put(number, id);
     this.parents[number] = after;
-    if (deleted) this.numbers.delete(id);
-    else this.numbers.set(id, number);
+    assign(this.deleted, number, deleted);
     assign(this.listed, number, !deleted && after < 0);
     assign(this.blocked, number, blocked);
 
-    if (before !== after) {
-      this.variants.get(before)?.delete(number);
-      if (this.variants.get(before)?.size === 0) this.variants.delete(before);
-      if (after >= 0) this.variants.set(after, (this.variants.get(after) ?? new Set()).add(number));
-    }
-    for (const item of new Set([number, before, after])) {
-      if (item < 0) continue;
-      assign(
-        this.offers,
-        item,
-        this.parents[item] >= 0 || (this.listed.has(item) && !this.variants.has(item)),
-      );
-      this.touch(item);
-    }
+    if (before !== after && before >= 0) this.variants.remove(before, number);
+    if (before !== after && after >= 0) this.variants.add(after, number);
+    this.review(number);
+    if (before >= 0) this.review(before);
+    if (after >= 0 && after !== before) this.review(after);
   }
 
   touch(item: number): void {
@@ -97,11 +103,23 @@ export class ItemIndex {
     return this.journalStart + this.journal.length;
   }
 
-  /** Whole families: each touched item, its parent and that one's variants. Undefined if unknown. */
-  touchedSince(position: number): Bitmap | undefined {
+  /** Each touched item, or its parent if it is a variant. Undefined if unknown. */
+  rootsTouchedSince(position: number): Set<number> | undefined {
     if (position < this.journalStart) return undefined;
     const touched = this.journal.slice(position - this.journalStart);
-    return this.withVariants(new Set(touched.map((item) => this.rootOf(item))));
+    return new Set(touched.map((item) => this.rootOf(item)));
+  }
+
+  /** Whole families: each touched item, its parent and that one's variants. Undefined if unknown. */
+  touchedSince(position: number): Bitmap | undefined {
+    const roots = this.rootsTouchedSince(position);
+    return roots && this.withVariants(roots);
+  }
+
+  private review(item: number): void {
+    const isOffer = this.parents[item] >= 0 || (this.listed.has(item) && !this.variants.has(item));
+    assign(this.offers, item, isOffer);
+    this.touch(item);
   }
 }
 

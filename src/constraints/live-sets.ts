@@ -81,12 +81,10 @@ export class LiveSets {
     const { items } = this;
     if (ids.size > 0 && within.size() < ids.size) {
       const isCovered = (item: number): boolean =>
-        ids.has(items.ids[item]) || ids.has(items.ids[items.rootOf(item)]);
+        ids.has(items.idOf(item)) || ids.has(items.idOf(items.rootOf(item)));
       return new Bitmap(numbersIn(within).filter(isCovered));
     }
-    return items
-      .withVariants([...ids].flatMap((id) => items.numberOf(id) ?? []))
-      .intersection(within);
+    return items.named(ids).intersection(within);
   }
 
   /** Drops what was made from this set's definition, or from a set that leads to it. */

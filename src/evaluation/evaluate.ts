@@ -46,7 +46,7 @@ export async function evaluate(
   const unsaved = await train(task, { ...data, histories: training }, monitor);
   // The whole catalog is ranked, so that the figures do not move with today's stock.
   const recommender = await Recommender.open(db, { unsaved, isEnforced: false });
-  const { ids } = recommender.live.constraints.items;
+  const { items: index } = recommender.live.constraints;
   const measure = (name: string, recommend: Recommend): Promise<Metrics> =>
     runCases(name, cases, data.itemNumbers, recommend, monitor);
   try {
@@ -55,7 +55,7 @@ export async function evaluate(
       const options = { ...decoding, beamWidth };
       const metrics = await measure(name, async (history) => {
         const page = await recommender.rank({
-          recentItemIds: history.map((item) => ids[item]),
+          recentItemIds: history.map((item) => index.idOf(item)),
           options: { ...options, model: unsaved.record.id },
           first: listLength,
         });
@@ -100,7 +100,7 @@ function byPopularity(
   const popularity = new Popularity(items);
   popularity.add(
     Array.from(training.items, (row) => ({
-      itemId: items.ids[itemNumbers[row]],
+      itemId: items.idOf(itemNumbers[row]),
       seconds: 0,
       count: 1,
     })),

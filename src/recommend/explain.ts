@@ -38,7 +38,7 @@ export async function explainItem(
     message: describe(rejection, sets.enforcedIds),
     variantIds: offers
       .filter((offer) => items.parents[offer] >= 0)
-      .map((offer) => items.ids[offer]),
+      .map((offer) => items.idOf(offer)),
   }));
   const listed = items.rootOf(item);
   return [

@@ -3,9 +3,9 @@
 import type { Database } from "../catalog/database.js";
 import { type Activity, type EventsHead, readActivity } from "../catalog/histories.js";
 import type { ItemIndex } from "../constraints/item-index.js";
-import { BestItems, type ScoredItem } from "../engine/best-items.js";
-import { type Bitmap, numbersIn } from "../engine/bitmap.js";
-import { grown } from "../engine/grow.js";
+import type { ScoredItem } from "../engine/best-items.js";
+import type { Bitmap } from "../engine/bitmap.js";
+import { Leaderboard } from "./leaderboard.js";
 
 const decayPerSecond = Math.LN2 / (14 * 86_400);
 const mostEventsRead = 200_000;
@@ -14,7 +14,8 @@ const mostEventsRead = 200_000;
 // and a shop whose events are years old still has an order.
 export class Popularity {
   private readonly weightsById = new Map<string, number>();
-  private weights = new Float64Array(0); // [item], with its variants'
+  /** An item's weight includes its variants'. */
+  private weights = new Leaderboard();
   private latestSeconds = -Infinity;
   private position: number;
   private head: EventsHead = { lastEventNumber: 0, erasures: 0 };
@@ -50,13 +51,12 @@ export class Popularity {
   best(eligible: Bitmap, masked: Set<number>, count: number): ScoredItem[] {
     const { items } = this;
     if (this.position !== items.position) {
-      this.reweigh(numbersIn(items.touchedSince(this.position) ?? items.listed));
+      this.reweigh(items.rootsTouchedSince(this.position) ?? this.allWithEvents());
       this.position = items.position;
     }
-    const best = new BestItems(count + masked.size);
-    for (const item of numbersIn(eligible)) best.offer(item, this.weights[item] ?? -Infinity);
+    const best = this.weights.best(eligible, count + masked.size);
     const latest = Math.max(this.latestSeconds * decayPerSecond, -Number.MAX_VALUE);
-    const unmasked = best.best().filter(({ item }) => !masked.has(item));
+    const unmasked = best.filter(({ item }) => !masked.has(item));
     return unmasked
       .slice(0, count)
       .map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
@@ -73,20 +73,24 @@ export class Popularity {
     });
     if (isAfresh) {
       this.weightsById.clear();
-      this.weights.fill(-Infinity);
+      this.weights = new Leaderboard();
       this.latestSeconds = -Infinity;
     }
     this.add(activity);
     this.head = head;
   }
 
-  private reweigh(items: Iterable<number>): void {
-    const { ids } = this.items;
-    this.weights = grown(this.weights, ids.length, -Infinity);
-    for (const item of items) {
-      const family = [item, ...this.items.variantsOf(item)];
-      const weights = family.map((member) => this.weightsById.get(ids[member]) ?? -Infinity);
-      this.weights[item] = weights.reduce(addLogs);
+  /** Those that have a weight, and those that should. */
+  private allWithEvents(): Set<number> {
+    const due = this.items.listedAs([...this.weightsById.keys()]);
+    return new Set([...this.weights.scored(), ...due]);
+  }
+
+  private reweigh(roots: Iterable<number>): void {
+    const { items, weightsById } = this;
+    const weightOf = (item: number): number => weightsById.get(items.idOf(item)) ?? -Infinity;
+    for (const item of roots) {
+      this.weights.set(item, items.variantsOf(item).map(weightOf).reduce(addLogs, weightOf(item)));
     }
   }
 }

@@ -74,7 +74,7 @@ export class Recommender {
   async warmUp(): Promise<void> {
     await this.rank({ first: 1 });
     const [item] = this.live.constraints.items.listed;
-    const recentItemIds = item === undefined ? [] : [this.live.constraints.items.ids[item]];
+    const recentItemIds = item === undefined ? [] : [this.live.constraints.items.idOf(item)];
     await this.rank({ first: 1, recentItemIds });
   }
 

@@ -11,21 +11,24 @@ export function anyAtom(cell: Cell, test: AtomTest): boolean {
   return Array.isArray(cell) ? cell.some(test) : test(cell);
 }
 
+// Past this, the texts are those of a large catalog, and a second copy of them is too much.
+const mostFolded = 32_768;
+
 export class Comparer {
   /** A list of words asks for the same descriptions once for each word. */
-  private readonly folded = new Map<string, string>();
+  private folded?: Map<string, string> = new Map();
 
   /** Tests `atom operator others`; or, if `isReversed`, `others operator atom`. */
   test(operator: Operator, others: Atom[], isReversed = false): AtomTest {
     if (operator === "=") {
       const times = new Set(others.flatMap((other) => (other instanceof Time ? other.ms : [])));
+      // A set would hash each text, which takes longer than to compare it with one other.
+      if (others.length === 1 && times.size === 0) return (atom) => atom === others[0];
       const rest = new Set(others);
       return (atom) => (atom instanceof Time ? times.has(atom.ms) : rest.has(atom));
     }
-    const holds =
-      operator === "CONTAINS"
-        ? (a: Atom, b: Atom): boolean => this.contains(a, b)
-        : orders[operator];
+    if (operator === "CONTAINS") return this.contains(others, isReversed);
+    const holds = orders[operator];
     const tests = others.map(
       (other): AtomTest =>
         isReversed ? (atom) => holds(other, atom) : (atom) => holds(atom, other),
@@ -33,19 +36,24 @@ export class Comparer {
     return tests.length === 1 ? tests[0] : (atom) => tests.some((test) => test(atom));
   }
 
-  private contains(whole: Atom, part: Atom): boolean {
-    const [text, wanted] = [this.fold(whole), this.fold(part)];
-    return text !== undefined && wanted !== undefined && text.includes(wanted);
+  private contains(others: Atom[], isReversed: boolean): AtomTest {
+    const texts = others.flatMap((other) => this.fold(other) ?? []);
+    return (atom) => {
+      const text = this.fold(atom);
+      if (text === undefined) return false;
+      return texts.some((other) => (isReversed ? other.includes(text) : text.includes(other)));
+    };
   }
 
   private fold(atom: Atom): string | undefined {
     const text = atom instanceof Time ? atom.text : atom;
     if (typeof text !== "string") return undefined;
-    let folded = this.folded.get(text);
+    let folded = this.folded?.get(text);
     if (folded === undefined) {
       // Sigma is the one letter whose lower case depends on its place in a word.
-      folded = text.toLowerCase().replaceAll("ς", "σ");
-      this.folded.set(text, folded);
+      folded = text.toLowerCase();
+      if (folded.includes("ς")) folded = folded.replaceAll("ς", "σ");
+      if (this.folded?.set(text, folded).size === mostFolded) this.folded = undefined;
     }
     return folded;
   }

@@ -3,7 +3,7 @@
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import type { AttributeTable } from "../attribute-table.js";
 import { type Atom, atomsOf, type Cell, isNull, scalarOf, Time } from "../cells.js";
-import { Column } from "../column.js";
+import { Column, type ReadableColumn } from "../column.js";
 import type { ItemIndex } from "../item-index.js";
 import { type AtomTest, anyAtom, Comparer } from "./compare.js";
 import type { Comparison, Condition, Name, Operand, Operator } from "./syntax.js";
@@ -20,10 +20,12 @@ export interface Evaluation {
 }
 
 const noValues = new Column();
+const mostTestsKept = 65_536;
 
 export class RuleEvaluator {
   private readonly comparer = new Comparer();
   private readonly listTests = new Map<Cell, AtomTest[]>();
+  private readonly namedItems = new Map<Cell, Bitmap>();
 
   constructor(
     private readonly evaluation: Evaluation,
@@ -62,6 +64,9 @@ export class RuleEvaluator {
       return this.compare(other, [{ operator: first, operand: subject }], within);
     }
     if (comparisons.every(({ operand }) => operand.kind !== "attribute")) {
+      const isById = first === "=" && subject.kind === "attribute" && subject.name === "id";
+      const named = isById && !subject.key && this.named(other, within);
+      if (named) return named;
       const tests = comparisons.map(({ operator, operand }) =>
         this.test(subject, operator, operand),
       );
@@ -77,6 +82,19 @@ export class RuleEvaluator {
     }, within);
   }
 
+  /** Looks IDs up, unless they are more than the offers to test. */
+  private named(ids: Operand, within: Bitmap): Bitmap | undefined {
+    const cell = this.values.of(ids, this.evaluation.nowMs);
+    let named = this.namedItems.get(cell);
+    if (!named) {
+      if (atomsOf(cell).length > within.size()) return undefined;
+      const scalars = atomsOf(cell).map(scalarOf);
+      named = this.evaluation.items.named(scalars.filter((id) => typeof id === "string"));
+      if (ids.kind !== "list" && Array.isArray(cell)) this.namedItems.set(cell, named);
+    }
+    return within.new_intersection(named);
+  }
+
   private comparePair(left: Name, operator: Operator, right: Name, within: Bitmap): Bitmap {
     const [leftColumn, rightColumn] = [this.columnOf(left), this.columnOf(right)];
     const { parents } = this.evaluation.items;
@@ -84,7 +102,7 @@ export class RuleEvaluator {
     const passes = (item: number): boolean => {
       const cell = rightColumn.get(item, parents[item]);
       const test = tests.get(cell) ?? this.comparer.test(operator, atomsOf(cell));
-      tests.set(cell, test);
+      if (tests.size < mostTestsKept) tests.set(cell, test);
       return anyAtom(leftColumn.get(item, parents[item]), test);
     };
     return new Bitmap(numbersIn(within).filter(passes));
@@ -135,7 +153,7 @@ export class RuleEvaluator {
     evaluation.validUntilMs = Math.min(evaluation.validUntilMs, turnsMs);
   }
 
-  private columnOf({ name, key }: Name): Column {
+  private columnOf({ name, key }: Name): ReadableColumn {
     const keyText = key && this.values.textOf(key);
     if (key && keyText === undefined) return noValues;
     return this.evaluation.attributes.column(name, keyText) ?? noValues;
