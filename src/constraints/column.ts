@@ -69,12 +69,15 @@ export class Column {
     else this.dictionary.release(code);
   }
 
-  /** Those of `within` whose value, their own or else their parent's, passes. */
+  /**
+   * Those of `within` whose value, their own or else their parent's, passes. A list that is not
+   * empty must pass exactly if one of its elements does.
+   */
   select(within: Bitmap, parents: Int32Array, passes: (cell: Cell) => boolean): Bitmap {
     const { pages } = this;
     const { cells } = this.dictionary;
     const { words } = within;
-    const unpack = this.packed?.reader();
+    const packedPasses = this.packed?.tester(passes);
     const selected = new Uint32Array(words.length);
     const verdicts = new Int8Array(cells.length); // 0 not asked yet, 1 fails, -1 passes
     for (let at = 0; at < words.length; at++) {
@@ -91,7 +94,7 @@ export class Column {
         }
         if (verdicts[code] === 0) {
           if (!isPacked(code)) verdicts[code] = passes(cells[code]) ? -1 : 1;
-          else if (passes(unpack?.(item, code))) passed |= bit;
+          else if (packedPasses?.(item, code)) passed |= bit;
         }
         passed |= bit & (verdicts[code] >> 1);
       }

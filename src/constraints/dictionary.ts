@@ -9,6 +9,8 @@ export type Stored = PlainValue | typeof keyed;
 export const firstCode = 8;
 // Every use earns more room, so values that repeat stay here in a catalog of any size.
 const bytesPerUse = 32;
+// After this many refusals in a row, only one text in so many is hashed to see if it is here.
+const patience = 64;
 
 export class Dictionary {
   readonly cells: Cell[] = new Array(firstCode).fill(undefined);
@@ -16,6 +18,7 @@ export class Dictionary {
   private readonly codes = new Map<unknown, number>();
   private readonly listCodes = new Map<unknown, number>();
   private readonly freeCodes: number[] = [];
+  private refusals = 0;
 
   constructor(
     private roomBytes: number,
@@ -23,15 +26,18 @@ export class Dictionary {
     private readonly isText: boolean,
   ) {}
 
-  /** Counts one more use of the value and gives its code; or 0, if it is new and there is no room. */
+  /** Counts one more use of the value and gives its code; or 0, if the dictionary is full. */
   acquire(value: Stored): number {
+    if (this.refusals > patience && typeof value === "string" && this.refusals % patience > 0) {
+      return this.refuse();
+    }
     const isList = Array.isArray(value);
     const codes = isList ? this.listCodes : this.codes;
     const key = isList ? JSON.stringify(value) : value;
     let code = codes.get(key);
     if (code === undefined) {
       const sizeBytes = bytesOf(key, isList);
-      if (sizeBytes > 0 && sizeBytes > this.roomBytes) return 0;
+      if (sizeBytes > 0 && sizeBytes > this.roomBytes) return this.refuse();
       this.roomBytes -= sizeBytes;
       code = this.freeCodes.pop() ?? this.cells.length;
       codes.set(key, code);
@@ -39,6 +45,7 @@ export class Dictionary {
       this.counts[code] = 0;
     }
     this.counts[code]++;
+    this.refusals = 0;
     this.roomBytes += bytesPerUse;
     return code;
   }
@@ -54,6 +61,12 @@ export class Dictionary {
     this.roomBytes += bytesOf(key, isList);
     this.cells[code] = undefined;
     this.freeCodes.push(code);
+    this.refusals = 0;
+  }
+
+  private refuse(): 0 {
+    this.refusals++;
+    return 0;
   }
 }
 

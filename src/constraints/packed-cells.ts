@@ -41,6 +41,22 @@ export class PackedCells {
     return (item, form) => this.unpack(item, form, form === asNumber ? "" : textOf(item));
   }
 
+  /** Tests items that come in order. A list's elements are tested once each, whatever list they are in. */
+  tester(passes: (cell: Cell) => boolean): (item: number, form: number) => boolean {
+    const read = this.reader();
+    const { cells } = this.elements;
+    const verdicts = new Int8Array(cells.length); // 0 not asked yet, 1 fails, -1 passes
+    const elementPasses = (group: number): boolean => {
+      const code = codeOf(group);
+      verdicts[code] ||= passes(cells[code]) ? -1 : 1;
+      return verdicts[code] < 0;
+    };
+    return (item, form) =>
+      form === asElementCodes
+        ? this.texts.someGroup(item, elementPasses)
+        : passes(read(item, form));
+  }
+
   /** Gives the form, which the other methods need. */
   add(item: number, value: PlainValue): number {
     if (typeof value === "number") {
@@ -54,7 +70,7 @@ export class PackedCells {
       this.setNumber(item, ms);
       return asTime;
     }
-    const codes = Array.isArray(value) ? this.acquireAll(value) : undefined;
+    const codes = Array.isArray(value) && value.length > 0 ? this.acquireAll(value) : undefined;
     this.texts.add(item, codes ?? JSON.stringify(value));
     return codes === undefined ? asJson : asElementCodes;
   }
@@ -100,6 +116,12 @@ export class PackedCells {
   private releaseAll(codes: string): void {
     for (let at = 0; at < codes.length; at += codeLength) this.elements.release(codeIn(codes, at));
   }
+}
+
+function codeOf(group: number): number {
+  return (
+    (group & 0x7f) | ((group >> 1) & 0x3f80) | ((group >> 2) & 0x1fc000) | ((group >> 24) << 21)
+  );
 }
 
 function codeIn(text: string, at: number): number {

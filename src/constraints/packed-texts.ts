@@ -39,6 +39,19 @@ export class PackedTexts {
     return true;
   }
 
+  /** Whether one of an ASCII text's groups of four characters passes, as a little-endian number. */
+  someGroup(item: number, passes: (group: number) => boolean): boolean {
+    const { bytes, spans } = this.pages[item >>> pageBits];
+    const start = spans[2 * (item & pageMask)];
+    const end = start + spans[2 * (item & pageMask) + 1];
+    for (let at = start; at < end; at += 4) {
+      const group =
+        bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+      if (passes(group)) return true;
+    }
+    return false;
+  }
+
   /**
    * A faster `get` for items that come in order, good until the next write. Its texts are slices
    * that keep a copy of their page alive, so they are not to be stored.

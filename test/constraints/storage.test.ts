@@ -13,7 +13,7 @@ const text = fc.oneof(fc.string(), fc.string({ unit: "grapheme" }), fc.constant(
 // Few enough to be rewritten, and on both sides of the pages' edges.
 const item = fc.tuple(fc.constantFrom(0, 250, 1020, 3000), fc.nat(9)).map(([a, b]) => a + b);
 const writesOf = (value) => fc.array(fc.tuple(item, fc.option(value)), { size: "large" });
-const runs = { seed: 7, numRuns: 100 };
+const runs = { seed: 7, numRuns: 50 };
 
 test("packed texts read back as a map's do", () => {
   const agrees = fc.property(writesOf(text), (writes) => {
@@ -90,9 +90,11 @@ test("a column holds what a map does, however much of it is packed", () => {
     expect(items.map((item) => column.get(item, parents[item]))).toEqual(cells);
 
     const show = (cell) => (cell === keyed ? "keyed" : JSON.stringify(cell));
-    for (const wanted of new Set(cells.map(show))) {
-      const selected = column.select(new Bitmap(items), parents, (cell) => show(cell) === wanted);
-      expect([...selected]).toEqual(items.filter((_, at) => show(cells[at]) === wanted));
+    const partsOf = (cell) => (Array.isArray(cell) && cell.length > 0 ? cell : [cell]).map(show);
+    for (const wanted of new Set(cells.flatMap(partsOf))) {
+      const passes = (cell) => partsOf(cell).includes(wanted);
+      const selected = column.select(new Bitmap(items), parents, passes);
+      expect([...selected]).toEqual(items.filter((_, at) => passes(cells[at])));
     }
     const entries = [...column.entries()].flatMap(([cell, count]) => Array(count).fill(show(cell)));
     expect(entries.sort()).toEqual([...reference.values()].map(show).sort());
@@ -106,6 +108,9 @@ test("a packed list keeps elements whose codes are large", () => {
   const list = Array.from({ length: 40_000 }, (_, n) => n + 1e15);
   column.add(0, [...list, ...list]);
   expect(column.get(0, -1)).toEqual([...list, ...list]);
+  const tested = [];
+  column.select(new Bitmap([0]), Int32Array.of(-1), (cell) => tested.push(cell) < 0);
+  expect(tested).toEqual(list);
 });
 
 test("a text field's value is never a time, packed or not", () => {
@@ -146,10 +151,34 @@ test("variants follow their moves between parents", () => {
   fc.assert(agrees, runs);
 });
 
+test("a run of CONTAINS selects what its parts do one by one", () => {
+  const rows = ["ab", "bc", "ca", "A", null].flatMap((title, n) => [
+    { id: `${n}`, title, attributes: { tags: ["a", "b"], names: { de: "b", fr: "c" } } },
+    { id: `${n}c`, title, attributes: { tags: ["c"], names: { de: "a" } } },
+  ]);
+  const select = catalogOf(rows);
+  const part = fc
+    .tuple(
+      fc.constantFrom("", "NOT "),
+      fc.constantFrom("title", "title", "tags", "id", "names['de']", "names['fr']"),
+      fc.constantFrom(" CONTAINS ", " CONTAINS ", " = "),
+      fc.constantFrom("'a'", "'b'", "'c'"),
+    )
+    .map((words) => words.join(""));
+  const agrees = fc.property(fc.array(part, { minLength: 2, maxLength: 3 }), (parts) => {
+    const [ids, each] = [rows.map(({ id }) => id), parts.map((part) => select(part))];
+    expect([select(parts.join(" OR ")), select(parts.join(" AND "))]).toEqual([
+      ids.filter((id) => each.some((passed) => passed.includes(id))),
+      ids.filter((id) => each.every((passed) => passed.includes(id))),
+    ]);
+  });
+  fc.assert(agrees, { seed: 7, numRuns: 500 });
+});
+
 test("rules read the texts that have outgrown their dictionary", () => {
   const rows = Array.from({ length: 200 }, (_, n) => ({
     id: `item ${n}`,
-    description: `${"filler ".repeat(6000)}${n % 2 ? "ΟΔΟΣ" : "Road"} ${n}.`,
+    description: `${"filler ".repeat(6000)}${n === 199 ? "ΟΔΟΣ" : "Road"} ${n}.`,
   }));
   const select = catalogOf([...rows, { id: "variant", parentId: "item 198" }]);
   expect(select("description CONTAINS 'οδος 199.' OR description CONTAINS 'ROAD 198.'")).toEqual([

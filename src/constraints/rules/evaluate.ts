@@ -8,6 +8,7 @@ import type { ItemIndex } from "../item-index.js";
 import { type AtomTest, anyAtom, Comparer } from "./compare.js";
 import type { Comparison, Condition, Name, Operand, Operator } from "./syntax.js";
 import { isTextField, type Values } from "./values.js";
+import { joinWordLists } from "./word-lists.js";
 
 /** One moment's view of the catalog. */
 export interface Evaluation {
@@ -37,11 +38,14 @@ export class RuleEvaluator {
     if (within.isEmpty()) return within;
     switch (condition.kind) {
       case "and":
-        return condition.parts.reduce((open, part) => this.select(part, open), within);
+        return joinWordLists("and", condition.parts).reduce(
+          (open, part) => this.select(part, open),
+          within,
+        );
       case "or": {
         const fail = (open: Bitmap, part: Condition): Bitmap =>
           open.new_difference(this.select(part, open));
-        return within.new_difference(condition.parts.reduce(fail, within));
+        return within.new_difference(joinWordLists("or", condition.parts).reduce(fail, within));
       }
       case "not":
         return within.new_difference(this.select(condition.part, within));
