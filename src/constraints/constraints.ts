@@ -3,7 +3,6 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { CatalogChanges, LiveItem } from "../catalog/changes.js";
-import { type Bitmap, numbersIn } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
@@ -115,17 +114,12 @@ export class Constraints {
       this.selections.current(key, nowMs) ??
       this.selections.refresh(key, [...setIds, ...setsIn(rule, values)], nowMs, (within) => {
         const evaluation = this.sets.evaluation(nowMs);
-        let offers = isEnforced ? within.new_difference(this.blocked()) : within;
+        let offers = isEnforced ? within.new_difference(this.items.blocked) : within;
         for (const id of setIds) offers = offers.new_intersection(evaluation.offersOfSet(id));
         if (rule) offers = new RuleEvaluator(evaluation, values).select(rule.condition, offers);
         return { offers, validUntilMs: evaluation.validUntilMs };
       })
     );
-  }
-
-  /** A blocked item takes its variants with it. */
-  blocked(): Bitmap {
-    return this.items.withVariants(numbersIn(this.items.blocked));
   }
 }
 

@@ -17,7 +17,8 @@ export class ItemIndex {
   readonly listed = new Bitmap();
   /** What rules are tested on: every variant, and every item that has none. */
   readonly offers = new Bitmap();
-  readonly blocked = new Bitmap();
+  private readonly blocks = new Bitmap();
+  private blockedFamilies?: Bitmap;
   private readonly ids = new ItemIds();
   readonly idColumn = new IdColumn(this.ids.texts);
   private readonly deleted = new Bitmap();
@@ -75,6 +76,18 @@ export class ItemIndex {
     return items;
   }
 
+  /** Whether `itemsOf` would hold this item. */
+  hasOfferIn(item: number, offers: Bitmap): boolean {
+    if (!this.listed.has(item)) return false;
+    return offers.has(item) || this.variantsOf(item).some((variant) => offers.has(variant));
+  }
+
+  /** A blocked item takes its variants with it. Not to be changed. */
+  get blocked(): Bitmap {
+    this.blockedFamilies ??= this.withVariants(numbersIn(this.blocks));
+    return this.blockedFamilies;
+  }
+
   put({ number, id, parentNumber, deleted, blocked }: LiveItem): void {
     this.parents = grown(this.parents, Math.max(number, parentNumber ?? 0) + 1, -1);
     const before = this.parents[number];
@@ -83,7 +96,8 @@ export class ItemIndex {
     this.parents[number] = after;
     assign(this.deleted, number, deleted);
     assign(this.listed, number, !deleted && after < 0);
-    assign(this.blocked, number, blocked);
+    if (before !== after || blocked !== this.blocks.has(number)) this.blockedFamilies = undefined;
+    assign(this.blocks, number, blocked);
 
     if (before !== after && before >= 0) this.variants.remove(before, number);
     if (before !== after && after >= 0) this.variants.add(after, number);
@@ -111,9 +125,9 @@ export class ItemIndex {
   }
 
   /** Whole families: each touched item, its parent and that one's variants. Undefined if unknown. */
-  touchedSince(position: number): Bitmap | undefined {
+  touchedSince(position: number): number[] | undefined {
     const roots = this.rootsTouchedSince(position);
-    return roots && this.withVariants(roots);
+    return roots && [...roots].flatMap((root) => [root, ...this.variantsOf(root)]);
   }
 
   private review(item: number): void {

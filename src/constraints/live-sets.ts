@@ -122,13 +122,13 @@ export class LiveSets {
     within: Bitmap,
     evaluation: Evaluation,
   ): { offers: Bitmap; validUntilMs: number } {
-    const offers = this.covered(included, within);
+    let offers = this.covered(included, within);
     if (rule) {
-      offers.union(
-        new RuleEvaluator(evaluation, this.valuesOf(rule)).select(rule.condition, within),
-      );
+      const evaluator = new RuleEvaluator(evaluation, this.valuesOf(rule));
+      const passed = evaluator.select(rule.condition, within);
+      offers = included.size > 0 ? passed.new_union(offers) : passed;
     }
-    offers.difference(this.covered(excluded, within));
+    if (excluded.size > 0) offers = offers.new_difference(this.covered(excluded, within));
     return { offers, validUntilMs: evaluation.validUntilMs };
   }
 }

@@ -26,7 +26,7 @@ export function findRejections(
   if (offers.intersects(constraints.selection(filter).offers)) return [];
   const search = new RejectionSearch(constraints, constraints.sets.evaluation(filter.nowMs));
   if (filter.isEnforced)
-    search.note({ kind: "BLOCKED" }, offers.new_intersection(constraints.blocked()));
+    search.note({ kind: "BLOCKED" }, offers.new_intersection(constraints.items.blocked));
   for (const id of filter.setIds) search.visit(id, offers);
   if (filter.rule) search.rule(filter.rule, filter.values, offers);
   return search.finish();

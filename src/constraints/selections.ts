@@ -2,10 +2,10 @@
 // for a selection tests just the items that were touched since.
 
 import { LRUCache } from "lru-cache";
-import type { Bitmap } from "../engine/bitmap.js";
+import { Bitmap } from "../engine/bitmap.js";
 import type { ItemIndex } from "./item-index.js";
 
-/** Its bitmaps are never changed; a newer selection has new ones. */
+/** Its bitmaps are never changed; a newer selection has new ones where they differ. */
 export interface Selection {
   offers: Bitmap;
   /** The listed items that have one of those offers. */
@@ -45,21 +45,18 @@ export class Selections {
     const before = this.unexpired(key, nowMs);
     const touched = before && index.touchedSince(before.position);
     const { offers, validUntilMs } = select(
-      touched?.new_intersection(index.offers) ?? index.offers,
+      touched ? bitmapOf(touched.filter((item) => index.offers.has(item))) : index.offers,
     );
-    const selection = {
-      offers: offers.clone(),
-      items: index.itemsOf(offers),
-      setIds,
-      position: index.position,
-      validFromMs: nowMs,
-      validUntilMs,
-    };
-    if (before && touched) {
-      selection.offers = before.offers.new_difference(touched).union(offers);
-      selection.items = before.items.new_difference(touched).union(selection.items);
-      selection.validUntilMs = Math.min(validUntilMs, before.validUntilMs);
-    }
+    const moment = { setIds, position: index.position, validFromMs: nowMs };
+    const selection =
+      before && touched
+        ? {
+            ...moment,
+            offers: patched(before.offers, touched, (item) => offers.has(item)),
+            items: patched(before.items, touched, (item) => index.hasOfferIn(item, offers)),
+            validUntilMs: Math.min(validUntilMs, before.validUntilMs),
+          }
+        : { ...moment, offers: offers.clone(), items: index.itemsOf(offers), validUntilMs };
     this.cache.set(key, selection);
     return selection;
   }
@@ -76,4 +73,21 @@ export class Selections {
     const holds = selection && selection.validFromMs <= nowMs && nowMs < selection.validUntilMs;
     return holds ? selection : undefined;
   }
+}
+
+/** No longer than it has to be, since every step of a rule walks all of it. */
+function bitmapOf(items: number[]): Bitmap {
+  const last = items.reduce((a, b) => Math.max(a, b), 0);
+  const bitmap = Bitmap.fromWords(new Uint32Array((last >>> 5) + 1));
+  for (const item of items) bitmap.add(item);
+  return bitmap;
+}
+
+/** The same bitmap if nothing turns, so that whatever was made from it stays good. */
+function patched(bitmap: Bitmap, items: number[], isMember: (item: number) => boolean): Bitmap {
+  const turned = items.filter((item) => bitmap.has(item) !== isMember(item));
+  if (turned.length === 0) return bitmap;
+  const copy = bitmap.clone();
+  for (const item of turned) copy.flip(item);
+  return copy;
 }
