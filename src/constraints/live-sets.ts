@@ -81,12 +81,10 @@ export class LiveSets {
     const { items } = this;
     if (ids.size > 0 && within.size() < ids.size) {
       const isCovered = (item: number): boolean =>
-        ids.has(items.ids[item]) || ids.has(items.ids[items.rootOf(item)]);
+        ids.has(items.idOf(item)) || ids.has(items.idOf(items.rootOf(item)));
       return new Bitmap(numbersIn(within).filter(isCovered));
     }
-    return items
-      .withVariants([...ids].flatMap((id) => items.numberOf(id) ?? []))
-      .intersection(within);
+    return items.named(ids).intersection(within);
   }
 
   /** Drops what was made from this set's definition, or from a set that leads to it. */
@@ -124,13 +122,13 @@ export class LiveSets {
     within: Bitmap,
     evaluation: Evaluation,
   ): { offers: Bitmap; validUntilMs: number } {
-    const offers = this.covered(included, within);
+    let offers = this.covered(included, within);
     if (rule) {
-      offers.union(
-        new RuleEvaluator(evaluation, this.valuesOf(rule)).select(rule.condition, within),
-      );
+      const evaluator = new RuleEvaluator(evaluation, this.valuesOf(rule));
+      const passed = evaluator.select(rule.condition, within);
+      offers = included.size > 0 ? passed.new_union(offers) : passed;
     }
-    offers.difference(this.covered(excluded, within));
+    if (excluded.size > 0) offers = offers.new_difference(this.covered(excluded, within));
     return { offers, validUntilMs: evaluation.validUntilMs };
   }
 }
