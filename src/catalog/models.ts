@@ -3,6 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { InputError } from "../errors.js";
 import { modelFormat } from "../models/model-file.js";
+import type { TrainedModel, TrainingReport } from "../models/training.js";
 import { writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { Model, Prisma } from "./generated/client.js";
@@ -15,9 +16,9 @@ const chunkBytes = 1024 * 1024;
 
 export async function saveModel(
   db: Database,
-  trained: { kind: string; settings: object; catalogVersion: number; bytes: Uint8Array },
+  trained: TrainedModel & { kind: string; catalogVersion: number; bytes: Uint8Array },
 ): Promise<Model> {
-  const { kind, settings, catalogVersion, bytes } = trained;
+  const { kind, settings, report, catalogVersion, bytes } = trained;
   const id = `${kind}-${randomBytes(4).toString("hex")}`;
   await db.prisma.model.create({
     data: {
@@ -26,6 +27,7 @@ export async function saveModel(
       catalogVersion,
       formatVersion: modelFormat,
       settings: settings as Prisma.JsonObject,
+      report: report as Prisma.JsonObject | undefined,
     },
   });
   for (let position = 0; position * chunkBytes < bytes.length; position++) {
@@ -52,6 +54,10 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
     filled += rows[0].bytes.length;
   }
   return bytes;
+}
+
+export function trainingReportOf({ report }: Model): TrainingReport | null {
+  return report as TrainingReport | null;
 }
 
 export function findModels(db: Database, ids: readonly string[]): Promise<Model[]> {

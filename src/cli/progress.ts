@@ -34,6 +34,6 @@ export class ProgressBar {
       },
       Presets.shades_classic,
     );
-    this.bar.start(total, 0, { stage: stage.padEnd(22), note: "" });
+    this.bar.start(total, 0, { stage: stage.padEnd(24), note: "" });
   }
 }

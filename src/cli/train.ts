@@ -1,6 +1,7 @@
 // espalier train
 
 import { Command } from "commander";
+import { trainingReportOf } from "../catalog/models.js";
 import { trainModel } from "../recommend/training.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
@@ -26,12 +27,21 @@ async function train(
   requireDatabase(options);
   const device = await chooseDevice(options);
   const signal = interruption("The training was interrupted. The active model is as it was.");
-  const { id } = await withDatabase(options, (db) =>
+  const model = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => trainModel(db, task, device.announcing(monitor))),
   );
+  const { id } = model;
   console.log(
     options.activate
       ? `Trained and activated the model ${id}.`
       : `Trained the model ${id}. Try it with options.model, and switch to it with activateModel.`,
   );
+  const { validation, warnings = [] } = trainingReportOf(model) ?? {};
+  if (validation) {
+    const [own, popular] = [validation.model, validation.popularity].map(
+      ({ recall, ndcg }) => `Recall@10 ${recall.toFixed(4)}, NDCG@10 ${ndcg.toFixed(4)}`,
+    );
+    console.log(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
+  }
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
 }

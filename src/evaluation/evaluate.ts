@@ -82,6 +82,7 @@ async function train(
     id: "under-evaluation",
     kind,
     settings,
+    report: null,
     formatVersion: modelFormat,
     catalogVersion: BigInt(data.catalogVersion),
     complete: true,

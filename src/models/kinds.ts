@@ -10,11 +10,11 @@ import type { ImportedModel } from "./imported/model.js";
 import { ImportedRanker } from "./imported/ranker.js";
 import type { ModelFile } from "./model-file.js";
 import type { Ranker, RankerOptions } from "./ranker.js";
-import type { TrainingData, TrainingMonitor } from "./training.js";
+import type { TrainedModel, TrainingData, TrainingMonitor } from "./training.js";
 
 type Settings = Record<string, unknown>;
 
-export interface ModelKind<Model extends { settings: object } = { settings: object }> {
+export interface ModelKind<Model extends TrainedModel = TrainedModel> {
   /** Throws an InputError if a setting is unknown or out of range. */
   checkSettings(settings: Settings): void;
   train(data: TrainingData, settings: Settings, monitor: TrainingMonitor): Promise<Model>;

@@ -1,6 +1,12 @@
 // Trained models.
 
-import { activateModel, countModels, listModels, requireModel } from "../catalog/models.js";
+import {
+  activateModel,
+  countModels,
+  listModels,
+  requireModel,
+  trainingReportOf,
+} from "../catalog/models.js";
 import { InputError } from "../errors.js";
 import { paginate, textKey } from "./connection.js";
 import type { ModelKind, Resolvers } from "./generated/schema.js";
@@ -36,6 +42,9 @@ export const modelResolvers: Resolvers = {
   },
   Model: {
     kind: ({ kind }) => kind.toUpperCase().replaceAll("-", "_") as ModelKind,
+    validation: (model) => trainingReportOf(model)?.validation ?? null,
+    lossCurve: (model) => trainingReportOf(model)?.curve ?? [],
+    warnings: (model) => trainingReportOf(model)?.warnings ?? [],
     async active({ id }, _, { recommender: { live } }) {
       await live.read();
       return id === live.activeModelId;

@@ -1,6 +1,6 @@
 // Trains a model in a thread of its own, which can be stopped between two steps.
 
-import type { TrainingData, TrainingProgress } from "../models/training.js";
+import type { TrainedModel, TrainingData, TrainingProgress } from "../models/training.js";
 import { startThread } from "./thread.js";
 import type { TrainingWorker } from "./training-worker.js";
 
@@ -10,10 +10,8 @@ export interface TrainingTask {
   data: TrainingData & { itemNumbers: Int32Array };
 }
 
-export interface TrainedModel {
+export interface TrainedFile extends TrainedModel {
   kind: string;
-  /** With the defaults filled in. */
-  settings: object;
   bytes: Uint8Array;
 }
 
@@ -26,7 +24,7 @@ export type TrainingOptions = Partial<TrainingListener> & { signal?: AbortSignal
 export async function trainInThread(
   task: TrainingTask,
   { report, signal }: TrainingOptions = {},
-): Promise<TrainedModel> {
+): Promise<TrainedFile> {
   signal?.throwIfAborted();
   const thread = startThread<TrainingWorker>("training-worker.js", {
     report: report ?? (() => {}),

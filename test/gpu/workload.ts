@@ -5,17 +5,20 @@ import { setTimeout } from "node:timers/promises";
 import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { buildTrie } from "../../src/engine/trie.js";
-import { fitNetwork } from "../../src/models/generative/fit-network.js";
+import { createLearner } from "../../src/models/generative/fit-network.js";
+import { unfittedSecondStage } from "../../src/models/generative/fit-second-stage.js";
 import { ItemTable } from "../../src/models/generative/item-table.js";
-import { LEVELS } from "../../src/models/generative/model.js";
 import { ServingGraphs } from "../../src/models/generative/serving-graphs.js";
 import { parseSettings, resolveSettings } from "../../src/models/generative/settings.js";
+import { Signals } from "../../src/models/generative/signals.js";
+import { countTransitions } from "../../src/models/transitions.js";
 import { useDevice } from "../../src/tensor/device.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
 import { gatherElements } from "../../src/tensor/ops.js";
 import { Random } from "../../src/tensor/random.js";
 import { withSession } from "../../src/tensor/session.js";
+import { historiesOf } from "../support/histories.js";
 import { watchRuntime } from "./watch-runtime.js";
 
 const [device, folder] = process.argv.slice(2);
@@ -35,12 +38,13 @@ const eventCounts = all.map(() => 1 + random.below(9));
 const given = { width, codebookSize, historyLength: 4, negatives: 64, batchSize: 32, epochs: 1 };
 const settings = resolveSettings(parseSettings(given), itemCount, 96);
 const steps = [];
-const { weights, learned } = await fitNetwork(
-  { offsets: indicesBelow(25).map((user) => 5 * user), items: random.sample(itemCount, 120) },
-  { content: { data: random.noise(itemCount * 8, 1), shape: [itemCount, 8] }, codes, eventCounts },
-  settings,
-  { random, onProgress: (_done, _total, loss) => steps.push({ loss, sent: watch.bytesSent() }) },
-);
+const content = { data: random.noise(itemCount * 8, 1), shape: [itemCount, 8] };
+const learner = await createLearner({ content, codes, eventCounts }, settings, random);
+const events = historiesOf([...indicesBelow(24)].map(() => [...random.sample(itemCount, 5)]));
+for (const step of learner.epoch(events))
+  steps.push({ loss: await step.run(0.01), sent: watch.bytesSent() });
+const { weights, learned } = await learner.current();
+await learner.release();
 
 const randomVectors = (count) => ({
   values: new Int8Array(random.noise(count * width, 64)),
@@ -48,7 +52,20 @@ const randomVectors = (count) => ({
   width,
 });
 const vectors = randomVectors(itemCount);
-const model = { ...settings, settings, levels: LEVELS, codes, eventCounts, weights, vectors };
+const noWords = { offsets: new Int32Array(itemCount + 1), terms: [], weights: [] };
+const secondStage = unfittedSecondStage(random);
+secondStage.outputs.data = random.noise(secondStage.outputs.data.length, 0.1);
+const model = {
+  settings,
+  codes,
+  eventCounts,
+  weights,
+  vectors,
+  secondStage,
+  words: noWords,
+  transitions: countTransitions(events, itemCount),
+  contentSpace: { vocabulary: { terms: [] } },
+};
 const table = new ItemTable({ model, itemNumbers: all });
 const graphs = await ServingGraphs.compile(model, table);
 const histories = [[5, 6, 7], [2000]];
@@ -78,7 +95,9 @@ async function scores(score) {
   await score(state, all.subarray(0, 200), (item, value) => (byItem[item] = value));
   return byItem;
 }
-const rescore = () => scores((...args) => graphs.scoreByVectors(...args));
+const signals = new Signals(model, table);
+signals.turnTo(histories[0]);
+const rescore = () => scores((state, ...rest) => graphs.rescore(state, signals, ...rest));
 
 const small = await searchesAlong(all.subarray(0, 300));
 const tiny = await search(buildTrie(all.subarray(0, 3), table), 70, [1]);
@@ -92,7 +111,7 @@ const exhaustive = await scores((state, items, take) =>
   graphs.scoreByCodes(state, items, levelWeights, take),
 );
 const rescored = [await rescore()];
-table.set(0, codes.subarray(0, LEVELS), randomVectors(1));
+table.set(0, codes.subarray(0, 3), randomVectors(1), noWords);
 rescored.push(await rescore());
 await graphs.release();
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countExamples, epochBatches } from "../../src/models/generative/batches.js";
+import { epochBatches } from "../../src/models/generative/batches.js";
+import { countExamples } from "../../src/models/histories.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
 import { Random } from "../../src/tensor/random.js";
 

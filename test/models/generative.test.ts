@@ -12,6 +12,7 @@ import { indicesBelow, takeRows } from "../../src/tensor/matrix.js";
 import { quantizedRow } from "../../src/tensor/quantized.js";
 import { Random } from "../../src/tensor/random.js";
 import { floatsOf, withSession } from "../../src/tensor/session.js";
+import { historiesOf } from "../support/histories.js";
 import { floatsIn } from "../support/vectors.js";
 
 const range = (length: number) => [...indicesBelow(length)];
@@ -32,18 +33,16 @@ function train(
   settings = {},
   monitor: Partial<TrainingMonitor> = {},
 ) {
-  const offsets = new Int32Array(histories.length + 1);
-  for (const [user, { length }] of histories.entries()) offsets[user + 1] = offsets[user] + length;
-  return trainGenerative(
-    { contents, histories: { offsets, items: Int32Array.from(histories.flat()) } },
-    parseSettings(settings),
-    { report() {}, checkCanceled() {}, ...monitor },
-  );
+  return trainGenerative({ contents, histories: historiesOf(histories) }, parseSettings(settings), {
+    report() {},
+    checkCanceled() {},
+    ...monitor,
+  });
 }
 
 /** For each history, every item's score by its codes and by its vector. */
 async function score(model: GenerativeModel, histories: number[][], padding = 0) {
-  const { width, historyLength, levels, codebookSize } = model;
+  const { width, historyLength, levels, codebookSize } = model.settings;
   const [batch, count] = [histories.length, model.codes.length / levels];
   const graph = new Graph();
   const network = servingNetwork(graph, model);
@@ -97,7 +96,7 @@ const vectorOf = ({ vectors }: GenerativeModel, row: number) =>
 
 async function expectUsable(model: GenerativeModel, count: number) {
   expect(model.codes).toHaveLength(3 * count);
-  expect(model.codes.every((code) => code >= 0 && code < model.codebookSize)).toBe(true);
+  expect(model.codes.every((code) => code >= 0 && code < model.settings.codebookSize)).toBe(true);
   const lengths = range(count).map((row) => dot(vectorOf(model, row), vectorOf(model, row)));
   expect(lengths.every((length) => Math.abs(length - 1) < 0.02)).toBe(true);
   const [{ byCodes, byVector }] = await score(model, [[0]]);
@@ -143,7 +142,7 @@ describe("a tiny shop", () => {
   });
 
   test("gets a usable model with a small codebook", async () => {
-    expect(model.codebookSize).toBe(16);
+    expect(model.settings.codebookSize).toBe(16);
     await expectUsable(model, 20);
   });
 

@@ -7,6 +7,7 @@ import { modelKind } from "../../src/models/kinds.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { compile } from "../../src/tensor/session.js";
 import { referenceDecode } from "../engine/reference-decoder.js";
+import { historiesOf } from "../support/histories.js";
 import { floatsIn } from "../support/vectors.js";
 
 const shop = generateShop({ items: 300, users: 60 });
@@ -16,13 +17,7 @@ const histories = shop.users.map(({ id }) =>
 );
 const data = {
   contents: shop.items.map(contentOf),
-  histories: {
-    offsets: Int32Array.from(
-      [...histories.keys(), 60],
-      (user) => histories.slice(0, user).flat().length,
-    ),
-    items: Int32Array.from(histories.flat()),
-  },
+  histories: historiesOf(histories),
 };
 const kind = modelKind("generative");
 const model = await kind.train(data, { epochs: 2 }, { report() {}, checkCanceled() {} });
@@ -40,7 +35,7 @@ const closely = (list) =>
 
 /** The network alone, one prefix at a time. */
 async function logProbsAfter(history) {
-  const { historyLength, width, levels } = model;
+  const { historyLength, width, levels } = model.settings;
   const graph = new Graph();
   const network = servingNetwork(graph, model);
   const items = graph.input("items", "float32", ["batch", historyLength, width]);
