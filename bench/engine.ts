@@ -2,6 +2,7 @@
 // Usage: npm run bench. It needs about 6 GB of memory, and redraws the chart in docs/.
 
 import { deepStrictEqual } from "node:assert";
+import { findDeadEdges } from "../src/engine/dead-edges.js";
 import { Decoder } from "../src/engine/decoder.js";
 import type { CodeTable } from "../src/engine/sort.js";
 import { buildTrie, type Trie, trieBytes } from "../src/engine/trie.js";
@@ -9,6 +10,7 @@ import { indicesBelow } from "../src/tensor/matrix.js";
 import { drawTimes } from "./chart.js";
 import {
   type Decode,
+  everyId,
   everyVector,
   filteredAfterwards,
   onTheHost,
@@ -33,9 +35,13 @@ const shapes: Record<string, Shape> = {
 };
 const [few, million, most] = [12_000, 1_000_000, 20_000_000];
 
-function alongTrie({ model, feeds }: Subject, trie: Trie): () => Promise<number[][]> {
+function alongTrie(
+  { model, feeds }: Subject,
+  trie: Trie,
+  maskedCodes: Uint16Array[][] = Array(batch).fill([]),
+): () => Promise<number[][]> {
   const decoder = new Decoder(model);
-  const deadEdges = Array(batch).fill(trie.levels.map(() => []));
+  const deadEdges = maskedCodes.map((own) => findDeadEdges(trie, own));
   const search = { trie, beamWidth, levelWeights: trie.levels.map(() => 1), deadEdges };
   return async () => (await decoder.search(feeds, search)).found.map(({ items }) => items);
 }
@@ -62,17 +68,23 @@ function timedBuild(count: number, table: CodeTable): Trie {
   return trie;
 }
 
-async function expectSameIds(
-  items: number[][],
-  other: Decode,
-  { codes, depth }: CodeTable,
-): Promise<void> {
+async function expectSameIds(items: number[][], other: Decode, table: CodeTable): Promise<void> {
   const distinct = (ids: ArrayLike<number>[]): string[] =>
     [...new Set(ids.map((id) => Array.from(id).join()))].sort();
-  const ours = items.map((own) =>
-    own.map((item) => codes.subarray(item * depth, (item + 1) * depth)),
-  );
-  deepStrictEqual((await other()).map(distinct), ours.map(distinct));
+  deepStrictEqual((await other()).map(distinct), idsOf(items, table).map(distinct));
+}
+
+function idsOf(items: number[][], { codes, depth }: CodeTable): Uint16Array[][] {
+  return items.map((own) => own.map((item) => codes.subarray(item * depth, (item + 1) * depth)));
+}
+
+/** Once, and for one request against a whole batch of ours, since it takes up to minutes. */
+async function compareEveryId(subject: Subject, table: CodeTable, ours: number[]): Promise<void> {
+  const scoreAll = await everyId(subject, table, indicesBelow(million));
+  const startMs = performance.now();
+  await scoreAll();
+  const name = "Every ID's score, one request, against Espalier's batch";
+  printRatio(name, Array(ours.length).fill(performance.now() - startMs), ours);
 }
 
 async function compareDecoders(
@@ -100,22 +112,26 @@ async function compareDecoders(
   const { Espalier, ...others } = await timeAll(runs, 6);
   for (const [name, times] of Object.entries(others))
     printRatio(`${name}, against Espalier, 1 million IDs`, times, Espalier);
+  await compareEveryId(subject, table, Espalier);
   return { Espalier, ...others };
 }
 
 async function compareSizes(
   name: string,
   subject: Subject,
-  shape: Shape,
+  table: CodeTable,
   tries: Trie[],
 ): Promise<void> {
   const [small, middle, large] = tries.map((trie) => alongTrie(subject, trie));
+  const seen = (await middle()).map((items) => items.slice(0, 20));
+  const masked = alongTrie(subject, tries[1], idsOf(seen, table));
   const times = await timeAll(
-    { none: await unconstrained(subject, shape), small, middle, large },
+    { none: await unconstrained(subject, table), small, middle, masked, large },
     25,
   );
   printRatio(`${name}: 12,000 IDs, against no constraint`, times.small, times.none);
   printRatio(`${name}: 1 million IDs, against no constraint`, times.middle, times.none);
+  printRatio(`${name}: the same with the best 20 masked`, times.masked, times.none);
   printRatio(`${name}: 20 million IDs, against no constraint`, times.large, times.none);
   printRatio(`${name}: 20 million IDs, against 12,000`, times.large, times.small);
 }
@@ -125,8 +141,8 @@ for (const [name, shape] of Object.entries(shapes)) {
   console.log(`\nIDs of ${name}, batch ${batch}, beam ${beamWidth}`);
   const table = randomIds(most, shape);
   const tries = [few, million, most].map((count) => timedBuild(count, table));
-  await compareSizes("Default model", defaultModel(shape), shape, tries);
-  await compareSizes("Lookup model", lookupModel(shape), shape, tries);
+  await compareSizes("Default model", defaultModel(shape), table, tries);
+  await compareSizes("Lookup model", lookupModel(shape), table, tries);
   for (const [decoder, times] of Object.entries(await compareDecoders(shape, table, tries[1]))) {
     chart.set(decoder, [...(chart.get(decoder) ?? []), median(times)]);
   }

@@ -1,6 +1,7 @@
 // Other ways to decode, on the same runtime and with the same model.
 
-import { BestItems } from "../../src/engine/best-items.js";
+import { BestItems, type ScoredItem } from "../../src/engine/best-items.js";
+import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
 import type { CodeTable } from "../../src/engine/sort.js";
 import { Graph, type Tensor, type Value } from "../../src/tensor/graph.js";
 import {
@@ -199,4 +200,25 @@ export async function everyVector(
   for (let at = 0; at < data.length; at += noise.length)
     data.set(noise.subarray(0, data.length - at), at);
   return () => session.run({ ...feeds, vectors: { data, shape: [count, width] } });
+}
+
+/** The decoder's own score of every ID, each shared prefix once. It serves the first request alone. */
+export async function everyId(
+  { model, feeds }: Subject,
+  table: CodeTable,
+  items: Int32Array,
+): Promise<() => Promise<ScoredItem[]>> {
+  const encoder = await compile({ ...model(new Graph()).outputs });
+  const graph = new Graph();
+  const session = await compile(exhaustiveGraph(graph, table, model(graph, true).nextCode));
+  const levelWeights = Array(table.depth).fill(1);
+  return async () => {
+    const data = floatsOf((await encoder.run(feeds)).state).slice(0, width);
+    const request = { modelFeeds: { state: { data, shape: [1, 1, width] } }, levelWeights };
+    const best = new BestItems(beamWidth);
+    await scoreExhaustively(session, request, items, table, (item, score) =>
+      best.offer(item, score),
+    );
+    return best.best();
+  };
 }

@@ -4,6 +4,7 @@ import type { Dim, DType, Graph, Value } from "../tensor/graph.js";
 import {
   add,
   cast,
+  concat,
   div,
   equal,
   gather,
@@ -19,7 +20,8 @@ import {
   unsqueeze,
 } from "../tensor/ops.js";
 import { impossible } from "./dense-rows.js";
-import type { Trie } from "./trie.js";
+import type { CodeTable } from "./sort.js";
+import { type Trie, usualLeastToCompact } from "./trie.js";
 
 /**
  * Gives the log-probabilities [batch, beam, code] that follow `prefix`, which has one int32
@@ -28,11 +30,31 @@ import type { Trie } from "./trie.js";
  */
 export type NextCode = (prefix: Value[], parents?: Value) => Value;
 
-/** How each level of a trie is stored. */
+/** How each level of a trie is stored. The first is always dense. */
 export type Layout = ("sparse" | "dense" | "single")[];
 
 export function layoutOf({ levels }: Trie): Layout {
   return levels.map(({ offsets, dense }) => (dense && "dense") || (offsets ? "sparse" : "single"));
+}
+
+/** That of every small trie. */
+export function plainLayout(depth: number): Layout {
+  return Array(depth).fill("sparse").with(0, "dense");
+}
+
+/** Those that the tries of a catalog can have. Their number doubles with each level. */
+export function possibleLayouts({ codes, depth, codebookSize }: CodeTable): Layout[] {
+  if (codes.length / depth < usualLeastToCompact) return [plainLayout(depth)];
+  let layouts: Layout[] = [["dense"]];
+  for (let level = 1; level < depth; level++) {
+    layouts = layouts.flatMap((above): Layout[] => {
+      const kinds: Layout = above.includes("single") ? [] : ["sparse", "dense"];
+      // Short of IDs that many items share, it takes a node for each item.
+      if (codebookSize ** level >= usualLeastToCompact) kinds.push("single");
+      return kinds.map((kind) => [...above, kind]);
+    });
+  }
+  return layouts;
 }
 
 const largestCode = 2 ** 16 - 1;
@@ -44,46 +66,63 @@ interface Beams {
   parents?: Value; // [batch, beam]
 }
 
-/** Gives the last level's `leaves`, and each level's `scores0`, `scores1` and so on. */
+/**
+ * Gives the last level's `leaves`, and in `scores` the beams of each level that picks, side by side,
+ * then those of the last level if it does not. Dead leaves are left for the caller to drop.
+ */
 export function beamSearchGraph(
   graph: Graph,
   layout: Layout,
   isWeighted: boolean,
   nextCode: NextCode,
 ): Record<string, Value> {
-  const roots = graph.input("roots", "int32", ["batch", 1]);
-  let beams: Beams = { nodes: roots, scores: cast(roots, "float32"), prefix: [] };
-  const outputs: Record<string, Value> = {};
+  const scores: Value[] = [];
+  let beams: Beams | undefined;
   for (const [level, kind] of layout.entries()) {
+    const isLast = level === layout.length - 1;
+    const step = new Step(graph, level, isWeighted, isLast);
     // The softmax is over all codes, so an item's score does not depend on the constraint.
-    beams = new Step(graph, level, beams, isWeighted)[kind](nextCode(beams.prefix, beams.parents));
-    outputs[`scores${level}`] = beams.scores;
+    const logProbs = nextCode(beams?.prefix ?? [], beams?.parents);
+    beams = beams ? step[kind](beams, logProbs) : step.root(logProbs);
+    if (kind !== "single" || isLast) scores.push(beams.scores);
   }
-  return { ...outputs, leaves: beams.nodes };
+  return { scores: concat(scores, 1), leaves: (beams as Beams).nodes };
 }
 
 class Step {
   constructor(
     private readonly graph: Graph,
     private readonly level: number,
-    private readonly beams: Beams,
     private readonly isWeighted: boolean,
+    private readonly isLast: boolean,
   ) {}
 
-  /** Every beam reads as many children as the widest node has; the surplus repeats its last one. */
-  sparse(logProbs: Value): Beams {
-    const offsets = this.vector("offsets", "int32");
-    const slots = this.input("slots", "int32", [this.dim("width")]);
-    const nodes = unsqueeze(this.beams.nodes, 2);
-    const first = gather(offsets, nodes);
-    const last = sub(gather(offsets, add(nodes, 1)), 1);
-    const edges = min(add(first, slots), last); // [batch, beam, width]
-    const codes = cast(lookUp(this.vector("codes", "uint16"), edges), "int32");
+  /** There is one beam, with no score yet, and every dead edge is its own. */
+  root(logProbs: Value): Beams {
+    const row = this.input("rows", "float32", [logProbs.shape[2]]);
+    const shape = ["batch", 1, this.dim("dead")];
+    let sums = min(this.weighted(logProbs), row);
+    if (!this.isLast) {
+      const slots = this.input("deadSlots", "int32", shape);
+      sums = scatterAdd(sums, slots, this.input("deadCosts", "float32", shape), 2);
+    }
+    const { values: scores, indices: codes } = this.best(sums);
+    return { nodes: edgesIn(gather(row, codes)), scores, prefix: [codes], parents: mul(codes, 0) };
+  }
 
-    // Zero for the last child, and impossible or less past it.
-    const room = mul(cast(sub(last, first), "float32"), -impossible);
-    const signs = sub(room, this.input("slotCosts", "float32", slots.shape));
+  /**
+   * Every beam reads as many edges as the widest node has, up to its own last one. The surplus are
+   * those of earlier nodes, or have negative numbers, which count from the end.
+   */
+  sparse(beams: Beams, logProbs: Value): Beams {
+    const offsets = this.vector("offsets", "int32");
+    const nodes = unsqueeze(beams.nodes, 2);
+    const slots = this.input("slots", "int32", [this.dim("width")]);
+    const edges = add(gather(offsets, add(nodes, 1)), slots); // [batch, beam, width]
+    const codes = cast(lookUp(this.vector("codes", "uint16"), edges), "int32");
+    const signs = mul(cast(sub(edges, gather(offsets, nodes)), "float32"), -impossible);
     const { picks, finish } = this.pick(
+      beams,
       gatherElements(logProbs, codes, 2),
       signs,
       this.input("width", "int32", [1]),
@@ -91,17 +130,15 @@ class Step {
     return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 
-  dense(logProbs: Value): Beams {
+  dense(beams: Beams, logProbs: Value): Beams {
     const size = Number(logProbs.shape[2]);
-    const rows = gather(this.input("rows", "float32", [this.dim("nodes"), size]), this.beams.nodes);
-    const { picks, parents, finish } = this.pick(logProbs, rows, size);
-    // A beam that only pads has no edge, and stands on the first.
-    return finish(cast(max(this.at(rows, picks), 0), "int32"), sub(picks, mul(parents, size)));
+    const rows = gather(this.input("rows", "float32", [this.dim("nodes"), size]), beams.nodes);
+    const { picks, parents, finish } = this.pick(beams, logProbs, rows, size);
+    return finish(edgesIn(this.at(rows, picks)), sub(picks, mul(parents, size)));
   }
 
   /** With no choice to make, beams stay in their places. No edge here is dead unless its parent is. */
-  single(logProbs: Value): Beams {
-    const { nodes, scores, prefix } = this.beams;
+  single({ nodes, scores, prefix }: Beams, logProbs: Value): Beams {
     const codes = cast(gather(this.vector("codes", "uint16"), nodes), "int32");
     const own = reshape(gatherElements(logProbs, unsqueeze(codes, 2), 2), nodes.shape);
     return { nodes, scores: add(scores, this.weighted(own)), prefix: [...prefix, codes] };
@@ -109,15 +146,13 @@ class Step {
 
   /** Takes the best of [batch, beam, width] candidates, of which those with a negative sign pad. */
   private pick(
+    { nodes, scores, prefix }: Beams,
     logProbs: Value,
     signs: Value,
     width: Value | number,
   ): { picks: Value; parents: Value; finish(nodes: Value, codes: Value): Beams } {
-    const { scores, prefix } = this.beams;
     const sums = add(min(signs, unsqueeze(scores, 2)), this.weighted(logProbs));
-    const candidates = reshape(this.strikeDead(sums), ["batch", this.dim("candidates")]);
-    const keep = this.input("keep", "int64", [1]);
-    const best = topK(candidates, keep, this.dim("beam"), this.vector("positions", "int32"));
+    const best = this.best(this.isLast ? sums : this.strikeDead(nodes, sums));
     const parents = div(best.indices, width);
     const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1, largestCode));
     return {
@@ -132,10 +167,16 @@ class Step {
     };
   }
 
+  private best(sums: Value): ReturnType<typeof topK> {
+    const candidates = reshape(sums, [0, this.dim("candidates")]);
+    const keep = this.input("keep", "int64", [1]);
+    return topK(candidates, keep, this.dim("beam"), this.vector("positions", "int32"));
+  }
+
   /** Compares each dead edge's node with the beams, which are far fewer than the candidates. */
-  private strikeDead(sums: Value): Value {
+  private strikeDead(nodes: Value, sums: Value): Value {
     const shape = ["batch", 1, this.dim("dead")];
-    const hits = equal(unsqueeze(this.beams.nodes, 2), this.input("deadNodes", "int32", shape));
+    const hits = equal(unsqueeze(nodes, 2), this.input("deadNodes", "int32", shape));
     const slots = mul(cast(hits, "int32"), this.input("deadSlots", "int32", shape));
     return scatterAdd(sums, slots, mul(cast(hits, "float32"), impossible), 2);
   }
@@ -146,7 +187,7 @@ class Step {
 
   /** Reads [batch, beam, any] by positions that run over its last two axes. */
   private at(values: Value, positions: Value, largest?: number): Value {
-    return gatherElements(reshape(values, ["batch", -1]), positions, 1, largest);
+    return gatherElements(reshape(values, [0, -1]), positions, 1, largest);
   }
 
   private vector(name: string, dtype: DType): Value {
@@ -160,4 +201,9 @@ class Step {
   private dim(name: string): string {
     return `${name}${this.level}`;
   }
+}
+
+/** Of a dense row's cells. A beam that only pads has no edge, and stands on the first. */
+function edgesIn(cells: Value): Value {
+  return cast(max(cells, 0), "int32");
 }

@@ -22,14 +22,39 @@ const fewItems = 32;
  * levels are hardly read. Items with equal codes keep their order. Pauses after each stretch of work.
  */
 export function* sortInSteps(given: Int32Array, table: CodeTable): Generator<void, SortedItems> {
-  const sorter = new Sorter(given, table);
-  while (sorter.work(itemsPerStep)) yield;
-  return sorter;
+  const forks = new Uint8Array(given.length);
+  for (let from = 1; from < given.length; from += itemsPerStep) {
+    if (!findForks(given, table, forks, from)) {
+      const sorter = new Sorter(given, table, forks);
+      while (sorter.work(itemsPerStep)) yield;
+      return sorter;
+    }
+    yield;
+  }
+  return { items: given.slice(), forks };
+}
+
+/** For a stretch of items that may be in order already. False at the first that is not. */
+function findForks(
+  items: Int32Array,
+  { codes, depth }: CodeTable,
+  forks: Uint8Array,
+  from: number,
+): boolean {
+  const to = Math.min(items.length, from + itemsPerStep);
+  for (let at = from, before = items[from - 1] * depth; at < to; at++) {
+    const row = items[at] * depth;
+    let level = 0;
+    while (level < depth && codes[row + level] === codes[before + level]) level++;
+    if (level < depth && codes[row + level] < codes[before + level]) return false;
+    forks[at] = level;
+    before = row;
+  }
+  return true;
 }
 
 class Sorter implements SortedItems {
   readonly items: Int32Array;
-  readonly forks: Uint8Array;
   private readonly spare: Int32Array;
   private readonly keys: Int32Array;
   private readonly starts: Int32Array;
@@ -39,9 +64,10 @@ class Sorter implements SortedItems {
   constructor(
     given: Int32Array,
     private readonly table: CodeTable,
+    readonly forks: Uint8Array,
   ) {
     this.items = given.slice();
-    this.forks = new Uint8Array(given.length).fill(table.depth, 1);
+    forks.fill(table.depth, 1);
     this.spare = new Int32Array(given.length);
     this.keys = new Int32Array(given.length);
     this.starts = new Int32Array(table.codebookSize);

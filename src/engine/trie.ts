@@ -13,6 +13,7 @@ export interface TrieLevel {
   codes: Uint16Array; // [edge]
   /** The most children that any node has. */
   width: number;
+  /** The first level always has it. */
   dense?: Float32Array; // [node, code]
 }
 
@@ -28,6 +29,8 @@ export interface Trie {
 export interface TrieOptions {
   leastItemsToCompact?: number;
 }
+
+export const usualLeastToCompact = 2048;
 
 /** Reads `offsets` or `runs`. */
 export function startOf(offsets: Int32Array | undefined, node: number): number {
@@ -49,10 +52,13 @@ export function* buildTrieInSteps(
 
   // An item opens a new edge on the level where it forks from the one before, and on all below.
   const forkCounts = countForks(sorted.forks, table.depth);
+  const leafCount = items.length - forkCounts[table.depth];
+  const isCompact = isToBeCompact(items, options);
   let [nodeCount, edgeCount] = [1, 0];
   const levels = Array.from({ length: table.depth }, (_, level): TrieLevel => {
     edgeCount += forkCounts[level];
-    const offsets = new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
+    const isSingle = isCompact && level > 0 && nodeCount === leafCount;
+    const offsets = isSingle ? undefined : new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
     nodeCount = edgeCount;
     return { offsets, codes: new Uint16Array(edgeCount), width: 1 };
   });
@@ -69,22 +75,29 @@ export function* buildTrieInSteps(
   return yield* compact({ levels, runs, items }, table.codebookSize, options);
 }
 
-/** Takes a trie whose levels all have offsets, and stores each in the way that suits it. */
+function isToBeCompact(
+  items: Int32Array,
+  { leastItemsToCompact = usualLeastToCompact }: TrieOptions = {},
+): boolean {
+  return items.length >= Math.max(1, leastItemsToCompact);
+}
+
+/** Stores each level in the way that suits it. */
 export function* compact(
   trie: Trie,
   codebookSize: number,
-  { leastItemsToCompact = 2048 }: TrieOptions = {},
+  options?: TrieOptions,
 ): Generator<void, Trie> {
   const leafCount = trie.levels[trie.levels.length - 1].codes.length;
+  const isCompact = isToBeCompact(trie.items, options);
   for (const [at, level] of trie.levels.entries()) {
-    const offsets = level.offsets as Int32Array;
-    const isCompact = trie.items.length >= Math.max(1, leastItemsToCompact);
-    if (isCompact && at > 0 && offsets.length - 1 === leafCount) {
+    const { offsets } = level;
+    if (!offsets || (isCompact && at > 0 && offsets.length - 1 === leafCount)) {
       level.offsets = undefined;
       continue;
     }
     level.width = widthOf(offsets);
-    if (isCompact && isWorthDense(offsets, level.width, codebookSize)) {
+    if (at === 0 || (isCompact && isWorthDense(offsets, level.width, codebookSize))) {
       level.dense = denseRowsOf(offsets, level.codes, codebookSize);
     }
     yield;
@@ -124,20 +137,26 @@ function fillEdges(
 ): void {
   // Level by level over so few items that their rows of the table stay in the cache.
   const end = Math.min(items.length, start + itemsPerStep);
-  for (let from = start; from < end; from += 512) {
-    const to = Math.min(end, from + 512);
+  for (let from = start; from < end; from += 1024) {
+    const to = Math.min(end, from + 1024);
     for (let level = 0; level < depth; level++) {
       const edgeCodes = levels[level].codes;
       const below = level + 1 < depth ? levels[level + 1].offsets : runs;
       let edge = filled[level];
-      let child = level + 1 < depth ? filled[level + 1] : from;
-      for (let at = from; at < to; at++) {
-        const fork = forks[at];
-        if (fork <= level) {
-          if (below) below[edge] = child;
-          edgeCodes[edge++] = codes[items[at] * depth + level];
+      if (!below) {
+        for (let at = from; at < to; at++) {
+          if (forks[at] <= level) edgeCodes[edge++] = codes[items[at] * depth + level];
         }
-        if (fork <= level + 1) child++;
+      } else {
+        let child = level + 1 < depth ? filled[level + 1] : from;
+        for (let at = from; at < to; at++) {
+          const fork = forks[at];
+          if (fork <= level) {
+            below[edge] = child;
+            edgeCodes[edge++] = codes[items[at] * depth + level];
+          }
+          child += (fork - level - 2) >>> 31;
+        }
       }
       filled[level] = edge;
     }
@@ -147,7 +166,8 @@ function fillEdges(
 function widthOf(offsets: Int32Array): number {
   let width = 0;
   for (let node = 1; node < offsets.length; node++) {
-    width = Math.max(width, offsets[node] - offsets[node - 1]);
+    const count = offsets[node] - offsets[node - 1];
+    if (count > width) width = count;
   }
   return width;
 }

@@ -26,6 +26,13 @@ export interface CodeScorer<State> {
 
 // A run's memory grows with its beams times a request's masked items.
 const mostMasked = 4096;
+// In a set with fewer items for each beam than this, a search would save too little if it sufficed.
+const itemsPerBeam = 8;
+
+interface Searched extends Ranking {
+  /** Exact, and no item that was left out could even tie with the last entry. */
+  isUntied?: boolean;
+}
 
 export class CodeSearch<State> {
   constructor(
@@ -44,22 +51,60 @@ export class CodeSearch<State> {
     const plan = this.plan(options, size);
     const isSmall = size <= this.scorer.mostScoredAll(plan);
     if (options.strategy === "EXHAUSTIVE" || (options.strategy === "AUTO" && isSmall)) {
-      return this.scoreAll(eligible.items, plan, queries);
+      return plan.rescore
+        ? this.scoreAll(eligible.items, plan, queries)
+        : this.scoreWhatCouldWin(eligible, plan, queries);
     }
+    const searched = await this.searchInBatches(eligible, plan, queries);
+    return searched.map(({ isUntied, ...ranking }) => ranking);
+  }
 
-    const view = this.tries.view(eligible);
+  /**
+   * Gives what scoreAll would. A prefix that scores under the last entry leads to nothing better,
+   * so a search that dropped only such prefixes has missed nothing. It widens until that is so.
+   */
+  private async scoreWhatCouldWin(
+    eligible: EligibleItems,
+    plan: Plan,
+    queries: RankQuery[],
+  ): Promise<Ranking[]> {
     const ranked = new Map<RankQuery, Ranking>();
+    const unranked = (): RankQuery[] => queries.filter((query) => !ranked.has(query));
+    const widest = Math.min(
+      Math.max(this.scorer.beamsPerRun, plan.beamWidth),
+      eligible.items.size() / itemsPerBeam,
+    );
+    for (let { beamWidth } = plan; beamWidth <= widest; beamWidth *= 4) {
+      const open = unranked();
+      const searched = await this.searchInBatches(eligible, { ...plan, beamWidth }, open);
+      searched.forEach(({ entries, isUntied }, at) => {
+        if (isUntied) ranked.set(open[at], { entries, isExact: true });
+      });
+      if (ranked.size === queries.length) break;
+    }
+    const rest = unranked();
+    const scored = rest.length > 0 ? await this.scoreAll(eligible.items, plan, rest) : [];
+    return queries.map((query) => ranked.get(query) ?? scored[rest.indexOf(query)]);
+  }
+
+  private async searchInBatches(
+    eligible: EligibleItems,
+    plan: Plan,
+    queries: RankQuery[],
+  ): Promise<Searched[]> {
+    const view = this.tries.view(eligible);
+    const searched = new Map<RankQuery, Searched>();
     const together = queries.filter(({ masked }) => masked.length <= mostMasked);
     const batchSize = Math.ceil(this.scorer.beamsPerRun / plan.beamWidth);
     for (let from = 0; from < together.length; from += batchSize) {
       const batch = together.slice(from, from + batchSize);
       (await this.search(view, plan, batch)).forEach(
-        (best, at) => void ranked.set(batch[at], best),
+        (best, at) => void searched.set(batch[at], best),
       );
     }
-    const results: Ranking[] = [];
+    const results: Searched[] = [];
     for (const query of queries) {
-      results.push(ranked.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
+      results.push(searched.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
     }
     return results;
   }
@@ -91,7 +136,7 @@ export class CodeSearch<State> {
     return results;
   }
 
-  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<Ranking[]> {
+  private async search(view: TrieView, plan: Plan, queries: RankQuery[]): Promise<Searched[]> {
     const { trie } = view;
     if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
     const added = new Set(view.added);
@@ -102,7 +147,7 @@ export class CodeSearch<State> {
     const histories = queries.map(({ history }) => history);
     const { found, states } = await this.scorer.search(histories, { ...plan, trie, deadEdges });
 
-    const results: Ranking[] = [];
+    const results: Searched[] = [];
     for (const [row, query] of queries.entries()) {
       const masked = new Set(query.masked);
       const best = new BestItems(plan.count);
@@ -116,13 +161,15 @@ export class CodeSearch<State> {
       const entries = best.best();
       // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
       const floor = plan.rescore ? -Infinity : (entries.at(-1)?.score ?? -Infinity);
-      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= found[row].bound });
+      const { bound } = found[row];
+      const isUntied = floor > bound || bound === -Infinity;
+      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= bound, isUntied });
     }
     return results;
   }
 
   /** On a trie of just the items that this request may get. */
-  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Ranking> {
+  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Searched> {
     const trie = buildTrie(without(items, query.masked), this.table);
     const view = { trie, added: [], masked: new Map() };
     return (await this.search(view, plan, [{ ...query, masked: [] }]))[0];

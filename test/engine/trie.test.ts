@@ -1,5 +1,7 @@
+import { deepStrictEqual } from "node:assert";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { layoutOf, possibleLayouts } from "../../src/engine/beam-search.js";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
@@ -40,6 +42,10 @@ test.each([0, 1, 50, 40_000])(
     const trie = buildTrie(items, table);
 
     expect(walk(trie)).toEqual(expected);
+    deepStrictEqual(buildTrie(trie.items, table), trie);
+    // In order up to the last item.
+    const nearly = Int32Array.of(...trie.items.slice(1), ...trie.items.slice(0, 1));
+    deepStrictEqual(buildTrie(nearly, table).levels, trie.levels);
     for (const [level, { offsets, codes, width }] of trie.levels.entries()) {
       expect(codes.length).toBe(
         new Set(expected.map(([, id]) => `${id.slice(0, level + 1)}`)).size,
@@ -63,6 +69,16 @@ test("a trie cut from a larger one equals the one built from its items", () => {
     },
   );
   fc.assert(agrees, { seed: 8 });
+});
+
+test("every trie of a catalog has a layout that was foreseen", () => {
+  const table = randomTable(40_000, 256);
+  const seen = [10, 2047, 2048, 8000, 40_000].map((count) =>
+    layoutOf(buildTrie(Int32Array.from(range(0, count)), table)),
+  );
+  expect(new Set(seen.map(String)).size).toBeGreaterThan(1);
+  expect(possibleLayouts(table)).toEqual(expect.arrayContaining(seen));
+  expect(possibleLayouts(table)).toHaveLength(6);
 });
 
 const eligibleOf = (items, catalogVersion, key = "set") => ({

@@ -121,14 +121,35 @@ test.each([true, false])(
   },
 );
 
+/** A list as long as the set leaves nothing to prune. */
+async function startOfFullLists(options, queries) {
+  const full = { ...options, count: all.length, strategy: "EXHAUSTIVE" };
+  const lists = await listsOf(eligibleOf("all", all), full, queries);
+  return lists.map((list) => list.slice(0, options.count));
+}
+
+test.each([[[1, 1, 1]], [[1, 0.5, 0]], [[1, 0, 0]], [[0, 0, 0]]])(
+  "pruning leaves the exhaustive list as it is, with weights %j",
+  async (levelWeights) => {
+    const queries = histories.map((history) => ({ history, masked: history }));
+    const options = {
+      count: 2,
+      beamWidth: 2,
+      rescore: false,
+      levelWeights,
+      strategy: "EXHAUSTIVE",
+    };
+    const expected = await startOfFullLists(options, queries);
+    expect(await ranker.rank(eligibleOf("all", all), options, queries)).toEqual(
+      expected.map((list) => ({ entries: closely(list), isExact: true })),
+    );
+  },
+);
+
 test("a list that is called exact is the exhaustive one", async () => {
   const queries = histories.map((history) => ({ history, masked: history }));
   const options = { count: 2, rescore: false };
-  const exact = await listsOf(
-    eligibleOf("all", all),
-    { ...options, strategy: "EXHAUSTIVE" },
-    queries,
-  );
+  const exact = await startOfFullLists(options, queries);
   const verdicts = new Set();
   for (const beamWidth of [2, 8, 40]) {
     const rankings = await ranker.rank(

@@ -1,5 +1,6 @@
 // The generative model's compiled graphs, and what each is fed.
 
+import { possibleLayouts } from "../../engine/beam-search.js";
 import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
@@ -38,10 +39,10 @@ export class ServingGraphs {
   ) {}
 
   static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
-    const { width, levels } = model;
+    const { width } = model;
     const searching = decoderModel(model);
     const decoder = new Decoder(searching);
-    await decoder.sessionFor(Array(levels).fill("sparse"));
+    await decoder.prepare(possibleLayouts(table));
 
     // Scoring starts from a state that the search, or the encoder alone, has computed.
     const scoring = new Graph();

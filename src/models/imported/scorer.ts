@@ -1,5 +1,6 @@
 // An imported model's compiled graphs, and the prompt that each is fed.
 
+import { plainLayout } from "../../engine/beam-search.js";
 import { type BeamSearch, Decoder, type Found } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
 import type { CodeTable } from "../../engine/sort.js";
@@ -38,7 +39,7 @@ export class ImportedScorer implements CodeScorer<Prompt> {
       (graph) => ({ nextCode: importedNextCode(graph, parts, model) }),
       onCpu,
     );
-    await decoder.sessionFor(Array(model.depth).fill("sparse"));
+    await decoder.prepare([plainLayout(model.depth)]);
     return new ImportedScorer(model, table, decoder, parts);
   }
 
