@@ -79,7 +79,7 @@ function share(trie: Trie, beamWidth: number, batch: number): Shared {
     if (!offsets) continue;
     feeds[`positions${at}`] = positionsFor(cells);
     feeds[`keep${at}`] = keeping(beamCount);
-    addDeadEdges(feeds, level, at, Array(batch).fill([]), 1);
+    addDeadEdges(feeds, level, at, Array(batch).fill([]), 0);
   }
   return shared;
 }
