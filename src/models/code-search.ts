@@ -26,8 +26,8 @@ export interface CodeScorer<State> {
 
 // A run's memory grows with its beams times a request's masked items.
 const mostMasked = 4096;
-// In a set with fewer items for each beam than this, a search would save too little if it sufficed.
-const itemsPerBeam = 8;
+// The least items for each beam with which it pays to try a search, and to try a wider one.
+const [itemsToPrune, itemsToWiden] = [32, 8];
 
 interface Searched extends Ranking {
   /** Exact, and no item that was left out could even tie with the last entry. */
@@ -70,10 +70,9 @@ export class CodeSearch<State> {
   ): Promise<Ranking[]> {
     const ranked = new Map<RankQuery, Ranking>();
     const unranked = (): RankQuery[] => queries.filter((query) => !ranked.has(query));
-    const widest = Math.min(
-      Math.max(this.scorer.beamsPerRun, plan.beamWidth),
-      eligible.items.size() / itemsPerBeam,
-    );
+    const size = eligible.items.size();
+    if (size < plan.beamWidth * itemsToPrune) return this.scoreAll(eligible.items, plan, queries);
+    const widest = Math.min(Math.max(this.scorer.beamsPerRun, plan.beamWidth), size / itemsToWiden);
     for (let { beamWidth } = plan; beamWidth <= widest; beamWidth *= 4) {
       const open = unranked();
       const searched = await this.searchInBatches(eligible, { ...plan, beamWidth }, open);

@@ -117,8 +117,10 @@ test("a trie with bit rows and a level without offsets gives the exhaustive list
   const [items, query] = [rows.map((row) => 2 * row), { history: [10, 2000], masked: [10] }];
   // Codes share tokens here, so items tie and only the scores have one order.
   const scores = async (options) => (await list(items, options, query)).map(({ score }) => score);
+  // With a beam this wide, EXHAUSTIVE prunes nothing.
+  const exhaustive = await scores({ strategy: "EXHAUSTIVE", beamWidth: 2100 });
   expect(await scores({ beamWidth: 2100 })).toEqual(
-    (await scores({ strategy: "EXHAUSTIVE" })).map((score) => expect.closeTo(score, 3)),
+    exhaustive.map((score) => expect.closeTo(score, 3)),
   );
 });
 
