@@ -13,8 +13,6 @@ export type DecoderModel = (graph: Graph) => {
   outputs?: Record<string, Value>;
 };
 
-export type { BeamSearch };
-
 /** The items of one request's leaves. A live leaf may still hold masked items. */
 export interface Found {
   items: number[];

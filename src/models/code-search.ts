@@ -3,8 +3,9 @@
 import { BestItems } from "../engine/best-items.js";
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { findDeadEdges } from "../engine/dead-edges.js";
-import type { BeamSearch, Found } from "../engine/decoder.js";
+import type { Found } from "../engine/decoder.js";
 import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
+import type { BeamSearch } from "../engine/search-feeds.js";
 import type { CodeTable } from "../engine/sort.js";
 import { buildTrie } from "../engine/trie.js";
 import { InputError } from "../errors.js";

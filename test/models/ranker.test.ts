@@ -1,8 +1,9 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { contentOf } from "../../src/catalog/attributes.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { servingNetwork } from "../../src/models/generative/network.js";
+import { ServingGraphs } from "../../src/models/generative/serving-graphs.js";
 import { modelKind } from "../../src/models/kinds.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { compile } from "../../src/tensor/session.js";
@@ -145,6 +146,16 @@ test.each([[[1, 1, 1]], [[1, 0.5, 0]], [[1, 0, 0]], [[0, 0, 0]]])(
     );
   },
 );
+
+test("pruning spares most requests the scoring of every item", async () => {
+  const queries = histories.map((history) => ({ history, masked: history }));
+  const scoring = vi.spyOn(ServingGraphs.prototype, "scoreByCodes");
+  const options = { count: 2, beamWidth: 2, rescore: false, strategy: "EXHAUSTIVE" };
+  await ranker.rank(eligibleOf("all", all), options, queries);
+  const unpruned = scoring.mock.calls.filter(([, items]) => items.length > 0);
+  scoring.mockRestore();
+  expect(unpruned.length).toBeLessThan(queries.length / 2);
+});
 
 test("a list that is called exact is the exhaustive one", async () => {
   const queries = histories.map((history) => ({ history, masked: history }));

@@ -1,8 +1,9 @@
 // The generative model's compiled graphs, and what each is fed.
 
 import { possibleLayouts } from "../../engine/beam-search.js";
-import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decoder.js";
+import { Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
+import type { BeamSearch } from "../../engine/search-feeds.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { gather } from "../../tensor/ops.js";
 import { compile, floatsOf, type Session } from "../../tensor/session.js";

@@ -1,8 +1,9 @@
 // An imported model's compiled graphs, and the prompt that each is fed.
 
 import { plainLayout } from "../../engine/beam-search.js";
-import { type BeamSearch, Decoder, type Found } from "../../engine/decoder.js";
+import { Decoder, type Found } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
+import type { BeamSearch } from "../../engine/search-feeds.js";
 import type { CodeTable } from "../../engine/sort.js";
 import { sortByCodes } from "../../engine/trie.js";
 import { Graph, type Tensor } from "../../tensor/graph.js";
