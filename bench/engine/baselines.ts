@@ -6,6 +6,7 @@ import type { CodeTable } from "../../src/engine/sort.js";
 import { Graph, type Tensor, type Value } from "../../src/tensor/graph.js";
 import {
   add,
+  concat,
   div,
   gatherElements,
   matmul,
@@ -33,9 +34,9 @@ export async function unconstrained(
   const graph = new Graph();
   const { nextCode } = model(graph);
   const keep = graph.constant(BigInt64Array.of(BigInt(beamWidth)), [1]);
-  let scores = graph.constant(new Float32Array(1), [1, 1]);
-  let prefix: Value[] = [];
-  for (let level = 0; level < depth; level++) {
+  const first = topK(reshape(nextCode([]), ["batch", -1]), keep, beamWidth);
+  let [scores, prefix] = [first.values, [first.indices]];
+  for (let level = 1; level < depth; level++) {
     const sums = add(nextCode(prefix), unsqueeze(scores, 2));
     const best = topK(reshape(sums, ["batch", -1]), keep, beamWidth);
     const parents = div(best.indices, codebookSize);
@@ -45,12 +46,12 @@ export async function unconstrained(
     ];
     scores = best.values;
   }
-  const session = await compile(Object.fromEntries(prefix.entries()));
+  const session = await compile({ codes: concat(prefix, 1) });
   return async () => {
-    const levels = Object.values(await session.run(feeds)).map(intsOf);
+    const codes = intsOf((await session.run(feeds)).codes); // [batch, level, beam]
     return requests.map((row) =>
       Array.from({ length: beamWidth }, (_, beam) =>
-        levels.map((codes) => codes[row * beamWidth + beam]),
+        prefix.map((_, level) => codes[(row * depth + level) * beamWidth + beam]),
       ),
     );
   };
