@@ -1,7 +1,9 @@
 // The generative model's compiled graphs, and what each is fed.
 
-import { type BeamSearch, Decoder, type DecoderModel } from "../../engine/decoder.js";
+import { possibleLayouts } from "../../engine/beam-search.js";
+import { Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
+import type { BeamSearch } from "../../engine/search-feeds.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { mul } from "../../tensor/ops.js";
 import { dequantized, quantizedFeeds, quantizedInput } from "../../tensor/quantized.js";
@@ -35,10 +37,10 @@ export class ServingGraphs {
   ) {}
 
   static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
-    const { width, levels } = model;
+    const { width } = model;
     const searching = decoderModel(model);
     const decoder = new Decoder(searching);
-    await decoder.sessionFor(Array(levels).fill("sparse"));
+    await decoder.prepare(possibleLayouts(table));
 
     // Scoring starts from a state that the search, or the encoder alone, has computed.
     const scoring = new Graph();

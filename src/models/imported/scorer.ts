@@ -1,7 +1,9 @@
 // An imported model's compiled graphs, and the prompt that each is fed.
 
-import { type BeamSearch, Decoder, type Found } from "../../engine/decoder.js";
+import { plainLayout } from "../../engine/beam-search.js";
+import { Decoder, type Found } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
+import type { BeamSearch } from "../../engine/search-feeds.js";
 import type { CodeTable } from "../../engine/sort.js";
 import { sortByCodes } from "../../engine/trie.js";
 import { Graph, type Tensor } from "../../tensor/graph.js";
@@ -38,7 +40,7 @@ export class ImportedScorer implements CodeScorer<Prompt> {
       (graph) => ({ nextCode: importedNextCode(graph, parts, model) }),
       onCpu,
     );
-    await decoder.sessionFor(Array(model.depth).fill("sparse"));
+    await decoder.prepare([plainLayout(model.depth)]);
     return new ImportedScorer(model, table, decoder, parts);
   }
 
