@@ -1,10 +1,12 @@
 // Other ways to decode, on the same runtime and with the same model.
 
-import { BestItems } from "../../src/engine/best-items.js";
+import { BestItems, type ScoredItem } from "../../src/engine/best-items.js";
+import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
 import type { CodeTable } from "../../src/engine/sort.js";
 import { Graph, type Tensor, type Value } from "../../src/tensor/graph.js";
 import {
   add,
+  concat,
   div,
   gatherElements,
   matmul,
@@ -32,9 +34,9 @@ export async function unconstrained(
   const graph = new Graph();
   const { nextCode } = model(graph);
   const keep = graph.constant(BigInt64Array.of(BigInt(beamWidth)), [1]);
-  let scores = graph.constant(new Float32Array(1), [1, 1]);
-  let prefix: Value[] = [];
-  for (let level = 0; level < depth; level++) {
+  const first = topK(reshape(nextCode([]), ["batch", -1]), keep, beamWidth);
+  let [scores, prefix] = [first.values, [first.indices]];
+  for (let level = 1; level < depth; level++) {
     const sums = add(nextCode(prefix), unsqueeze(scores, 2));
     const best = topK(reshape(sums, ["batch", -1]), keep, beamWidth);
     const parents = div(best.indices, codebookSize);
@@ -44,12 +46,12 @@ export async function unconstrained(
     ];
     scores = best.values;
   }
-  const session = await compile(Object.fromEntries(prefix.entries()));
+  const session = await compile({ codes: concat(prefix, 1) });
   return async () => {
-    const levels = Object.values(await session.run(feeds)).map(intsOf);
+    const codes = intsOf((await session.run(feeds)).codes); // [batch, level, beam]
     return requests.map((row) =>
       Array.from({ length: beamWidth }, (_, beam) =>
-        levels.map((codes) => codes[row * beamWidth + beam]),
+        prefix.map((_, level) => codes[(row * depth + level) * beamWidth + beam]),
       ),
     );
   };
@@ -199,4 +201,25 @@ export async function everyVector(
   for (let at = 0; at < data.length; at += noise.length)
     data.set(noise.subarray(0, data.length - at), at);
   return () => session.run({ ...feeds, vectors: { data, shape: [count, width] } });
+}
+
+/** The decoder's own score of every ID, each shared prefix once. It serves the first request alone. */
+export async function everyId(
+  { model, feeds }: Subject,
+  table: CodeTable,
+  items: Int32Array,
+): Promise<() => Promise<ScoredItem[]>> {
+  const encoder = await compile({ ...model(new Graph()).outputs });
+  const graph = new Graph();
+  const session = await compile(exhaustiveGraph(graph, table, model(graph, true).nextCode));
+  const levelWeights = Array(table.depth).fill(1);
+  return async () => {
+    const data = floatsOf((await encoder.run(feeds)).state).slice(0, width);
+    const request = { modelFeeds: { state: { data, shape: [1, 1, width] } }, levelWeights };
+    const best = new BestItems(beamWidth);
+    await scoreExhaustively(session, request, items, table, (item, score) =>
+      best.offer(item, score),
+    );
+    return best.best();
+  };
 }

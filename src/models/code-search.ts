@@ -3,8 +3,9 @@
 import { BestItems } from "../engine/best-items.js";
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { findDeadEdges } from "../engine/dead-edges.js";
-import type { BeamSearch, Found } from "../engine/decoder.js";
+import type { Found } from "../engine/decoder.js";
 import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
+import type { BeamSearch } from "../engine/search-feeds.js";
 import type { CodeTable } from "../engine/sort.js";
 import { buildTrie } from "../engine/trie.js";
 import { InputError } from "../errors.js";
@@ -28,6 +29,13 @@ export interface CodeScorer<State> {
 
 // A run's memory grows with its beams times a request's masked items.
 const mostMasked = 4096;
+// The least items for each beam with which it pays to try a search, and to try a wider one.
+const [itemsToPrune, itemsToWiden] = [32, 8];
+
+interface Searched extends Ranking {
+  /** Exact, and no item that was left out could even tie with the last entry. */
+  isUntied?: boolean;
+}
 
 export class CodeSearch<State> {
   constructor(
@@ -46,22 +54,59 @@ export class CodeSearch<State> {
     const plan = this.plan(options, size);
     const isSmall = size <= this.scorer.mostScoredAll(plan);
     if (options.strategy === "EXHAUSTIVE" || (options.strategy === "AUTO" && isSmall)) {
-      return this.scoreAll(eligible.items, plan, queries);
+      return plan.rescore
+        ? this.scoreAll(eligible.items, plan, queries)
+        : this.scoreWhatCouldWin(eligible, plan, queries);
     }
+    const searched = await this.searchInBatches(eligible, plan, queries);
+    return searched.map(({ isUntied, ...ranking }) => ranking);
+  }
 
-    const view = this.tries.view(eligible);
+  /**
+   * Gives what scoreAll would. A prefix that scores under the last entry leads to nothing better,
+   * so a search that dropped only such prefixes has missed nothing. It widens until that is so.
+   */
+  private async scoreWhatCouldWin(
+    eligible: EligibleItems,
+    plan: Plan,
+    queries: RankQuery[],
+  ): Promise<Ranking[]> {
     const ranked = new Map<RankQuery, Ranking>();
+    const unranked = (): RankQuery[] => queries.filter((query) => !ranked.has(query));
+    const size = eligible.items.size();
+    if (size < plan.beamWidth * itemsToPrune) return this.scoreAll(eligible.items, plan, queries);
+    const widest = Math.min(Math.max(this.scorer.beamsPerRun, plan.beamWidth), size / itemsToWiden);
+    for (let { beamWidth } = plan; beamWidth <= widest; beamWidth *= 4) {
+      const open = unranked();
+      const searched = await this.searchInBatches(eligible, { ...plan, beamWidth }, open);
+      searched.forEach(({ entries, isUntied }, at) => {
+        if (isUntied) ranked.set(open[at], { entries, isExact: true });
+      });
+      if (ranked.size === queries.length) break;
+    }
+    const rest = unranked();
+    const scored = rest.length > 0 ? await this.scoreAll(eligible.items, plan, rest) : [];
+    return queries.map((query) => ranked.get(query) ?? scored[rest.indexOf(query)]);
+  }
+
+  private async searchInBatches(
+    eligible: EligibleItems,
+    plan: Plan,
+    queries: RankQuery[],
+  ): Promise<Searched[]> {
+    const view = this.tries.view(eligible);
+    const searched = new Map<RankQuery, Searched>();
     const together = queries.filter(({ masked }) => masked.length <= mostMasked);
     const batchSize = Math.ceil(this.scorer.beamsPerRun / plan.beamWidth);
     for (let from = 0; from < together.length; from += batchSize) {
       const batch = together.slice(from, from + batchSize);
       (await this.search(eligible.items, view, plan, batch)).forEach(
-        (best, at) => void ranked.set(batch[at], best),
+        (best, at) => void searched.set(batch[at], best),
       );
     }
-    const results: Ranking[] = [];
+    const results: Searched[] = [];
     for (const query of queries) {
-      results.push(ranked.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
+      results.push(searched.get(query) ?? (await this.searchAlone(eligible.items, plan, query)));
     }
     return results;
   }
@@ -98,7 +143,7 @@ export class CodeSearch<State> {
     view: TrieView,
     plan: Plan,
     queries: RankQuery[],
-  ): Promise<Ranking[]> {
+  ): Promise<Searched[]> {
     const { trie } = view;
     if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
     const added = new Set(view.added);
@@ -109,7 +154,7 @@ export class CodeSearch<State> {
     const histories = queries.map(({ history }) => history);
     const { found, states } = await this.scorer.search(histories, { ...plan, trie, deadEdges });
 
-    const results: Ranking[] = [];
+    const results: Searched[] = [];
     for (const [row, query] of queries.entries()) {
       const masked = new Set(query.masked);
       const best = new BestItems(plan.count);
@@ -128,13 +173,15 @@ export class CodeSearch<State> {
       const entries = best.best();
       // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
       const floor = plan.rescore ? -Infinity : (entries.at(-1)?.score ?? -Infinity);
-      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= found[row].bound });
+      const { bound } = found[row];
+      const isUntied = floor > bound || bound === -Infinity;
+      results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= bound, isUntied });
     }
     return results;
   }
 
   /** On a trie of just the items that this request may get. */
-  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Ranking> {
+  private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Searched> {
     const allowed = without(items, query.masked);
     const view = { trie: buildTrie(allowed, this.table), added: [], masked: new Map() };
     return (await this.search(new Bitmap(allowed), view, plan, [{ ...query, masked: [] }]))[0];
