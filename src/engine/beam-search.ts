@@ -42,9 +42,9 @@ export function plainLayout(depth: number): Layout {
   return Array(depth).fill("sparse").with(0, "dense");
 }
 
-/** Those that the tries of a catalog can have. Their number doubles with each level. */
+/** Those that a catalog's tries can have. Their number doubles with each level, so deep IDs get one. */
 export function possibleLayouts({ codes, depth, codebookSize }: CodeTable): Layout[] {
-  if (codes.length / depth < usualLeastToCompact) return [plainLayout(depth)];
+  if (depth > 4 || codes.length / depth < usualLeastToCompact) return [plainLayout(depth)];
   let layouts: Layout[] = [["dense"]];
   for (let level = 1; level < depth; level++) {
     layouts = layouts.flatMap((above): Layout[] => {

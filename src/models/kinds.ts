@@ -4,17 +4,24 @@ import { didYouMean, InputError } from "../errors.js";
 import { exportGenerative } from "./generative/export.js";
 import type { GenerativeModel } from "./generative/model.js";
 import { GenerativeRanker } from "./generative/ranker.js";
-import { parseSettings } from "./generative/settings.js";
+import { generativeSettings, parseSettings } from "./generative/settings.js";
 import { trainGenerative } from "./generative/train.js";
 import type { ImportedModel } from "./imported/model.js";
 import { ImportedRanker } from "./imported/ranker.js";
 import type { ModelFile } from "./model-file.js";
+import { exportNova } from "./nova-bert/export.js";
+import type { NovaModel } from "./nova-bert/model.js";
+import { NovaRanker } from "./nova-bert/ranker.js";
+import { novaSettings, parseSettings as parseNovaSettings } from "./nova-bert/settings.js";
+import { trainNova } from "./nova-bert/train.js";
 import type { Ranker, RankerOptions } from "./ranker.js";
+import type { Setting } from "./settings.js";
 import type { TrainedModel, TrainingData, TrainingMonitor } from "./training.js";
 
 type Settings = Record<string, unknown>;
 
 export interface ModelKind<Model extends TrainedModel = TrainedModel> {
+  settings: Record<string, Setting<unknown>>;
   /** Throws an InputError if a setting is unknown or out of range. */
   checkSettings(settings: Settings): void;
   train(data: TrainingData, settings: Settings, monitor: TrainingMonitor): Promise<Model>;
@@ -24,10 +31,19 @@ export interface ModelKind<Model extends TrainedModel = TrainedModel> {
 }
 
 const generative: ModelKind<GenerativeModel> = {
+  settings: generativeSettings,
   checkSettings: parseSettings,
   train: (data, settings, monitor) => trainGenerative(data, parseSettings(settings), monitor),
   load: (file, options) => GenerativeRanker.load(file, options),
   export: exportGenerative,
+};
+
+const novaBert: ModelKind<NovaModel> = {
+  settings: novaSettings,
+  checkSettings: parseNovaSettings,
+  train: (data, settings, monitor) => trainNova(data, parseNovaSettings(settings), monitor),
+  load: (file) => NovaRanker.load(file),
+  export: exportNova,
 };
 
 function refuseTraining(): never {
@@ -35,19 +51,23 @@ function refuseTraining(): never {
 }
 
 const imported: ModelKind<ImportedModel> = {
+  settings: {},
   checkSettings: refuseTraining,
   train: refuseTraining,
   load: (file, options) => ImportedRanker.load(file, options),
   export: ({ files }) => files,
 };
 
-const trainable = new Map<string, ModelKind>([["generative", generative]]);
-const kinds = new Map<string, ModelKind>([...trainable, ["imported", imported]]);
+export const trainableKinds = new Map<string, ModelKind>([
+  ["generative", generative],
+  ["nova-bert", novaBert],
+]);
+const kinds = new Map<string, ModelKind>([...trainableKinds, ["imported", imported]]);
 
 export function modelKind(name: string): ModelKind {
   const kind = kinds.get(name);
   if (kind) return kind;
-  const names = [...trainable.keys()];
+  const names = [...trainableKinds.keys()];
   const fix = didYouMean(name, names) || ` Use one of: ${names.join(", ")}.`;
   throw new InputError(`There is no kind of model "${name}".${fix}`);
 }

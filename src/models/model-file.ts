@@ -20,6 +20,15 @@ export interface ModelFile<Model = unknown> {
   model: Model;
 }
 
+/** Each item's row, or -1. */
+export function rowsByItem(itemNumbers: Int32Array): Int32Array {
+  const rows = new Int32Array(itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0)).fill(
+    -1,
+  );
+  for (let row = 0; row < itemNumbers.length; row++) rows[itemNumbers[row]] = row;
+  return rows;
+}
+
 /** An array in shared memory counts as a table. The result is in shared memory too. */
 export function writeModelFile(file: ModelFile): Uint8Array {
   const tables: { start: number; bytes: Uint8Array }[] = [];

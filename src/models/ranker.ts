@@ -2,6 +2,7 @@
 
 import type { ScoredItem } from "../engine/best-items.js";
 import type { EligibleItems, TrieReport } from "../engine/live-tries.js";
+import type { EventDetail } from "./histories.js";
 import type { ItemContent } from "./training.js";
 
 export type Strategy = "AUTO" | "BEAM" | "EXHAUSTIVE";
@@ -18,6 +19,8 @@ export interface RankOptions {
 export interface RankQuery {
   /** Oldest first, and never empty. */
   history: number[];
+  /** Of the history's last events, for a kind that reads them. A recent item has none. */
+  details?: (EventDetail | undefined)[];
   /** Distinct eligible items that this request must not get. */
   masked: number[];
 }
@@ -43,7 +46,8 @@ export interface Ranker {
   /** Gives new and edited items their place in the model. */
   updateItems(items: RewordedItem[]): Promise<void>;
   semanticIds(items: readonly number[]): Promise<number[][]>;
-  reportTrie(eligible: EligibleItems): Promise<TrieReport>;
+  /** Undefined for a kind that searches no trie. */
+  reportTrie(eligible: EligibleItems): Promise<TrieReport | undefined>;
   release(): Promise<void>;
 }
 

@@ -83,6 +83,15 @@ export function readSettings<Table extends Record<string, Setting<unknown>>>(
   return Object.fromEntries(entries);
 }
 
+export function checkHeads<Settings extends { width?: number; heads: number }>(
+  settings: Settings,
+): Settings {
+  if ((settings.width ?? 0) % settings.heads === 0) return settings;
+  throw new InputError(
+    `The setting "width" (${settings.width}) must be a multiple of "heads" (${settings.heads}).`,
+  );
+}
+
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }

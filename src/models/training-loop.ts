@@ -3,6 +3,7 @@
 
 import { InputError } from "../errors.js";
 import { countExamples, type Histories } from "./histories.js";
+import { integer, number } from "./settings.js";
 import { type CurvePoint, stageOf, type TrainingMonitor } from "./training.js";
 
 export interface Step {
@@ -26,6 +27,15 @@ export interface Schedule {
   /** How many checks in a row may bring no gain. */
   patience: number;
 }
+
+export const loopSettings = {
+  seed: integer(0, 2 ** 31 - 1).usually(1, "Fixes every random choice."),
+  learningRate: number(1e-6, 1e6).derived("0.256 / width", "The rate until validation stalls."),
+  itemRateFactor: number(0, 1_000).usually(2, "Times the rate, for the items' learned vectors."),
+  weightDecay: number(0, 10).usually(0.05, "Of matrices and learned vectors."),
+  negatives: integer(1, 16_384).usually(1_024, "Items that a step compares each example with."),
+  temperature: number(0.001, 10).usually(0.1, "Divides the cosine."),
+};
 
 const fallingShare = 0.25;
 const warmUpSteps = 40;

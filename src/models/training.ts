@@ -1,5 +1,7 @@
 // What every kind of model learns from, and what it leaves behind.
 
+import type { Tokenizer } from "../semantic-ids/tokenizer.js";
+import type { ContentSpace } from "./content/content.js";
 import type { Histories } from "./histories.js";
 
 /** An item's words. Numbers, booleans and dates are left out, so stock and price never move it. */
@@ -8,11 +10,24 @@ export interface ItemContent {
   description: string | null;
   /** Text attributes by name, each as a list. */
   attributes: Record<string, string[]>;
+  /** One that the shop gave it. */
+  vector?: Float32Array;
 }
 
 export interface TrainingData {
   contents: ItemContent[]; // [row]
+  /** With at least one event. */
   histories: Histories;
+  /** From the file that the setting `ids` names. */
+  givenCodes?: Int32Array; // [row, level]
+  /** From the model or file that the setting `tokenizerFrom` names. */
+  storedTokenizer?: StoredTokenizer;
+}
+
+export interface StoredTokenizer {
+  tokenizer: Tokenizer;
+  /** What it reads items by. */
+  contentSpace: ContentSpace;
 }
 
 export interface TrainingProgress {
@@ -41,11 +56,20 @@ export interface CurvePoint {
   validation?: number;
 }
 
+/** As the tokenizer gave the IDs, before items that shared one were parted. */
+export interface CodeReport {
+  /** For each level, the share of its codes that some item has. */
+  use: number[];
+  /** How many items have the ID of an earlier one. */
+  collisions: number;
+}
+
 /** Stored beside the model, for people. */
 export interface TrainingReport {
   /** Missing if there were too few events to hold any out. */
   validation?: { events: number; model: Figures; popularity: Figures };
   curve: CurvePoint[];
+  codes?: CodeReport;
   warnings: string[];
 }
 
@@ -54,6 +78,9 @@ export interface TrainedModel {
   settings: object;
   report?: TrainingReport;
 }
+
+/** Fixed, since the order of a sum, and so a model's last bits, can depend on it. */
+export const trainingThreads = 2;
 
 /** Throws to stop the work. */
 export type OnProgress = (done: number, total: number, loss?: number) => void;

@@ -112,7 +112,7 @@ export const constraintSetResolvers: Resolvers = {
         const eligible = live.constraints.eligible(filter);
         await model.follow();
         const report = await model.threads.ranker.reportTrie(eligible);
-        return { ...report, builtAtVersion: String(report.builtAtVersion) };
+        return report ? { ...report, builtAtVersion: String(report.builtAtVersion) } : null;
       });
     },
   },

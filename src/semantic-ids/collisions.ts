@@ -27,3 +27,10 @@ export function separateCollisions(
     taken.add(codes[at]);
   }
 }
+
+/** How many items have the ID of an earlier one. */
+export function countCollisions(codes: Int32Array, levels: number): number {
+  const ids = new Set<string>();
+  for (let at = 0; at < codes.length; at += levels) ids.add(codes.subarray(at, at + levels).join());
+  return codes.length / levels - ids.size;
+}

@@ -1,6 +1,7 @@
 // Residual k-means: each level clusters what the levels before it left unexplained.
 
 import { Graph, type Value } from "../tensor/graph.js";
+import { unitLength } from "../tensor/layers.js";
 import { indicesBelow, type Matrix, matrixOf, takeRows } from "../tensor/matrix.js";
 import {
   cast,
@@ -12,6 +13,7 @@ import {
   matmul,
   max,
   mul,
+  type Operand,
   reduceSum,
   reshape,
   sub,
@@ -64,7 +66,7 @@ export function quantize(points: Value, codebooks: readonly Value[]): Value {
   return concat(codes, 1);
 }
 
-function nearestCenter(points: Value, centers: Value): { codes: Value; residuals: Value } {
+export function nearestCenter(points: Value, centers: Value): { codes: Value; residuals: Value } {
   const halfSquares = mul(reduceSum(mul(centers, centers), 1), 0.5);
   const closeness = sub(matmul(points, transpose(centers)), halfSquares);
   const codes = topK(closeness, points.graph.constant(BigInt64Array.of(1n), [1]), 1).indices;
@@ -80,9 +82,33 @@ function lloydStep(count: number, width: number, size: number): Record<string, V
     points,
     graph.input("centers", "float32", [size, width]),
   );
-  const allCodes = graph.constant(indicesBelow(size), [size, 1]);
-  const members = cast(equal(allCodes, reshape(codes, [1, count])), "float32"); // [code, point]
+  return { centers: meansByCode(points, reshape(codes, [count]), size, spares), residuals };
+}
+
+/** Codebooks for codes that are given, one list for each level: the mean residual under each. */
+export async function centersOfCodes(
+  points: Matrix,
+  levels: Int32Array[],
+  size: number,
+): Promise<Matrix[]> {
+  const graph = new Graph();
+  let residuals = unitLength(graph.input("points", "float32", points.shape));
+  const codebooks = levels.map((data) => {
+    const codes = graph.constant(data, [data.length]);
+    // Too far away for any point to take a code that none had.
+    const centers = meansByCode(residuals, codes, size, 10);
+    residuals = sub(residuals, gather(centers, codes));
+    return centers;
+  });
+  const outputs = Object.fromEntries(codebooks.entries());
+  return Object.values(await withSession(outputs, {}, (session) => session.run({ points }))).map(
+    matrixOf,
+  );
+}
+
+function meansByCode(points: Value, codes: Value, size: number, spares: Operand): Value {
+  const allCodes = points.graph.constant(indicesBelow(size), [size, 1]);
+  const members = cast(equal(allCodes, codes), "float32"); // [code, point]
   const sizes = reduceSum(members, 1, true);
-  const means = div(matmul(members, points), max(sizes, 1));
-  return { centers: where(less(sizes, 1), spares, means), residuals };
+  return where(less(sizes, 1), spares, div(matmul(members, points), max(sizes, 1)));
 }

@@ -4,10 +4,12 @@ import type { Value } from "./graph.js";
 import {
   add,
   div,
+  exp,
   gatherElements,
   layerNorm,
   logSumExp,
   matmul,
+  min,
   mul,
   reduceSum,
   reshape,
@@ -35,6 +37,16 @@ export function linear(weights: Weights, name: string, x: Value, size: number, g
 export function norm(weights: Weights, name: string, x: Value): Value {
   const scale = weights.get(`${name}.scale`, [widthOf(x)], { fill: 1 });
   return layerNorm(x, scale, weights.get(`${name}.bias`, [widthOf(x)], { fill: 0 }));
+}
+
+/** Over an axis of static size, which is kept with size 1. */
+export function mean(x: Value, axis: number): Value {
+  return div(reduceSum(x, axis, true), Number(x.shape.at(axis)));
+}
+
+export function sigmoid(x: Value): Value {
+  // Past this the power would overflow.
+  return div(1, add(exp(min(mul(x, -1), 60)), 1));
 }
 
 /** Zeros stay zeros. */

@@ -167,6 +167,17 @@ export function logSoftmax(x: Value): Value {
   return fused(sub(x, logSumExp(x)), "LogSoftmax", [x]);
 }
 
+/** Equal to `x`, and a constant to the gradient. */
+export function stopGradient(x: Value): Value {
+  const { graph, dtype, shape } = x;
+  const gradient = (upstream: Value): Value => upstream;
+  return graph.value(
+    { kind: "shortcut", value: x, input: graph.scalar(0), gradient },
+    dtype,
+    shape,
+  );
+}
+
 /** ONNX's default, which the gradient has to match. */
 export const LAYER_NORM_EPSILON = 1e-5;
 

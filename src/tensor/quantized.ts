@@ -22,9 +22,15 @@ export function sharedRows(count: number, width: number): QuantizedRows {
   };
 }
 
-export function quantizeMatrix(matrix: Matrix): Promise<QuantizedRows> {
+export function quantizeMatrix(
+  matrix: Matrix,
+  prepare = (rows: Value): Value => rows,
+): Promise<QuantizedRows> {
   const [count, width] = matrix.shape;
-  const outputs = quantizedOutputs("rows", new Graph().input("rows", "float32", ["row", width]));
+  const outputs = quantizedOutputs(
+    "rows",
+    prepare(new Graph().input("rows", "float32", ["row", width])),
+  );
   return withSession(outputs, { device: "cpu" }, async (session) => {
     const table = sharedRows(count, width);
     for (let start = 0; start < count; start += ROWS_PER_RUN) {

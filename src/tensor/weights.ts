@@ -62,6 +62,11 @@ export class TrainableWeights implements Weights {
     return value;
   }
 
+  /** On the CPU, the next step starts from whatever is written to it. */
+  tensor(name: string): Matrix {
+    return (this.all.get(name) as Trainable).tensor;
+  }
+
   /** All but the tables, which their owner holds. */
   stored(): StoredWeights {
     const dense = [...this.all].filter(([, { isTable }]) => !isTable);

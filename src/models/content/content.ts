@@ -1,26 +1,48 @@
-// Turns an item's words into a dense vector: TF-IDF, projected by a truncated SVD.
+// Turns an item into a dense vector: TF-IDF projected by a truncated SVD, a pretrained encoder's
+// reading of its text, or the vector that the shop gave it.
 
 import { createTfIdf, fitVocabulary, type Vocabulary } from "../../search/tf-idf.js";
 import { wordsOf } from "../../search/words.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { truncatedSvd } from "../../semantic-ids/svd.js";
 import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
-import { createSparseMultiplier } from "../../tensor/sparse.js";
+import { createSparseMultiplier, type SparseMatrix } from "../../tensor/sparse.js";
+import { choice, integer, type SettingsOf, text } from "../settings.js";
 import type { ItemContent } from "../training.js";
+import { type EncoderFiles, readEncoderFiles } from "./encoder-files.js";
+import { createSentenceEncoder } from "./sentence-encoder.js";
 import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
 
 const SAMPLE_SIZE = 50_000;
-const ITEMS_PER_BLOCK = 4_096;
+const ITEMS_PER_BLOCK = 2_048;
+const TEXTS_PER_RUN = 16;
 /** So that a long description does not drown the title. */
 const DESCRIPTION_CHARACTERS = 400;
 
+export const contentSettings = {
+  content: choice("tf-idf", "encoder", "supplied").usually(
+    "tf-idf",
+    "Where an item's content vector comes from.",
+  ),
+  contentWidth: integer(1, 1_024).usually(256, "TF-IDF: the most numbers in that vector."),
+  encoder: text().usually(
+    "Xenova/all-MiniLM-L6-v2",
+    "The sentence encoder: a hub name or a folder.",
+  ),
+};
+
 export interface ContentSpace {
+  /** Every kind has one, since the second stage compares exact words. */
   vocabulary: Vocabulary;
-  basis: Matrix; // [term, content]
+  width: number;
+  source:
+    | { kind: "tf-idf"; basis: Matrix /* [term, width] */ }
+    | { kind: "encoder"; files: EncoderFiles }
+    | { kind: "supplied" };
 }
 
 export interface EncodedContent {
-  /** [item, content], of length at most 1. An item with no known word gets zeros. */
+  /** [item, width]. An item that gives nothing to go by gets zeros. */
   vectors: Matrix;
   words: WordRows;
 }
@@ -35,35 +57,90 @@ export interface ContentEncoder {
 
 export async function fitContentSpace(
   contents: readonly ItemContent[],
-  { contentWidth }: { contentWidth: number },
+  settings: SettingsOf<typeof contentSettings>,
   fitting: Fitting,
 ): Promise<ContentSpace> {
   const sample = fitting.random.sample(contents.length, SAMPLE_SIZE);
   const documents = Array.from(sample, (row) => termsOf(contents[row]));
   const vocabulary = fitVocabulary(documents);
-  const basis = await truncatedSvd(createTfIdf(vocabulary)(documents), contentWidth, fitting);
-  return { vocabulary, basis };
+  if (settings.content === "supplied") {
+    const width = contents.find(({ vector }) => vector)?.vector?.length ?? 1;
+    return { vocabulary, width, source: { kind: "supplied" } };
+  }
+  if (settings.content === "encoder") {
+    const files = await readEncoderFiles(settings.encoder);
+    const encoder = await createSentenceEncoder(files);
+    const { shape } = await encoder.encode(contents.slice(0, 1), 1).finally(encoder.release);
+    return { vocabulary, width: shape[1], source: { kind: "encoder", files } };
+  }
+  const basis = await truncatedSvd(
+    createTfIdf(vocabulary)(documents),
+    settings.contentWidth,
+    fitting,
+  );
+  return { vocabulary, width: basis.shape[1], source: { kind: "tf-idf", basis } };
 }
 
-export async function createContentEncoder(space: ContentSpace): Promise<ContentEncoder> {
+/** A whole catalog, as fast as it goes. */
+export async function encodeContents(
+  space: ContentSpace,
+  contents: readonly ItemContent[],
+  { threads, onProgress }: Fitting,
+): Promise<EncodedContent> {
+  const encoder = await createContentEncoder(space, { threads, textsPerRun: TEXTS_PER_RUN });
+  return encoder.encode(contents, onProgress).finally(() => encoder.release());
+}
+
+/** By default, an item's vector is the same, bit for bit, whatever it is encoded with. */
+export async function createContentEncoder(
+  space: ContentSpace,
+  { threads = 1, textsPerRun = 1 } = {},
+): Promise<ContentEncoder> {
   const tfIdf = createTfIdf(space.vocabulary);
-  const width = space.basis.shape[1];
-  const multiplier = await createSparseMultiplier(width);
+  const source = await openSource(space, threads, textsPerRun);
   return {
     async encode(contents, onProgress): Promise<EncodedContent> {
-      const vectors = zeroMatrix(contents.length, width);
+      const vectors = zeroMatrix(contents.length, space.width);
       const words: WordRows[] = [];
       for (let start = 0; start < contents.length; start += ITEMS_PER_BLOCK) {
-        const documents = contents.slice(start, start + ITEMS_PER_BLOCK).map(termsOf);
-        const weighted = tfIdf(documents);
+        const block = contents.slice(start, start + ITEMS_PER_BLOCK);
+        const weighted = tfIdf(block.map(termsOf));
         words.push(wordRowsOf(weighted));
-        const block = await multiplier.multiply(weighted, space.basis);
-        vectors.data.set(block.data, start * width);
-        onProgress?.(start + documents.length, contents.length);
+        vectors.data.set((await source.vectorsOf(block, weighted)).data, start * space.width);
+        onProgress?.(start + block.length, contents.length);
       }
       return { vectors, words: joinWordRows(words) };
     },
-    release: (): Promise<void> => multiplier.release(),
+    release: async (): Promise<void> => source.release?.(),
+  };
+}
+
+interface Source {
+  vectorsOf(contents: ItemContent[], weighted: SparseMatrix): Promise<Matrix> | Matrix;
+  release?(): Promise<void>;
+}
+
+async function openSource(
+  { source, width }: ContentSpace,
+  threads: number,
+  textsPerRun: number,
+): Promise<Source> {
+  if (source.kind === "tf-idf") {
+    const { multiply, release } = await createSparseMultiplier(width);
+    return { vectorsOf: (_, weighted) => multiply(weighted, source.basis), release };
+  }
+  if (source.kind === "encoder") {
+    const { encode, release } = await createSentenceEncoder(source.files, threads);
+    return { vectorsOf: (contents) => encode(contents, textsPerRun), release };
+  }
+  return {
+    vectorsOf(contents): Matrix {
+      const vectors = zeroMatrix(contents.length, width);
+      // One of another length was made for a later model.
+      for (const [row, { vector }] of contents.entries())
+        if (vector?.length === width) vectors.data.set(vector, row * width);
+      return vectors;
+    },
   };
 }
 

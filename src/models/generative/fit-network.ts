@@ -9,8 +9,8 @@ import type { Random } from "../../tensor/random.js";
 import type { SessionOptions } from "../../tensor/session.js";
 import { type StoredWeights, TrainableWeights } from "../../tensor/weights.js";
 import type { Histories } from "../histories.js";
+import { epochLanes } from "../lanes.js";
 import type { Learner, Step } from "../training-loop.js";
-import { epochBatches } from "./batches.js";
 import { Network } from "./network.js";
 import { batchFeeds, batchLoss, type TrainingItems } from "./objective.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -53,8 +53,17 @@ export async function createLearner(
 
   return {
     *epoch(histories: Histories): Generator<Step> {
-      for (const batch of epochBatches(histories, lanes, historyLength, random)) {
-        const { feeds, touched } = batchFeeds(batch, random.sample(itemCount, negatives), items);
+      for (const batch of epochLanes(
+        histories,
+        { lanes, length: historyLength, tail: 1 },
+        random,
+      )) {
+        const { feeds, touched } = batchFeeds(
+          histories,
+          batch,
+          random.sample(itemCount, negatives),
+          items,
+        );
         // Some items go by their content alone, as new ones will have to.
         const data = Float32Array.from(
           touched,
@@ -62,7 +71,7 @@ export async function createLearner(
         );
         const isKnown = { data, shape: [touched.length, 1] };
         yield {
-          size: batch.windows.filter((window) => window > 0).length,
+          size: batch.size,
           run: (rate) => optimizer.step({ ...feeds, ...dropout.feeds(), isKnown }, rate, touched),
         };
       }

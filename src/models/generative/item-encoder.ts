@@ -1,8 +1,7 @@
 // Gives items their vectors, and codes to those that the training had no events for.
 
-import { quantize } from "../../semantic-ids/residual-k-means.js";
-import { Graph, type Value } from "../../tensor/graph.js";
-import { unitLength } from "../../tensor/layers.js";
+import { codesOf } from "../../semantic-ids/tokenizer.js";
+import { Graph } from "../../tensor/graph.js";
 import { indicesBelow, type Matrix, rowRange } from "../../tensor/matrix.js";
 import {
   dequantized,
@@ -24,12 +23,15 @@ import type { FirstStage } from "./model.js";
 import { Network } from "./network.js";
 
 const ITEMS_PER_RUN = 4_096;
+// Another device would round differently, and every process must arrive at the same codes.
+const onCpu = { device: "cpu" } as const;
 
 type Unfinished = Omit<FirstStage, "vectors">;
 
 export interface EncodedItems {
   codes: Int32Array; // [item, level]
   vectors: QuantizedRows;
+  words: WordRows;
 }
 
 export interface ItemEncoder {
@@ -37,82 +39,75 @@ export interface ItemEncoder {
    * `rows` holds each item's row in the model, or -1 for a new one. An item that had events keeps
    * its codes, which the model knows it by, and the learned part of its vector.
    */
-  encode(contents: ItemContent[], rows: Int32Array): Promise<EncodedItems & { words: WordRows }>;
+  encode(contents: ItemContent[], rows: Int32Array): Promise<EncodedItems>;
   release(): Promise<void>;
 }
 
 export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder> {
-  const session = await compileEncoder(model);
-  const contentEncoder = await createContentEncoder(model.contentSpace);
+  const { contentSpace, tokenizerSpace, eventCounts } = model;
+  const { levels } = model.settings;
+  const input = new Graph().input("content", "float32", [
+    1,
+    (tokenizerSpace ?? contentSpace).width,
+  ]);
+  const tokenizing = await compile({ codes: codesOf(model.tokenizer, input) }, onCpu);
+  const embedding = await compileEmbedding(model);
+  const reader = await createContentEncoder(contentSpace);
+  const idReader = tokenizerSpace && (await createContentEncoder(tokenizerSpace));
   return {
-    async encode(contents, rows): Promise<EncodedItems & { words: WordRows }> {
-      const { vectors, words } = await contentEncoder.encode(contents);
-      // One run each, since the runtime rounds a row differently at another place in a batch, and
-      // every process must arrive at the same codes.
-      return { ...(await encodeRows(session, model, vectors, rows, { itemsPerRun: 1 })), words };
+    // One run each, since the runtime rounds a row differently at another place in a batch.
+    async encode(contents, rows): Promise<EncodedItems> {
+      const { vectors: content, words } = await reader.encode(contents);
+      const forIds = (await idReader?.encode(contents))?.vectors ?? content;
+      const codes = new Int32Array(rows.length * levels);
+      for (const [item, row] of rows.entries()) {
+        const own =
+          row >= 0 && eventCounts[row] > 0
+            ? model.codes.subarray(row * levels, (row + 1) * levels)
+            : intsOf((await tokenizing.run({ content: rowRange(forIds, item, item + 1) })).codes);
+        codes.set(own, item * levels);
+      }
+      return { codes, words, vectors: await embed(embedding, model, content, rows, 1) };
     },
     async release(): Promise<void> {
-      await session.release();
-      await contentEncoder.release();
+      for (const part of [tokenizing, embedding, reader, idReader]) await part?.release();
     },
   };
 }
 
-/** The items of the training, whose `content` is at hand. */
-export async function encodeCatalog(
-  model: Unfinished,
-  content: Matrix,
-  onProgress: (done: number, total: number) => void,
-): Promise<EncodedItems> {
-  const session = await compileEncoder(model);
+/** The vectors of the training's items, whose `content` is at hand. */
+export async function catalogVectors(model: Unfinished, content: Matrix): Promise<QuantizedRows> {
+  const session = await compileEmbedding(model);
   const rows = indicesBelow(content.shape[0]);
-  return encodeRows(session, model, content, rows, {
-    itemsPerRun: ITEMS_PER_RUN,
-    onProgress,
-  }).finally(() => session.release());
+  return embed(session, model, content, rows, ITEMS_PER_RUN).finally(() => session.release());
 }
 
-function compileEncoder(model: Unfinished): Promise<Session> {
+function compileEmbedding({ weights, settings, contentSpace }: Unfinished): Promise<Session> {
   const graph = new Graph();
-  const network = new Network(fixedWeights(graph, model.weights), model.settings);
-  const content = graph.input("content", "float32", ["item", model.contentSpace.basis.shape[1]]);
-  const learned = dequantized(quantizedInput(graph, "learned", ["item", model.settings.width]));
-  const codebooks = model.codebooks.map(({ data, shape }) => graph.constant(data, shape));
-  const outputs: Record<string, Value> = {
-    codes: quantize(unitLength(content), codebooks),
-    ...quantizedOutputs("vectors", network.itemVectors(content, learned)),
-  };
-  // Another device would round differently.
-  return compile(outputs, { device: "cpu" });
+  const vectors = new Network(fixedWeights(graph, weights), settings).itemVectors(
+    graph.input("content", "float32", ["item", contentSpace.width]),
+    dequantized(quantizedInput(graph, "learned", ["item", settings.width])),
+  );
+  return compile(quantizedOutputs("vectors", vectors), onCpu);
 }
 
-async function encodeRows(
+async function embed(
   session: Session,
-  model: Unfinished,
+  { learned }: Unfinished,
   content: Matrix,
   rows: Int32Array,
-  {
-    itemsPerRun,
-    onProgress,
-  }: { itemsPerRun: number; onProgress?(done: number, total: number): void },
-): Promise<EncodedItems> {
-  const { eventCounts } = model;
-  const { levels } = model.settings;
-  const codes = new Int32Array(rows.length * levels);
-  const vectors = sharedRows(rows.length, model.settings.width);
+  itemsPerRun: number,
+): Promise<QuantizedRows> {
+  const vectors = sharedRows(rows.length, learned.width);
   for (let start = 0; start < rows.length; start += itemsPerRun) {
-    const end = Math.min(start + itemsPerRun, rows.length);
     const outputs = await session.run({
-      content: rowRange(content, start, end),
-      ...quantizedFeeds("learned", takeQuantized(model.learned, rows.subarray(start, end))),
+      content: rowRange(content, start, start + itemsPerRun),
+      ...quantizedFeeds(
+        "learned",
+        takeQuantized(learned, rows.subarray(start, start + itemsPerRun)),
+      ),
     });
-    codes.set(intsOf(outputs.codes), start * levels);
     putQuantized(vectors, start, readQuantized("vectors", outputs));
-    onProgress?.(end, rows.length);
   }
-  rows.forEach((row, item) => {
-    if (row < 0 || eventCounts[row] === 0) return;
-    codes.set(model.codes.subarray(row * levels, (row + 1) * levels), item * levels);
-  });
-  return { codes, vectors };
+  return vectors;
 }

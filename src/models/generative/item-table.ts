@@ -9,7 +9,7 @@ import {
   takeQuantized,
 } from "../../tensor/quantized.js";
 import type { WordRows } from "../content/word-rows.js";
-import type { ModelFile } from "../model-file.js";
+import { type ModelFile, rowsByItem } from "../model-file.js";
 import type { FirstStage } from "./model.js";
 
 const noWords = { offsets: new Int32Array(2), terms: new Uint16Array(), weights: new Int8Array() };
@@ -29,7 +29,6 @@ export class ItemTable implements CodeTable {
   private readonly laterWords: WordRows[] = []; // [later row]
 
   constructor({ model, itemNumbers }: Omit<ModelFile<FirstStage>, "kind">) {
-    const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
     const depth = model.settings.levels;
     this.depth = depth;
     this.codebookSize = model.settings.codebookSize;
@@ -41,10 +40,9 @@ export class ItemTable implements CodeTable {
       scales: new Float32Array(),
       width: model.settings.width,
     };
-    this.codes = new Uint16Array(itemCount * depth);
-    this.trainedRows = new Int32Array(itemCount).fill(-1);
+    this.trainedRows = rowsByItem(itemNumbers);
+    this.codes = new Uint16Array(this.trainedRows.length * depth);
     itemNumbers.forEach((item, row) => {
-      this.trainedRows[item] = row;
       for (let level = 0; level < depth; level++) {
         this.codes[item * depth + level] = model.codes[row * depth + level];
       }

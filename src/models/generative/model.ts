@@ -1,6 +1,6 @@
 // A trained generative model, as plain data.
 
-import type { Matrix } from "../../tensor/matrix.js";
+import type { Tokenizer } from "../../semantic-ids/tokenizer.js";
 import type { QuantizedRows } from "../../tensor/quantized.js";
 import type { StoredWeights } from "../../tensor/weights.js";
 import type { ContentSpace } from "../content/content.js";
@@ -20,8 +20,9 @@ export interface FirstStage {
   words: WordRows;
   eventCounts: Int32Array; // [row]
   contentSpace: ContentSpace;
-  /** For each level, the content part of its centers. */
-  codebooks: Matrix[]; // [code, content]
+  tokenizer: Tokenizer;
+  /** What the tokenizer reads items by, if it came from another model. */
+  tokenizerSpace?: ContentSpace;
   weights: StoredWeights;
 }
 

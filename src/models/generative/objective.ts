@@ -3,24 +3,10 @@
 import type { Graph, Tensor, Value } from "../../tensor/graph.js";
 import { crossEntropy, MASKED } from "../../tensor/layers.js";
 import { type Matrix, takeRows } from "../../tensor/matrix.js";
-import {
-  add,
-  cast,
-  concat,
-  div,
-  equal,
-  gather,
-  less,
-  logSumExp,
-  matmul,
-  mul,
-  reduceSum,
-  reshape,
-  sub,
-  transpose,
-  where,
-} from "../../tensor/ops.js";
-import type { Batch } from "./batches.js";
+import { add, equal, gather, mul, reshape, where } from "../../tensor/ops.js";
+import type { Histories } from "../histories.js";
+import type { Lanes } from "../lanes.js";
+import { meanOfCounted, sampledLosses, TouchedRows } from "../sampled-softmax.js";
 import { codePrior } from "./code-prior.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -59,14 +45,7 @@ export function batchLoss(
   const mask = where(isSameWindow, 0, MASKED);
   const states = reshape(network.states(inputs, { mask }), [size, width]);
 
-  const queries = network.query(states);
-  const targets = integers("targets", size);
-  const right = reduceSum(mul(queries, gather(vectors, targets)), 1, true);
-  const others = matmul(queries, transpose(gather(vectors, integers("negatives", negatives))));
-  // The negatives come first among the touched rows. A target that is one of them counts once.
-  const repeat = where(less(reshape(targets, [size, 1]), negatives), MASKED, 0);
-  let losses = sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right);
-
+  let losses = sampledLosses(network.query(states), vectors, negatives);
   const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
   const prefix: Value[] = [];
   for (let level = 0; level < levels; level++) {
@@ -78,32 +57,28 @@ export function batchLoss(
     prefix.push(codes);
   }
 
-  const counted = cast(less(0, windows), "float32");
-  return div(reduceSum(mul(reshape(losses, [size]), counted), 0), reduceSum(counted, 0));
+  return meanOfCounted(losses, windows);
 }
 
 /** The inputs of `batchLoss`, and the rows that it touches. `negatives` are distinct rows. */
 export function batchFeeds(
-  batch: Batch,
+  histories: Histories,
+  { events, windows }: Lanes,
   negatives: Int32Array,
   items: TrainingItems,
 ): { feeds: Record<string, Tensor>; touched: Int32Array } {
   const levels = items.codes.length / items.eventCounts.length;
-  const places = new Map<number, number>();
-  const placeOf = (row: number): number => {
-    if (!places.has(row)) places.set(row, places.size);
-    return places.get(row) ?? 0;
-  };
+  const rows = new TouchedRows(negatives);
   const list = (data: Int32Array): Tensor => ({ data, shape: [data.length] });
+  const targets = events.map((event) => histories.items[event + 1]);
   const feeds: Record<string, Tensor> = {
-    negatives: list(negatives.map(placeOf)),
-    inputs: list(batch.inputs.map(placeOf)),
-    targets: list(batch.targets.map(placeOf)),
-    windows: list(batch.windows),
+    inputs: list(events.map((event) => rows.placeOf(histories.items[event]))),
+    targets: list(targets.map((row) => rows.placeOf(row))),
+    windows: list(windows),
   };
   for (let level = 0; level < levels; level++) {
-    feeds[`codes${level}`] = list(batch.targets.map((row) => items.codes[row * levels + level]));
+    feeds[`codes${level}`] = list(targets.map((row) => items.codes[row * levels + level]));
   }
-  const touched = Int32Array.from(places.keys());
+  const touched = rows.all();
   return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };
 }

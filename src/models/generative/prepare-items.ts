@@ -1,42 +1,56 @@
 // All that the network is given about items: their content and their semantic IDs.
 
-import { coOccurrenceVectors } from "../../semantic-ids/co-occurrence.js";
-import { separateCollisions } from "../../semantic-ids/collisions.js";
+import { codeUse } from "../../semantic-ids/code-use.js";
+import { countCollisions, separateCollisions } from "../../semantic-ids/collisions.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
+import { levelSizes } from "../../semantic-ids/tokenizer.js";
 import { indicesBelow, type Matrix } from "../../tensor/matrix.js";
-import { createContentEncoder, fitContentSpace } from "../content/content.js";
-import type { TrainingData } from "../training.js";
+import { encodeContents, fitContentSpace } from "../content/content.js";
+import type { CodeReport, TrainingData } from "../training.js";
 import type { FirstStage } from "./model.js";
-import { tokenize } from "./tokenizer.js";
-
-const CO_OCCURRENCE_WIDTH = 64;
+import { applyTokenizer, type Tokenized, tokenize } from "./tokenizer.js";
 
 export type PreparedItems = Omit<FirstStage, "vectors" | "learned" | "weights">;
 
 export async function prepareItems(
-  { contents, histories }: TrainingData,
+  data: TrainingData,
   { settings, eventCounts }: Pick<FirstStage, "settings" | "eventCounts">,
   stage: (name: string) => Fitting,
-): Promise<PreparedItems & { content: Matrix }> {
+): Promise<PreparedItems & { content: Matrix; codeReport: CodeReport }> {
+  const { contents, storedTokenizer } = data;
   const contentSpace = await fitContentSpace(contents, settings, stage("Learning words"));
-  const encoder = await createContentEncoder(contentSpace);
-  const { vectors: content, words } = await encoder
-    .encode(contents, stage("Reading items").onProgress)
-    .finally(() => encoder.release());
-  const { codes, codebooks } = await tokenize(
-    content,
-    await coOccurrenceVectors(
-      histories,
-      contents.length,
-      CO_OCCURRENCE_WIDTH,
-      stage("Relating items"),
-    ),
-    settings,
-    stage("Assigning IDs"),
+  const { vectors: content, words } = await encodeContents(
+    contentSpace,
+    contents,
+    stage("Reading items"),
   );
-  const byPopularity = indicesBelow(contents.length)
-    .filter((row) => eventCounts[row] > 0)
-    .sort((a, b) => eventCounts[b] - eventCounts[a]);
-  separateCollisions(codes, settings.levels, settings.codebookSize, byPopularity);
-  return { settings, eventCounts, contentSpace, content, words, codes, codebooks };
+  let tokenized: Tokenized;
+  if (storedTokenizer) {
+    const { tokenizer } = storedTokenizer;
+    const fitting = stage("Assigning IDs");
+    const { vectors } = await encodeContents(storedTokenizer.contentSpace, contents, fitting);
+    tokenized = { tokenizer, codes: await applyTokenizer(tokenizer, vectors, fitting) };
+  } else tokenized = await tokenize(data, content, { settings, eventCounts }, stage);
+
+  const { codes, tokenizer } = tokenized;
+  const sizes = levelSizes(tokenizer);
+  const [idLength, codeCount] = [sizes.length, Math.max(...sizes)];
+  const codeReport = { use: codeUse(codes, sizes), collisions: countCollisions(codes, idLength) };
+  if (!data.givenCodes) {
+    const byPopularity = indicesBelow(contents.length)
+      .filter((row) => eventCounts[row] > 0)
+      .sort((a, b) => eventCounts[b] - eventCounts[a]);
+    separateCollisions(codes, idLength, codeCount, byPopularity);
+  }
+  return {
+    settings: { ...settings, levels: idLength, codebookSize: codeCount },
+    eventCounts,
+    contentSpace,
+    content,
+    words,
+    codes,
+    tokenizer,
+    tokenizerSpace: storedTokenizer?.contentSpace,
+    codeReport,
+  };
 }

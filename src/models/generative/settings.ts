@@ -1,17 +1,23 @@
 // The settings of the generative model, and the defaults that depend on the size of the data.
 
 import { InputError } from "../../errors.js";
+import { contentSettings } from "../content/content.js";
 import {
+  checkHeads,
+  choice,
   clamp,
   integer,
   number,
   type Resolved,
   readSettings,
   type SettingsOf,
+  text,
 } from "../settings.js";
+import { loopSettings } from "../training-loop.js";
+import { mostDomains } from "./domains.js";
 
 export const generativeSettings = {
-  seed: integer(0, 2 ** 31 - 1).usually(1, "Fixes every random choice."),
+  ...loopSettings,
   epochs: integer(1, 10_000).derived(
     "20 at 200,000 examples; more for fewer, down to 4",
     "The most passes over the examples. Validation may stop sooner.",
@@ -21,20 +27,32 @@ export const generativeSettings = {
     "1% of the examples, from 256 to 1,024",
     "Examples in a step.",
   ),
-  learningRate: number(1e-6, 1e6).derived("0.256 / width", "The rate until validation stalls."),
-  itemRateFactor: number(0, 1_000).usually(2, "Times the rate, for the items' learned vectors."),
-  weightDecay: number(0, 10).usually(0.05, "Of matrices and learned vectors."),
   dropout: number(0, 0.9).usually(0.5, "On the transformer's input and on each block's output."),
   itemDropout: number(0, 1).usually(0.2, "The share of items that a step treats as new ones."),
-  negatives: integer(1, 16_384).usually(1_024, "Items that a step compares each example with."),
-  temperature: number(0.001, 10).usually(0.1, "Divides the cosine."),
   codeLossWeight: number(0, 100).usually(0.5, "The weight of the codes in the loss."),
-  contentWidth: integer(1, 1_024).usually(256, "The most numbers in a content vector."),
+  ...contentSettings,
+  tokenizer: choice("k-means", "rq-vae", "unitok").usually(
+    "k-means",
+    "What turns content into IDs.",
+  ),
+  tokenizerFrom: text().usually(
+    "",
+    "A model's ID, or a file that espalier tokenizer wrote: use its tokenizer.",
+  ),
+  ids: text().usually("", "A JSON file with each item's codes, in place of a tokenizer."),
+  tokenizerSteps: integer(1, 1_000_000).derived(
+    "1 for each 8 items, from 300 to 3,000",
+    "Of RQ-VAE and UniTok.",
+  ),
+  domain: text().usually("domain", "UniTok: the attribute that names an item's domain."),
+  experts: integer(0, mostDomains).usually(0, "UniTok: how many. 0 is one for each domain."),
+  activeExperts: integer(1, 4).usually(1, "UniTok: how many of them an item goes to."),
+  calibrationWeight: number(0, 1_000).usually(0.03, "UniTok: the weight of HSIC in its loss."),
   coOccurrenceWeight: number(0, 10).usually(
     0.7,
-    "Against 1 for content, in the IDs. 0 makes them from content alone.",
+    "K-means: against 1 for content. 0 makes the IDs from content alone.",
   ),
-  levels: integer(1, 8).usually(3, "Codes in an ID."),
+  levels: integer(1, 8).usually(3, "Codes in an ID. UniTok puts its experts before them."),
   codebookSize: integer(2, 256).derived(
     "2√items, up to a power of two; at most 256",
     "Codes at each level.",
@@ -54,10 +72,11 @@ export type GenerativeSettings = SettingsOf<typeof generativeSettings>;
 export type ResolvedSettings = Resolved<GenerativeSettings>;
 
 export function parseSettings(input: Record<string, unknown>): GenerativeSettings {
-  const settings = readSettings(generativeSettings, input);
-  if (settings.width !== undefined && settings.width % settings.heads !== 0) {
+  const settings = checkHeads(readSettings(generativeSettings, input));
+  const sources = ["tokenizer", "tokenizerFrom", "ids"].filter((name) => input[name]);
+  if (sources.length > 1) {
     throw new InputError(
-      `The setting "width" (${settings.width}) must be a multiple of "heads" (${settings.heads}).`,
+      `The settings "${sources[0]}" and "${sources[1]}" both say where IDs come from. Give one of them.`,
     );
   }
   return settings;
@@ -77,6 +96,16 @@ export function resolveSettings(
     codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
     batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
     epochs = clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
+    tokenizerSteps = clamp(Math.round(itemCount / 8), 300, 3_000),
   } = settings;
-  return { ...settings, width, codeWidth, learningRate, codebookSize, batchSize, epochs };
+  return {
+    ...settings,
+    tokenizerSteps,
+    width,
+    codeWidth,
+    learningRate,
+    codebookSize,
+    batchSize,
+    epochs,
+  };
 }

@@ -1,36 +1,34 @@
 // Trains the generative model: content vectors, semantic IDs, the network and its second stage.
 
-import { InputError } from "../../errors.js";
 import type { Matrix } from "../../tensor/matrix.js";
 import { quantizeMatrix, sharedRows } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
 import type { StoredWeights } from "../../tensor/weights.js";
 import { countEvents, countExamples, withExamples } from "../histories.js";
 import { casesPerCheck } from "../top-rows.js";
-import { stageOf, type TrainingData, type TrainingMonitor } from "../training.js";
+import {
+  stageOf,
+  type TrainingData,
+  type TrainingMonitor,
+  trainingThreads as threads,
+} from "../training.js";
 import { TrainingLoop } from "../training-loop.js";
 import { countTransitions } from "../transitions.js";
 import { figuresAt, type HeldOut, holdOut, reportOf } from "../validation.js";
 import { candidateLists, shortlistLength } from "./candidate-lists.js";
 import { createLearner } from "./fit-network.js";
 import { fitSecondStage, positionsIn, unfittedSecondStage } from "./fit-second-stage.js";
-import { encodeCatalog } from "./item-encoder.js";
+import { catalogVectors } from "./item-encoder.js";
 import type { FirstStage, GenerativeModel } from "./model.js";
 import { prepareItems } from "./prepare-items.js";
 import { type GenerativeSettings, resolveSettings } from "./settings.js";
 import { shortlistsOf } from "./shortlists.js";
-
-/** Fixed, since the order of a sum, and so the model's last bits, can depend on it. */
-const threads = 2;
 
 export async function trainGenerative(
   data: TrainingData,
   given: GenerativeSettings,
   monitor: TrainingMonitor,
 ): Promise<GenerativeModel> {
-  if (data.histories.items.length === 0) {
-    throw new InputError("There are no events to learn from. Run: espalier import events FILE");
-  }
   const itemCount = data.contents.length;
   const histories = withExamples(data.histories);
   const resolved = resolveSettings(given, itemCount, countExamples(histories));
@@ -38,7 +36,7 @@ export async function trainGenerative(
   const heldOut = holdOut(histories, random);
   const training = heldOut?.training ?? histories;
   const eventCounts = countEvents(data.histories, itemCount);
-  const { content, ...items } = await prepareItems(
+  const { content, codeReport, ...items } = await prepareItems(
     { ...data, histories: training },
     { settings: resolved, eventCounts },
     (stage) => ({ random, threads, onProgress: stageOf(monitor, stage) }),
@@ -49,7 +47,7 @@ export async function trainGenerative(
   const firstStage = async (): Promise<FirstStage> => {
     const { weights, learned } = await learner.current();
     const unfinished = { ...items, weights, learned: await quantizeMatrix(learned) };
-    return { ...unfinished, ...(await encodeCatalog(unfinished, content, monitor.checkCanceled)) };
+    return { ...unfinished, vectors: await catalogVectors(unfinished, content) };
   };
   try {
     const loop = new TrainingLoop(learner, settings, monitor);
@@ -63,7 +61,10 @@ export async function trainGenerative(
       ...(await firstStage()),
       transitions: countTransitions(data.histories, itemCount),
       secondStage: fitted?.secondStage ?? unfittedSecondStage(random),
-      report: reportOf(loop.curve, fitted && { heldOut, itemCount, positions: fitted.positions }),
+      report: {
+        ...reportOf(loop.curve, fitted && { heldOut, itemCount, positions: fitted.positions }),
+        codes: codeReport,
+      },
     };
   } finally {
     await learner.release();
@@ -89,14 +90,8 @@ async function fitTo(
   const options = { threads, onProgress: stageOf(monitor, "Validating") };
   const shortlists = await shortlistsOf(model, heldOut, shortlistLength, options);
   const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
-  const asNew = await encodeCatalog(unlearned, content, monitor.checkCanceled);
-  const { drafts, ...lists } = await candidateLists(
-    model,
-    asNew.vectors,
-    heldOut,
-    shortlists,
-    random,
-  );
+  const asNew = await catalogVectors(unlearned, content);
+  const { drafts, ...lists } = await candidateLists(model, asNew, heldOut, shortlists, random);
   const secondStage = await fitSecondStage(
     lists,
     random,

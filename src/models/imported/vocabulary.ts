@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { InputError } from "../../errors.js";
-import { parseJson } from "./json-file.js";
+import { parseJson } from "../json-file.js";
 import type { Files } from "./model.js";
 
 type Entries = [string, number][];

@@ -1,7 +1,7 @@
 // Reads one of an export's JSON files, and says where it differs from what is expected.
 
 import type { ZodType } from "zod";
-import { InputError } from "../../errors.js";
+import { InputError } from "../errors.js";
 
 export function parseJson<Shape>(bytes: Uint8Array, name: string, shape: ZodType<Shape>): Shape {
   let json: unknown;

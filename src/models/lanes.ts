@@ -1,55 +1,64 @@
 // Cuts histories into training batches of one fixed shape. Short histories share a lane, end to
 // end, so that next to nothing is padding.
 
-import type { Random } from "../../tensor/random.js";
-import type { Histories } from "../histories.js";
+import type { Random } from "../tensor/random.js";
+import type { Histories } from "./histories.js";
 
-/** Each array is [lane, position]. */
-export interface Batch {
-  inputs: Int32Array;
-  /** The row of the item that came next. */
-  targets: Int32Array;
+/** Both arrays are [lane, position]. */
+export interface Lanes {
+  events: Int32Array;
   /** Which of the batch's windows a position belongs to, from 1; 0 is padding. */
   windows: Int32Array;
+  /** How many positions are not padding. */
+  size: number;
 }
 
-/** `length` events in a row, from `start` on, each of which has a next one. */
+export interface LaneShape {
+  lanes: number;
+  length: number;
+  /** How many of each user's last events get no position. */
+  tail: number;
+}
+
+/** `length` events in a row, from `start` on. */
 interface Window {
   start: number;
   length: number;
 }
 
-/** One pass over every example, in random order. */
-export function* epochBatches(
+/** One pass over the events, in random order. */
+export function* epochLanes(
   histories: Histories,
-  lanes: number,
-  laneLength: number,
+  shape: LaneShape,
   random: Random,
-): Generator<Batch> {
-  const { items } = histories;
-  const packed = packLanes(cutWindows(histories, laneLength, random), laneLength, random);
+): Generator<Lanes> {
+  const { lanes, length: laneLength } = shape;
+  const packed = packLanes(cutWindows(histories, shape, random), laneLength, random);
   const order = random.sample(packed.length);
   for (let first = 0; first < order.length; first += lanes) {
-    const [inputs, targets, windows] = [0, 0, 0].map(() => new Int32Array(lanes * laneLength));
-    let count = 0;
+    const [events, windows] = [0, 0].map(() => new Int32Array(lanes * laneLength));
+    let [count, size] = [0, 0];
     for (const [lane, index] of order.subarray(first, first + lanes).entries()) {
       let at = lane * laneLength;
       for (const { start, length } of packed[index]) {
-        inputs.set(items.subarray(start, start + length), at);
-        targets.set(items.subarray(start + 1, start + length + 1), at);
         windows.fill(++count, at, at + length);
-        at += length;
+        for (let event = start; event < start + length; event++) events[at++] = event;
+        size += length;
       }
     }
-    yield { inputs, targets, windows };
+    yield { events, windows, size };
   }
 }
 
 /** A long history is cut at other places in each epoch. */
-function cutWindows({ offsets }: Histories, longest: number, random: Random): Window[] {
+function cutWindows(
+  { offsets }: Histories,
+  { length: longest, tail }: LaneShape,
+  random: Random,
+): Window[] {
   const windows: Window[] = [];
   for (let user = 0; user < offsets.length - 1; user++) {
-    const end = offsets[user + 1] - 1;
+    const end = offsets[user + 1] - tail;
     let start = offsets[user];
     let limit = end - start > longest ? 1 + random.below(longest) : longest;
     for (; start < end; start += limit, limit = longest) {

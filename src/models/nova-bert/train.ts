@@ -1,0 +1,98 @@
+// Trains NOVA-BERT.
+
+import { unitLength } from "../../tensor/layers.js";
+import { indicesBelow } from "../../tensor/matrix.js";
+import { quantizeMatrix } from "../../tensor/quantized.js";
+import { Random } from "../../tensor/random.js";
+import { withSession } from "../../tensor/session.js";
+import { type Case, countEvents, detailOf, withExamples } from "../histories.js";
+import { casesPerCheck, topRows } from "../top-rows.js";
+import {
+  type TrainingData,
+  type TrainingMonitor,
+  trainingThreads as threads,
+} from "../training.js";
+import { TrainingLoop } from "../training-loop.js";
+import { figuresAt, type HeldOut, holdOut, reportOf, seenBy } from "../validation.js";
+import { chooseFeatures, itemCoder, slotCount } from "./features.js";
+import { createLearner } from "./learner.js";
+import type { NovaModel } from "./model.js";
+import { type PastEvent, queriesOf, queryGraph } from "./queries.js";
+import { type NovaSettings, resolveSettings } from "./settings.js";
+
+export async function trainNova(
+  data: TrainingData,
+  given: NovaSettings,
+  monitor: TrainingMonitor,
+): Promise<NovaModel> {
+  const { contents } = data;
+  const histories = withExamples(data.histories);
+  const settings = resolveSettings(given, histories.items.length, histories.offsets.length - 1);
+  const random = new Random(settings.seed);
+  const features = chooseFeatures(contents, histories, settings.attributes);
+  const slots = slotCount(features);
+  const attributeCodes = new Uint16Array(new SharedArrayBuffer(2 * contents.length * slots));
+  const codesOf = itemCoder(features);
+  for (const [row, content] of contents.entries())
+    attributeCodes.set(codesOf(content), row * slots);
+
+  const heldOut = holdOut(histories, random);
+  const fixed = { settings, features, attributeCodes };
+  const learner = await createLearner(fixed, countEvents(histories, contents.length), random, {
+    threads,
+  });
+  const current = async (): Promise<NovaModel> => {
+    const { weights, learned } = await learner.current();
+    return { ...fixed, weights, vectors: await quantizeMatrix(learned, unitLength) };
+  };
+  const validate = async (all: HeldOut): Promise<number[]> =>
+    positionsOf(
+      await current(),
+      { ...all, cases: all.cases.slice(0, casesPerCheck(contents.length)) },
+      monitor,
+    );
+  try {
+    const loop = new TrainingLoop(learner, settings, monitor);
+    await loop.climb(
+      heldOut?.training ?? histories,
+      heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
+    );
+    const validated = heldOut && {
+      heldOut,
+      itemCount: contents.length,
+      positions: await validate(heldOut),
+    };
+    await loop.finish(histories);
+    return { ...(await current()), report: reportOf(loop.curve, validated) };
+  } finally {
+    await learner.release();
+  }
+}
+
+async function positionsOf(
+  model: NovaModel,
+  { histories, cases }: HeldOut,
+  monitor: TrainingMonitor,
+): Promise<number[]> {
+  const slots = slotCount(model.features);
+  const eventsBefore = ({ start, event }: Case): PastEvent[] => {
+    const count = Math.min(event - start, model.settings.historyLength);
+    return Array.from(indicesBelow(count), (at) => {
+      const row = histories.items[event - count + at];
+      const attributeCodes = model.attributeCodes.subarray(row * slots, (row + 1) * slots);
+      return { row, attributeCodes, detail: detailOf(histories, event - count + at) };
+    });
+  };
+  const queries = await withSession(queryGraph(model), { threads }, (session) =>
+    queriesOf(session, model, cases.length, (at) => eventsBefore(cases[at])),
+  );
+  const options = { threads, onProgress: monitor.checkCanceled };
+  const lists = await topRows(
+    queries,
+    model.vectors,
+    100,
+    (at) => seenBy(histories, cases[at]),
+    options,
+  );
+  return cases.map(({ event }, at) => lists[at].indexOf(histories.items[event]));
+}
