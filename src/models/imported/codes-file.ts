@@ -33,7 +33,7 @@ export function readCodes(
   const levels = Array.from({ length: depth }, () => new Map<number, number>());
   rows.forEach(([id, own], row) => {
     const subject = `In ${file.name}, the item "${id}" has`;
-    own.forEach((given, level) => {
+    own.map(digitsAsNumber).forEach((given, level) => {
       const code = codeOf(given, subject);
       const token =
         typeof given === "string"
@@ -76,12 +76,17 @@ function depthOf(rows: [string, Given[]][], name: string): number {
   );
 }
 
+/** Most tokenizers have a token named "7", so as a name it would pass, with the wrong token. */
+function digitsAsNumber(given: Given): Given {
+  return typeof given === "string" && /^\d+$/.test(given) ? Number(given) : given;
+}
+
 /** A named token's code is the last number in its name. */
 function codeOf(given: Given, subject: string): number {
   const code = typeof given === "number" ? given : Number(given.match(/\d+/g)?.at(-1));
   if (code >= 0 && code < mostCodes) return code;
   throw new InputError(
-    `${subject} the code ${JSON.stringify(given)}. Give a number from 0 to ${mostCodes - 1}, or a token with one in its name, such as <a_12>.`,
+    `${subject} the code ${JSON.stringify(given)}. Give a number from 0 to ${mostCodes - 1}, counted from its level's place in --token-offsets, or a token with one in its name, such as <a_12>.`,
   );
 }
 

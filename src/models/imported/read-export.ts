@@ -116,7 +116,9 @@ function checkPositions(config: Config, format: PromptFormat, depth: number): vo
   const fitting = Math.floor((most - fixed) / (depth + separator.length));
   if (historyLength <= fitting) return;
   throw new InputError(
-    `The model has ${most} positions, too few for a history of ${historyLength} items. Give --history-length ${fitting} or less.`,
+    fitting < 1
+      ? `The model has ${most} positions, too few for a prompt with one item. Shorten --prefix or --suffix.`
+      : `The model has ${most} positions, too few for a history of ${historyLength} items. Give --history-length ${fitting} or less.`,
   );
 }
 

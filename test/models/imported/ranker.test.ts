@@ -1,9 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Bitmap } from "../../../src/engine/bitmap.js";
 import { readExport } from "../../../src/models/imported/read-export.js";
 import { modelKind } from "../../../src/models/kinds.js";
 import { atEnd } from "../../support/database.js";
-import { casesOf, readJson, sourceOf } from "./fixtures.js";
+import { casesOf, copyOf, editJson, readJson, sourceOf } from "./fixtures.js";
 
 // Only even numbers have codes.
 const numberOf = (id) => 2 * Number(id.replace("item-", ""));
@@ -132,4 +134,23 @@ test("a separator goes between items, as if the prompt had been written out", as
   expect(await listWith({ separator: [30] }, [2, 4])).toEqual(
     await listWith({ prefix: [2, ...tokens, 30] }, [4]),
   );
+});
+
+test("codes up to the highest give what generate does", async () => {
+  const source = copyOf("gpt2");
+  const tokens = {};
+  const nameOf = (code, level) => {
+    const name = `<${"abc"[level]}_${65_528 + code}>`;
+    tokens[name] = source.tokenOffsets[level] + code;
+    return name;
+  };
+  editJson(source.codes, (codes) =>
+    Object.fromEntries(Object.entries(codes).map(([id, own]) => [id, own.map(nameOf)])),
+  );
+  writeFileSync(join(source.folder, "added_tokens.json"), JSON.stringify(tokens));
+  const { list } = await load(await readExport(source));
+  const { history, allowed, beamWidth, items } = casesOf("gpt2")[1];
+  const query = { history: history.map(numberOf) };
+  const found = await list(allowed.map(numberOf), { count: beamWidth, beamWidth }, query);
+  expect(itemsOf(found)).toEqual(items.map(numberOf));
 });

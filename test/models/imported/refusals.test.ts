@@ -92,6 +92,18 @@ test.each([
   [/^config.json, at "vocab_size": /, "t5", write("config.json", '{"model_type":"t5"}')],
   [/^There is no file .*codes.json\./, "t5", remove("codes.json")],
   [/^codes.json is not JSON: /, "t5", write("codes.json", "item,a,b")],
+  [/^codes.json is not JSON: [^\n]+$/, "t5", write("codes.json", '{\n"a": [\nNaN,\n1]}')],
+  [
+    "codes.json is not UTF-8 text. Save it as UTF-8.",
+    "gpt2",
+    write("codes.json", Buffer.from('{"crème":[1,1,1]}', "latin1")),
+  ],
+  [/the integer code 1\. Say which token is code 0/, "t5", codes(["1", "1", "1"])],
+  [
+    "The model has 128 positions, too few for a prompt with one item. Shorten --prefix or --suffix.",
+    "gpt2",
+    options({ prefix: Array(124).fill(2) }),
+  ],
   ["codes.json has no items. Give each item's codes.", "t5", write("codes.json", "{}")],
   [
     'codes.json, at "item-5.1": Give a token\'s name or a whole number.',
@@ -146,4 +158,16 @@ test.each([
 test("a prompt may use every position that the model has", async () => {
   const source = { ...copyOf("gpt2"), historyLength: 41, suffix: [1, 1] };
   expect((await readExport(source)).ids).toHaveLength(60);
+});
+
+test("a code in quotes is a number, even if a token has it as its name", async () => {
+  const source = copyOf("gpt2");
+  const plain = await readExport(source);
+  write("vocab.json", JSON.stringify({ ...[0, 1, 2, 3, 4, 5, 6, 7] }))(source);
+  editJson(source.codes, (all) =>
+    Object.fromEntries(Object.entries(all).map(([id, own]) => [id, own.map(String)])),
+  );
+  const { model } = await readExport(source);
+  expect(model.codes).toEqual(plain.model.codes);
+  expect(model.tokens).toEqual(plain.model.tokens);
 });
