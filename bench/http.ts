@@ -1,8 +1,9 @@
-// Recommendations over HTTP under load, with BEAM: throughput, and the tail while stock changes.
+// Recommendations over HTTP under load, with BEAM: throughput, the tail while stock changes, and overload.
 // Usage: npm run bench:http -- DATA_FOLDER, a folder that has been imported into and trained.
 // With DATABASE_URL in place of a folder, it uses that PostgreSQL. It writes to 500 of the items.
 
 import { setTimeout } from "node:timers/promises";
+import { overload } from "./overload.js";
 import { startServer } from "./server.js";
 import { median } from "./timing.js";
 
@@ -21,12 +22,15 @@ const next = ({ nodes }: Ids): string => nodes[turn++ % nodes.length].id;
 
 const listItems = (): Promise<unknown> => server.ask("{ items(first: 10) { nodes { id title } } }");
 
-const recommend = (where?: object) => (): Promise<unknown> =>
-  server.ask(
-    `query ($userId: ID, $where: ItemFilter) {
+const recommend =
+  (where?: object) =>
+  (signal?: AbortSignal): Promise<unknown> =>
+    server.ask(
+      `query ($userId: ID, $where: ItemFilter) {
       recommendations(userId: $userId, where: $where, options: { strategy: BEAM }) { nodes { id title } } }`,
-    { userId: next(users), where },
-  );
+      { userId: next(users), where },
+      signal,
+    );
 
 const changeStock = (): Promise<unknown> =>
   server.ask(
@@ -93,6 +97,16 @@ try {
     "ms",
     tails.slice(1),
   );
+
+  const calmMedians = async (): Promise<number[]> => {
+    const medians: number[] = [];
+    for (let round = 0; round < 3; round++) medians.push(median(await saturate(recommend())));
+    return medians;
+  };
+  const before = await calmMedians();
+  await overload(server.pid, recommend());
+  const pairs = (await calmMedians()).map((after, at): [number, number] => [after, before[at]]);
+  print("The median after the overload, against before", "ms", pairs);
 } finally {
   await server.stop();
 }

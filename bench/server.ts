@@ -8,7 +8,8 @@ import { Pool } from "undici";
 
 export interface Server {
   /** Throws on any error, a mutation's userErrors included. */
-  ask<Data>(query: string, variables?: object): Promise<Data>;
+  ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data>;
+  pid: number;
   /** Gives the most memory that the process held. */
   stop(): Promise<{ peakMegabytes: number }>;
 }
@@ -18,6 +19,7 @@ const reportPeak = `data:text/javascript,process.on("exit", () => console.log("p
 const key = "the-key-of-the-benchmark";
 
 interface Running {
+  pid: number;
   lines: AsyncIterator<string>;
   interrupt(): void;
   finish(): Promise<{ peakMegabytes: number }>;
@@ -32,6 +34,7 @@ export function startCommand(args: string[]): Running {
   child.stderr.on("data", (text) => (output.stderr += text));
   const closed = once(child, "close");
   return {
+    pid: child.pid as number,
     lines: createInterface(child.stdout)[Symbol.asyncIterator](),
     interrupt: () => void child.kill("SIGINT"),
     async finish(): Promise<{ peakMegabytes: number }> {
@@ -44,7 +47,7 @@ export function startCommand(args: string[]): Running {
 
 /** `args` start with serve or demo. */
 export async function startServer(args: string[]): Promise<Server> {
-  const { lines, interrupt, finish } = startCommand([...args, "--port", "0"]);
+  const { pid, lines, interrupt, finish } = startCommand([...args, "--port", "0"]);
   let origin: string | undefined;
   while (!origin) {
     const line = await lines.next();
@@ -53,12 +56,14 @@ export async function startServer(args: string[]): Promise<Server> {
   }
   const pool = new Pool(origin);
   return {
-    async ask<Data>(query: string, variables?: object): Promise<Data> {
+    pid,
+    async ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data> {
       const { body } = await pool.request({
         path: "/graphql",
         method: "POST",
         headers: { "content-type": "application/json", authorization: `Bearer ${key}` },
         body: JSON.stringify({ query, variables }),
+        signal,
       });
       const text = await body.text();
       if (/"errors":|"userErrors":\[\{/.test(text)) throw new Error(text);

@@ -1,4 +1,4 @@
-// The one way to write to the catalog: under the version counter's lock, with a line in the log.
+// How the catalog is written: in turn, under the version counter's lock, with a line in the log.
 
 import type { Database, Transaction } from "./database.js";
 
@@ -6,39 +6,62 @@ export interface CatalogWrite {
   tx: Transaction;
   /** The version that this write takes, if it logs a change. */
   version: number;
-  /** Item numbers below this are taken. */
-  itemCount: number;
   /** Call it once, and only if something changed. */
-  log(change: { itemNumbers?: number[]; setIds?: string[]; itemCount?: number }): Promise<void>;
+  log(change: { itemNumbers?: number[]; setIds?: string[] }): Promise<void>;
+}
+
+const lastTurns = new WeakMap<object, Promise<unknown>>();
+
+/**
+ * A process's writes would only wait for each other's lock. Waiting here instead, they hold no
+ * connection, and a read is never behind more than one of them.
+ */
+export function inWriteTurn<Result>(db: Database, write: () => Promise<Result>): Promise<Result> {
+  const turn = (lastTurns.get(db.pool) ?? Promise.resolve()).then(write);
+  const over = (): void => {};
+  lastTurns.set(db.pool, turn.then(over, over));
+  return turn;
 }
 
 /**
  * The counter is a row, locked until commit. A sequence would let versions commit out of order,
  * and a reader that had passed the later one would never see the earlier.
  */
+export function lockCatalog<Result>(
+  db: Database,
+  write: (tx: Transaction, head: number) => Promise<Result>,
+): Promise<Result> {
+  return db.prisma.$transaction(async (tx) => {
+    const [store] = await tx.$queryRaw<{ catalogVersion: bigint }[]>`
+      SELECT "catalogVersion" FROM "Store" FOR UPDATE`;
+    return write(tx, Number(store.catalogVersion));
+  });
+}
+
 export function writeCatalog<Result extends object>(
   db: Database,
   write: (catalog: CatalogWrite) => Promise<Result>,
 ): Promise<Result & { catalogVersion: number }> {
-  return db.prisma.$transaction(async (tx) => {
-    const [store] = await tx.$queryRaw<{ catalogVersion: bigint; itemCount: number }[]>`
-      SELECT "catalogVersion", "itemCount" FROM "Store" FOR UPDATE`;
-    let catalogVersion = Number(store.catalogVersion);
+  const logged = async (
+    tx: Transaction,
+    head: number,
+  ): Promise<Result & { catalogVersion: number }> => {
+    let catalogVersion = head;
     const version = catalogVersion + 1;
     const result = await write({
       tx,
       version,
-      itemCount: store.itemCount,
-      async log({ itemNumbers = [], setIds = [], itemCount = store.itemCount }): Promise<void> {
+      async log({ itemNumbers = [], setIds = [] }): Promise<void> {
         await tx.$executeRaw`
-          WITH counter AS (UPDATE "Store" SET "catalogVersion" = ${version}, "itemCount" = ${itemCount})
+          WITH counter AS (UPDATE "Store" SET "catalogVersion" = ${version})
           INSERT INTO "Change" (version, "itemNumbers", "setIds")
           VALUES (${version}, ${itemNumbers}::int[], ${setIds}::text[])`;
         catalogVersion = version;
       },
     });
     return { ...result, catalogVersion };
-  });
+  };
+  return inWriteTurn(db, () => lockCatalog(db, logged));
 }
 
 export async function headVersion(db: Database): Promise<number> {

@@ -40,7 +40,7 @@ export interface CatalogChanges {
   deletedSetIds: string[];
 }
 
-const liveItems = Prisma.sql`
+export const liveItems = Prisma.sql`
   SELECT i.*, EXISTS (SELECT FROM "Block" WHERE "itemId" = i.id) AS blocked,
     (SELECT id FROM "Item" WHERE number = i."parentNumber") AS "parentId"
   FROM "Item" i`;

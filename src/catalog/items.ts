@@ -1,11 +1,10 @@
 // Reads and writes items.
 
-import { typesHeld } from "./attributes.js";
-import { writeCatalog } from "./change-log.js";
+import { inWriteTurn, writeCatalog } from "./change-log.js";
 import type { Database, Transaction } from "./database.js";
 import type { Item as ItemRow } from "./generated/client.js";
 import type { Attributes, ItemInput, Problem, WriteResult } from "./inputs.js";
-import { ItemDraft } from "./item-draft.js";
+import { commitUpserts, type Upsert, type UpsertResult } from "./upsert-group.js";
 import { checkItem, isStorable, screenRows } from "./validation.js";
 
 export type Item = Omit<ItemRow, "attributes"> & { attributes: Attributes };
@@ -58,29 +57,48 @@ export async function* scanRewordedItems(db: Database, version: number): AsyncGe
   }
 }
 
+interface WaitingUpsert extends Upsert {
+  resolve(result: UpsertResult): void;
+  reject(error: unknown): void;
+}
+
+const waitingUpserts = new WeakMap<Database, WaitingUpsert[]>();
+// More rows save nothing by sharing a commit, and keep the embedded database from its readers.
+const mostRowsShared = 256;
+
+/** Calls that wait for their turn together share a commit. */
 export function upsertItems(
   db: Database,
   rows: readonly ItemInput[],
   { atomic = false }: { atomic?: boolean } = {},
-): Promise<ItemWriteResult> {
-  const { limits } = db;
-  const { valid, problems } = screenRows(rows, limits, checkItem);
-  const ids = valid.flatMap(([, { id, parentId }]) => (parentId == null ? id : [id, parentId]));
-  return writeCatalog(db, async ({ tx, version, itemCount, log }) => {
-    const stored = await tx.$queryRaw<Item[]>`SELECT * FROM "Item" WHERE id = ANY(${ids}::text[])`;
-    const variantCounts = await countVariants(tx, ids.length > valid.length ? stored : []);
-    const draft = new ItemDraft({ stored, variantCounts, itemCount, version, limits });
-    problems.push(...draft.applyAll(valid));
-    problems.sort((a, b) => Number(a.path[0]) - Number(b.path[0]));
-    if (atomic && problems.length > 0) return { count: 0, changed: 0, problems };
-
-    const changed = draft.changedItems();
-    if (changed.length > 0) {
-      await storeItems(tx, changed, version);
-      await log({ itemNumbers: changed.map(({ number }) => number), itemCount: draft.itemCount });
-    }
-    return { count: rows.length - problems.length, changed: changed.length, problems };
+): Promise<UpsertResult> {
+  const waiting = waitingUpserts.get(db) ?? [];
+  waitingUpserts.set(db, waiting);
+  return new Promise((resolve, reject) => {
+    waiting.push({ ...screenRows(rows, db.limits, checkItem), atomic, resolve, reject });
+    void inWriteTurn(db, () => settle(db, takeGroup(waiting)));
   });
+}
+
+function takeGroup(waiting: WaitingUpsert[]): WaitingUpsert[] {
+  let rows = 0;
+  const end = waiting.findIndex(({ valid }) => {
+    rows += valid.length;
+    return rows > mostRowsShared;
+  });
+  return waiting.splice(0, end < 0 ? waiting.length : Math.max(1, end));
+}
+
+/** If the database refuses a group, its calls go one by one, so that only the one at fault fails. */
+async function settle(db: Database, group: WaitingUpsert[]): Promise<void> {
+  if (group.length === 0) return;
+  try {
+    for (const [at, result] of (await commitUpserts(db, group)).entries())
+      group[at].resolve(result);
+  } catch (error) {
+    if (group.length === 1) group[0].reject(error);
+    else for (const upsert of group) await settle(db, [upsert]);
+  }
 }
 
 /** An item's variants go with it. */
@@ -108,30 +126,4 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
       problems,
     };
   });
-}
-
-async function countVariants(tx: Transaction, parents: Item[]): Promise<Map<number, number>> {
-  if (parents.length === 0) return new Map();
-  const rows = await tx.$queryRaw<{ parentNumber: number; count: number }[]>`
-    SELECT "parentNumber", count(*)::int FROM "Item"
-    WHERE "parentNumber" = ANY(${parents.map(({ number }) => number)}::int[]) GROUP BY 1`;
-  return new Map(rows.map(({ parentNumber, count }) => [parentNumber, count]));
-}
-
-async function storeItems(tx: Transaction, items: Item[], version: number): Promise<void> {
-  const json = JSON.stringify(
-    items.map((item) => ({ ...item, contentVersion: String(item.contentVersion) })),
-  );
-  await tx.$executeRaw`
-    WITH types AS (
-      INSERT INTO "HeldType" (name, keyed, type, "addedIn")
-      SELECT name, keyed, type, ${version}
-      FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(typesHeld(items))}::json)
-      ON CONFLICT DO NOTHING)
-    INSERT INTO "Item" SELECT * FROM json_populate_recordset(NULL::"Item", ${json}::json)
-    ON CONFLICT (number) DO UPDATE SET
-      title = excluded.title, description = excluded.description, attributes = excluded.attributes,
-      "parentNumber" = excluded."parentNumber", deleted = false,
-      "contentVersion" = excluded."contentVersion",
-      "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt"`;
 }

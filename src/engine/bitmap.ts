@@ -4,6 +4,15 @@ import { TypedFastBitSet } from "typedfastbitset";
 
 export { TypedFastBitSet as Bitmap };
 
+const sizes = new WeakMap<TypedFastBitSet, number>();
+
+/** Of a bitmap that never changes, so that it is counted only once. */
+export function fixedSize(bitmap: TypedFastBitSet): number {
+  const size = sizes.get(bitmap) ?? bitmap.size();
+  sizes.set(bitmap, size);
+  return size;
+}
+
 /** In ascending order. Several times faster than the library's untyped array(). */
 export function numbersIn(bitmap: TypedFastBitSet): Int32Array {
   const { words } = bitmap;

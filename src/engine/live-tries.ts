@@ -3,10 +3,10 @@
 
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { Bitmap, numbersIn } from "./bitmap.js";
+import { Bitmap, fixedSize, numbersIn } from "./bitmap.js";
 import type { CodeTable } from "./sort.js";
-import { subtrieOf } from "./subtrie.js";
-import { buildTrie, buildTrieInSteps, type Trie, trieBytes } from "./trie.js";
+import { subtrieInSteps } from "./subtrie.js";
+import { buildTrieInSteps, finish, type Trie, trieBytes } from "./trie.js";
 
 export interface EligibleItems {
   /** The same for every request with the same filter. */
@@ -16,7 +16,7 @@ export interface EligibleItems {
   catalogVersion: number;
 }
 
-/** The eligible items are the trie's, less `masked`, and `added`. */
+/** The eligible items are the trie's, less `masked`, and `added`. Requests share it. */
 export interface TrieView {
   trie: Trie;
   added: number[];
@@ -39,16 +39,25 @@ interface Basis {
   position: number;
 }
 
-interface Entry extends Basis {
+interface Built extends Basis {
   trie: Trie;
+}
+
+interface Entry extends Built {
   latest: EligibleItems;
+  /** How `latest` differs from the trie. They hold until it changes, or an item's codes do. */
+  pending?: number;
+  view?: TrieView;
   timer?: NodeJS.Timeout;
-  isRegenerating?: boolean;
+  regenerating?: Promise<void>;
 }
 
 /** Past this many changes, a new trie costs less than carrying them through one request. */
 const mostPending = 1024;
 const manyPending = 64;
+// A larger trie costs more to make, so it waits longer and for more changes. The cost of carrying
+// them grows as the square of the wait, so the best wait grows as the root of the size.
+const mostItemsUnscaled = 65_536;
 const recodingsKept = 16_384;
 const quietDelayMs = 1000;
 const allItemsKey = "";
@@ -79,12 +88,14 @@ export class LiveTries {
 
   view(eligible: EligibleItems): TrieView {
     const entry = this.entryFor(eligible);
+    if (entry.view) return entry.view;
     const view: TrieView = { trie: entry.trie, added: [], masked: new Map(entry.recoded) };
     for (const item of numbersIn(entry.eligible.items.new_change(eligible.items))) {
       if (eligible.items.has(item)) view.added.push(item);
       else if (!entry.recoded.has(item)) view.masked.set(item, this.codesOf(item));
     }
     for (const item of entry.recoded.keys()) if (eligible.items.has(item)) view.added.push(item);
+    entry.view = view;
     return view;
   }
 
@@ -115,22 +126,29 @@ export class LiveTries {
 
   private entryFor(eligible: EligibleItems): Entry {
     const entry = this.entries.get(eligible.key);
-    const pending =
-      entry && this.catchUp(entry) ? countPending(entry, eligible) : Number.POSITIVE_INFINITY;
-    if (!entry || pending > mostPending) {
-      const built = {
-        ...this.build(eligible),
-        latest: eligible,
-        recoded: new Map(),
-        position: this.position,
-      };
+    const pending = entry ? this.pendingFor(entry, eligible) : Number.POSITIVE_INFINITY;
+    const scale = Math.sqrt(Math.max(1, (entry?.trie.items.length ?? 0) / mostItemsUnscaled));
+    if (!entry || pending > mostPending * scale) {
+      const built = { ...finish(this.build(eligible)), latest: eligible };
       this.entries.set(eligible.key, built);
       return built;
     }
-    entry.latest = eligible;
-    if (pending > manyPending) void this.regenerate(entry);
-    else if (pending > 0) entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs);
+    if (pending > manyPending * scale) void this.regenerate(entry);
+    else if (pending > 0)
+      entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs * scale);
     return entry;
+  }
+
+  private pendingFor(entry: Entry, eligible: EligibleItems): number {
+    if (entry.latest.items !== eligible.items || entry.position !== this.position) {
+      entry.pending = undefined;
+      entry.view = undefined;
+    }
+    entry.latest = eligible;
+    entry.pending ??= this.catchUp(entry)
+      ? countPending(entry, eligible)
+      : Number.POSITIVE_INFINITY;
+    return entry.pending;
   }
 
   /** False if it is too far behind. */
@@ -147,35 +165,52 @@ export class LiveTries {
   }
 
   /** Sorting a large set takes many requests' time, so it is cut from the trie of all items. */
-  private build(eligible: EligibleItems): { trie: Trie; eligible: EligibleItems } {
+  private wholeFor(eligible: EligibleItems, mayPause: boolean): Entry | undefined {
     const { items, key } = eligible;
-    if (key === allItemsKey || items.size() * leastShareToCut < this.known.size()) {
-      return { trie: buildTrie(numbersIn(items), this.table), eligible };
+    if (key === allItemsKey || fixedSize(items) * leastShareToCut < fixedSize(this.known)) {
+      return undefined;
     }
-    this.known = this.known.new_union(items);
-    const all = this.entryFor({ ...eligible, key: allItemsKey, items: this.known });
-    // The rest are not where that trie has them, and start as pending changes.
-    const inPlace = items
-      .new_intersection(all.eligible.items)
-      .difference(new Bitmap(all.recoded.keys()));
-    return {
-      trie: subtrieOf(all.trie, inPlace, this.table.codebookSize),
-      eligible: { ...eligible, items: inPlace },
-    };
+    // That one would be built at once, where the set can be sorted in steps.
+    if (mayPause && !this.entries.has(allItemsKey)) return undefined;
+    if (items.difference_size(this.known) > 0) this.known = this.known.new_union(items);
+    return this.entryFor({ ...eligible, key: allItemsKey, items: this.known });
   }
 
-  private async regenerate(entry: Entry): Promise<void> {
-    if (entry.isRegenerating) return;
-    entry.isRegenerating = true;
-    const basis: Basis = { eligible: entry.latest, recoded: new Map(), position: this.position };
-    const { key, items } = basis.eligible;
-    // A copy, since items may get new codes between the steps.
-    const table = { ...this.table, codes: this.table.codes.slice() };
+  private *build(eligible: EligibleItems, mayPause = false): Generator<void, Built> {
+    const { items } = eligible;
+    const { codes, depth, codebookSize } = this.table;
+    const basis = { eligible, recoded: new Map(), position: this.position };
+    const whole = this.wholeFor(eligible, mayPause);
+    if (!whole) {
+      // A copy, since items may get new codes between the steps.
+      const table = { codes: mayPause ? codes.slice() : codes, depth, codebookSize };
+      return { ...basis, trie: yield* buildTrieInSteps(numbersIn(items), table) };
+    }
+    // The rest are not where that trie has them, and start as pending changes.
+    const inPlace = items
+      .new_intersection(whole.eligible.items)
+      .difference(new Bitmap(whole.recoded.keys()));
+    const trie = yield* subtrieInSteps(whole.trie, inPlace, codebookSize);
+    return { ...basis, trie, eligible: { ...eligible, items: inPlace } };
+  }
+
+  private regenerate(entry: Entry): Promise<void> {
+    entry.regenerating ??= this.replace(entry);
+    return entry.regenerating;
+  }
+
+  private async replace(entry: Entry): Promise<void> {
+    const { key } = entry.eligible;
+    const isWanted = (): boolean => this.entries.peek(key) === entry;
     await setImmediate();
-    const steps = buildTrieInSteps(numbersIn(items), table);
-    while (this.entries.peek(key) === entry) {
+    const whole = isWanted() ? this.wholeFor(entry.latest, true) : undefined;
+    // New items and new codes get their places there first.
+    if (whole?.pending) await this.regenerate(whole);
+    if (!isWanted()) return;
+    const steps = this.build(entry.latest, true);
+    while (isWanted()) {
       const step = steps.next();
-      if (step.done) this.entries.set(key, { ...basis, trie: step.value, latest: entry.latest });
+      if (step.done) this.entries.set(key, { ...step.value, latest: entry.latest });
       await setImmediate();
     }
   }

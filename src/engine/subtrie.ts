@@ -16,11 +16,22 @@ export function subtrieOf(
   codebookSize: number,
   options?: TrieOptions,
 ): Trie {
+  return finish(subtrieInSteps(trie, wanted, codebookSize, options));
+}
+
+/** Pauses before each level, so that requests can run in between. */
+export function* subtrieInSteps(
+  trie: Trie,
+  wanted: Bitmap,
+  codebookSize: number,
+  options?: TrieOptions,
+): Generator<void, Trie> {
   const { items, ...keptItems } = keepItems(trie.items, wanted.words);
   const levels: TrieLevel[] = [];
   let kept: Kept = keptItems;
   let runs: Int32Array | undefined;
   for (let level = trie.levels.length - 1; level >= 0; level--) {
+    yield;
     const isLast = level === trie.levels.length - 1;
     const children = isLast ? trie.runs : trie.levels[level + 1].offsets;
     const { codes, starts, ...keptEdges } = keepEdges(trie.levels[level].codes, children, kept);
@@ -30,7 +41,7 @@ export function subtrieOf(
     kept = keptEdges;
   }
   levels[0].offsets = Int32Array.of(0, kept.count);
-  return finish(compact({ levels, runs, items }, codebookSize, options));
+  return yield* compact({ levels, runs, items }, codebookSize, options);
 }
 
 // Both loops write every element and then step on or not: a branch here would be a coin toss.

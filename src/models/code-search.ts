@@ -1,12 +1,12 @@
 // Ranks eligible items with any model that generates codes: along their trie, or all if they are few.
 
 import { BestItems } from "../engine/best-items.js";
-import { Bitmap, numbersIn } from "../engine/bitmap.js";
-import { findDeadEdges } from "../engine/dead-edges.js";
+import { Bitmap, fixedSize, numbersIn } from "../engine/bitmap.js";
 import type { BeamSearch, Found } from "../engine/decoder.js";
 import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
 import type { CodeTable } from "../engine/sort.js";
 import { buildTrie } from "../engine/trie.js";
+import { deadEdgesIn } from "../engine/view-edges.js";
 import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery } from "./ranker.js";
 
@@ -40,7 +40,7 @@ export class CodeSearch<State> {
     options: RankOptions,
     queries: RankQuery[],
   ): Promise<Ranking[]> {
-    const size = eligible.items.size();
+    const size = fixedSize(eligible.items);
     const plan = this.plan(options, size);
     const isSmall = size <= this.scorer.mostScoredAll(plan);
     if (options.strategy === "EXHAUSTIVE" || (options.strategy === "AUTO" && isSmall)) {
@@ -97,7 +97,7 @@ export class CodeSearch<State> {
     const added = new Set(view.added);
     const deadEdges = queries.map(({ masked }) => {
       const own = masked.filter((item) => !added.has(item)).map((item) => this.tries.codesOf(item));
-      return findDeadEdges(trie, [...view.masked.values(), ...own]);
+      return deadEdgesIn(view, own);
     });
     const histories = queries.map(({ history }) => history);
     const { found, states } = await this.scorer.search(histories, { ...plan, trie, deadEdges });

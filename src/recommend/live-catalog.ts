@@ -8,6 +8,7 @@ import {
 } from "../catalog/changes.js";
 import type { Database } from "../catalog/database.js";
 import { type EventsHead, readHistories, type UserHistory } from "../catalog/histories.js";
+import type { ItemEdits } from "../catalog/upsert-group.js";
 import { Constraints } from "../constraints/constraints.js";
 import { batchLoader } from "./batching.js";
 
@@ -46,8 +47,9 @@ export class LiveCatalog {
 
   async catchUp(version: number): Promise<void> {
     while (this.constraints.version < version) {
-      this.catchingUp ??= readChanges(this.db, this.constraints.version)
-        .then((changes) => this.apply(changes))
+      const since = this.constraints.version;
+      this.catchingUp ??= readChanges(this.db, since)
+        .then((changes) => this.applyAfter(since, changes))
         .finally(() => {
           this.catchingUp = undefined;
         });
@@ -55,10 +57,21 @@ export class LiveCatalog {
     }
   }
 
+  /** Takes a committed write from its writer, which spares reading it back. */
+  takeEdits({ since, ...edits }: ItemEdits): void {
+    const { activeModelId } = this;
+    this.applyAfter(since, { ...edits, activeModelId, sets: [], deletedSetIds: [] });
+  }
+
   private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
     const { catalogVersion, users, ...head } = await readHistories(this.db, userIds);
     await this.catchUp(catalogVersion);
     return users.map((user) => ({ ...user, ...head }));
+  }
+
+  /** Changes fit only the version that they follow. At any other, `catchUp` reads what is missing. */
+  private applyAfter(since: number, changes: CatalogChanges): void {
+    if (this.constraints.version === since) this.apply(changes);
   }
 
   private apply(changes: CatalogChanges): void {

@@ -5,6 +5,7 @@ import { findItemsByNumber, type Item } from "../catalog/items.js";
 import { readSigningSecret } from "../catalog/keys.js";
 import type { Model } from "../catalog/models.js";
 import type { ScoredItem } from "../engine/best-items.js";
+import { fixedSize } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
 import { batchLoader } from "./batching.js";
 import { FeedCursors } from "./cursor.js";
@@ -137,7 +138,7 @@ export class Recommender {
     const { filter, history, seen, excluded } = state;
     const eligible = live.constraints.eligible(filter);
     const masked = new Set([...seen, ...excluded].filter((item) => eligible.items.has(item)));
-    const total = eligible.items.size();
+    const total = fixedSize(eligible.items);
     const eligibleCount = total - masked.size;
     for (const item of shown) if (eligible.items.has(item)) masked.add(item);
     const left = total - masked.size;

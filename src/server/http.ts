@@ -3,14 +3,11 @@
 
 import type { AddressInfo } from "node:net";
 import { fastifyApolloHandler } from "@as-integrations/fastify";
-import Fastify, {
-  type FastifyError,
-  type FastifyInstance,
-  type onRequestHookHandler,
-} from "fastify";
+import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import { InputError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
 import type { Context } from "../resolvers/context.js";
+import { Admission } from "./admission.js";
 import { type ExplorerOptions, renderExplorer } from "./explorer.js";
 import { startApollo } from "./graphql.js";
 
@@ -48,6 +45,10 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
     }),
   });
 
+  const admission = new Admission(limits.requestsInFlight);
+  const busy = unavailable(
+    `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`,
+  );
   const app = Fastify({ bodyLimit: limits.bodyBytes });
   app.setErrorHandler(({ code, message, statusCode = 500 }: FastifyError, _, reply) => {
     const tooLarge = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
@@ -70,13 +71,15 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
   app.route({
     url: "/graphql",
     method: ["GET", "POST"],
-    onRequest: admission(limits),
+    onRequest: (request, reply, done) => done(admission.enter(request, reply) ? undefined : busy),
     async preHandler({ method, headers }, reply) {
       const { explorer } = ready();
       if (method !== "GET" || !headers.accept?.includes("text/html")) return;
       return reply.type("text/html; charset=utf-8").send(await renderExplorer(explorer));
     },
-    handler: graphql,
+    handler(request, reply) {
+      return admission.keepDuring(request, async () => graphql.call(this, request, reply));
+    },
   });
 
   const close = async (): Promise<void> => {
@@ -99,20 +102,6 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
 
 function unavailable(message: string): Error {
   return Object.assign(new Error(message), { statusCode: 503 });
-}
-
-/** Every queue inside holds only admitted requests, so this bounds them all, before a body is read. */
-function admission(limits: Limits): onRequestHookHandler {
-  const refusal = `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`;
-  let inFlight = 0;
-  return (_, { raw }, done): void => {
-    const isFull = inFlight >= limits.requestsInFlight;
-    if (!isFull) {
-      inFlight++;
-      raw.once("close", () => inFlight--);
-    }
-    done(isFull ? unavailable(refusal) : undefined);
-  };
 }
 
 async function bind(app: FastifyInstance, { host, port }: Address): Promise<number> {

@@ -1,18 +1,21 @@
 // The thread that holds one model and its tries.
 
-import { Bitmap } from "../engine/bitmap.js";
-import type { EligibleItems } from "../engine/live-tries.js";
+import type { TrieReport } from "../engine/live-tries.js";
 import { modelKind } from "../models/kinds.js";
 import { readModelFile } from "../models/model-file.js";
-import type { Ranker, RankerOptions } from "../models/ranker.js";
+import type { Ranker, RankerOptions, Ranking, RankOptions, RankQuery } from "../models/ranker.js";
 import { onDeviceLoss } from "../tensor/device-loss.js";
 import { releaseWebGpu } from "../tensor/webgpu-session.js";
+import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
 
-export interface RankingWorker extends Ranker {
+export interface RankingWorker extends Omit<Ranker, "rank" | "reportTrie"> {
+  rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
+  reportTrie(eligible: PackedEligible): Promise<TrieReport>;
   load(bytes: Uint8Array, options: RankerOptions): Promise<void>;
 }
 
+const receiver = new EligibleReceiver();
 let ranker: Ranker;
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -20,11 +23,6 @@ function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
   const result = queue.then(work);
   queue = result.catch(() => {});
   return result;
-}
-
-/** A cloned bitmap has its words but not its methods. */
-function revived(eligible: EligibleItems): EligibleItems {
-  return { ...eligible, items: Bitmap.fromWords(eligible.items.words) };
 }
 
 // Calls that are waiting fail first, each with the cause. The next request starts a new thread.
@@ -43,9 +41,9 @@ connectToMainThread({
       throw error;
     }
   },
-  rank: (eligible, ...rest) => inTurn(() => ranker.rank(revived(eligible), ...rest)),
+  rank: (eligible, ...rest) => inTurn(() => ranker.rank(receiver.unpack(eligible), ...rest)),
   updateItems: (items) => inTurn(() => ranker.updateItems(items)),
   semanticIds: (items) => inTurn(() => ranker.semanticIds(items)),
-  reportTrie: (eligible) => inTurn(() => ranker.reportTrie(revived(eligible))),
+  reportTrie: (eligible) => inTurn(() => ranker.reportTrie(receiver.unpack(eligible))),
   release: () => inTurn(() => ranker.release()),
 } satisfies RankingWorker);

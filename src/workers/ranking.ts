@@ -1,6 +1,7 @@
 // Loads a model into threads of its own, so that the event loop stays free while it decodes.
 
 import type { Ranker, RankerOptions } from "../models/ranker.js";
+import { EligibleSender } from "./eligible-transfer.js";
 import type { RankingWorker } from "./ranking-worker.js";
 import { startThread, type Thread } from "./thread.js";
 
@@ -31,6 +32,7 @@ export async function startRanking(
   }
 
   const callsInFlight = threads.map(() => 0);
+  const senders = threads.map(() => new EligibleSender());
   const [{ call: first }] = threads;
   return {
     count,
@@ -39,14 +41,14 @@ export async function startRanking(
         const at = callsInFlight.indexOf(Math.min(...callsInFlight));
         callsInFlight[at]++;
         return threads[at].call
-          .rank(eligible, rankOptions, queries)
+          .rank(senders[at].pack(eligible), rankOptions, queries)
           .finally(() => callsInFlight[at]--);
       },
       async updateItems(items): Promise<void> {
         await Promise.all(threads.map(({ call }) => call.updateItems(items)));
       },
       semanticIds: (items) => first.semanticIds(items),
-      reportTrie: (eligible) => first.reportTrie(eligible),
+      reportTrie: (eligible) => first.reportTrie(senders[0].pack(eligible)),
     },
     exited: Promise.race(threads.map(({ exited }) => exited)),
     async stop(): Promise<void> {

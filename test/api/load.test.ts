@@ -96,6 +96,19 @@ test("a request whose client has gone is not decoded", async () => {
   expect((await pageOf(responses[4])).decoding.batchSize).toBe(2);
 });
 
+test("a request keeps its place until its work is over, even if its client has gone", async () => {
+  const leaving = new AbortController();
+  const { responses, release } = await pileUp(Array(8).fill(leaving.signal));
+  leaving.abort();
+  await Promise.allSettled(responses);
+  for (const _ of [1, 2]) await fetch(new URL("/healthz", api.url));
+  const status = () => fetch(`${api.url}?query={a}`).then((response) => response.status);
+  const meanwhile = await status();
+  release();
+  expect(meanwhile).toBe(503);
+  await vi.waitFor(async () => expect(await status()).toBe(400), { timeout: 30_000 });
+});
+
 test("every thread learns of a new item", async () => {
   await api.upsertItems([{ id: "late", title: "Larchline Tent" }]);
   // Two filters make two calls at once, one for each thread.

@@ -2,9 +2,11 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
+import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
 import { subtrieOf } from "../../src/engine/subtrie.js";
 import { buildTrie, startOf } from "../../src/engine/trie.js";
+import { deadEdgesIn } from "../../src/engine/view-edges.js";
 
 /** Every [item, codes] that a walk from the root reaches. */
 function walk(trie, level = 0, node = 0, prefix = []) {
@@ -111,6 +113,38 @@ test("a small change is carried beside the trie, which is then regenerated unask
     () => expect(tries.report(changed)).toMatchObject({ builtAtVersion: 2, pendingChanges: 0 }),
     { timeout: 30_000 },
   );
+});
+
+test("the same bitmap gets the same view, until an item's codes change", () => {
+  const tries = new LiveTries(randomTable(100, 4), new Bitmap(range(0, 50)), 1e6);
+  tries.view(eligibleOf(range(0, 50), 1));
+  const changed = eligibleOf(range(1, 52), 2);
+  const view = tries.view(changed);
+  expect(tries.view({ ...changed, catalogVersion: 3 })).toBe(view);
+  tries.willRecode(7);
+  expect(tries.view(changed).added).toEqual([...view.added, 7]);
+  tries.clear();
+});
+
+test("a request's dead edges in a view hold all that its items and the view's cause", () => {
+  const table = randomTable(40, 3);
+  const trie = buildTrie(Int32Array.from(range(0, 40)), table);
+  const roles = fc.array(fc.nat(2), { minLength: 40, maxLength: 40 });
+  const agrees = fc.property(roles, (role) => {
+    const [shared, own] = [0, 1].map((wanted) =>
+      range(0, 40).flatMap((item) => (role[item] === wanted ? [codesOf(table, item)] : [])),
+    );
+    const found = deadEdgesIn({ trie, added: [], masked: new Map(shared.entries()) }, own);
+    const alive = walk(trie).filter(([item]) => role[item] === 2);
+    for (const [level, dead] of findDeadEdges(trie, [...shared, ...own]).entries()) {
+      expect(found[level]).toEqual(expect.arrayContaining(dead));
+      const prefixOf = ([, codes]) => `${codes.slice(0, level + 1)}`;
+      const prefixes = [...new Set(walk(trie).map(prefixOf))];
+      for (const { edge } of found[level])
+        expect(alive.map(prefixOf)).not.toContain(prefixes[edge]);
+    }
+  });
+  fc.assert(agrees, { seed: 10 });
 });
 
 test("past the memory budget, the trie that was used longest ago goes", () => {

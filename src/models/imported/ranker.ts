@@ -9,6 +9,8 @@ import type { ImportedModel } from "./model.js";
 import { ImportedScorer } from "./scorer.js";
 
 export class ImportedRanker implements Ranker {
+  private readonly knownParts = new WeakMap<Bitmap, Bitmap>();
+
   private constructor(
     private readonly known: Bitmap,
     private readonly tries: LiveTries,
@@ -64,6 +66,9 @@ export class ImportedRanker implements Ranker {
   }
 
   private knownOf(eligible: EligibleItems): EligibleItems {
-    return { ...eligible, items: eligible.items.new_intersection(this.known) };
+    const items =
+      this.knownParts.get(eligible.items) ?? eligible.items.new_intersection(this.known);
+    this.knownParts.set(eligible.items, items);
+    return { ...eligible, items };
   }
 }

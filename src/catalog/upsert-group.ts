@@ -1,0 +1,172 @@
+// Commits several upserts of items together, in two statements. Each keeps its own version and result.
+
+import type { Limits } from "../limits.js";
+import { type HeldType, typesHeld } from "./attributes.js";
+import { lockCatalog } from "./change-log.js";
+import { type LiveItem, liveItems } from "./changes.js";
+import type { Database, Transaction } from "./database.js";
+import type { ItemInput, Problem } from "./inputs.js";
+import { ItemDraft } from "./item-draft.js";
+import type { Item, ItemWriteResult } from "./items.js";
+
+export interface Upsert {
+  /** The rows that passed validation, each with its index, and the problems of the rest. */
+  valid: [number, ItemInput][];
+  problems: Problem[];
+  atomic: boolean;
+}
+
+/** All that changed after the version `since`, up to `version`. */
+export interface ItemEdits {
+  since: number;
+  version: number;
+  items: LiveItem[];
+  heldTypes: HeldType[];
+}
+
+export interface UpsertResult extends ItemWriteResult {
+  /** Of the whole group. Missing if an item is new or has another parent. */
+  edits?: ItemEdits;
+}
+
+interface Stored {
+  version: number;
+  itemCount: number;
+  items: (LiveItem & { updatedAt: string })[];
+  variantCounts: [number, number][];
+}
+
+/**
+ * The first try holds no lock between its statements, so requests can read in between. If another
+ * process wrote meanwhile, the second takes the lock first.
+ */
+export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<UpsertResult[]> {
+  const attempt = async (tx: Transaction): Promise<UpsertResult[] | undefined> => {
+    const group = new Group(await readStored(tx, upserts), db.limits);
+    const results = upserts.map((upsert) => group.apply(upsert));
+    if (!(await group.store(tx))) return undefined;
+    const edits = group.edits();
+    return results.map((result) => ({ ...result, edits }));
+  };
+  return (await attempt(db.prisma)) ?? ((await lockCatalog(db, attempt)) as UpsertResult[]);
+}
+
+function idsIn({ valid }: Upsert): string[] {
+  return valid.flatMap(([, { id, parentId }]) => (parentId == null ? id : [id, parentId]));
+}
+
+async function readStored(tx: Transaction, upserts: Upsert[]): Promise<Stored> {
+  const moves = upserts.some(({ valid }) => valid.some(([, { parentId }]) => parentId != null));
+  const [{ stored }] = await tx.$queryRaw<{ stored: string }[]>`
+    WITH named AS (${liveItems} WHERE id = ANY(${upserts.flatMap(idsIn)}::text[]))
+    SELECT json_build_object(
+      'version', "catalogVersion", 'itemCount', "itemCount",
+      'items', ARRAY(SELECT to_json(named) FROM named),
+      'variantCounts', ARRAY(
+        SELECT json_build_array("parentNumber", count(*)) FROM "Item"
+        WHERE ${moves}::boolean AND "parentNumber" = ANY(ARRAY(SELECT number FROM named))
+        GROUP BY "parentNumber"))::text AS stored
+    FROM "Store"`;
+  return JSON.parse(stored);
+}
+
+class Group {
+  private version: number;
+  private itemCount: number;
+  private variantCounts: Map<number, number>;
+  private readonly items = new Map<string, Item>();
+  private readonly changed = new Map<string, Item>();
+  private readonly log: { version: number; itemNumbers: number[] }[] = [];
+  private readonly heldTypes: (HeldType & { addedIn: number })[] = [];
+
+  constructor(
+    private readonly stored: Stored,
+    private readonly limits: Limits,
+  ) {
+    this.version = stored.version;
+    this.itemCount = stored.itemCount;
+    this.variantCounts = new Map(stored.variantCounts);
+    for (const { blocked, parentId, ...item } of stored.items) {
+      this.items.set(item.id, {
+        ...item,
+        contentVersion: BigInt(item.contentVersion),
+        createdAt: new Date(item.createdAt),
+        updatedAt: new Date(item.updatedAt),
+      });
+    }
+  }
+
+  /** On top of those before it. One that is refused leaves nothing behind. */
+  apply(upsert: Upsert): ItemWriteResult {
+    const { itemCount, limits } = this;
+    const version = this.version + 1;
+    const stored = idsIn(upsert).flatMap((id) => this.items.get(id) ?? []);
+    const variantCounts = new Map(this.variantCounts);
+    const draft = new ItemDraft({ stored, variantCounts, itemCount, version, limits });
+    const refused = draft.applyAll(upsert.valid);
+    const problems = [...upsert.problems, ...refused];
+    problems.sort((a, b) => Number(a.path[0]) - Number(b.path[0]));
+    if (upsert.atomic && problems.length > 0) {
+      return { count: 0, changed: 0, problems, catalogVersion: this.version };
+    }
+
+    const changed = draft.changedItems();
+    if (changed.length > 0) {
+      Object.assign(this, { version, variantCounts, itemCount: draft.itemCount });
+      for (const item of changed) {
+        this.items.set(item.id, item);
+        this.changed.set(item.id, item);
+      }
+      this.log.push({ version, itemNumbers: changed.map(({ number }) => number) });
+      for (const type of typesHeld(changed)) this.heldTypes.push({ ...type, addedIn: version });
+    }
+    const count = upsert.valid.length - refused.length;
+    return { count, changed: changed.length, problems, catalogVersion: this.version };
+  }
+
+  /** False, with nothing written, if the catalog is no longer at the version that was read. */
+  async store(tx: Transaction): Promise<boolean> {
+    if (this.log.length === 0) return true;
+    const items = [...this.changed.values()].map((item) => ({
+      ...item,
+      contentVersion: String(item.contentVersion),
+    }));
+    // Each part waits on `counter`, which takes the lock and then tests the version.
+    const written = await tx.$executeRaw`
+      WITH counter AS (
+        UPDATE "Store" SET "catalogVersion" = ${this.version}, "itemCount" = ${this.itemCount}
+        WHERE "catalogVersion" = ${this.stored.version} RETURNING 1),
+      log AS (
+        INSERT INTO "Change" (version, "itemNumbers", "setIds")
+        SELECT version, "itemNumbers", '{}'
+        FROM json_populate_recordset(NULL::"Change", ${JSON.stringify(this.log)}::json)
+        WHERE EXISTS (SELECT FROM counter)),
+      types AS (
+        INSERT INTO "HeldType"
+        SELECT * FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(this.heldTypes)}::json)
+        WHERE EXISTS (SELECT FROM counter) ON CONFLICT DO NOTHING)
+      INSERT INTO "Item"
+      SELECT * FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(items)}::json)
+      WHERE EXISTS (SELECT FROM counter)
+      ON CONFLICT (number) DO UPDATE SET
+        title = excluded.title, description = excluded.description, attributes = excluded.attributes,
+        "parentNumber" = excluded."parentNumber", deleted = false,
+        "contentVersion" = excluded."contentVersion",
+        "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt"`;
+    return written > 0;
+  }
+
+  /** An ID with no item can be blocked without a new version, so a new item has to be read back. */
+  edits(): ItemEdits | undefined {
+    const items = this.stored.items.flatMap((before): LiveItem[] => {
+      const item = this.changed.get(before.id);
+      if (!item || before.deleted || before.parentNumber !== item.parentNumber) return [];
+      const { title, description, attributes, contentVersion } = item;
+      return [
+        { ...before, title, description, attributes, contentVersion: Number(contentVersion) },
+      ];
+    });
+    if (items.length < this.changed.size) return undefined;
+    return { since: this.stored.version, version: this.version, items, heldTypes: this.heldTypes };
+  }
+}
