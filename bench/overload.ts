@@ -9,14 +9,15 @@ import { median } from "./timing.js";
 const [seconds, retryAfterMs, patienceMs] = [60, 1000, 500];
 const clients = 2 * readLimits(process.env).requestsInFlight;
 
-type Outcome = "answered" | "refused" | "left";
+type Outcome = "answered" | "refused" | "left" | "reset";
 
 async function residentMegabytes(pid: number): Promise<number> {
   const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
   return Number(stdout) / 1024;
 }
 
-function outcomeOf(error: Error): Outcome {
+function outcomeOf(error: NodeJS.ErrnoException): Outcome {
+  if (error.code === "ECONNRESET") return "reset";
   if (error.name === "TimeoutError") return "left";
   if (error.message.includes("The server is busy")) return "refused";
   throw error;
@@ -27,7 +28,7 @@ export async function overload(
   pid: number,
   request: (signal?: AbortSignal) => Promise<unknown>,
 ): Promise<void> {
-  const timesMs: Record<Outcome, number[]> = { answered: [], refused: [], left: [] };
+  const timesMs: Record<Outcome, number[]> = { answered: [], refused: [], left: [], reset: [] };
   const memory = [await residentMegabytes(pid)];
   const client = async (_: unknown, at: number): Promise<void> => {
     await setTimeout((at * retryAfterMs) / clients);
@@ -55,8 +56,6 @@ export async function overload(
     const [middle, tail] = [0.5, 0.99].map((share) =>
       Math.round(times[Math.floor(share * times.length)] ?? 0),
     );
-    console.log(
-      `  ${outcome}: ${Math.round(times.length / seconds)} a second, after ${middle} ms (99th percentile ${tail})`,
-    );
+    console.log(`  ${outcome}: ${times.length}, after ${middle} ms (99th percentile ${tail})`);
   }
 }

@@ -106,7 +106,8 @@ function unavailable(message: string): Error {
 
 async function bind(app: FastifyInstance, { host, port }: Address): Promise<number> {
   try {
-    await app.listen({ host, port });
+    // The default of 511 is less than a burst of clients, each of which should get its refusal.
+    await app.listen({ host, port, backlog: 4096 });
     return (app.server.address() as AddressInfo).port;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
