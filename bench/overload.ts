@@ -9,7 +9,7 @@ import { median } from "./timing.js";
 const [seconds, retryAfterMs, patienceMs] = [60, 1000, 500];
 const clients = 2 * readLimits(process.env).requestsInFlight;
 
-type Outcome = "answered" | "refused" | "left" | "reset";
+type Outcome = "answered" | "refused" | "left" | "unreached";
 
 async function residentMegabytes(pid: number): Promise<number> {
   const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
@@ -17,7 +17,7 @@ async function residentMegabytes(pid: number): Promise<number> {
 }
 
 function outcomeOf(error: NodeJS.ErrnoException): Outcome {
-  if (error.code === "ECONNRESET") return "reset";
+  if (error.code === "ECONNRESET" || error.code === "UND_ERR_CONNECT_TIMEOUT") return "unreached";
   if (error.name === "TimeoutError") return "left";
   if (error.message.includes("The server is busy")) return "refused";
   throw error;
@@ -28,7 +28,7 @@ export async function overload(
   pid: number,
   request: (signal?: AbortSignal) => Promise<unknown>,
 ): Promise<void> {
-  const timesMs: Record<Outcome, number[]> = { answered: [], refused: [], left: [], reset: [] };
+  const timesMs: Record<Outcome, number[]> = { answered: [], refused: [], left: [], unreached: [] };
   const memory = [await residentMegabytes(pid)];
   const client = async (_: unknown, at: number): Promise<void> => {
     await setTimeout((at * retryAfterMs) / clients);
