@@ -15,7 +15,8 @@ export interface Usage {
 
 export interface Server {
   /** Throws on any error, a mutation's userErrors included. */
-  ask<Data>(query: string, variables?: object): Promise<Data>;
+  ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data>;
+  pid: number;
   stop(): Promise<Usage>;
 }
 
@@ -24,6 +25,7 @@ const reportUsage = `data:text/javascript,process.on("exit", () => console.log(J
 const key = "the-key-of-the-benchmark";
 
 interface Running {
+  pid: number;
   lines: AsyncIterator<string>;
   interrupt(): void;
   finish(): Promise<Usage>;
@@ -38,6 +40,7 @@ export function startCommand(args: string[], settings = {}): Running {
   child.stderr.on("data", (text) => (output.stderr += text));
   const closed = once(child, "close");
   return {
+    pid: child.pid as number,
     lines: createInterface(child.stdout)[Symbol.asyncIterator](),
     interrupt: () => void child.kill("SIGINT"),
     async finish(): Promise<Usage> {
@@ -54,7 +57,7 @@ export function startCommand(args: string[], settings = {}): Running {
 
 /** `args` start with serve or demo. */
 export async function startServer(args: string[], settings = {}): Promise<Server> {
-  const { lines, interrupt, finish } = startCommand([...args, "--port", "0"], settings);
+  const { pid, lines, interrupt, finish } = startCommand([...args, "--port", "0"], settings);
   let origin: string | undefined;
   while (!origin) {
     const line = await lines.next();
@@ -63,12 +66,14 @@ export async function startServer(args: string[], settings = {}): Promise<Server
   }
   const pool = new Pool(origin);
   return {
-    async ask<Data>(query: string, variables?: object): Promise<Data> {
+    pid,
+    async ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data> {
       const { body } = await pool.request({
         path: "/graphql",
         method: "POST",
         headers: { "content-type": "application/json", authorization: `Bearer ${key}` },
         body: JSON.stringify({ query, variables }),
+        signal,
       });
       const text = await body.text();
       if (/"errors":|"userErrors":\[\{/.test(text)) throw new Error(text);
