@@ -11,6 +11,11 @@ export class BestItems {
 
   constructor(private readonly count: number) {}
 
+  /** No lower score can be among the best. */
+  get floor(): number {
+    return this.worst?.score ?? -Infinity;
+  }
+
   offer(item: number, score: number): void {
     const { worst } = this;
     if (worst && (score < worst.score || (score === worst.score && item > worst.item))) return;

@@ -1,67 +1,103 @@
-// The best rows of a whole catalog for many queries at once, by dot product, as validation needs.
+// The best rows of a table for many queries at once, by dot product.
 
-import { BestItems } from "../engine/best-items.js";
+import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Graph } from "../tensor/graph.js";
 import { indicesBelow, type Matrix, rowRange } from "../tensor/matrix.js";
-import { matmul, transpose } from "../tensor/ops.js";
+import { matmul, mul, transpose } from "../tensor/ops.js";
 import {
-  dequantized,
   type QuantizedRows,
   quantizedFeeds,
   quantizedInput,
   takeQuantized,
 } from "../tensor/quantized.js";
-import { floatsOf, type SessionOptions, withSession } from "../tensor/session.js";
+import { compile, floatsOf, type Session, type SessionOptions } from "../tensor/session.js";
 
 const queriesPerRun = 256;
 const rowsPerRun = 4_096;
 const pairsPerCheck = 3e8;
+
+type MaskedOf = (query: number) => Iterable<number>;
+
+export class RowScorer {
+  private constructor(
+    private readonly session: Session,
+    private readonly vectors: QuantizedRows,
+  ) {}
+
+  static async compile(vectors: QuantizedRows, options?: SessionOptions): Promise<RowScorer> {
+    const graph = new Graph();
+    const { values, scales } = quantizedInput(graph, "rows", ["row", vectors.width]);
+    const queries = graph.input("queries", "float32", ["query", vectors.width]);
+    return new RowScorer(
+      await compile({ products: mul(matmul(queries, transpose(values)), scales) }, options),
+      vectors,
+    );
+  }
+
+  /** For each query the best `count` of `rows`, best first, less those that `maskedOf` names. */
+  async best(
+    queries: Matrix,
+    rows: Int32Array,
+    count: number,
+    maskedOf: MaskedOf,
+  ): Promise<ScoredItem[][]> {
+    const masks = Array.from({ length: queries.shape[0] }, (_, query) => new Set(maskedOf(query)));
+    const bests = masks.map(() => new BestItems(count));
+    for (let from = 0; from < rows.length; from += rowsPerRun) {
+      const block = rows.subarray(from, from + rowsPerRun);
+      const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, block));
+      const products = floatsOf((await this.session.run({ queries, ...feeds })).products);
+      bests.forEach((best, query) => {
+        offerAll(best, block, products.subarray(query * block.length), masks[query]);
+      });
+    }
+    return bests.map((best) => best.best());
+  }
+
+  release(): Promise<void> {
+    return this.session.release();
+  }
+}
 
 /** How many cases one check of validation can afford in a catalog of this size. */
 export function casesPerCheck(rowCount: number): number {
   return Math.max(2_000, Math.floor(pairsPerCheck / rowCount));
 }
 
-/** For each query its best `count` rows, best first, less those that `maskedOf` names. */
-export function topRows(
-  queries: Matrix, // [query, width]
+/** As `RowScorer.best`, for any number of queries, in the whole table. */
+export async function topRows(
+  queries: Matrix,
   vectors: QuantizedRows,
   count: number,
-  maskedOf: (query: number) => Iterable<number>,
-  options: SessionOptions & { onProgress?(done: number, total: number): void } = {},
+  maskedOf: MaskedOf,
+  options: SessionOptions & { onProgress(done: number, total: number): void },
 ): Promise<Int32Array[]> {
-  const [queryCount, width] = queries.shape;
+  const scorer = await RowScorer.compile(vectors, options);
   const all = indicesBelow(vectors.scales.length);
-  const graph = new Graph();
-  const rows = dequantized(quantizedInput(graph, "rows", ["row", width]));
-  const products = matmul(graph.input("queries", "float32", ["query", width]), transpose(rows));
-  return withSession({ products }, options, async (session) => {
-    const lists: Int32Array[] = [];
-    for (let first = 0; first < queryCount; first += queriesPerRun) {
+  const lists: Int32Array[] = [];
+  try {
+    for (let first = 0; first < queries.shape[0]; first += queriesPerRun) {
       const some = rowRange(queries, first, first + queriesPerRun);
-      const masked = Array.from({ length: some.shape[0] }, (_, at) => [...maskedOf(first + at)]);
-      const bests = masked.map(() => new BestItems(count));
-      for (let from = 0; from < all.length; from += rowsPerRun) {
-        const block = takeQuantized(vectors, all.subarray(from, from + rowsPerRun));
-        const outputs = await session.run({ queries: some, ...quantizedFeeds("rows", block) });
-        const size = block.scales.length;
-        bests.forEach((best, at) => {
-          const scores = floatsOf(outputs.products).subarray(at * size, (at + 1) * size);
-          offerAll(best, scores, from, masked[at]);
-        });
+      for (const list of await scorer.best(some, all, count, (at) => maskedOf(first + at))) {
+        lists.push(Int32Array.from(list, ({ item }) => item));
       }
-      for (const best of bests) lists.push(Int32Array.from(best.best(), ({ item }) => item));
-      options.onProgress?.(lists.length, queryCount);
+      options.onProgress(lists.length, queries.shape[0]);
     }
-    return lists;
-  });
+  } finally {
+    await scorer.release();
+  }
+  return lists;
 }
 
-function offerAll(best: BestItems, scores: Float32Array, firstRow: number, masked: number[]): void {
-  for (const row of masked) {
-    if (row >= firstRow && row < firstRow + scores.length) scores[row - firstRow] = -Infinity;
-  }
-  for (let at = 0; at < scores.length; at++) {
-    if (scores[at] > -Infinity) best.offer(firstRow + at, scores[at]);
+function offerAll(
+  best: BestItems,
+  rows: Int32Array,
+  scores: Float32Array,
+  masked: Set<number>,
+): void {
+  for (let at = 0, { floor } = best; at < rows.length; at++) {
+    if (scores[at] < floor || masked.has(rows[at])) continue;
+    best.offer(rows[at], scores[at]);
+    floor = best.floor;
   }
 }

@@ -2,11 +2,13 @@
 
 import type { Random } from "../tensor/random.js";
 import { type Case, countEvents, type Histories, keepEvents } from "./histories.js";
+import { clamp } from "./settings.js";
 import type { CurvePoint, Figures, TrainingReport } from "./training.js";
 
 /** With fewer, chance would decide when to stop. */
 const leastCases = 200;
-const mostCases = 25_000;
+/** Each case is ranked against the whole catalog, so a large one gets fewer. */
+const mostPairs = 5e9;
 /** A long history gives one event in this many, so that a few users still give enough. */
 const eventsPerCase = 20;
 
@@ -19,8 +21,13 @@ export interface HeldOut {
 }
 
 /** Undefined if there are too few events. */
-export function holdOut(histories: Histories, random: Random): HeldOut | undefined {
+export function holdOut(
+  histories: Histories,
+  itemCount: number,
+  random: Random,
+): HeldOut | undefined {
   const { offsets } = histories;
+  const mostCases = clamp(mostPairs / itemCount, 5_000, 25_000);
   const ends = offsets.slice(1);
   const cases: Case[] = [];
   for (const user of random.sample(ends.length)) {

@@ -15,7 +15,7 @@ export interface RankingThreads {
   stop(): Promise<void>;
 }
 
-/** Each thread holds a copy of the model, since ONNX Runtime takes no shared memory as input. */
+/** The threads share the item tables in `bytes`. Each has its own weights and tries. */
 export async function startRanking(
   bytes: Uint8Array,
   count: number,

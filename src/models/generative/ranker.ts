@@ -22,8 +22,8 @@ import type { GenerativeModel } from "./model.js";
 import { ServingGraphs } from "./serving-graphs.js";
 import { Signals } from "./signals.js";
 
-const mostRescored = 4096;
-const mostScoredByCodes = 128;
+const mostRescored = 1024;
+const mostScoredByCodes = 64;
 
 export class GenerativeRanker implements Ranker {
   private readonly search: CodeSearch<State>;

@@ -35,7 +35,7 @@ export async function trainGenerative(
   const histories = withExamples(data.histories);
   const resolved = resolveSettings(given, itemCount, countExamples(histories));
   const random = new Random(resolved.seed);
-  const heldOut = holdOut(histories, random);
+  const heldOut = holdOut(histories, itemCount, random);
   const training = heldOut?.training ?? histories;
   const eventCounts = countEvents(data.histories, itemCount);
   const { content, ...items } = await prepareItems(
