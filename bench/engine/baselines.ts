@@ -2,21 +2,10 @@
 
 import { BestItems, type ScoredItem } from "../../src/engine/best-items.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
+import { freeSearchGraph } from "../../src/engine/free-search.js";
 import type { CodeTable } from "../../src/engine/sort.js";
 import { Graph, type Tensor, type Value } from "../../src/tensor/graph.js";
-import {
-  add,
-  concat,
-  div,
-  gatherElements,
-  matmul,
-  mul,
-  reshape,
-  sub,
-  topK,
-  transpose,
-  unsqueeze,
-} from "../../src/tensor/ops.js";
+import { matmul, reshape, topK, transpose } from "../../src/tensor/ops.js";
 import { Random } from "../../src/tensor/random.js";
 import { compile, floatsOf, intsOf, type Session } from "../../src/tensor/session.js";
 import { batch, beamWidth, type Shape, type Subject, width } from "./subjects.js";
@@ -33,25 +22,15 @@ export async function unconstrained(
 ): Promise<Decode> {
   const graph = new Graph();
   const { nextCode } = model(graph);
-  const keep = graph.constant(BigInt64Array.of(BigInt(beamWidth)), [1]);
-  const first = topK(reshape(nextCode([]), ["batch", -1]), keep, beamWidth);
-  let [scores, prefix] = [first.values, [first.indices]];
-  for (let level = 1; level < depth; level++) {
-    const sums = add(nextCode(prefix), unsqueeze(scores, 2));
-    const best = topK(reshape(sums, ["batch", -1]), keep, beamWidth);
-    const parents = div(best.indices, codebookSize);
-    prefix = [
-      ...prefix.map((codes) => gatherElements(codes, parents, 1)),
-      sub(best.indices, mul(parents, codebookSize)),
-    ];
-    scores = best.values;
-  }
-  const session = await compile({ codes: concat(prefix, 1) });
+  const session = await compile({
+    codes: freeSearchGraph(graph, { depth, codebookSize }, beamWidth, nextCode),
+  });
   return async () => {
     const codes = intsOf((await session.run(feeds)).codes); // [batch, level, beam]
+    const levels = [...Array(depth).keys()];
     return requests.map((row) =>
       Array.from({ length: beamWidth }, (_, beam) =>
-        prefix.map((_, level) => codes[(row * depth + level) * beamWidth + beam]),
+        levels.map((level) => codes[(row * depth + level) * beamWidth + beam]),
       ),
     );
   };

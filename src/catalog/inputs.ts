@@ -12,6 +12,7 @@ export interface ItemInput {
   title?: string | null;
   description?: string | null;
   parentId?: string | null;
+  vector?: readonly number[] | null;
   attributes?: unknown;
 }
 

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../limits.js";
 import { contentOf, mergeAttributes } from "./attributes.js";
 import type { ItemInput, Problem } from "./inputs.js";
+import { hashOfVector } from "./item-vectors.js";
 import type { Item } from "./items.js";
 import { checkBytes, invalid, within } from "./validation.js";
 
@@ -19,6 +20,8 @@ export interface DraftBase {
 
 export class ItemDraft {
   itemCount: number;
+  /** By item ID, the vectors that applied rows gave or removed. */
+  readonly vectors = new Map<string, readonly number[] | null>();
   private readonly stored: Map<string, Item>;
   private readonly items: Map<string, Item>;
   private readonly now = new Date();
@@ -54,6 +57,7 @@ export class ItemDraft {
       const sameWords =
         before?.deleted === false &&
         before.parentNumber === item.parentNumber &&
+        before.vectorHash === item.vectorHash &&
         isDeepStrictEqual(contentOf(before), contentOf(item));
       const contentVersion = sameWords ? before.contentVersion : BigInt(this.base.version);
       return { ...item, contentVersion, updatedAt: this.now };
@@ -72,6 +76,7 @@ export class ItemDraft {
       title: row.title === undefined ? before.title : row.title,
       description: row.description === undefined ? before.description : row.description,
       attributes: mergeAttributes(before.attributes, row.attributes),
+      vectorHash: row.vector === undefined ? before.vectorHash : hashOfVector(row.vector),
     };
     const { id, title, description, attributes } = item;
     const problem =
@@ -79,6 +84,7 @@ export class ItemDraft {
       (row.parentId === undefined ? undefined : this.setParent(item, row.parentId));
     if (problem) return problem;
     this.items.set(id, item);
+    if (item.vectorHash !== before.vectorHash) this.vectors.set(id, row.vector ?? null);
     this.itemCount = Math.max(this.itemCount, item.number + 1);
     return undefined;
   }
@@ -114,6 +120,7 @@ export class ItemDraft {
       description: null,
       parentNumber: null,
       attributes: {},
+      vectorHash: null,
       deleted: false,
       contentVersion: 0n,
       createdAt: this.now,

@@ -108,12 +108,16 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
       WITH named AS (
         SELECT number FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted)
       UPDATE "Item" SET deleted = true, title = NULL, description = NULL, attributes = '{}',
-        "parentNumber" = NULL, "updatedAt" = now()
+        "parentNumber" = NULL, "vectorHash" = NULL, "updatedAt" = now()
       WHERE number = ANY(ARRAY(
         SELECT number FROM named
         UNION SELECT number FROM "Item" WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))))
       RETURNING number, id`;
-    if (deleted.length > 0) await log({ itemNumbers: deleted.map(({ number }) => number) });
+    const itemNumbers = deleted.map(({ number }) => number);
+    if (deleted.length > 0) {
+      await tx.$executeRaw`DELETE FROM "ItemVector" WHERE number = ANY(${itemNumbers}::int[])`;
+      await log({ itemNumbers });
+    }
     const found = new Set(deleted.map(({ id }) => id));
     const problems = ids.flatMap((id, index): Problem[] =>
       found.has(id)

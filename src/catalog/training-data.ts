@@ -2,20 +2,29 @@
 
 import { InputError } from "../errors.js";
 import type { ItemContent, TrainingData } from "../models/training.js";
-import { contentOf } from "./attributes.js";
 import { headVersion } from "./change-log.js";
 import type { Database } from "./database.js";
+import { contentsOf } from "./item-vectors.js";
 import { scanItems } from "./items.js";
 
 export interface CatalogTrainingData extends TrainingData {
   itemNumbers: Int32Array; // [row]
+  ids: string[]; // [row]
   /** Read first: an item that changes during the read counts as changed after the training. */
   catalogVersion: number;
 }
 
+type ItemData = Omit<CatalogTrainingData, "histories">;
+
+export async function readItemData(db: Database): Promise<ItemData> {
+  const { data } = await readItems(db);
+  if (data.ids.length === 0)
+    throw new InputError("There are no items. Run: espalier import items FILE");
+  return data;
+}
+
 export async function readTrainingData(db: Database): Promise<CatalogTrainingData> {
-  const catalogVersion = await headVersion(db);
-  const { contents, itemNumbers, rowOfId } = await readItems(db);
+  const { data, rowOfId } = await readItems(db);
   const offsets = [0];
   const [items, types, ratings, seconds]: number[][] = [[], [], [], []];
   const typeCodes = new Map<string, number>();
@@ -49,30 +58,32 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
     seconds: Float64Array.from(seconds),
     typeNames: [...typeCodes.keys()],
   };
-  return { contents, histories, itemNumbers: Int32Array.from(itemNumbers), catalogVersion };
+  return { ...data, histories };
 }
 
 /** A variant has no row of its own: its ID leads to its parent's. */
-async function readItems(
-  db: Database,
-): Promise<{ contents: ItemContent[]; itemNumbers: number[]; rowOfId: Map<string, number> }> {
+async function readItems(db: Database): Promise<{ data: ItemData; rowOfId: Map<string, number> }> {
+  const catalogVersion = await headVersion(db);
   const contents: ItemContent[] = [];
+  const ids: string[] = [];
   const rowOfNumber = new Map<number, number>();
   const listedAs = new Map<string, number>();
   for await (const page of scanItems(db.prisma)) {
-    for (const item of page) {
-      if (item.deleted) continue;
-      listedAs.set(item.id, item.parentNumber ?? item.number);
-      if (item.parentNumber === null)
-        rowOfNumber.set(item.number, contents.push(contentOf(item)) - 1);
-    }
+    const items = page.filter(({ deleted }) => !deleted);
+    for (const { id, number, parentNumber } of items) listedAs.set(id, parentNumber ?? number);
+    const listed = items.filter(({ parentNumber }) => parentNumber === null);
+    for (const { id, number } of listed) rowOfNumber.set(number, ids.push(id) - 1);
+    contents.push(...(await contentsOf(db, listed)));
   }
   const rowOfId = new Map<string, number>();
   for (const [id, number] of listedAs) {
     const row = rowOfNumber.get(number);
     if (row !== undefined) rowOfId.set(id, row);
   }
-  return { contents, itemNumbers: [...rowOfNumber.keys()], rowOfId };
+  return {
+    data: { contents, ids, itemNumbers: Int32Array.from(rowOfNumber.keys()), catalogVersion },
+    rowOfId,
+  };
 }
 
 type EventRow = [itemId: string, type: string, rating: number | null, seconds: number];

@@ -32,7 +32,7 @@ export interface UpsertResult extends ItemWriteResult {
 interface Stored {
   version: number;
   itemCount: number;
-  items: (LiveItem & { updatedAt: string })[];
+  items: (LiveItem & { updatedAt: string; vectorHash: string | null })[];
   variantCounts: [number, number][];
 }
 
@@ -76,6 +76,7 @@ class Group {
   private variantCounts: Map<number, number>;
   private readonly items = new Map<string, Item>();
   private readonly changed = new Map<string, Item>();
+  private readonly vectors = new Map<number, number[] | null>();
   private readonly log: { version: number; itemNumbers: number[] }[] = [];
   private readonly heldTypes: (HeldType & { addedIn: number })[] = [];
 
@@ -116,6 +117,9 @@ class Group {
       for (const item of changed) {
         this.items.set(item.id, item);
         this.changed.set(item.id, item);
+        const vector = draft.vectors.get(item.id);
+        // Rounded first, since PostgreSQL refuses a number too small for 32 bits.
+        if (vector !== undefined) this.vectors.set(item.number, vector?.map(Math.fround) ?? null);
       }
       this.log.push({ version, itemNumbers: changed.map(({ number }) => number) });
       for (const type of typesHeld(changed)) this.heldTypes.push({ ...type, addedIn: version });
@@ -131,6 +135,7 @@ class Group {
       ...item,
       contentVersion: String(item.contentVersion),
     }));
+    const vectors = Array.from(this.vectors, ([number, vector]) => ({ number, vector }));
     // Each part waits on `counter`, which takes the lock and then tests the version.
     const written = await tx.$executeRaw`
       WITH counter AS (
@@ -144,13 +149,21 @@ class Group {
       types AS (
         INSERT INTO "HeldType"
         SELECT * FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(this.heldTypes)}::json)
-        WHERE EXISTS (SELECT FROM counter) ON CONFLICT DO NOTHING)
+        WHERE EXISTS (SELECT FROM counter) ON CONFLICT DO NOTHING),
+      given AS (
+        SELECT * FROM json_populate_recordset(NULL::"ItemVector", ${JSON.stringify(vectors)}::json)
+        WHERE EXISTS (SELECT FROM counter)),
+      removed AS (
+        DELETE FROM "ItemVector" WHERE number = ANY(ARRAY(SELECT number FROM given WHERE vector IS NULL))),
+      kept AS (
+        INSERT INTO "ItemVector" SELECT * FROM given WHERE vector IS NOT NULL
+        ON CONFLICT (number) DO UPDATE SET vector = excluded.vector)
       INSERT INTO "Item"
       SELECT * FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(items)}::json)
       WHERE EXISTS (SELECT FROM counter)
       ON CONFLICT (number) DO UPDATE SET
         title = excluded.title, description = excluded.description, attributes = excluded.attributes,
-        "parentNumber" = excluded."parentNumber", deleted = false,
+        "parentNumber" = excluded."parentNumber", deleted = false, "vectorHash" = excluded."vectorHash",
         "contentVersion" = excluded."contentVersion",
         "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt"`;
     return written > 0;

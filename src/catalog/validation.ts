@@ -7,6 +7,7 @@ type Path = Problem["path"];
 
 // An attribute's name goes into an index, whose entries PostgreSQL limits to about 2,700 bytes.
 const longestName = 256;
+const longestVector = 4096;
 
 /** PostgreSQL stores neither NUL nor half of a surrogate pair. */
 export function isStorable(text: string): boolean {
@@ -52,8 +53,24 @@ export function checkItem(row: ItemInput, limits: Limits): Problem | undefined {
     checkText(["description"], row.description) ??
     (row.parentId == null ? undefined : checkId(["parentId"], row.parentId, limits)) ??
     checkAttributes(row.attributes) ??
+    checkVector(row.vector) ??
     checkBytes(row, limits)
   );
+}
+
+function checkVector(vector: ItemInput["vector"]): Problem | undefined {
+  if (vector == null) return undefined;
+  if (vector.length < 1 || vector.length > longestVector) {
+    return invalid(
+      ["vector"],
+      `The vector has ${vector.length} numbers. Give from 1 to ${longestVector}, or null to remove it.`,
+    );
+  }
+  // Its square must still fit in 32 bits.
+  const odd = vector.findIndex((number) => !(Math.abs(number) < 1e15));
+  return odd < 0
+    ? undefined
+    : invalid(["vector", odd], "A vector's numbers must lie between -1e15 and 1e15.");
 }
 
 export function checkUser(row: UserInput, limits: Limits): Problem | undefined {

@@ -1,14 +1,21 @@
 // espalier evaluate
 
-import { Command, Option } from "commander";
-import { evaluate, type Report } from "../evaluation/evaluate.js";
-import { cutoffs } from "../evaluation/metrics.js";
-import type { SplitName } from "../evaluation/split.js";
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { EvaluationTask } from "../evaluation/evaluate.js";
+import { protocols } from "../evaluation/split.js";
 import { readLimits } from "../limits.js";
 import { wholeNumber } from "./arguments.js";
+import { decodingsIn } from "./decodings.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
+import { tablesOf } from "./evaluation-tables.js";
 import { interruption } from "./interrupt.js";
-import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";
+import {
+  addModelOptions,
+  type ModelOptions,
+  pairsIn,
+  taskOf,
+  withProgress,
+} from "./model-options.js";
 import {
   addStorageOptions,
   requireDatabase,
@@ -16,51 +23,95 @@ import {
   withDatabase,
 } from "./storage.js";
 
-interface Options extends ModelOptions, StorageOptions, DeviceOptions {
-  split: SplitName;
-  beamWidth?: number;
+interface Options
+  extends ModelOptions,
+    StorageOptions,
+    DeviceOptions,
+    Omit<EvaluationTask, "models" | "decodings"> {
+  compare?: string[];
+  decoding?: string[];
   json?: boolean;
 }
 
+const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
 export function evaluateCommand(): Command {
+  const protocol = new Option("--protocol <protocol>", "which events are held out");
   const split = new Option(
     "--split <split>",
-    "which event to predict; choose settings on validation",
+    "which of them to predict; choose settings on validation",
   );
   return addDeviceOption(addStorageOptions(addModelOptions(new Command("evaluate"))))
-    .description("train without each user's last two events, and measure how well it predicts them")
+    .description(
+      "train without some events, and measure how well models and baselines predict them",
+    )
+    .option(
+      "--compare <settings>",
+      'another model, as in "kind=nova-bert fusion=add"; repeat it for more',
+      collect,
+    )
+    .option(
+      "--seeds <numbers>",
+      "train each model with each of these, as in 1,2,3, and give the means",
+      seedsIn,
+    )
+    .addOption(protocol.choices(protocols).default("leave-one-out"))
     .addOption(split.choices(["test", "validation"]).default("test"))
-    .option("--beam-width <width>", "how many prefixes the search keeps (default: 64)", (text) =>
-      wholeNumber(1, readLimits(process.env).beamWidth)(text),
+    .option(
+      "--within <set>",
+      "also measure inside this constraint set; repeat it for more",
+      collect,
+    )
+    .option(
+      "--decoding <options>",
+      'in place of the usual ones, as in "strategy=BEAM beamWidth=16"; repeat it for more',
+      collect,
+    )
+    .option(
+      "--sample <cases>",
+      "predict at most this many events, the same ones in every run",
+      wholeNumber(1, 2 ** 31 - 1),
+    )
+    .option(
+      "--diversity-by <attribute>",
+      "what tells two items apart (default: categories, or the like)",
     )
     .option("--json", "print the results as JSON")
     .action(run);
 }
 
+function seedsIn(text: string): number[] {
+  const seeds = text.split(",").map((part) => wholeNumber(0, 2 ** 31 - 1)(part.trim()));
+  if (new Set(seeds).size < seeds.length) throw new InvalidArgumentError("Give each seed once.");
+  return seeds;
+}
+
+/** A model of the first one's kind starts from its settings. */
+async function modelsOf(options: Options): Promise<EvaluationTask["models"]> {
+  const models = [{ name: options.kind, ...(await taskOf(options)) }];
+  for (const text of new Set(options.compare)) {
+    const { kind = options.kind, ...own } = pairsIn("--compare", text);
+    const name = [kind, ...Object.entries(own).map((pair) => pair.join("="))].join(" ");
+    const set = kind === options.kind ? { ...options.set, ...own } : own;
+    if (!models.some((model) => model.name === name))
+      models.push({ name, ...(await taskOf({ kind, set })) });
+  }
+  return models;
+}
+
 async function run(options: Options): Promise<void> {
-  const task = { ...(await taskOf(options)), split: options.split, beamWidth: options.beamWidth };
+  const task = {
+    ...options,
+    models: await modelsOf(options),
+    decodings: options.decoding && decodingsIn(options.decoding, readLimits(process.env)),
+  };
   requireDatabase(options);
   const device = await chooseDevice(options);
   const signal = interruption("The evaluation was interrupted.");
+  // Loaded here, so that the other commands start without the models' code.
+  const { evaluate } = await import("../evaluation/evaluate.js");
   const report = await withDatabase(options, (db) =>
     withProgress(signal, (monitor) => evaluate(db, task, device.announcing(monitor))),
   );
-  console.log(options.json ? JSON.stringify(report, null, 2) : tableOf(report));
-}
-
-function tableOf({ kind, split, users, items, results }: Report): string {
-  const line = (name: string, cells: string[]): string =>
-    name.padEnd(20) + cells.map((cell) => cell.padStart(11)).join("");
-  const headings = cutoffs.flatMap((k) => [`Recall@${k}`, `NDCG@${k}`]);
-  return [
-    `Leave-one-out, ${split} split: a ${kind} model, ${users} users, ${items} items.\n`,
-    line("", [...headings, "Fill"]),
-    ...results.map(({ name, recall, ndcg, fill }) => {
-      const figures = [...cutoffs.flatMap((k) => [recall[k], ndcg[k]]), fill];
-      return line(
-        name,
-        figures.map((figure) => figure.toFixed(4)),
-      );
-    }),
-  ].join("\n");
+  console.log(options.json ? JSON.stringify(report, null, 2) : tablesOf(report));
 }

@@ -7,6 +7,8 @@ import { evaluateCommand } from "./evaluate.js";
 import { importCommand } from "./import.js";
 import { modelCommand } from "./model.js";
 import { serveCommand } from "./serve.js";
+import { settingsCommand } from "./settings.js";
+import { tokenizerCommand } from "./tokenizer.js";
 import { trainCommand } from "./train.js";
 
 const program = new Command("espalier")
@@ -15,6 +17,8 @@ const program = new Command("espalier")
   .addCommand(importCommand())
   .addCommand(trainCommand())
   .addCommand(evaluateCommand())
+  .addCommand(settingsCommand())
+  .addCommand(tokenizerCommand())
   .addCommand(modelCommand())
   .addCommand(serveCommand());
 

@@ -1,7 +1,9 @@
 // What train and evaluate share: the kind of model, its settings, and the progress of its training.
 
 import { type Command, InvalidArgumentError } from "commander";
-import type { TrainingOptions, TrainingTask } from "../workers/training.js";
+import { InputError } from "../errors.js";
+import type { ModelTask } from "../recommend/training.js";
+import type { TrainingOptions } from "../workers/training.js";
 import { ProgressBar } from "./progress.js";
 
 export interface ModelOptions {
@@ -10,16 +12,30 @@ export interface ModelOptions {
 }
 
 export function addModelOptions(command: Command): Command {
-  return command
-    .option("--kind <kind>", "the kind of model", "generative")
-    .option("--set <name=value>", "a setting of the model; repeat it for more", addSetting);
+  return addSetOption(command.option("--kind <kind>", "the kind of model", "generative"));
+}
+
+export function addSetOption(command: Command): Command {
+  return command.option(
+    "--set <name=value>",
+    "one of those that espalier settings lists; repeat it for more",
+    addSetting,
+  );
+}
+
+/** Pairs of name=value, with spaces between them. */
+export function pairsIn(flag: string, text: string): Record<string, string> {
+  const pairs = text
+    .trim()
+    .split(/,?\s+(?=\w+=)/)
+    .map((pair) => /^(\w+)=(.*)$/s.exec(pair));
+  if (pairs.includes(null))
+    throw new InputError(`${flag} "${text}": write name=value, with spaces between several.`);
+  return Object.fromEntries(pairs.map((pair) => [pair?.[1], pair?.[2]]));
 }
 
 /** Refuses a wrong kind or setting before any work is done. */
-export async function taskOf({
-  kind,
-  set: settings = {},
-}: ModelOptions): Promise<Omit<TrainingTask, "data">> {
+export async function taskOf({ kind, set: settings = {} }: ModelOptions): Promise<ModelTask> {
   // Loaded here, so that the other commands start without the models' code.
   const { modelKind } = await import("../models/kinds.js");
   modelKind(kind).checkSettings(settings);

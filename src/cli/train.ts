@@ -12,6 +12,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { describeCodes } from "./tokenizer.js";
 
 export function trainCommand(): Command {
   return addDeviceOption(addStorageOptions(addModelOptions(new Command("train"))))
@@ -36,12 +37,13 @@ async function train(
       ? `Trained and activated the model ${id}.`
       : `Trained the model ${id}. Try it with options.model, and switch to it with activateModel.`,
   );
-  const { validation, warnings = [] } = trainingReportOf(model) ?? {};
+  const { validation, codes, warnings = [] } = trainingReportOf(model) ?? {};
   if (validation) {
     const [own, popular] = [validation.model, validation.popularity].map(
       ({ recall, ndcg }) => `Recall@10 ${recall.toFixed(4)}, NDCG@10 ${ndcg.toFixed(4)}`,
     );
     console.log(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
   }
+  if (codes) console.log(describeCodes(codes));
   for (const warning of warnings) console.error(`Warning: ${warning}`);
 }

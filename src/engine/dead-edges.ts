@@ -1,6 +1,6 @@
 // Finds the prefixes that lead only to masked items, so that none takes a live one's place.
 
-import { startOf, type Trie, type TrieLevel } from "./trie.js";
+import { findEdge, startOf, type Trie } from "./trie.js";
 
 export interface DeadEdge {
   node: number;
@@ -46,14 +46,4 @@ export function findDeadEdges(trie: Trie, maskedCodes: Iterable<ArrayLike<number
 
 function countOf(offsets: Int32Array | undefined, node: number): number {
   return startOf(offsets, node + 1) - startOf(offsets, node);
-}
-
-function findEdge({ offsets, codes }: TrieLevel, node: number, code: number): number {
-  let [low, high] = [startOf(offsets, node), startOf(offsets, node + 1) - 1];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (codes[middle] < code) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

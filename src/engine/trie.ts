@@ -37,6 +37,27 @@ export function startOf(offsets: Int32Array | undefined, node: number): number {
   return offsets ? offsets[node] : node;
 }
 
+/** The edge with this code, or another of the node's if it has none. */
+export function findEdge({ offsets, codes }: TrieLevel, node: number, code: number): number {
+  let [low, high] = [startOf(offsets, node), startOf(offsets, node + 1) - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (codes[middle] < code) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Empty if no item has these codes. */
+export function itemsNamed({ levels, runs, items }: Trie, codes: ArrayLike<number>): number[] {
+  let node = 0;
+  for (const [depth, level] of levels.entries()) {
+    node = findEdge(level, node, codes[depth]);
+    if (level.codes[node] !== codes[depth]) return [];
+  }
+  return [...items.subarray(startOf(runs, node), startOf(runs, node + 1))];
+}
+
 export function buildTrie(items: Int32Array, table: CodeTable, options?: TrieOptions): Trie {
   return finish(buildTrieInSteps(items, table, options));
 }

@@ -1,133 +1,166 @@
-// Trains a model without the held-out events, and asks for every user's list as a client would.
+// Compares models, their decodings and the baselines on one split of the stored events.
 
+import { setImmediate } from "node:timers/promises";
 import type { Database } from "../catalog/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../catalog/training-data.js";
-import type { ScoredItem } from "../engine/best-items.js";
-import type { Histories } from "../models/histories.js";
-import { modelFormat } from "../models/model-file.js";
-import type { ModelSource } from "../recommend/loaded-models.js";
-import { Popularity } from "../recommend/popularity.js";
-import { Recommender } from "../recommend/recommender.js";
-import type { RecommendationOptions } from "../recommend/request.js";
-import { type TrainingOptions, type TrainingTask, trainInThread } from "../workers/training.js";
-import { listLength, type Metrics, metricsOf, type Outcome } from "./metrics.js";
-import { type Case, leaveOneOut, type SplitName } from "./split.js";
+import { InputError } from "../errors.js";
+import { modelKind } from "../models/kinds.js";
+import type { TrainingReport } from "../models/training.js";
+import { LiveCatalog } from "../recommend/live-catalog.js";
+import type { ModelTask } from "../recommend/training.js";
+import { Random } from "../tensor/random.js";
+import type { TrainingOptions } from "../workers/training.js";
+import { baselinesOf } from "./baselines/baselines.js";
+import { labelsOf } from "./labels.js";
+import type { List, Lister, Scope } from "./lists.js";
+import { type Metrics, Tally } from "./metrics.js";
+import { type Decoding, serveOnSplit } from "./served-model.js";
+import { type Protocol, type Split, type SplitName, splitEvents } from "./split.js";
 
-export interface EvaluationTask extends Omit<TrainingTask, "data"> {
+export interface EvaluationTask {
+  models: (ModelTask & { name: string })[];
+  /** Each model is trained once with each. Without them, once with its own. */
+  seeds?: number[];
+  /** By name, for the kinds that generate codes. */
+  decodings?: Record<string, Decoding>;
+  protocol: Protocol;
   split: SplitName;
-  beamWidth?: number;
+  /** Constraint sets, each measured beside the whole catalog. */
+  within?: string[];
+  /** The most cases to ask about in each. */
+  sample?: number;
+  diversityBy?: string;
 }
 
-export interface Report {
-  kind: string;
-  settings: unknown;
-  split: SplitName;
-  users: number;
-  items: number;
-  results: ({ name: string; options?: RecommendationOptions } & Metrics)[];
+export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
+  diversityBy: string;
+  /** One for each model and seed. */
+  trainings: {
+    name: string;
+    kind: string;
+    settings: object;
+    seconds: number;
+    report?: TrainingReport;
+  }[];
+  scopes: {
+    within?: string;
+    items: number;
+    cases: number;
+    results: ({ name: string } & Metrics)[];
+  }[];
 }
 
-type Recommend = (history: number[]) => Promise<ScoredItem[]>;
-
-const decodings: [string, RecommendationOptions][] = [
-  ["beam", { strategy: "BEAM", rescore: true }],
-  ["beam, no rescoring", { strategy: "BEAM", rescore: false }],
-  ["exhaustive", { strategy: "EXHAUSTIVE", rescore: true }],
-];
-const usersAtOnce = 256;
+const usualDecodings: Record<string, Decoding> = {
+  beam: { strategy: "BEAM" },
+  "beam, no rescoring": { strategy: "BEAM", rescore: false },
+  exhaustive: { strategy: "EXHAUSTIVE" },
+  unconstrained: "unconstrained",
+};
+const casesAtOnce = 256;
 
 export async function evaluate(
   db: Database,
-  { split, beamWidth, ...task }: EvaluationTask,
+  task: EvaluationTask,
   monitor: TrainingOptions = {},
 ): Promise<Report> {
   const data = await readTrainingData(db);
-  const { training, cases } = leaveOneOut(data.histories, split);
-  const unsaved = await train(task, { ...data, histories: training }, monitor);
-  // The whole catalog is ranked, so that the figures do not move with today's stock.
-  const recommender = await Recommender.open(db, { unsaved, isEnforced: false });
-  const { items: index } = recommender.live.constraints;
-  const measure = (name: string, recommend: Recommend): Promise<Metrics> =>
-    runCases(name, cases, data.itemNumbers, recommend, monitor);
-  try {
-    const results: Report["results"] = [];
-    for (const [name, decoding] of decodings) {
-      const options = { ...decoding, beamWidth };
-      const metrics = await measure(name, async (history) => {
-        const page = await recommender.rank({
-          recentItemIds: history.map((item) => index.idOf(item)),
-          options: { ...options, model: unsaved.record.id },
-          first: listLength,
-        });
-        return page.entries;
-      });
-      results.push({ name, options, ...metrics });
+  const split = splitEvents(data.histories, task.protocol, task.split);
+  const scopes = await scopesOf(db, data, split, task);
+  const { name: diversityBy, labels } = labelsOf(data.contents, task.diversityBy);
+  const tallies = scopes.map(() => new Map<string, Tally>());
+  const measure = async (name: string, lister: Lister): Promise<void> => {
+    for (const [at, scope] of scopes.entries()) {
+      const tally = tallies[at].get(name) ?? new Tally(data.histories, scope, labels);
+      tallies[at].set(name, tally);
+      tally.add(await listAll(name, lister, scope, monitor));
     }
-    const popular = byPopularity(recommender, training, data.itemNumbers);
-    results.push({ name: "popularity", ...(await measure("popularity", popular)) });
-    const { kind, settings } = unsaved.record;
-    return { kind, settings, split, users: cases.length, items: data.contents.length, results };
-  } finally {
-    await recommender.close();
-  }
-}
-
-async function train(
-  task: Omit<TrainingTask, "data">,
-  data: CatalogTrainingData,
-  monitor: TrainingOptions,
-): Promise<ModelSource> {
-  const { kind, settings, bytes } = await trainInThread({ ...task, data }, monitor);
-  const record = {
-    id: "under-evaluation",
-    kind,
-    settings,
-    report: null,
-    formatVersion: modelFormat,
-    catalogVersion: BigInt(data.catalogVersion),
-    complete: true,
-    createdAt: new Date(),
   };
-  return { record, bytes };
-}
 
-/** By the training events alone, whatever their age. */
-function byPopularity(
-  recommender: Recommender,
-  training: Histories,
-  itemNumbers: Int32Array,
-): Recommend {
-  const { items } = recommender.live.constraints;
-  const popularity = new Popularity(items);
-  popularity.add(
-    Array.from(training.items, (row) => ({
-      itemId: items.idOf(itemNumbers[row]),
-      seconds: 0,
-      count: 1,
+  const trainings: Report["trainings"] = [];
+  for (const { name, kind, settings } of task.models) {
+    const decodings = modelKind(kind).generatesCodes
+      ? (task.decodings ?? usualDecodings)
+      : { "": {} };
+    for (const seeded of task.seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
+      const model = await serveOnSplit(db, { kind, settings: seeded }, data, split, monitor);
+      trainings.push({ name, ...model.trained, seconds: model.trainingSeconds });
+      try {
+        for (const [how, decoding] of Object.entries(decodings))
+          await measure(how ? `${name}: ${how}` : name, model.listerFor(decoding));
+      } finally {
+        await model.close();
+      }
+    }
+  }
+  const fitting = (done: number, total: number): void => {
+    monitor.signal?.throwIfAborted();
+    monitor.report?.({ stage: "Fitting EASE", done, total });
+  };
+  for await (const baseline of baselinesOf({ ...data, training: split.training }, fitting))
+    await measure(...baseline);
+
+  return {
+    protocol: task.protocol,
+    split: task.split,
+    diversityBy,
+    trainings,
+    scopes: scopes.map(({ within, isEligible, cases }, at) => ({
+      within,
+      items: isEligible.reduce((sum, one) => sum + one, 0),
+      cases: cases.length,
+      results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
-  );
-  return async (history) => popularity.best(items.listed, new Set(history), listLength);
+  };
 }
 
-async function runCases(
-  name: string,
-  cases: Case[],
-  itemNumbers: Int32Array,
-  recommend: Recommend,
-  { report, signal }: TrainingOptions,
-): Promise<Metrics> {
-  const outcomeOf = async ({ history, target }: Case): Promise<Outcome> => {
-    const list = await recommend(Array.from(history, (row) => itemNumbers[row]));
+/** Inside a set, only the cases whose item is in it are asked about. */
+async function scopesOf(
+  db: Database,
+  { itemNumbers, ids, histories }: CatalogTrainingData,
+  { cases, newItems }: Split,
+  { within = [], sample = Infinity }: EvaluationTask,
+): Promise<Scope[]> {
+  const live = within.length > 0 ? await LiveCatalog.load(db) : undefined;
+  const asked = newItems && new Set(newItems.asked);
+  return [undefined, ...within].map((set) => {
+    const members =
+      set === undefined
+        ? undefined
+        : live?.constraints.eligible(
+            live.constraints.bind({ constraintSets: [set], isEnforced: false }),
+          );
+    const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
+      Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
+    );
+    const own = cases.filter(({ event }) => isEligible[histories.items[event]]);
+    if (own.length === 0) {
+      throw new InputError(
+        `No held-out event is on an item of the set "${set}". Name a larger set, or import more events.`,
+      );
+    }
     return {
-      position: list.findIndex(({ item }) => item === itemNumbers[target]),
-      length: list.length,
+      within: set,
+      isEligible,
+      onlyIds: asked && Array.from(asked, (row) => ids[row]),
+      cases: Array.from(new Random(1).sample(own.length, sample).sort(), (at) => own[at]),
     };
-  };
-  const outcomes: Outcome[] = [];
-  for (let from = 0; from < cases.length; from += usersAtOnce) {
+  });
+}
+
+async function listAll(
+  stage: string,
+  lister: Lister,
+  scope: Scope,
+  { report, signal }: TrainingOptions,
+): Promise<List[]> {
+  const { cases } = scope;
+  const lists: List[] = [];
+  while (lists.length < cases.length) {
     signal?.throwIfAborted();
-    outcomes.push(...(await Promise.all(cases.slice(from, from + usersAtOnce).map(outcomeOf))));
-    report?.({ stage: name, done: outcomes.length, total: cases.length });
+    lists.push(...(await lister(cases.slice(lists.length, lists.length + casesAtOnce), scope)));
+    report?.({ stage, done: lists.length, total: cases.length });
+    // A baseline never waits for anything, so an interrupt could not get in.
+    await setImmediate();
   }
-  return metricsOf(outcomes);
+  return lists;
 }

@@ -25,6 +25,22 @@ export function readId(text: string): string {
   return wholeNumber(text);
 }
 
+/** Numbers with decimal points, as JSON, NumPy or a spreadsheet writes a list of them. */
+export function readVector(text: string, column: string): number[] | null {
+  if (meansNothing(text)) return null;
+  const parts = text
+    .replace(/^[[({]|[\])}]$/g, "")
+    .trim()
+    .split(/\s*[,;|]\s*|\s+/);
+  // With two kinds of separator, a comma is a decimal one.
+  const isMixed = text.includes(",") && /[;|]|\d\s+-?\d/.test(text);
+  if (!isMixed && parts.every((part) => /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(part)))
+    return parts.map(Number);
+  throw new BadRow(
+    `${column}: ${quoted(text)} is not a vector. Write it like [0.1, -0.25], or keep the column as an attribute with --map vector=`,
+  );
+}
+
 /** 17850.0 is 17850. Any other text stays as it is. */
 export function wholeNumber(text: string): string {
   return /^(-?(?:0|[1-9]\d*))[.,]00?$/.exec(text)?.[1] ?? text;

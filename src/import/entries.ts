@@ -2,7 +2,7 @@
 
 import { checkId, checkItem } from "../catalog/validation.js";
 import { AttributeColumns } from "./attribute-columns.js";
-import { BadRow, quoted, readId, readText, wholeNumber } from "./cells.js";
+import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
 import { nameKey } from "./mapping.js";
 import {
   attempt,
@@ -67,6 +67,7 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
   const readAttributes = attributes.reader();
   const columns = [...fields, ...attributes.uses()];
 
+  const vectorIndex = mapping.get("vector");
   const entryOf = (row: Row): Entry => {
     const id = idOf(row);
     const parentId = field(row, "parentId", readId);
@@ -76,6 +77,10 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
       description: field(row, "description", readText),
       // Some exports name a product as its own parent.
       parentId: parentId === id ? null : parentId,
+      vector:
+        vectorIndex === undefined
+          ? undefined
+          : readVector(row.cells[vectorIndex], table.columns[vectorIndex]),
       attributes: readAttributes(row),
     };
     refuse(checkItem(item, limits), columns);

@@ -32,6 +32,7 @@ export const fieldsOf: Record<Kind, Field[]> = {
       "bodyhtml productdescription itemdescription longdescription desc",
       "body summary overview shortdescription",
     ]),
+    field("vector", ["vector", "embedding embeddings"]),
     field("parentId", ["parentid", "parentitemid parentproductid"]),
   ],
   users: [field("id", ["id", "userid", ...userNames], "user ID")],

@@ -50,8 +50,8 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
   return { columns: file.columns, badRows, run };
 }
 
-function inputOf({ id, title, description, parentId, attributes }: Entry): ItemInput {
-  return { id, title, description, parentId, attributes };
+function inputOf({ id, title, description, parentId, vector, attributes }: Entry): ItemInput {
+  return { id, title, description, parentId, vector, attributes };
 }
 
 async function writeAtOnce(

@@ -10,6 +10,7 @@ export interface Entry {
   title?: string | null;
   description?: string | null;
   parentId?: string | null;
+  vector?: number[] | null;
   attributes: AttributePatch;
   /** What the row says in the columns that tell variants apart, such as size and colour. */
   choices: string[];
@@ -97,6 +98,7 @@ function fillIn([first, ...later]: Entry[]): Joined {
     for (const [name, value] of Object.entries(row.attributes)) {
       entry.attributes[name] = pick(entry.attributes[name], value);
     }
+    entry.vector = pick(entry.vector, row.vector);
     entry.sku ||= row.sku;
     if (disagrees) disagreeingRows++;
   }

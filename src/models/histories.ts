@@ -26,6 +26,15 @@ export interface Case {
   event: number;
 }
 
+export const noHistories: Histories = {
+  offsets: new Int32Array(1),
+  items: new Int32Array(),
+  types: new Int32Array(),
+  ratings: new Float32Array(),
+  seconds: new Float64Array(),
+  typeNames: [],
+};
+
 /** Users keep their places, even with no event left. */
 export function keepEvents(
   histories: Histories,

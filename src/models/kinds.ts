@@ -22,6 +22,8 @@ type Settings = Record<string, unknown>;
 
 export interface ModelKind<Model extends TrainedModel = TrainedModel> {
   settings: Record<string, Setting<unknown>>;
+  /** Whether the options of a beam search mean anything to it. */
+  generatesCodes?: boolean;
   /** Throws an InputError if a setting is unknown or out of range. */
   checkSettings(settings: Settings): void;
   train(data: TrainingData, settings: Settings, monitor: TrainingMonitor): Promise<Model>;
@@ -32,6 +34,7 @@ export interface ModelKind<Model extends TrainedModel = TrainedModel> {
 
 const generative: ModelKind<GenerativeModel> = {
   settings: generativeSettings,
+  generatesCodes: true,
   checkSettings: parseSettings,
   train: (data, settings, monitor) => trainGenerative(data, parseSettings(settings), monitor),
   load: (file, options) => GenerativeRanker.load(file, options),
@@ -58,16 +61,16 @@ const imported: ModelKind<ImportedModel> = {
   export: ({ files }) => files,
 };
 
-export const trainableKinds = new Map<string, ModelKind>([
+const trainable = new Map<string, ModelKind>([
   ["generative", generative],
   ["nova-bert", novaBert],
 ]);
-const kinds = new Map<string, ModelKind>([...trainableKinds, ["imported", imported]]);
+const kinds = new Map<string, ModelKind>([...trainable, ["imported", imported]]);
 
 export function modelKind(name: string): ModelKind {
   const kind = kinds.get(name);
   if (kind) return kind;
-  const names = [...trainableKinds.keys()];
+  const names = [...trainable.keys()];
   const fix = didYouMean(name, names) || ` Use one of: ${names.join(", ")}.`;
   throw new InputError(`There is no kind of model "${name}".${fix}`);
 }

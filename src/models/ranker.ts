@@ -41,6 +41,8 @@ export interface RewordedItem {
 
 /** Takes one call at a time. */
 export interface Ranker {
+  /** How many of a history's latest events it reads the details of. */
+  readonly detailCount?: number;
   /** For each query, its best `count` items, or all that it may get if they are fewer. */
   rank(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   /** Gives new and edited items their place in the model. */
@@ -48,6 +50,8 @@ export interface Ranker {
   semanticIds(items: readonly number[]): Promise<number[][]>;
   /** Undefined for a kind that searches no trie. */
   reportTrie(eligible: EligibleItems): Promise<TrieReport | undefined>;
+  /** With no trie: for each history its best IDs, each as the items of `catalog` that it names. */
+  generateFreely?(catalog: EligibleItems, histories: number[][]): Promise<number[][][]>;
   release(): Promise<void>;
 }
 

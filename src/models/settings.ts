@@ -66,12 +66,13 @@ export function text(): ValueType<string> {
 export function readSettings<Table extends Record<string, Setting<unknown>>>(
   table: Table,
   input: Record<string, unknown>,
+  owner = "The model",
 ): SettingsOf<Table> {
   const names = Object.keys(table);
   const unknown = Object.keys(input).find((name) => !names.includes(name));
   if (unknown !== undefined) {
     const fix = didYouMean(unknown, names) || ` Use one of: ${names.join(", ")}.`;
-    throw new InputError(`The model has no setting "${unknown}".${fix}`);
+    throw new InputError(`${owner} has no setting "${unknown}".${fix}`);
   }
   const entries = Object.entries(table).map(([name, { schema, expected }]) => {
     const { data, error } = schema.safeParse(input[name]);

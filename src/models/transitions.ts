@@ -1,7 +1,7 @@
 // Which items follow which, by counting. A network generalizes and counts remember, so they miss
 // different items.
 
-import { BestItems } from "../engine/best-items.js";
+import { RowSums } from "../engine/row-sums.js";
 import { buildSparse } from "../tensor/sparse.js";
 import { countEvents, type Histories } from "./histories.js";
 
@@ -72,41 +72,18 @@ export function countTransitions(histories: Histories, rowCount: number): Transi
   return table;
 }
 
-/** Positive sums over a few of many rows, cleared in the time that it took to add them. */
-export class RowSums {
-  readonly values: Float32Array; // [row]
-  private readonly touched: number[] = [];
-
-  constructor(rowCount: number) {
-    this.values = new Float32Array(rowCount);
-  }
-
-  add(row: number, value: number): void {
-    if (this.values[row] === 0) this.touched.push(row);
-    this.values[row] += value;
-  }
-
-  /** Adds what the last `count` rows of a history lead to, each less for its age. -1 is no row. */
-  addHistory(table: Transitions, history: ArrayLike<number>, count = longestHistory): void {
-    const { offsets, rows, weights } = table;
-    for (let age = 0; age < Math.min(count, history.length); age++) {
-      const [from, share] = [history[history.length - 1 - age], ageing ** age];
-      if (from < 0) continue;
-      for (let at = offsets[from]; at < offsets[from + 1]; at++) {
-        this.add(rows[at], share * weights[at]);
-      }
-    }
-  }
-
-  /** Best first. */
-  best(count: number, isAllowed?: (row: number) => boolean): number[] {
-    const best = new BestItems(count);
-    for (const row of this.touched) if (isAllowed?.(row) ?? true) best.offer(row, this.values[row]);
-    return best.best().map(({ item }) => item);
-  }
-
-  clear(): void {
-    for (const row of this.touched) this.values[row] = 0;
-    this.touched.length = 0;
+/** Adds what the last `count` rows of a history lead to, each less for its age. -1 is no row. */
+export function addTransitions(
+  sums: RowSums,
+  table: Transitions,
+  history: ArrayLike<number>,
+  count = longestHistory,
+): void {
+  const { offsets, rows, weights } = table;
+  for (let age = 0; age < Math.min(count, history.length); age++) {
+    const [from, share] = [history[history.length - 1 - age], ageing ** age];
+    if (from < 0) continue;
+    for (let at = offsets[from]; at < offsets[from + 1]; at++)
+      sums.add(rows[at], share * weights[at]);
   }
 }

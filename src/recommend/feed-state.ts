@@ -9,6 +9,8 @@ export interface FeedState {
   filter: BoundFilter;
   /** Oldest first, without the items that do not exist now. */
   history: number[];
+  /** How many of its items, at its end, are recent ones and not stored events. */
+  recentCount: number;
   /** Empty if seen items may come again. */
   seen: number[];
   excluded: number[];
@@ -36,6 +38,7 @@ export function feedState(
   return {
     filter,
     history,
+    recentCount: constraints.items.listedAs(recent).length,
     seen: feed.options?.includeSeen ? [] : history,
     excluded: constraints.items.listedAs(feed.where?.exclude ?? []),
   };

@@ -1,8 +1,8 @@
 // The models that this process has in memory, each kept in step with the catalog's words.
 
 import { LRUCache } from "lru-cache";
-import { contentOf } from "../catalog/attributes.js";
 import type { Database } from "../catalog/database.js";
+import { contentsOf } from "../catalog/item-vectors.js";
 import { scanRewordedItems } from "../catalog/items.js";
 import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
 import { type RankingThreads, startRanking } from "../workers/ranking.js";
@@ -45,7 +45,8 @@ export class LoadedModel {
   private async encodeReworded(): Promise<void> {
     const { version } = this.live.constraints;
     for await (const page of scanRewordedItems(this.db, this.followedVersion)) {
-      const items = page.map((item) => ({ item: item.number, content: contentOf(item) }));
+      const contents = await contentsOf(this.db, page);
+      const items = page.map(({ number }, at) => ({ item: number, content: contents[at] }));
       await this.threads.ranker.updateItems(items);
     }
     this.followedVersion = version;

@@ -7,20 +7,23 @@ import type { Model } from "../catalog/models.js";
 import type { ScoredItem } from "../engine/best-items.js";
 import { fixedSize } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
+import type { RankQuery } from "../models/ranker.js";
 import { batchLoader } from "./batching.js";
+import { findInfluences, type Influence } from "./because.js";
 import { FeedCursors } from "./cursor.js";
-import { feedState } from "./feed-state.js";
+import { EventDetails } from "./event-details.js";
+import { type FeedState, feedState } from "./feed-state.js";
 import { LiveCatalog, type Reading } from "./live-catalog.js";
 import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-models.js";
 import { Popularity } from "./popularity.js";
-import type { BatchRanking } from "./rank-batches.js";
+import type { BatchRanking, RankTask } from "./rank-batches.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "./request.js";
 
 export interface Page {
   /** The model's, and after them any that are by popularity. */
   entries: ScoredItem[];
   /** Missing if no model was asked. */
-  ranking?: BatchRanking & { model: Model };
+  ranking?: BatchRanking & Pick<RankTask, "query" | "options"> & { model: Model };
   /** How many items the earlier pages held. */
   offset: number;
   eligibleCount: number;
@@ -54,6 +57,7 @@ export interface RecommenderOptions {
 export class Recommender {
   readonly items = batchLoader<number, Item | undefined>((numbers) => this.loadItems(numbers));
   private readonly popularity: Popularity;
+  private readonly eventDetails: EventDetails;
 
   private constructor(
     private readonly db: Database,
@@ -62,6 +66,7 @@ export class Recommender {
     private readonly signingSecret: string,
     private readonly isEnforced?: boolean,
   ) {
+    this.eventDetails = new EventDetails(db, live.constraints.items);
     this.popularity = new Popularity(live.constraints.items);
   }
 
@@ -107,6 +112,17 @@ export class Recommender {
     return this.withModel(request, (reading, model) => this.page(request, reading, model));
   }
 
+  /** For each of the model's entries. */
+  async influences({ ranking }: Page): Promise<Influence[][]> {
+    if (!ranking) return [];
+    const items = ranking.entries.map(({ item }) => item);
+    return this.models.use(ranking.model.id, async (loaded) => {
+      const model = loaded as LoadedModel;
+      await model.follow();
+      return findInfluences(model.threads, items, ranking.query, ranking.options);
+    });
+  }
+
   close(): Promise<void> {
     return this.models.close();
   }
@@ -149,13 +165,10 @@ export class Recommender {
     let ranking: Page["ranking"];
     if (model && history.length > 0 && size > 0) {
       await model.follow();
-      const task = {
-        eligible,
-        options,
-        query: { history, masked: [...masked] },
-        isAbandoned: request.isAbandoned,
-      };
-      ranking = { ...(await model.rankings.load(task)), model: model.record };
+      const details = await this.detailsOf(request, state, model.threads.detailCount);
+      const query = { history, details, masked: [...masked] };
+      const task = { eligible, options, query, isAbandoned: request.isAbandoned };
+      ranking = { ...(await model.rankings.load(task)), query, options, model: model.record };
     }
     const entries = [...(ranking?.entries ?? [])];
     // A model leaves out only what it cannot score, such as an item that it has no codes for.
@@ -174,6 +187,20 @@ export class Recommender {
       cursorAt: (index) =>
         cursors.write([...shown, ...entries.slice(0, index + 1).map(({ item }) => item)]),
     };
+  }
+
+  private async detailsOf(
+    { userId, recentDetails }: PageRequest,
+    { history, recentCount }: FeedState,
+    count: number,
+  ): Promise<RankQuery["details"]> {
+    if (count === 0) return undefined;
+    const stored = history.slice(0, history.length - recentCount);
+    if (userId == null || stored.length === 0) return recentDetails;
+    return [
+      ...(await this.eventDetails.of(userId, stored, count)),
+      ...Array(Math.min(recentCount, count)),
+    ];
   }
 
   private async loadItems(numbers: readonly number[]): Promise<(Item | undefined)[]> {

@@ -4,6 +4,7 @@ import { isRecord } from "../catalog/validation.js";
 import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
+import type { EventDetail } from "../models/histories.js";
 import type { RankOptions, Strategy } from "../models/ranker.js";
 
 export interface ItemFilter {
@@ -35,6 +36,8 @@ export interface Feed {
 export interface PageRequest extends Feed {
   first: number;
   after?: string | null;
+  /** An evaluation's: the details of the last recent items, which stand in for stored events. */
+  recentDetails?: EventDetail[];
   /** Asked when its turn comes, so that nothing is decoded for a client that has gone. */
   isAbandoned?(): boolean;
 }

@@ -1,19 +1,55 @@
-// Trains a model on everything in the database, and stores it.
+// Trains a model on what is in the database, and stores it.
 
 import type { Database } from "../catalog/database.js";
 import { activateModel, type Model, saveModel } from "../catalog/models.js";
-import { readTrainingData } from "../catalog/training-data.js";
-import { type TrainingOptions, type TrainingTask, trainInThread } from "../workers/training.js";
+import {
+  type CatalogTrainingData,
+  readItemData,
+  readTrainingData,
+} from "../catalog/training-data.js";
+import { noHistories } from "../models/histories.js";
+import {
+  type FittedTokenizer,
+  type TrainedFile,
+  type TrainingOptions,
+  tokenizeInThread,
+  trainInThread,
+} from "../workers/training.js";
+import { withNamedInputs } from "./training-inputs.js";
+
+export interface ModelTask {
+  kind: string;
+  settings: Record<string, unknown>;
+}
 
 export async function trainModel(
   db: Database,
-  { activate, ...task }: Omit<TrainingTask, "data"> & { activate: boolean },
+  { activate, ...task }: ModelTask & { activate: boolean },
   options: TrainingOptions = {},
 ): Promise<Model> {
   const data = await readTrainingData(db);
-  const trained = await trainInThread({ ...task, data }, options);
+  const trained = await trainOn(db, task, data, options);
   const model = await saveModel(db, { ...trained, catalogVersion: data.catalogVersion });
   options.signal?.throwIfAborted();
   if (activate) await activateModel(db, model);
   return model;
+}
+
+export async function trainOn(
+  db: Database,
+  task: ModelTask,
+  data: CatalogTrainingData,
+  options: TrainingOptions,
+): Promise<TrainedFile> {
+  return trainInThread({ ...task, data: await withNamedInputs(db, data, task.settings) }, options);
+}
+
+/** From the items alone, so that it knows nothing of any event that a model is later tested on. */
+export async function fitTokenizer(
+  db: Database,
+  settings: ModelTask["settings"],
+  options: TrainingOptions,
+): Promise<FittedTokenizer> {
+  const items = { ...(await readItemData(db)), histories: noHistories };
+  return tokenizeInThread({ settings, data: await withNamedInputs(db, items, settings) }, options);
 }

@@ -44,6 +44,8 @@ export const modelResolvers: Resolvers = {
     kind: ({ kind }) => kind.toUpperCase().replaceAll("-", "_") as ModelKind,
     validation: (model) => trainingReportOf(model)?.validation ?? null,
     lossCurve: (model) => trainingReportOf(model)?.curve ?? [],
+    codeUse: (model) => trainingReportOf(model)?.codes?.use ?? null,
+    collisions: (model) => trainingReportOf(model)?.codes?.collisions ?? null,
     warnings: (model) => trainingReportOf(model)?.warnings ?? [],
     async active({ id }, _, { recommender: { live } }) {
       await live.read();

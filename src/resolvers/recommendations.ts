@@ -3,8 +3,9 @@
 import { randomUUID } from "node:crypto";
 import type { Item } from "../catalog/items.js";
 import { requireModel } from "../catalog/models.js";
+import type { Influence } from "../recommend/because.js";
 import { explainItem } from "../recommend/explain.js";
-import { type PageRequest, rankOptionsOf } from "../recommend/request.js";
+import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
 import { pageInfoOf } from "./connection.js";
 import type { Context } from "./context.js";
 import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./generated/schema.js";
@@ -12,6 +13,7 @@ import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./ge
 export interface LazyEdge {
   node: Item;
   cursor(): string;
+  influences(): Promise<Influence[]>;
   rank: number;
   score: number;
   source: RecommendationSource;
@@ -23,11 +25,16 @@ async function recommend(
 ): Promise<ResolversParentTypes["RecommendationConnection"]> {
   const page = await recommender.recommend({ ...request, isAbandoned });
   const { ranking, stagesMs } = page;
+  let influences: Promise<Influence[][]> | undefined;
   return {
     nodes: page.items,
     edges: page.entries.map(({ score }, index) => ({
       node: page.items[index],
       cursor: () => page.cursorAt(index),
+      async influences(): Promise<Influence[]> {
+        influences ??= recommender.influences(page);
+        return (await influences)[index] ?? [];
+      },
       rank: page.offset + index + 1,
       score,
       source: index < (ranking?.entries.length ?? 0) ? "MODEL" : "POPULAR",
@@ -68,6 +75,14 @@ export const recommendationResolvers: Resolvers = {
   },
   Item: {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
+  },
+  RecommendationEdge: {
+    async because({ influences }, { first }, { recommender, db }) {
+      checkFirst(first, db.limits);
+      const top = (await influences()).slice(0, first);
+      const items = await Promise.all(top.map(({ item }) => recommender.items.load(item)));
+      return items.flatMap((item, at) => (item ? { item, weight: top[at].weight } : []));
+    },
   },
   Reason: {
     constraintSet: ({ setId }, _, { loaders }) =>

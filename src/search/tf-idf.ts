@@ -27,18 +27,21 @@ export function fitVocabulary(documents: readonly string[][]): Vocabulary {
 export function createTfIdf(vocabulary: Vocabulary): (documents: string[][]) => SparseMatrix {
   const { terms, idf } = vocabulary;
   const columnOf = new Map(terms.map((term, column) => [term, column]));
+  const counts = new Int32Array(terms.length);
   return (documents: string[][]): SparseMatrix => {
     const offsets = new Int32Array(documents.length + 1);
     const columns: number[] = [];
     const values: number[] = [];
     for (const [row, document] of documents.entries()) {
-      const counts = [...countEach(document.flatMap((term) => columnOf.get(term) ?? []))];
-      const weights = counts.map(([column, count]) => (1 + Math.log(count)) * idf[column]);
-      const length = Math.hypot(...weights);
-      for (const [index, [column]] of counts.entries()) {
-        columns.push(column);
-        values.push(weights[index] / length);
+      for (const term of document) {
+        const column = columnOf.get(term);
+        if (column !== undefined && counts[column]++ === 0) columns.push(column);
       }
+      const own = columns.slice(offsets[row]);
+      const weights = own.map((column) => (1 + Math.log(counts[column])) * idf[column]);
+      const length = Math.hypot(...weights);
+      for (const weight of weights) values.push(weight / length);
+      for (const column of own) counts[column] = 0;
       offsets[row + 1] = columns.length;
     }
     return {

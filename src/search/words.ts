@@ -7,6 +7,8 @@ const accents = /[\u0300-\u036f]/g;
 
 /** Without case or accents. Scripts with no spaces give every pair of adjacent characters. */
 export function wordsOf(text: string): string[] {
+  // Most catalogs are ASCII, which needs none of the work below.
+  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const plain = text.normalize("NFKD").replace(accents, "").normalize("NFC").toLowerCase();
   return Array.from(plain.matchAll(runs)).flatMap(([run, unspacedRun]) =>
     unspacedRun ? pairsOf([...run]) : run,

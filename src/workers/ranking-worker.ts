@@ -9,10 +9,13 @@ import { releaseWebGpu } from "../tensor/webgpu-session.js";
 import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
 
-export interface RankingWorker extends Omit<Ranker, "rank" | "reportTrie"> {
+export interface RankingWorker
+  extends Omit<Ranker, "rank" | "reportTrie" | "generateFreely" | "detailCount"> {
   rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
-  reportTrie(eligible: PackedEligible): Promise<TrieReport>;
-  load(bytes: Uint8Array, options: RankerOptions): Promise<void>;
+  reportTrie(eligible: PackedEligible): Promise<TrieReport | undefined>;
+  generateFreely(catalog: PackedEligible, histories: number[][]): Promise<number[][][]>;
+  /** Gives the ranker's `detailCount`. */
+  load(bytes: Uint8Array, options: RankerOptions): Promise<number>;
 }
 
 const receiver = new EligibleReceiver();
@@ -32,10 +35,11 @@ onDeviceLoss(async () => {
 });
 
 connectToMainThread({
-  async load(bytes, options): Promise<void> {
+  async load(bytes, options): Promise<number> {
     const file = readModelFile(bytes);
     try {
       ranker = await inTurn(() => modelKind(file.kind).load(file, options));
+      return ranker.detailCount ?? 0;
     } catch (error) {
       await releaseWebGpu();
       throw error;
@@ -45,5 +49,10 @@ connectToMainThread({
   updateItems: (items) => inTurn(() => ranker.updateItems(items)),
   semanticIds: (items) => inTurn(() => ranker.semanticIds(items)),
   reportTrie: (eligible) => inTurn(() => ranker.reportTrie(receiver.unpack(eligible))),
+  generateFreely: (packed, histories) =>
+    inTurn(async () => {
+      const catalog = receiver.unpack(packed);
+      return (await ranker.generateFreely?.(catalog, histories)) ?? [];
+    }),
   release: () => inTurn(() => ranker.release()),
 } satisfies RankingWorker);

@@ -7,8 +7,10 @@ import { startThread, type Thread } from "./thread.js";
 
 export interface RankingThreads {
   count: number;
+  detailCount: number;
+  generateFreely: NonNullable<Ranker["generateFreely"]>;
   /** Takes calls at any time. Each thread runs its own in turn. */
-  ranker: Omit<Ranker, "release">;
+  ranker: Omit<Ranker, "release" | "generateFreely" | "detailCount">;
   /** Settles when any of them has ended. */
   exited: Promise<void>;
   /** Finishes the calls in flight first. */
@@ -36,6 +38,9 @@ export async function startRanking(
   const [{ call: first }] = threads;
   return {
     count,
+    detailCount: (loads[0] as PromiseFulfilledResult<number>).value,
+    generateFreely: (catalog, histories) =>
+      first.generateFreely(senders[0].pack(catalog), histories),
     ranker: {
       rank(eligible, rankOptions, queries) {
         const at = callsInFlight.indexOf(Math.min(...callsInFlight));

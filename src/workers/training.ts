@@ -1,7 +1,12 @@
 // Trains a model in a thread of its own, which can be stopped between two steps.
 
-import type { TrainedModel, TrainingData, TrainingProgress } from "../models/training.js";
-import { startThread } from "./thread.js";
+import type {
+  CodeReport,
+  TrainedModel,
+  TrainingData,
+  TrainingProgress,
+} from "../models/training.js";
+import { startThread, type Thread } from "./thread.js";
 import type { TrainingWorker } from "./training-worker.js";
 
 export interface TrainingTask {
@@ -21,10 +26,26 @@ export interface TrainingListener {
 
 export type TrainingOptions = Partial<TrainingListener> & { signal?: AbortSignal };
 
-export async function trainInThread(
-  task: TrainingTask,
-  { report, signal }: TrainingOptions = {},
-): Promise<TrainedFile> {
+export interface FittedTokenizer {
+  bytes: Uint8Array;
+  codes: CodeReport;
+}
+
+export function trainInThread(task: TrainingTask, options: TrainingOptions): Promise<TrainedFile> {
+  return inThread((worker, canceled) => worker.train(task, canceled), options);
+}
+
+export function tokenizeInThread(
+  task: Omit<TrainingTask, "kind">,
+  options: TrainingOptions,
+): Promise<FittedTokenizer> {
+  return inThread((worker, canceled) => worker.tokenize(task, canceled), options);
+}
+
+async function inThread<Result>(
+  work: (worker: Thread<TrainingWorker>["call"], canceled: Int32Array) => Promise<Result>,
+  { report, signal }: TrainingOptions,
+): Promise<Result> {
   signal?.throwIfAborted();
   const thread = startThread<TrainingWorker>("training-worker.js", {
     report: report ?? (() => {}),
@@ -33,7 +54,7 @@ export async function trainInThread(
   const cancel = (): void => void Atomics.store(canceled, 0, 1);
   signal?.addEventListener("abort", cancel);
   try {
-    return await thread.call.train(task, canceled);
+    return await work(thread.call, canceled);
   } finally {
     signal?.removeEventListener("abort", cancel);
     await thread.stop();

@@ -1,51 +1,56 @@
 import { expect, test } from "vitest";
-import { metricsOf } from "../../src/evaluation/metrics.js";
-import { leaveOneOut } from "../../src/evaluation/split.js";
-import { historiesOf, listsOf } from "../support/histories.js";
+import { Tally } from "../../src/evaluation/metrics.js";
+import { historiesOf } from "../support/histories.js";
 
-test("recall, NDCG and fill equal figures worked out by hand", () => {
-  const positions = [0, 2, 6, 14, -1];
-  expect(
-    metricsOf(positions.map((position) => ({ position, length: position < 0 ? 10 : 20 }))),
-  ).toEqual({
-    recall: { 5: 0.4, 10: 0.6, 20: 0.8 },
-    ndcg: {
-      5: 0.3,
-      10: expect.closeTo((1.5 + 1 / 3) / 5, 9),
-      20: expect.closeTo((1.75 + 1 / 3) / 5, 9),
-    },
-    fill: 0.9,
+const range = (from, count) => Array.from({ length: count }, (_, at) => from + at);
+const close = (mean, margin) => ({
+  mean: expect.closeTo(mean, 9),
+  margin: expect.closeTo(margin, 9),
+});
+const labels = range(0, 50).map((row) => new Set(["all", row % 2]));
+const isEligible = new Uint8Array(50).fill(1, 0, 40);
+
+function metricsOf(lists, cases, ...runs) {
+  const tally = new Tally(historiesOf(lists), { isEligible, cases }, labels);
+  for (const run of runs) tally.add(run.map((rows) => ({ rows })));
+  return tally.metrics();
+}
+
+test("the figures equal those worked out separately", () => {
+  const metrics = metricsOf(
+    [10, 12, 16, 24, 39].map((target) => [0, target]),
+    range(0, 5).map((user) => ({ start: 2 * user, event: 2 * user + 1 })),
+    [...Array(4).fill(range(10, 20)), range(10, 10)],
+  );
+  expect([1, 5, 10, 20].map((k) => metrics.recall[k].mean)).toEqual([0.2, 0.4, 0.6, 0.8]);
+  expect(metrics.recall[10]).toEqual(close(0.6, 1.96 * Math.sqrt((0.6 * 0.4) / 4)));
+  expect([5, 10, 20].map((k) => metrics.ndcg[k].mean)).toEqual(
+    [1.5, 1.5 + 1 / 3, 1.75 + 1 / 3].map((sum) => expect.closeTo(sum / 5, 9)),
+  );
+  expect(metrics).toMatchObject({
+    fill: expect.closeTo(0.9, 9),
+    invalid: 0,
+    coverage: 10 / 40,
+    // Of 45 pairs, 25 share one label of three.
+    diversity: close((25 / 45) * (2 / 3), 0),
   });
 });
 
-const histories = historiesOf([
-  [1, 2],
-  [3, 4, 5, 6],
-  [7, 8, 9],
-]);
+test("a seen, a forbidden and a repeated entry are each invalid", () => {
+  expect(metricsOf([[0, 1]], [{ start: 0, event: 1 }], [[0, 45, 7, 7, 8]]).invalid).toBe(3 / 5);
+});
 
-test.each([
-  [
-    "test",
-    ["3,4,5 then 6", "7,8 then 9"],
+test("seeds are averaged, and one user's cases do not narrow the interval", () => {
+  const cases = [0, 3].flatMap((start) => [1, 2].map((step) => ({ start, event: start + step })));
+  const metrics = metricsOf(
     [
-      [1, 2],
-      [3, 4, 5],
-      [7, 8],
+      [0, 1, 2],
+      [0, 1, 2],
     ],
-  ],
-  ["validation", ["3,4 then 5", "7 then 8"], [[1, 2], [3, 4], [7]]],
-])(
-  "the %s split keeps its events, and all later ones, out of the training",
-  (split, expected, learned) => {
-    const { training, cases } = leaveOneOut(histories, split);
-    expect(listsOf(training)).toEqual(learned);
-    expect(cases.map(({ history, target }) => `${history} then ${target}`)).toEqual(expected);
-  },
-);
-
-test("too few events for a split is an error", () => {
-  expect(() => leaveOneOut({ ...histories, offsets: Int32Array.of(0, 2) }, "test")).toThrow(
-    /^No user has the three events/,
+    cases,
+    [[1], [2], [9], [9]],
+    Array(4).fill([9]),
   );
+  expect(metrics.runs.map(({ recall }) => recall)).toEqual([0.5, 0]);
+  expect(metrics.recall[10]).toEqual(close(0.25, 1.96 * 0.25));
 });

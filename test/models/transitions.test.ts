@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countTransitions, RowSums } from "../../src/models/transitions.js";
+import { RowSums } from "../../src/engine/row-sums.js";
+import { addTransitions, countTransitions } from "../../src/models/transitions.js";
 import { historiesOf } from "../support/histories.js";
 
 const rows = [0, 1, 2, 3, 4, 5];
@@ -23,7 +24,7 @@ function reference(lists, from, to) {
 test("a history's transition scores agree with counting every pair", () => {
   const agrees = fc.property(fc.array(history), history, (lists, asked) => {
     const sums = new RowSums(rows.length);
-    sums.addHistory(countTransitions(historiesOf(lists), rows.length), asked);
+    addTransitions(sums, countTransitions(historiesOf(lists), rows.length), asked);
     const expected = rows.map((to) =>
       asked
         .toReversed()

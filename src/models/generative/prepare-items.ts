@@ -5,18 +5,48 @@ import { countCollisions, separateCollisions } from "../../semantic-ids/collisio
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { levelSizes } from "../../semantic-ids/tokenizer.js";
 import { indicesBelow, type Matrix } from "../../tensor/matrix.js";
+import { Random } from "../../tensor/random.js";
 import { encodeContents, fitContentSpace } from "../content/content.js";
-import type { CodeReport, TrainingData } from "../training.js";
+import {
+  type CodeReport,
+  stageOf,
+  type TrainingData,
+  type TrainingMonitor,
+  trainingThreads,
+} from "../training.js";
 import type { FirstStage } from "./model.js";
+import { parseSettings, resolveSettings } from "./settings.js";
 import { applyTokenizer, type Tokenized, tokenize } from "./tokenizer.js";
 
 export type PreparedItems = Omit<FirstStage, "vectors" | "learned" | "weights">;
 
+/** For a tokenizer that no network follows. */
+export function prepareAlone(
+  data: TrainingData,
+  given: Record<string, unknown>,
+  monitor: TrainingMonitor,
+): ReturnType<typeof prepareItems> {
+  const itemCount = data.contents.length;
+  const settings = resolveSettings(parseSettings(given), itemCount, 1);
+  return prepareItems(
+    data,
+    { settings, eventCounts: new Int32Array(itemCount) },
+    new Random(settings.seed),
+    monitor,
+  );
+}
+
 export async function prepareItems(
   data: TrainingData,
   { settings, eventCounts }: Pick<FirstStage, "settings" | "eventCounts">,
-  stage: (name: string) => Fitting,
+  random: Random,
+  monitor: TrainingMonitor,
 ): Promise<PreparedItems & { content: Matrix; codeReport: CodeReport }> {
+  const stage = (name: string): Fitting => ({
+    random,
+    threads: trainingThreads,
+    onProgress: stageOf(monitor, name),
+  });
   const { contents, storedTokenizer } = data;
   const contentSpace = await fitContentSpace(contents, settings, stage("Learning words"));
   const { vectors: content, words } = await encodeContents(

@@ -1,9 +1,12 @@
 // Ranks eligible items with the generative model, and gives new and edited items their codes.
 
-import { Bitmap } from "../../engine/bitmap.js";
+import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import { type EligibleItems, LiveTries, type TrieReport } from "../../engine/live-tries.js";
+import { buildTrie, itemsNamed } from "../../engine/trie.js";
 import type { Tensor } from "../../tensor/graph.js";
+import { indicesBelow } from "../../tensor/matrix.js";
 import { quantizedRow } from "../../tensor/quantized.js";
+import { intsOf } from "../../tensor/session.js";
 import { type CodeScorer, CodeSearch } from "../code-search.js";
 import { wordRow } from "../content/word-rows.js";
 import type { ModelFile } from "../model-file.js";
@@ -75,6 +78,18 @@ export class GenerativeRanker implements Ranker {
   async reportTrie(eligible: EligibleItems): Promise<TrieReport> {
     this.table.makeRoom(eligible.items.words.length * 32);
     return this.tries.report(eligible);
+  }
+
+  async generateFreely(catalog: EligibleItems, histories: number[][]): Promise<number[][][]> {
+    const trie = buildTrie(numbersIn(catalog.items), this.table);
+    const found = await this.graphs.searchFreely(histories);
+    const levels = indicesBelow(this.table.depth);
+    const beams = found.shape[1] / levels.length;
+    const codesOf = (row: number, beam: number): Int32Array =>
+      levels.map((level) => intsOf(found)[(row * levels.length + level) * beams + beam]);
+    return histories.map((_, row) =>
+      Array.from({ length: beams }, (_, beam) => itemsNamed(trie, codesOf(row, beam))),
+    );
   }
 
   async release(): Promise<void> {

@@ -3,11 +3,12 @@
 import { possibleLayouts } from "../../engine/beam-search.js";
 import { Decoder, type DecoderModel } from "../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../engine/exhaustive.js";
+import { freeSearchGraph } from "../../engine/free-search.js";
 import type { BeamSearch } from "../../engine/search-feeds.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { mul } from "../../tensor/ops.js";
 import { quantizedFeeds, quantizedInput } from "../../tensor/quantized.js";
-import { compile, floatsOf, type Session } from "../../tensor/session.js";
+import { compile, floatsOf, type Session, withSession } from "../../tensor/session.js";
 import { fixedWeights } from "../../tensor/weights.js";
 import type { Take } from "../code-search.js";
 import { historyFeeds, historyState } from "./history-input.js";
@@ -21,6 +22,7 @@ type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.
 const candidatesPerRun = 1024;
+const freeBeamWidth = 64;
 
 /** Takes the vectors of each request's `history`, and its `lengths`. */
 function decoderModel(model: GenerativeModel): DecoderModel {
@@ -72,6 +74,16 @@ export class ServingGraphs {
   /** Its outputs hold `state` too. */
   search(histories: number[][], search: BeamSearch): ReturnType<Decoder["search"]> {
     return this.decoder.search(this.historyFeeds(histories), search);
+  }
+
+  /** The codes [batch, level * beam] of the best IDs, whether or not they name items. */
+  async searchFreely(histories: number[][]): Promise<Tensor> {
+    const graph = new Graph();
+    const { nextCode } = decoderModel(this.model)(graph);
+    const outputs = { codes: freeSearchGraph(graph, this.table, freeBeamWidth, nextCode) };
+    // Only an evaluation asks, a few hundred histories at a time, so the graph is not kept.
+    return (await withSession(outputs, {}, (session) => session.run(this.historyFeeds(histories))))
+      .codes;
   }
 
   stateOf(outputs: Record<string, Tensor>, row: number): Tensor {

@@ -1,7 +1,8 @@
 // What the second stage knows of an item beside the network's score: counts and exact words.
 
+import { RowSums } from "../../engine/row-sums.js";
 import { fullWeight, type WordRows } from "../content/word-rows.js";
-import { ageing, longestHistory, RowSums, type Transitions } from "../transitions.js";
+import { addTransitions, ageing, longestHistory, type Transitions } from "../transitions.js";
 import type { ItemTable } from "./item-table.js";
 import type { FirstStage } from "./model.js";
 
@@ -47,8 +48,8 @@ export class Signals {
     for (const sums of [profile, fromLast, fromAll]) sums.clear();
     const recent = Array.prototype.slice.call(history, -longestHistory) as number[];
     const rows = recent.map((item) => table.trainedRow(item));
-    fromLast.addHistory(this.sources.transitions, rows, 1);
-    fromAll.addHistory(this.sources.transitions, rows);
+    addTransitions(fromLast, this.sources.transitions, rows, 1);
+    addTransitions(fromAll, this.sources.transitions, rows);
     recent.reverse().forEach((item, age) => {
       const [{ offsets, terms, weights }, row] = table.wordsOf(item);
       const share = ageing ** age / fullWeight ** 2;

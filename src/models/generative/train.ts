@@ -39,7 +39,8 @@ export async function trainGenerative(
   const { content, codeReport, ...items } = await prepareItems(
     { ...data, histories: training },
     { settings: resolved, eventCounts },
-    (stage) => ({ random, threads, onProgress: stageOf(monitor, stage) }),
+    random,
+    monitor,
   );
 
   const { settings } = items;

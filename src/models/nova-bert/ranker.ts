@@ -13,6 +13,7 @@ import type { NovaModel } from "./model.js";
 import { type PastEvent, queriesOf, queryGraph } from "./queries.js";
 
 export class NovaRanker implements Ranker {
+  readonly detailCount: number;
   private readonly rows: Int32Array; // [item]
   private readonly codesOf: (content: ItemContent) => number[];
   /** A new item cannot be scored, but its attributes count in a history. */
@@ -23,6 +24,10 @@ export class NovaRanker implements Ranker {
     private readonly encoder: Session,
     private readonly scorer: RowScorer,
   ) {
+    const { settings, features } = file.model;
+    const readsDetails =
+      settings.side !== "none" && features.types.length + features.ratings.length > 0;
+    this.detailCount = readsDetails ? settings.historyLength : 0;
     this.rows = rowsByItem(file.itemNumbers);
     this.codesOf = itemCoder(file.model.features);
   }

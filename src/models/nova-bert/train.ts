@@ -36,7 +36,7 @@ export async function trainNova(
   for (const [row, content] of contents.entries())
     attributeCodes.set(codesOf(content), row * slots);
 
-  const heldOut = holdOut(histories, random);
+  const heldOut = holdOut(histories, contents.length, random);
   const fixed = { settings, features, attributeCodes };
   const learner = await createLearner(fixed, countEvents(histories, contents.length), random, {
     threads,

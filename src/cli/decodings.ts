@@ -1,0 +1,40 @@
+// Reads what --decoding gives: the options of a request, as name=value.
+
+import { InputError } from "../errors.js";
+import type { Decoding } from "../evaluation/served-model.js";
+import type { Limits } from "../limits.js";
+import { choice, flag, integer, readSettings, text } from "../models/settings.js";
+import { rankOptionsOf } from "../recommend/request.js";
+import { pairsIn } from "./model-options.js";
+
+const options = {
+  strategy: choice("AUTO", "BEAM", "EXHAUSTIVE").usually("AUTO", "As in a request."),
+  rescore: flag().usually(true, "As in a request."),
+  beamWidth: integer(1, 2 ** 31 - 1).derived("a request's", "As in a request."),
+  levelWeights: text().usually("", "Numbers with commas."),
+};
+
+/** By the text that gave each. */
+export function decodingsIn(texts: string[], limits: Limits): Record<string, Decoding> {
+  return Object.fromEntries(
+    texts.map((given) => [given, given === "unconstrained" ? given : decodingIn(given, limits)]),
+  );
+}
+
+function decodingIn(given: string, limits: Limits): Decoding {
+  const { levelWeights: weights, ...rest } = readSettings(
+    options,
+    pairsIn("--decoding", given),
+    "--decoding",
+  );
+  const levelWeights = weights ? weights.split(",").map(Number) : undefined;
+  if (levelWeights?.some(Number.isNaN)) {
+    throw new InputError(
+      `--decoding: levelWeights is "${weights}". Give numbers with commas, as in 1,0.5,0.`,
+    );
+  }
+  const decoding = { ...rest, levelWeights };
+  // Refuses now what a request would, and not after the training.
+  rankOptionsOf({ options: decoding }, 0, limits);
+  return decoding;
+}

@@ -1,0 +1,50 @@
+// An evaluation's results, for people to read.
+
+import type { Report } from "../evaluation/evaluate.js";
+import type { Estimate } from "../evaluation/metrics.js";
+
+const headings = [
+  "",
+  "Recall@10",
+  "NDCG@10",
+  "Recall@1",
+  "Recall@20",
+  "Fill",
+  "Invalid",
+  "Coverage",
+  "Diversity",
+];
+
+export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Report): string {
+  const tables = scopes.map(({ within, items, cases, results }) => {
+    const rows = results.map(({ name, recall, ndcg, fill, invalid, coverage, diversity }) => [
+      name,
+      ...[recall[10], ndcg[10]].map(withMargin),
+      ...[recall[1], recall[20]].map(({ mean }) => mean.toFixed(4)),
+      ...[fill, invalid, coverage, diversity.mean].map((figure) => figure.toFixed(3)),
+    ]);
+    const where = within === undefined ? "" : `, inside ${within}`;
+    return `${protocol}, ${split} split${where}: ${cases} events to predict, among ${items} items.\n\n${aligned([headings, ...rows])}`;
+  });
+  const notes = trainings.map(({ name, seconds, report }) => {
+    const passes = report ? `, ${report.curve.at(-1)?.epoch.toFixed(1)} passes` : "";
+    return [
+      `${name}: trained in ${seconds.toFixed(0)} s${passes}.`,
+      ...(report?.warnings ?? []),
+    ].join(" ");
+  });
+  const legend = `± is a 95% interval. Coverage and diversity, by ${diversityBy}, are of each list's first 10.`;
+  return [...tables, [legend, ...notes].join("\n")].join("\n\n");
+}
+
+function withMargin({ mean, margin }: Estimate): string {
+  return `${mean.toFixed(4)} ±${margin.toFixed(4)}`;
+}
+
+/** The first column to the left, and the others to the right. */
+function aligned(rows: string[][]): string {
+  const widths = rows[0].map((_, at) => Math.max(...rows.map((row) => row[at].length)));
+  const line = (row: string[]): string =>
+    row.map((cell, at) => cell[at === 0 ? "padEnd" : "padStart"](widths[at])).join("  ");
+  return rows.map(line).join("\n");
+}

@@ -1,0 +1,18 @@
+// espalier settings
+
+import { Command } from "commander";
+
+export function settingsCommand(): Command {
+  return new Command("settings")
+    .description("list what --set takes for a kind of model")
+    .option("--kind <kind>", "the kind of model", "generative")
+    .action(async ({ kind }: { kind: string }) => {
+      // Loaded here, so that the other commands start without the models' code.
+      const { modelKind } = await import("../models/kinds.js");
+      const { settings, checkSettings } = modelKind(kind);
+      checkSettings({});
+      for (const [name, { meaning, expected, usual }] of Object.entries(settings)) {
+        console.log(`${name}\n    ${meaning}\n    Takes ${expected}. Default: ${usual}.`);
+      }
+    });
+}

@@ -1,0 +1,38 @@
+// Beam search with no trie, which shows how many of a model's IDs would name no item.
+
+import type { Graph, Value } from "../tensor/graph.js";
+import {
+  add,
+  concat,
+  div,
+  gatherElements,
+  mul,
+  reshape,
+  sub,
+  topK,
+  unsqueeze,
+} from "../tensor/ops.js";
+import type { NextCode } from "./beam-search.js";
+import type { CodeTable } from "./sort.js";
+
+/** The int32 codes [batch, level * beam] of the best IDs, best first. */
+export function freeSearchGraph(
+  graph: Graph,
+  { depth, codebookSize }: Omit<CodeTable, "codes">,
+  beamWidth: number,
+  nextCode: NextCode,
+): Value {
+  let scores: Value | undefined;
+  let prefix: Value[] = [];
+  for (let level = 0; level < depth; level++) {
+    const count = Math.min(beamWidth, codebookSize ** (level + 1));
+    const sums = scores ? add(nextCode(prefix), unsqueeze(scores, 2)) : nextCode(prefix);
+    const keep = graph.constant(BigInt64Array.of(BigInt(count)), [1]);
+    const { values, indices } = topK(reshape(sums, ["batch", -1]), keep, count);
+    const parents = div(indices, codebookSize);
+    const codes = scores ? sub(indices, mul(parents, codebookSize)) : indices;
+    prefix = [...prefix.map((earlier) => gatherElements(earlier, parents, 1)), codes];
+    scores = values;
+  }
+  return concat(prefix, 1);
+}

@@ -1,0 +1,31 @@
+// Positive sums over a few of many rows, cleared in the time that it took to add them.
+
+import { BestItems } from "./best-items.js";
+
+export class RowSums {
+  readonly values: Float32Array; // [row]
+  private readonly touched: number[] = [];
+
+  constructor(rowCount: number) {
+    this.values = new Float32Array(rowCount);
+  }
+
+  add(row: number, value: number): void {
+    if (this.values[row] === 0) this.touched.push(row);
+    this.values[row] += value;
+  }
+
+  /** Best first. */
+  best(count: number, isAllowed?: (row: number) => boolean): number[] {
+    const best = new BestItems(count);
+    for (const row of this.touched)
+      if (this.values[row] >= best.floor && (isAllowed?.(row) ?? true))
+        best.offer(row, this.values[row]);
+    return best.best().map(({ item }) => item);
+  }
+
+  clear(): void {
+    for (const row of this.touched) this.values[row] = 0;
+    this.touched.length = 0;
+  }
+}

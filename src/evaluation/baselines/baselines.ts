@@ -1,0 +1,86 @@
+// The simple methods that a model has to beat. They learn from the same events as it does.
+
+import { RowSums } from "../../engine/row-sums.js";
+import { type Case, countEvents, type Histories } from "../../models/histories.js";
+import type { ItemContent, OnProgress } from "../../models/training.js";
+import { addTransitions, countTransitions } from "../../models/transitions.js";
+import { seenBy } from "../../models/validation.js";
+import { Bm25 } from "../../search/bm25.js";
+import { wordsOf } from "../../search/words.js";
+import { indicesBelow } from "../../tensor/matrix.js";
+import { type List, type Lister, listLength } from "../lists.js";
+import { fitEase } from "./ease.js";
+
+type Best = (
+  history: Int32Array,
+  isAllowed: (row: number) => boolean,
+) => Promise<number[]> | number[];
+
+export interface BaselineData {
+  contents: ItemContent[];
+  /** All events, which the cases point into. */
+  histories: Histories;
+  training: Histories;
+}
+
+/** Each by its name, made only when its turn comes. A list that a method cannot fill stays short. */
+export async function* baselinesOf(
+  { contents, histories, training }: BaselineData,
+  onProgress?: OnProgress,
+): AsyncGenerator<[string, Lister]> {
+  const counts = countEvents(training, contents.length);
+  const order = indicesBelow(contents.length).sort((a, b) => counts[b] - counts[a] || a - b);
+  const sums = new RowSums(contents.length);
+  const bySums = (add: (history: Int32Array) => void): Lister =>
+    listerOf(histories, (history, isAllowed) => {
+      sums.clear();
+      add(history);
+      return sums.best(listLength, isAllowed);
+    });
+
+  yield [
+    "popularity",
+    listerOf(histories, (_, isAllowed) => {
+      const rows: number[] = [];
+      for (let at = 0; at < order.length && rows.length < listLength; at++)
+        if (isAllowed(order[at])) rows.push(order[at]);
+      return rows;
+    }),
+  ];
+
+  const titles = contents.map(({ title }) => wordsOf(title ?? ""));
+  const index = new Bm25(titles);
+  yield [
+    "BM25 on the last title",
+    bySums((history) => index.addScores(titles[history[history.length - 1]], sums)),
+  ];
+
+  const ease = await fitEase(
+    training,
+    order.filter((row) => counts[row] > 0),
+    onProgress,
+  );
+  try {
+    yield [
+      "EASE",
+      listerOf(histories, (history, isAllowed) => ease.best(history, listLength, isAllowed)),
+    ];
+  } finally {
+    await ease.release();
+  }
+
+  const transitions = countTransitions(training, contents.length);
+  yield ["transitions", bySums((history) => addTransitions(sums, transitions, history))];
+}
+
+function listerOf(histories: Histories, best: Best): Lister {
+  return async (cases: Case[], { isEligible }): Promise<List[]> => {
+    const lists: List[] = [];
+    for (const one of cases) {
+      const seen = seenBy(histories, one);
+      const history = histories.items.subarray(one.start, one.event);
+      lists.push({ rows: await best(history, (row) => isEligible[row] === 1 && !seen.has(row)) });
+    }
+    return lists;
+  };
+}

@@ -1,0 +1,29 @@
+// A tokenizer as a file of its own, or taken from a stored model.
+
+import { InputError } from "../errors.js";
+import type { FirstStage } from "./generative/model.js";
+import { type ModelFile, readModelFile, writeModelFile } from "./model-file.js";
+import type { StoredTokenizer } from "./training.js";
+
+type Holder = Pick<FirstStage, "tokenizer" | "contentSpace" | "tokenizerSpace">;
+
+export function writeTokenizer({ tokenizer, contentSpace, tokenizerSpace }: Holder): Uint8Array {
+  const model = { tokenizer, contentSpace: tokenizerSpace ?? contentSpace };
+  return writeModelFile({ kind: "tokenizer", itemNumbers: new Int32Array(), model });
+}
+
+export function tokenizerIn(bytes: Uint8Array, name: string): StoredTokenizer {
+  let file: ModelFile<Holder> | undefined;
+  try {
+    file = readModelFile<Holder>(bytes);
+  } catch {
+    // Any other file fails somewhere in the decoder, and gets the message below.
+  }
+  if (!file?.model?.tokenizer) {
+    throw new InputError(
+      `${name} holds no tokenizer. Name a generative model, or a whole file that espalier tokenizer wrote.`,
+    );
+  }
+  const { tokenizer, contentSpace, tokenizerSpace } = file.model;
+  return { tokenizer, contentSpace: tokenizerSpace ?? contentSpace };
+}

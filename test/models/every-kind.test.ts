@@ -1,0 +1,119 @@
+// What every kind of model must do, through the interface that serving uses.
+
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Bitmap } from "../../src/engine/bitmap.js";
+import { InputError } from "../../src/errors.js";
+import { modelKind } from "../../src/models/kinds.js";
+import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
+import { findInfluences } from "../../src/recommend/because.js";
+import { Random } from "../../src/tensor/random.js";
+import { historiesOf } from "../support/histories.js";
+
+const range = (length) => [...Array(length).keys()];
+const count = 30;
+const next = (row) => (row + 7) % count;
+/** Item numbers differ from rows, as they do once an item is deleted. */
+const itemOf = (row) => 2 * row + 1;
+const all = range(count).map(itemOf);
+const contentOf = (row) => ({
+  title: `thing ${row % 4}`,
+  description: null,
+  attributes: { brand: [`b${row % 3}`] },
+});
+
+const random = new Random(1);
+const lists = range(300).map(() => {
+  const list = [random.below(count)];
+  for (let more = 2 + random.below(6); more > 0; more--) list.push(next(list.at(-1)));
+  return list;
+});
+const data = { contents: range(count).map(contentOf), histories: historiesOf(lists) };
+const quiet = { report() {}, checkCanceled() {} };
+const eligibleOf = (items) => ({ key: items.join(), items: new Bitmap(items), catalogVersion: 1 });
+const options = { count: 5, strategy: "AUTO", rescore: true };
+
+describe.each([
+  ["generative", { epochs: 16 }],
+  ["nova-bert", { epochs: 24, layers: 1, dropout: 0.1 }],
+])("%s", (name, own) => {
+  const kind = modelKind(name);
+  const settings = { width: 32, historyLength: 8, ...own };
+  let [file, ranker] = [];
+  const load = (from) => kind.load(from, { trieCacheBytes: 1e7 });
+  const ask = async (histories, { items = all, masked = [], by = ranker } = {}) =>
+    (
+      await by.rank(
+        eligibleOf(items),
+        options,
+        histories.map((history) => ({ history, masked })),
+      )
+    ).map(({ entries }) => entries);
+  const itemsIn = (entries) => entries.map(({ item }) => item);
+
+  beforeAll(async () => {
+    file = {
+      kind: name,
+      itemNumbers: Int32Array.from(all),
+      model: await kind.train(data, settings, quiet),
+    };
+    ranker = await load(file);
+  });
+  afterAll(() => ranker.release());
+
+  test("finds a planted pattern", async () => {
+    const found = await ask(range(count).map((row) => [row, next(row)].map(itemOf)));
+    expect(found.map(([{ item }]) => item)).toEqual(
+      range(count).map((row) => itemOf(next(next(row)))),
+    );
+  });
+
+  test("reports a falling loss, and that it beats popularity", () => {
+    const { validation, curve, warnings } = file.model.report;
+    expect(curve.at(-1).loss).toBeLessThan(curve[0].loss / 2);
+    expect(validation.events).toBe(300);
+    expect(validation.model.ndcg).toBeGreaterThan(2 * validation.popularity.ndcg);
+    expect(warnings).toEqual([]);
+  });
+
+  test("gives a full list from the eligible items, less the masked ones", async () => {
+    const [entries] = await ask([[1]], { items: [3, 5, 15, 21, 41], masked: [15, 41] });
+    expect(itemsIn(entries).sort((a, b) => a - b)).toEqual([3, 5, 21]);
+  });
+
+  test("gives the same answer in a batch as alone, and after a reload", async () => {
+    const reloaded = await load(readModelFile(writeModelFile(file)));
+    const [alone] = await ask([[7, 21]]);
+    const [, inBatch] = await ask([all, [7, 21], [9]], { by: reloaded });
+    await reloaded.release();
+    expect(inBatch).toEqual(
+      alone.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) })),
+    );
+  });
+
+  test("answers a history that is empty, or holds an item that it has never seen", async () => {
+    await ranker.updateItems([{ item: 100, content: contentOf(2) }]);
+    const found = await ask([[], [100], [100, itemOf(0), itemOf(7)]]);
+    expect(found.map(({ length }) => length)).toEqual([5, 5, 5]);
+    expect(found.flat().every(({ score }) => Number.isFinite(score))).toBe(true);
+    expect(found[2][0].item).toBe(itemOf(14));
+  });
+
+  test("names the past item that an entry follows from", async () => {
+    const query = { history: [3, 20, 0].map(itemOf), masked: [] };
+    const [influences] = await findInfluences({ ranker }, [itemOf(next(0))], query, options);
+    expect(influences[0].item).toBe(itemOf(0));
+    expect(influences.reduce((sum, { weight }) => sum + weight, 0)).toBeCloseTo(1, 6);
+  });
+
+  test("refuses a misspelled setting", () => {
+    expect(() => kind.checkSettings({ epoch: 3 })).toThrow(
+      new InputError('The model has no setting "epoch". Did you mean "epochs"?'),
+    );
+  });
+
+  test("ends with the likely cause if the loss stops being finite", async () => {
+    await expect(kind.train(data, { ...settings, learningRate: 1e6 }, quiet)).rejects.toThrow(
+      /^The loss stopped being finite .* lower "learningRate"\.$/,
+    );
+  });
+});
