@@ -17,7 +17,7 @@ export interface RankOptions {
 }
 
 export interface RankQuery {
-  /** Oldest first, and never empty. */
+  /** Oldest first. */
   history: number[];
   /** Of the history's last events, for a kind that reads them. A recent item has none. */
   details?: (EventDetail | undefined)[];

@@ -30,15 +30,13 @@ export class EventDetails {
       .slice(-count)
       .reverse()
       .map((item) => byItem.get(item)?.shift());
-    return latestFirst
-      .reverse()
-      .map(
-        (event) =>
-          event && {
-            type: event.type,
-            rating: event.rating,
-            seconds: event.occurredAt.getTime() / 1000,
-          },
-      );
+    return latestFirst.reverse().map(
+      (event) =>
+        event && {
+          type: event.type,
+          rating: event.rating,
+          seconds: event.occurredAt.getTime() / 1000,
+        },
+    );
   }
 }

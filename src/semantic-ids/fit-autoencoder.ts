@@ -34,12 +34,14 @@ export async function fitAutoencoder(
 ): Promise<StoredWeights> {
   const { random, threads, onProgress } = fitting;
   const perDomain = Math.max(LEAST_PER_DOMAIN, Math.floor(BATCH_SIZE / domains.length));
-  const graph = new Graph();
-  const weights = new TrainableWeights(graph, random);
-  const batch = graph.input("batch", "float32", [domains.length, perDomain, content.shape[1]]);
   let done = 0;
 
-  async function train(steps: number, isQuantized: boolean): Promise<void> {
+  /** With `pretrained` weights, it adds the quantizers to them. */
+  async function train(steps: number, pretrained?: StoredWeights): Promise<StoredWeights> {
+    const isQuantized = pretrained !== undefined;
+    const graph = new Graph();
+    const weights = new TrainableWeights(graph, random, pretrained);
+    const batch = graph.input("batch", "float32", [domains.length, perDomain, content.shape[1]]);
     const loss = batchLoss(weights, batch, plan, isQuantized);
     // On the CPU, where a codebook can be written to between two steps.
     const optimizer = await createAdamW(loss, weights, { weightDecay: 0, threads, device: "cpu" });
@@ -68,12 +70,11 @@ export async function fitAutoencoder(
     } finally {
       await optimizer.release();
     }
+    return weights.stored();
   }
 
   const unquantized = Math.floor(plan.steps * UNQUANTIZED_SHARE);
-  await train(unquantized, false);
-  await train(plan.steps - unquantized, true);
-  return weights.stored();
+  return train(plan.steps - unquantized, await train(unquantized));
 }
 
 /** Of content [domain, item, content]. */

@@ -41,15 +41,18 @@ export class TrainableWeights implements Weights {
   constructor(
     private readonly graph: Graph,
     private readonly random: Random,
+    /** Those that it has start from here. */
+    private readonly earlier: StoredWeights = {},
   ) {}
 
   get(name: string, shape: number[], start: Start): Value {
     const known = this.all.get(name);
     if (known) return known.value;
     const data =
-      "fill" in start
+      this.earlier[name]?.data ??
+      ("fill" in start
         ? new Float32Array(sizeOf(shape)).fill(start.fill)
-        : this.random.noise(sizeOf(shape), start.deviation);
+        : this.random.noise(sizeOf(shape), start.deviation));
     const value = this.graph.input(name, "float32", shape);
     this.all.set(name, { value, tensor: { data, shape }, isTable: false });
     return value;

@@ -78,16 +78,56 @@ test("--no-activate stores a model and leaves the active one", async () => {
 
 test("evaluate finds the demo shop's tastes, and stores nothing", async () => {
   const before = await storedModels();
-  const { stdout } = await espalier(["evaluate", "--data", data, "--set", "epochs=4", "--json"]);
-  const { users, results } = JSON.parse(stdout);
-  const popularity = results.pop();
-  expect([users, popularity.name]).toEqual([1500, "popularity"]);
-  expect(results.map(({ name }) => name)).toEqual(["beam", "beam, no rescoring", "exhaustive"]);
-  for (const { recall, fill } of results) {
-    expect(recall[10]).toBeGreaterThan(3 * popularity.recall[10]);
-    expect(fill).toBe(1);
+  const { stdout } = await espalier([
+    "evaluate",
+    "--data",
+    data,
+    "--set",
+    "epochs=3",
+    "--sample",
+    "500",
+    "--json",
+  ]);
+  const [{ cases, results }] = JSON.parse(stdout).scopes;
+  expect([cases, ...results.map(({ name }) => name)]).toEqual([
+    500,
+    ...["beam", "beam, no rescoring", "exhaustive", "unconstrained"].map(
+      (how) => `generative: ${how}`,
+    ),
+    ...["popularity", "BM25 on the last title", "EASE", "transitions"],
+  ]);
+  const [free, popularity] = results.slice(3);
+  for (const { recall, fill, invalid } of results.slice(0, 3)) {
+    expect(recall[10].mean).toBeGreaterThan(3 * popularity.recall[10].mean);
+    expect([fill, invalid]).toEqual([expect.closeTo(1, 9), 0]);
   }
+  expect(free.invalid).toBeGreaterThan(0);
   expect(await storedModels()).toEqual(before);
+});
+
+test("evaluate compares models on new items, in one table", async () => {
+  const args = [
+    "--protocol",
+    "new-items",
+    "--set",
+    "epochs=1",
+    "--compare",
+    "kind=nova-bert epochs=1 width=16",
+    "--decoding",
+    "strategy=AUTO",
+  ];
+  const { stdout } = await espalier(["evaluate", "--data", data, ...args]);
+  const fillOf = (name) =>
+    stdout
+      .split("\n")
+      .find((line) => line.startsWith(name))
+      .split(/ {2,}/)[5];
+  expect(stdout).toMatch(/^new-items, test split: \d+ events to predict, among \d\d items\./);
+  // NOVA-BERT cannot score an item that had no events.
+  expect(["generative: strategy=AUTO", "nova-bert epochs=1 width=16"].map(fillOf)).toEqual([
+    "1.000",
+    "0.000",
+  ]);
 });
 
 test("a port in use is refused before the data folder is made", async () => {
@@ -112,6 +152,8 @@ test.each([
   ],
   [["train", "--set", "epoch=3"], {}, '"epoch". Did you mean "epochs"?'],
   [["train", "--set", "epochs"], {}, "Write it as name=value, as in seed=7."],
+  [["evaluate", "--decoding", "beam=3"], {}, '--decoding has no setting "beam".'],
+  [["evaluate", "--compare", "nova-bert"], {}, '--compare "nova-bert": write name=value'],
   [["serve", "--port", "http"], {}, "Give a whole number from 0 to 65535."],
   [
     ["serve"],

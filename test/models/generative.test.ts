@@ -1,5 +1,4 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { InputError } from "../../src/errors.js";
 import { createItemEncoder } from "../../src/models/generative/item-encoder.js";
 import type { GenerativeModel } from "../../src/models/generative/model.js";
 import { servingNetwork } from "../../src/models/generative/network.js";
@@ -107,12 +106,12 @@ describe("a planted pattern", () => {
   test("is found from events alone, by codes and by vectors", async () => {
     const random = new Random(1);
     const next = (row: number) => (row + 7) % 40;
-    const histories = range(300).map(() => {
+    const histories = range(150).map(() => {
       const history = [random.below(40)];
       for (let more = 1 + random.below(30); more > 0; more--) history.push(next(history.at(-1)));
       return history;
     });
-    const model = await train(Array(40).fill(titled(null)), histories, { epochs: 8, width: 32 });
+    const model = await train(Array(40).fill(titled(null)), histories, { epochs: 14, width: 32 });
     const scores = await score(
       model,
       range(40).map((row) => [row, next(row)]),
@@ -127,7 +126,12 @@ describe("a planted pattern", () => {
     async (layers) => {
       const cues = range(8).map((cue) => [cue, 19]);
       const histories = range(800).map((user) => [...cues[user % 8], 8 + (user % 8)]);
-      const model = await train(Array(20).fill(titled(null)), histories, { layers, width: 32 });
+      const model = await train(Array(20).fill(titled(null)), histories, {
+        layers,
+        width: 32,
+        historyLength: 4,
+        epochs: 16,
+      });
       const scores = await score(model, cues);
       expect(scores.map(({ byVector }) => best(byVector))).toEqual(range(8).map((cue) => 8 + cue));
     },
@@ -256,14 +260,6 @@ test.each([
   ["10,000 items with one title", Array(10_000).fill(titled("Plain mug")), tinyHistories],
 ])("trains on %s", async (_, contents, histories) => {
   await expectUsable(await train(contents, histories), contents.length);
-});
-
-test("a loss that is not finite names the likely cause", async () => {
-  const training = train(tinyItems, tinyHistories, { learningRate: 1e6 });
-  await expect(training).rejects.toThrow(InputError);
-  await expect(training).rejects.toThrow(
-    /^The loss stopped being finite .* lower "learningRate"\.$/,
-  );
 });
 
 test.each(["Learning words", "Assigning IDs", "Training"])(

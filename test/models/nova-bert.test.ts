@@ -85,8 +85,8 @@ test("it learns from ratings which of two past items to follow", async () => {
     historyLength: 2,
     layers: 1,
     dropout: 0,
-    epochs: 12,
-    patience: 12,
+    epochs: 24,
+    patience: 24,
     maskShare: 0.1,
   };
   const model = await kind.train({ contents, histories }, settings, {

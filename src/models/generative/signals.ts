@@ -2,6 +2,7 @@
 
 import { RowSums } from "../../engine/row-sums.js";
 import { fullWeight, type WordRows } from "../content/word-rows.js";
+import { clamp } from "../settings.js";
 import { addTransitions, ageing, longestHistory, type Transitions } from "../transitions.js";
 import type { ItemTable } from "./item-table.js";
 import type { FirstStage } from "./model.js";
@@ -72,7 +73,7 @@ export class Signals {
   of(items: Int32Array, areNew = false): Float32Array {
     const { table, fromLast, fromAll } = this;
     const signals = new Float32Array(items.length * signalNames.length);
-    const length = Math.log(Math.min(this.historyLength, 100)) / 4;
+    const length = Math.log(clamp(this.historyLength, 1, 100)) / 4;
     for (let place = 0, at = 0; place < items.length; place++, at += signalNames.length) {
       const row = areNew ? -1 : table.trainedRow(items[place]);
       if (row >= 0 && fromAll.values[row] > 0) {

@@ -29,14 +29,15 @@ export interface NovaLearner extends Learner {
 
 export async function createLearner(
   { settings, features, attributeCodes }: Omit<NovaModel, "vectors" | "weights">,
-  eventCounts: Int32Array,
+  { eventCounts, meanLength }: { eventCounts: Int32Array; meanLength: number },
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<NovaLearner> {
   const { width, maskShare } = settings;
   const length = settings.historyLength + 1;
   const lanes = Math.ceil(settings.batchSize / length);
-  const mostMasked = Math.ceil(lanes * length * Math.min(1, maskShare + 0.1));
+  const usualShare = maskShare + (LAST_MASK_CHANCE - maskShare) / Math.min(length, meanLength);
+  const mostMasked = Math.ceil(lanes * length * Math.min(1, usualShare + 0.05));
   const knownRows = indicesBelow(eventCounts.length).filter((row) => eventCounts[row] > 0);
   const negatives = Math.min(settings.negatives, knownRows.length);
   const learned = zeroMatrix(eventCounts.length, width);

@@ -91,7 +91,7 @@ export class Network {
 
   private embedding(name: string, largest: number, codes: Value): Value {
     return gather(
-      this.weights.get(name, [largest + 1, this.settings.width], { deviation: 0.5 }),
+      this.weights.get(`${name}.table`, [largest + 1, this.settings.width], { deviation: 0.5 }),
       codes,
     );
   }

@@ -38,7 +38,9 @@ export async function trainNova(
 
   const heldOut = holdOut(histories, contents.length, random);
   const fixed = { settings, features, attributeCodes };
-  const learner = await createLearner(fixed, countEvents(histories, contents.length), random, {
+  const eventCounts = countEvents(histories, contents.length);
+  const meanLength = Math.max(1, histories.items.length / (histories.offsets.length - 1));
+  const learner = await createLearner(fixed, { eventCounts, meanLength }, random, {
     threads,
   });
   const current = async (): Promise<NovaModel> => {
