@@ -20,10 +20,16 @@ export interface LaneShape {
   tail: number;
 }
 
-/** `length` events in a row, from `start` on. */
-interface Window {
-  start: number;
-  length: number;
+/** Window w is lengths[w] events in a row, from starts[w] on. */
+interface Windows {
+  starts: number[];
+  lengths: number[];
+}
+
+/** A lane's windows are a chain: its first, then each one's next, up to -1. */
+interface Packed {
+  firsts: number[]; // [lane]
+  nexts: Int32Array; // [window]
 }
 
 /** One pass over the events, in random order. */
@@ -33,17 +39,18 @@ export function* epochLanes(
   random: Random,
 ): Generator<Lanes> {
   const { lanes, length: laneLength } = shape;
-  const packed = packLanes(cutWindows(histories, shape, random), laneLength, random);
-  const order = random.sample(packed.length);
+  const { starts, lengths } = cutWindows(histories, shape, random);
+  const { firsts, nexts } = packLanes(lengths, laneLength, random);
+  const order = random.sample(firsts.length);
   for (let first = 0; first < order.length; first += lanes) {
     const [events, windows] = [0, 0].map(() => new Int32Array(lanes * laneLength));
     let [count, size] = [0, 0];
     for (const [lane, index] of order.subarray(first, first + lanes).entries()) {
       let at = lane * laneLength;
-      for (const { start, length } of packed[index]) {
-        windows.fill(++count, at, at + length);
-        for (let event = start; event < start + length; event++) events[at++] = event;
-        size += length;
+      for (let window = firsts[index]; window >= 0; window = nexts[window]) {
+        windows.fill(++count, at, at + lengths[window]);
+        for (let step = 0; step < lengths[window]; step++) events[at++] = starts[window] + step;
+        size += lengths[window];
       }
     }
     yield { events, windows, size };
@@ -55,29 +62,29 @@ function cutWindows(
   { offsets }: Histories,
   { length: longest, tail }: LaneShape,
   random: Random,
-): Window[] {
-  const windows: Window[] = [];
+): Windows {
+  const windows: Windows = { starts: [], lengths: [] };
   for (let user = 0; user < offsets.length - 1; user++) {
     const end = offsets[user + 1] - tail;
     let start = offsets[user];
     let limit = end - start > longest ? 1 + random.below(longest) : longest;
     for (; start < end; start += limit, limit = longest) {
-      windows.push({ start, length: Math.min(limit, end - start) });
+      windows.starts.push(start);
+      windows.lengths.push(Math.min(limit, end - start));
     }
   }
   return windows;
 }
 
 /** Each window goes to the fullest lane that has room for it. */
-function packLanes(windows: Window[], laneLength: number, random: Random): Window[][] {
-  const lanesByRoom = Array.from({ length: laneLength + 1 }, (): Window[][] => []);
-  for (const index of random.sample(windows.length)) {
-    const window = windows[index];
-    let room = window.length;
-    while (room < laneLength && lanesByRoom[room].length === 0) room++;
-    const lane = lanesByRoom[room].pop() ?? [];
-    lane.push(window);
-    lanesByRoom[room - window.length].push(lane);
+function packLanes(lengths: number[], laneLength: number, random: Random): Packed {
+  const firstsByRoom = Array.from({ length: laneLength + 1 }, (): number[] => []);
+  const nexts = new Int32Array(lengths.length);
+  for (const window of random.sample(lengths.length)) {
+    let room = lengths[window];
+    while (room < laneLength && firstsByRoom[room].length === 0) room++;
+    nexts[window] = firstsByRoom[room].pop() ?? -1;
+    firstsByRoom[room - lengths[window]].push(window);
   }
-  return lanesByRoom.flat();
+  return { firsts: firstsByRoom.flat(), nexts };
 }

@@ -22,6 +22,11 @@ export interface TrainingData {
   givenCodes?: Int32Array; // [row, level]
   /** From the model or file that the setting `tokenizerFrom` names. */
   storedTokenizer?: StoredTokenizer;
+  /**
+   * Empties `contents`, for a kind that has read them. Every step's buffers set off the garbage
+   * collector, which would walk all those objects each time: a third of the work at 1 million items.
+   */
+  dropContents?(): void;
 }
 
 export interface StoredTokenizer {

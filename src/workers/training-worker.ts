@@ -26,7 +26,12 @@ function monitorOf(canceled: Int32Array): TrainingMonitor {
 
 const listener = connectToMainThread<TrainingListener>({
   async train({ kind, settings, data }, canceled): Promise<TrainedFile> {
-    const model = await modelKind(kind).train(data, settings, monitorOf(canceled));
+    const dropContents = (): void => void data.contents.splice(0);
+    const model = await modelKind(kind).train(
+      { ...data, dropContents },
+      settings,
+      monitorOf(canceled),
+    );
     const bytes = writeModelFile({ kind, itemNumbers: data.itemNumbers, model });
     return { kind, settings: model.settings, report: model.report, bytes };
   },

@@ -43,6 +43,7 @@ export async function trainGenerative(
     monitor,
   );
 
+  data.dropContents?.();
   const { settings } = items;
   const learner = await createLearner({ ...items, content }, settings, random, { threads });
   const firstStage = async (): Promise<FirstStage> => {

@@ -26,19 +26,21 @@ export async function trainNova(
   monitor: TrainingMonitor,
 ): Promise<NovaModel> {
   const { contents } = data;
+  const itemCount = contents.length;
   const histories = withExamples(data.histories);
   const settings = resolveSettings(given, histories.items.length, histories.offsets.length - 1);
   const random = new Random(settings.seed);
   const features = chooseFeatures(contents, histories, settings.attributes);
   const slots = slotCount(features);
-  const attributeCodes = new Uint16Array(new SharedArrayBuffer(2 * contents.length * slots));
+  const attributeCodes = new Uint16Array(new SharedArrayBuffer(2 * itemCount * slots));
   const codesOf = itemCoder(features);
   for (const [row, content] of contents.entries())
     attributeCodes.set(codesOf(content), row * slots);
 
-  const heldOut = holdOut(histories, contents.length, random);
+  data.dropContents?.();
+  const heldOut = holdOut(histories, itemCount, random);
   const fixed = { settings, features, attributeCodes };
-  const eventCounts = countEvents(histories, contents.length);
+  const eventCounts = countEvents(histories, itemCount);
   const meanLength = Math.max(1, histories.items.length / (histories.offsets.length - 1));
   const learner = await createLearner(fixed, { eventCounts, meanLength }, random, {
     threads,
@@ -50,7 +52,7 @@ export async function trainNova(
   const validate = async (all: HeldOut): Promise<number[]> =>
     positionsOf(
       await current(),
-      { ...all, cases: all.cases.slice(0, casesPerCheck(contents.length)) },
+      { ...all, cases: all.cases.slice(0, casesPerCheck(itemCount)) },
       monitor,
     );
   try {
@@ -61,7 +63,7 @@ export async function trainNova(
     );
     const validated = heldOut && {
       heldOut,
-      itemCount: contents.length,
+      itemCount,
       positions: await validate(heldOut),
     };
     await loop.finish(histories);
