@@ -1,7 +1,7 @@
 // Holds the latest events out of a training, and says how well lists predict them.
 
 import type { Random } from "../tensor/random.js";
-import { type Case, countEvents, type Histories, keepEvents } from "./histories.js";
+import { type Case, countEvents, countExamples, type Histories, keepEvents } from "./histories.js";
 import { clamp } from "./settings.js";
 import type { CurvePoint, Figures, TrainingReport } from "./training.js";
 
@@ -9,6 +9,8 @@ import type { CurvePoint, Figures, TrainingReport } from "./training.js";
 const leastCases = 200;
 /** Each case is ranked against the whole catalog, so a large one gets fewer. */
 const mostPairs = 5e9;
+/** Of the examples. Where histories are short, one event from each would be half of them. */
+const mostShare = 0.2;
 /** A long history gives one event in this many, so that a few users still give enough. */
 const eventsPerCase = 20;
 
@@ -27,7 +29,10 @@ export function holdOut(
   random: Random,
 ): HeldOut | undefined {
   const { offsets } = histories;
-  const mostCases = clamp(mostPairs / itemCount, 5_000, 25_000);
+  const mostCases = Math.min(
+    clamp(mostPairs / itemCount, 5_000, 25_000),
+    mostShare * countExamples(histories),
+  );
   const ends = offsets.slice(1);
   const cases: Case[] = [];
   for (const user of random.sample(ends.length)) {

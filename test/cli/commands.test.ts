@@ -96,12 +96,11 @@ test("evaluate finds the demo shop's tastes, and stores nothing", async () => {
     ),
     ...["popularity", "BM25 on the last title", "EASE", "transitions"],
   ]);
-  const [free, popularity] = results.slice(3);
+  const popularity = results[4];
   for (const { recall, fill, invalid } of results.slice(0, 3)) {
     expect(recall[10].mean).toBeGreaterThan(3 * popularity.recall[10].mean);
     expect([fill, invalid]).toEqual([expect.closeTo(1, 9), 0]);
   }
-  expect(free.invalid).toBeGreaterThan(0);
   expect(await storedModels()).toEqual(before);
 });
 
@@ -115,6 +114,8 @@ test("evaluate compares models on new items, in one table", async () => {
     "kind=nova-bert epochs=1 width=16",
     "--decoding",
     "strategy=AUTO",
+    "--decoding",
+    "unconstrained",
   ];
   const { stdout } = await espalier(["evaluate", "--data", data, ...args]);
   const fillOf = (name) =>
@@ -128,6 +129,7 @@ test("evaluate compares models on new items, in one table", async () => {
     "1.000",
     "0.000",
   ]);
+  expect(Number(fillOf("generative: unconstrained"))).toBeLessThan(0.5);
 });
 
 test("a port in use is refused before the data folder is made", async () => {

@@ -81,7 +81,7 @@ test.each([
     "items",
     "id\n1\n",
     { map: ["titel=x"] },
-    '--map names the field "titel", but the fields are id, title, description, parentId. Did you mean "title"?',
+    '--map names the field "titel", but the fields are id, title, description, vector, parentId. Did you mean "title"?',
   ],
   [
     "--map with no =",

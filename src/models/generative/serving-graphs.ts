@@ -22,6 +22,8 @@ type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
 // Few enough that their gathered vectors stay in the processor's cache.
 const candidatesPerRun = 1024;
+// The runtime rounds the rows left over after whole blocks differently, which would reorder ties.
+const rowsPerBlock = 4;
 const freeBeamWidth = 64;
 
 /** Takes the vectors of each request's `history`, and its `lengths`. */
@@ -107,14 +109,16 @@ export class ServingGraphs {
   /** `signals` must be turned to the history of this state. */
   async rescore(state: Tensor, signals: Signals, items: Int32Array, take: Take): Promise<void> {
     for (let from = 0; from < items.length; from += candidatesPerRun) {
-      const some = items.subarray(from, from + candidatesPerRun);
+      const count = Math.min(candidatesPerRun, items.length - from);
+      const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
+      some.set(items.subarray(from, from + count));
       const outputs = await this.sessions.rescore.run({
         state,
         ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
         signals: { data: signals.of(some), shape: [1, some.length, signalNames.length] },
       });
       const scores = floatsOf(outputs.scores);
-      for (let at = 0; at < scores.length; at++) take(some[at], scores[at]);
+      for (let at = 0; at < count; at++) take(some[at], scores[at]);
     }
   }
 
