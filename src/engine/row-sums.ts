@@ -1,13 +1,18 @@
 // Positive sums over a few of many rows, cleared in the time that it took to add them.
 
 import { BestItems } from "./best-items.js";
+import { grown } from "./grow.js";
 
 export class RowSums {
-  readonly values: Float32Array; // [row]
+  values: Float32Array; // [row]
   private readonly touched: number[] = [];
 
   constructor(rowCount: number) {
     this.values = new Float32Array(rowCount);
+  }
+
+  makeRoom(rowCount: number): void {
+    this.values = grown(this.values, rowCount);
   }
 
   add(row: number, value: number): void {

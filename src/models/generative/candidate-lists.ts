@@ -19,10 +19,8 @@ import { type CandidateLists, listLength } from "./fit-second-stage.js";
 import { ItemTable } from "./item-table.js";
 import type { FirstStage } from "./model.js";
 import type { Shortlists } from "./shortlists.js";
-import { Signals, signalNames } from "./signals.js";
+import { Signals, signalNames, suggestedCount } from "./signals.js";
 
-/** How many of a request's candidates come from transitions. */
-export const suggestedCount = 36;
 export const shortlistLength = listLength - suggestedCount;
 /** One case in this many also gives a narrow list, and one a list of new items. */
 const casesPerExtraList = 6;
@@ -68,7 +66,7 @@ export async function candidateLists(
     };
     signals.turnTo(histories.items.subarray(one.start, one.event));
     const found = new Set(shortlists[caseAt]);
-    const more = signals.suggest(suggestedCount, (row) => !seen.has(row) && !found.has(row));
+    const more = signals.suggest((row) => !seen.has(row) && !found.has(row));
     if (found.has(target) || more.includes(target)) draft("top", [...found, ...more]);
     const extra = (["narrow", "new"] as const)[caseAt % casesPerExtraList];
     if (extra)

@@ -17,7 +17,7 @@ import type { OnProgress } from "../training.js";
 import { finalScores } from "./second-stage.js";
 import { signalNames } from "./signals.js";
 
-export const listLength = 100;
+export const listLength = 128;
 const listsPerStep = 64;
 const [epochs, mostSteps, learningRate] = [4, 1_200, 0.02];
 

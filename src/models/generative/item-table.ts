@@ -11,6 +11,7 @@ import {
 import type { WordRows } from "../content/word-rows.js";
 import { type ModelFile, rowsByItem } from "../model-file.js";
 import type { FirstStage } from "./model.js";
+import { WordHolders } from "./word-holders.js";
 
 const noWords = { offsets: new Int32Array(2), terms: new Uint16Array(), weights: new Int8Array() };
 
@@ -19,6 +20,7 @@ export class ItemTable implements CodeTable {
   readonly codebookSize: number;
   codes: Uint16Array; // [item, level]
   readonly itemNumbers: Int32Array; // [row]
+  readonly holders: WordHolders;
   private readonly trainedRows: Int32Array; // [item]
   private readonly trained: QuantizedRows;
   /** The vectors of new and edited items. The model's own are shared, and never written to. */
@@ -35,6 +37,11 @@ export class ItemTable implements CodeTable {
     this.itemNumbers = itemNumbers;
     this.trained = model.vectors;
     this.trainedWords = model.words;
+    this.holders = new WordHolders(
+      model.words,
+      itemNumbers,
+      model.contentSpace.vocabulary.terms.length,
+    );
     this.later = {
       values: new Int8Array(),
       scales: new Float32Array(),
@@ -93,6 +100,7 @@ export class ItemTable implements CodeTable {
     later.values = grown(later.values, this.laterCount * later.width);
     later.scales = grown(later.scales, this.laterCount);
     putQuantized(later, this.laterRows[item], vector);
+    this.holders.replace(item, this.laterWords[this.laterRows[item]], words);
     this.laterWords[this.laterRows[item]] = words;
     this.codes.set(codes, item * this.depth);
   }

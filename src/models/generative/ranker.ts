@@ -18,7 +18,6 @@ import type {
   RankQuery,
   RewordedItem,
 } from "../ranker.js";
-import { suggestedCount } from "./candidate-lists.js";
 import { createItemEncoder, type ItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
@@ -121,7 +120,7 @@ function scorerOf(graphs: ServingGraphs, signals: Signals): CodeScorer<State> {
       const { found, outputs } = await graphs.search(histories, search);
       return { found, states: statesIn(outputs, histories) };
     },
-    suggest: (state, isAllowed) => signalsFor(state).suggest(suggestedCount, isAllowed),
+    suggest: (state, isAllowed) => signalsFor(state).suggest(isAllowed),
     score: (state, items, { rescore, levelWeights }, take) =>
       rescore
         ? graphs.rescore(state.vector, signalsFor(state), items, take)

@@ -19,6 +19,10 @@ export const signalNames = [
   "the history's length",
 ];
 
+const [followingCount, alikeCount, termsFollowed] = [36, 28, 16];
+/** The most candidates that a request gets beside those of its search. */
+export const suggestedCount = followingCount + alikeCount;
+
 export type SignalSources = Pick<FirstStage, "contentSpace" | "eventCounts"> & {
   transitions: Transitions;
 };
@@ -31,6 +35,7 @@ export class Signals {
   private readonly profile: RowSums;
   /** [term]: 1 if it stands for an attribute's whole value. */
   private readonly isAttribute: Uint8Array;
+  private readonly alike = new RowSums(0); // [item]
   private historyLength = 0;
 
   constructor(
@@ -62,11 +67,19 @@ export class Signals {
     this.historyLength = history.length;
   }
 
-  /** The items that transitions favor most, best first. */
-  suggest(count: number, isAllowed: (item: number) => boolean): number[] {
-    const { itemNumbers } = this.table;
-    const rows = this.fromAll.best(count, (row) => isAllowed(itemNumbers[row]));
-    return rows.map((row) => itemNumbers[row]);
+  /** Those that transitions favor most, then others that share the history's weightiest terms. */
+  suggest(isAllowed: (item: number) => boolean): number[] {
+    const { table, profile, alike } = this;
+    const following = this.fromAll
+      .best(followingCount, (row) => isAllowed(table.itemNumbers[row]))
+      .map((row) => table.itemNumbers[row]);
+    alike.clear();
+    alike.makeRoom(table.codes.length / table.depth);
+    for (const at of profile.best(termsFollowed, (place) => place % 2 === 1)) {
+      table.holders.addHolders(alike, at >> 1, profile.values[at]);
+    }
+    const isOther = (item: number): boolean => isAllowed(item) && !following.includes(item);
+    return [...following, ...alike.best(alikeCount, isOther)];
   }
 
   /** [item, signal]. With `areNew`, as if none of them had any events. */

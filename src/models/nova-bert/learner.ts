@@ -4,7 +4,7 @@ import { createAdamW } from "../../tensor/adamw.js";
 import { Dropout } from "../../tensor/dropout.js";
 import { Graph, type Tensor } from "../../tensor/graph.js";
 import { unitLength } from "../../tensor/layers.js";
-import { indicesBelow, type Matrix, zeroMatrix } from "../../tensor/matrix.js";
+import type { Matrix } from "../../tensor/matrix.js";
 import { gather, reshape } from "../../tensor/ops.js";
 import type { Random } from "../../tensor/random.js";
 import type { SessionOptions } from "../../tensor/session.js";
@@ -14,6 +14,7 @@ import { epochLanes, type Lanes } from "../lanes.js";
 import { meanOfCounted, sampledLosses, TouchedRows } from "../sampled-softmax.js";
 import type { Learner, Step } from "../training-loop.js";
 import { slotCount } from "./features.js";
+import { targetFeeds, targetInputs } from "./item-vectors.js";
 import type { NovaModel } from "./model.js";
 import { Network } from "./network.js";
 import { Tokens, tokenInputs } from "./tokens.js";
@@ -23,38 +24,40 @@ const LAST_MASK_CHANCE = 0.7;
 
 export interface NovaLearner extends Learner {
   /** The next step writes to them. */
-  current(): Promise<{ weights: StoredWeights; learned: Matrix }>;
+  current(): Promise<StoredWeights>;
   release(): Promise<void>;
 }
 
 export async function createLearner(
-  { settings, features, attributeCodes }: Omit<NovaModel, "vectors" | "weights">,
-  { eventCounts, meanLength }: { eventCounts: Int32Array; meanLength: number },
+  model: Omit<NovaModel, "vectors" | "targets" | "weights">,
+  {
+    learned,
+    knownRows,
+    meanLength,
+  }: { learned: Matrix; knownRows: Int32Array; meanLength: number },
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<NovaLearner> {
+  const { settings, features, attributeCodes } = model;
   const { width, maskShare } = settings;
   const length = settings.historyLength + 1;
   const lanes = Math.ceil(settings.batchSize / length);
   const usualShare = maskShare + (LAST_MASK_CHANCE - maskShare) / Math.min(length, meanLength);
   const mostMasked = Math.ceil(lanes * length * Math.min(1, usualShare + 0.05));
-  const knownRows = indicesBelow(eventCounts.length).filter((row) => eventCounts[row] > 0);
   const negatives = Math.min(settings.negatives, knownRows.length);
-  const learned = zeroMatrix(eventCounts.length, width);
-  for (const row of knownRows)
-    learned.data.set(random.noise(width, 0.3 * width ** -0.5), row * width);
 
   const graph = new Graph();
   const weights = new TrainableWeights(graph, random);
   const dropout = new Dropout(settings.dropout, random);
-  const vectors = unitLength(weights.touchedRows("learned", learned));
-  const { queries } = new Network(weights, settings, features, (x) => dropout.apply(x)).encode(
-    gather(vectors, graph.input("inputs", "int32", [lanes, length])),
+  const own = weights.touchedRows("learned", learned);
+  const network = new Network(weights, settings, features, (x) => dropout.apply(x));
+  const { queries } = network.encode(
+    gather(unitLength(own), graph.input("inputs", "int32", [lanes, length])),
     tokenInputs(graph, features, [lanes, length]),
   );
   const asked = gather(reshape(queries, [-1, width]), graph.input("places", "int32", [mostMasked]));
   const loss = meanOfCounted(
-    sampledLosses(asked, vectors, negatives),
+    sampledLosses(asked, network.targets(own, targetInputs(graph, features)), negatives),
     graph.input("counted", "int32", [mostMasked]),
   );
   const optimizer = await createAdamW(loss, weights, {
@@ -88,7 +91,9 @@ export async function createLearner(
         tokens.show(at, windows[at], age, codes, detailOf(histories, events[at]));
       }
     }
+    const touched = rows.all();
     const feeds: Record<string, Tensor> = {
+      ...targetFeeds(model, touched),
       ...tokens.feeds,
       inputs: { data: inputs, shape: [lanes, length] },
     };
@@ -96,7 +101,7 @@ export async function createLearner(
       feeds[name] = { data, shape: [mostMasked] };
     return {
       size,
-      run: (rate) => optimizer.step({ ...feeds, ...dropout.feeds() }, rate, rows.all()),
+      run: (rate) => optimizer.step({ ...feeds, ...dropout.feeds() }, rate, touched),
     };
   }
 
@@ -106,9 +111,9 @@ export async function createLearner(
         yield stepOf(histories, batch);
     },
     epochSize: ({ items }: Histories): number => items.length,
-    async current(): Promise<{ weights: StoredWeights; learned: Matrix }> {
+    async current(): Promise<StoredWeights> {
       await optimizer.sync();
-      return { weights: weights.stored(), learned };
+      return weights.stored();
     },
     release: (): Promise<void> => optimizer.release(),
   };

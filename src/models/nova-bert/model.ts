@@ -12,6 +12,8 @@ export interface NovaModel {
   attributeCodes: Uint16Array; // [row, slot]
   /** Of length 1, and zeros for an item with no events, which the model cannot score. */
   vectors: QuantizedRows;
+  /** As `vectors`, with the items' attributes added: what a query is compared with. */
+  targets: QuantizedRows;
   weights: StoredWeights;
   report?: TrainingReport;
 }

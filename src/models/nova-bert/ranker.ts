@@ -36,7 +36,7 @@ export class NovaRanker implements Ranker {
     return new NovaRanker(
       file,
       await compile(queryGraph(file.model)),
-      await RowScorer.compile(file.model.vectors),
+      await RowScorer.compile(file.model.targets),
     );
   }
 

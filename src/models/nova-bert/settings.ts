@@ -4,6 +4,7 @@ import {
   checkHeads,
   choice,
   clamp,
+  flag,
   integer,
   number,
   type Resolved,
@@ -16,16 +17,20 @@ import { loopSettings } from "../training-loop.js";
 export const novaSettings = {
   ...loopSettings,
   epochs: integer(1, 10_000).derived(
-    "50 at 200,000 events; more for fewer, down to 8",
+    "12 at 200,000 events; more for fewer, down to 4",
     "The most passes over the events. Validation may stop sooner.",
   ),
-  patience: integer(1, 10_000).usually(4, "Passes with no gain on validation before it stops."),
+  patience: integer(1, 10_000).usually(3, "Passes with no gain on validation before it stops."),
   batchSize: integer(1, 16_384).derived("1% of the events, from 256 to 2,048", "Events in a step."),
   side: choice("non-invasive", "invasive", "none").usually(
     "non-invasive",
     "Side information goes into queries and keys alone, into the whole input, or nowhere.",
   ),
   fusion: choice("add", "concat", "gating").usually("gating", "How it joins an item's vector."),
+  scoresAttributes: flag().usually(
+    true,
+    "With side information, a candidate's attributes add to the vector that it is scored by.",
+  ),
   attributes: text().usually(
     "",
     "Text attributes to use, with commas. Without it, up to 4 that many items share.",
@@ -61,7 +66,7 @@ export function resolveSettings(
     learningRate = 0.256 / width,
     historyLength = eventCount > 40 * userCount ? 50 : 20,
     batchSize = Math.min(eventCount, clamp(Math.round(eventCount / 100), 256, 2_048)),
-    epochs = clamp(Math.round(50 * Math.sqrt(200_000 / eventCount)), 8, 100),
+    epochs = clamp(Math.round(12 * Math.sqrt(200_000 / eventCount)), 4, 60),
   } = settings;
   return { ...settings, width, learningRate, historyLength, batchSize, epochs };
 }

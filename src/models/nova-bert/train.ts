@@ -1,13 +1,12 @@
 // Trains NOVA-BERT.
 
-import { unitLength } from "../../tensor/layers.js";
 import { indicesBelow } from "../../tensor/matrix.js";
-import { quantizeMatrix } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
 import { withSession } from "../../tensor/session.js";
 import { type Case, countEvents, detailOf, withExamples } from "../histories.js";
 import { casesPerCheck, topRows } from "../top-rows.js";
 import {
+  stageOf,
   type TrainingData,
   type TrainingMonitor,
   trainingThreads as threads,
@@ -15,6 +14,7 @@ import {
 import { TrainingLoop } from "../training-loop.js";
 import { figuresAt, type HeldOut, holdOut, reportOf, seenBy } from "../validation.js";
 import { chooseFeatures, itemCoder, slotCount } from "./features.js";
+import { startingVectors, withVectors } from "./item-vectors.js";
 import { createLearner } from "./learner.js";
 import type { NovaModel } from "./model.js";
 import { type PastEvent, queriesOf, queryGraph } from "./queries.js";
@@ -42,13 +42,15 @@ export async function trainNova(
   const fixed = { settings, features, attributeCodes };
   const eventCounts = countEvents(histories, itemCount);
   const meanLength = Math.max(1, histories.items.length / (histories.offsets.length - 1));
-  const learner = await createLearner(fixed, { eventCounts, meanLength }, random, {
+  const training = heldOut?.training ?? histories;
+  const knownRows = indicesBelow(itemCount).filter((row) => eventCounts[row] > 0);
+  const fitting = { random, threads, onProgress: stageOf(monitor, "Relating items") };
+  const learned = await startingVectors(training, knownRows, [itemCount, settings.width], fitting);
+  const learner = await createLearner(fixed, { learned, knownRows, meanLength }, random, {
     threads,
   });
-  const current = async (): Promise<NovaModel> => {
-    const { weights, learned } = await learner.current();
-    return { ...fixed, weights, vectors: await quantizeMatrix(learned, unitLength) };
-  };
+  const current = async (): Promise<NovaModel> =>
+    withVectors({ ...fixed, weights: await learner.current() }, learned);
   const validate = async (all: HeldOut): Promise<number[]> =>
     positionsOf(
       await current(),
@@ -58,7 +60,7 @@ export async function trainNova(
   try {
     const loop = new TrainingLoop(learner, settings, monitor);
     await loop.climb(
-      heldOut?.training ?? histories,
+      training,
       heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
     );
     const validated = heldOut && {
@@ -93,7 +95,7 @@ async function positionsOf(
   const options = { threads, onProgress: monitor.checkCanceled };
   const lists = await topRows(
     queries,
-    model.vectors,
+    model.targets,
     100,
     (at) => seenBy(histories, cases[at]),
     options,
