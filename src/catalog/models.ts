@@ -101,3 +101,16 @@ function refuseNewerFormat({ id, formatVersion }: Model): void {
     `The model "${id}" has format ${formatVersion}, and this Espalier reads up to format ${modelFormat}. Upgrade Espalier, or run: espalier train`,
   );
 }
+
+/** The one with `preferredId` instead, if it is of that kind. */
+export async function newestModelOfKind(
+  db: Database,
+  kind: string,
+  preferredId: string | null,
+): Promise<Model | undefined> {
+  const all = await db.prisma.model.findMany({
+    where: { kind, complete: true },
+    orderBy: { createdAt: "desc" },
+  });
+  return all.find(({ id }) => id === preferredId) ?? all[0];
+}

@@ -76,6 +76,12 @@ export function evaluateCommand(): Command {
       "--diversity-by <attribute>",
       "what tells two items apart (default: categories, or the like)",
     )
+    .option("--min-rating <rating>", "leave out the events that have a lower rating", numberIn)
+    .option(
+      "--ease-ridge <numbers>",
+      "measure EASE with each of these, as in 30,100,300 (default: 100)",
+      ridgesIn,
+    )
     .option("--json", "print the results as JSON")
     .action(run);
 }
@@ -84,6 +90,15 @@ function seedsIn(text: string): number[] {
   const seeds = text.split(",").map((part) => wholeNumber(0, 2 ** 31 - 1)(part.trim()));
   if (new Set(seeds).size < seeds.length) throw new InvalidArgumentError("Give each seed once.");
   return seeds;
+}
+
+function numberIn(text: string): number {
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a number, such as 3.5.");
+}
+
+function ridgesIn(text: string): number[] {
+  return [...new Set(text.split(",").map((part) => wholeNumber(1, 1_000_000)(part.trim())))];
 }
 
 /** A model of the first one's kind starts from its settings. */

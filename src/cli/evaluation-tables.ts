@@ -11,29 +11,35 @@ const headings = [
   "Recall@20",
   "Fill",
   "Invalid",
-  "Coverage",
-  "Diversity",
+  "Catalog",
+  "Diversity@10",
+  "Coverage@10",
 ];
 
 export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Report): string {
   const tables = scopes.map(({ within, items, cases, results }) => {
-    const rows = results.map(({ name, recall, ndcg, fill, invalid, coverage, diversity }) => [
-      name,
-      ...[recall[10], ndcg[10]].map(withMargin),
-      ...[recall[1], recall[20]].map(({ mean }) => mean.toFixed(4)),
-      ...[fill, invalid, coverage, diversity.mean].map((figure) => figure.toFixed(3)),
-    ]);
+    const rows = results.map(
+      ({ name, recall, ndcg, fill, invalid, coverage, diversity, historyCoverage }) => [
+        name,
+        ...[recall[10], ndcg[10]].map(withMargin),
+        ...[recall[1], recall[20]].map(({ mean }) => mean.toFixed(4)),
+        ...[fill, invalid, coverage, diversity[10].mean, historyCoverage[10].mean].map((figure) =>
+          figure.toFixed(3),
+        ),
+      ],
+    );
     const where = within === undefined ? "" : `, inside ${within}`;
-    return `${protocol}, ${split} split${where}: ${cases} events to predict, among ${items} items.\n\n${aligned([headings, ...rows])}`;
+    return `${protocol}, ${split} split${where}: ${cases} ${protocol === "per-user" ? "users" : "events"} to predict, among ${items} items.\n\n${aligned([headings, ...rows])}`;
   });
   const notes = trainings.map(({ name, seconds, report }) => {
     const passes = report ? `, ${report.curve.at(-1)?.epoch.toFixed(1)} passes` : "";
+    const size = report?.parameters ? `, ${report.parameters} parameters` : "";
     return [
-      `${name}: trained in ${seconds.toFixed(0)} s${passes}.`,
+      `${name}: trained in ${seconds.toFixed(0)} s${passes}${size}.`,
       ...(report?.warnings ?? []),
     ].join(" ");
   });
-  const legend = `± is a 95% interval. Coverage and diversity, by ${diversityBy}, are of each list's first 10.`;
+  const legend = `± is a 95% interval. Catalog is the share of the items that some list has among its first 10. Diversity, and coverage of the user's history, are by ${diversityBy}.`;
   return [...tables, [legend, ...notes].join("\n")].join("\n\n");
 }
 

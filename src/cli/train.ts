@@ -37,12 +37,16 @@ async function train(
       ? `Trained and activated the model ${id}.`
       : `Trained the model ${id}. Try it with options.model, and switch to it with activateModel.`,
   );
-  const { validation, codes, warnings = [] } = trainingReportOf(model) ?? {};
+  const { validation, codes, titleLoss, warnings = [] } = trainingReportOf(model) ?? {};
   if (validation) {
     const [own, popular] = [validation.model, validation.popularity].map(
       ({ recall, ndcg }) => `Recall@10 ${recall.toFixed(4)}, NDCG@10 ${ndcg.toFixed(4)}`,
     );
     console.log(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
+  }
+  if (titleLoss) {
+    const [before, after] = [titleLoss.before.toFixed(3), titleLoss.after.toFixed(3)];
+    console.log(`The loss on held-out titles went from ${before} to ${after} a token.`);
   }
   if (codes) console.log(describeCodes(codes));
   for (const warning of warnings) console.error(`Warning: ${warning}`);

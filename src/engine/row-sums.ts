@@ -5,7 +5,8 @@ import { grown } from "./grow.js";
 
 export class RowSums {
   values: Float32Array; // [row]
-  private readonly touched: number[] = [];
+  /** The rows that have a sum. */
+  readonly touched: number[] = [];
 
   constructor(rowCount: number) {
     this.values = new Float32Array(rowCount);

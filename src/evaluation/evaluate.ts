@@ -6,6 +6,7 @@ import { type CatalogTrainingData, readTrainingData } from "../catalog/training-
 import { InputError } from "../errors.js";
 import { modelKind } from "../models/kinds.js";
 import type { TrainingReport } from "../models/training.js";
+import { targetsOf } from "../models/validation.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
 import type { ModelTask } from "../recommend/training.js";
 import { Random } from "../tensor/random.js";
@@ -15,13 +16,19 @@ import { labelsOf } from "./labels.js";
 import type { List, Lister, Scope } from "./lists.js";
 import { type Metrics, Tally } from "./metrics.js";
 import { type Decoding, serveOnSplit } from "./served-model.js";
-import { type Protocol, type Split, type SplitName, splitEvents } from "./split.js";
+import {
+  type Protocol,
+  type Split,
+  type SplitName,
+  splitEvents,
+  withRatingsFrom,
+} from "./split.js";
 
 export interface EvaluationTask {
   models: (ModelTask & { name: string })[];
   /** Each model is trained once with each. Without them, once with its own. */
   seeds?: number[];
-  /** By name, for the kinds that generate codes. */
+  /** By name, for the kinds that search. */
   decodings?: Record<string, Decoding>;
   protocol: Protocol;
   split: SplitName;
@@ -30,6 +37,10 @@ export interface EvaluationTask {
   /** The most cases to ask about in each. */
   sample?: number;
   diversityBy?: string;
+  /** Events with a lower rating are left out altogether. */
+  minRating?: number;
+  /** EASE is measured once with each. */
+  easeRidge?: number[];
 }
 
 export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
@@ -64,6 +75,8 @@ export async function evaluate(
   monitor: TrainingOptions = {},
 ): Promise<Report> {
   const data = await readTrainingData(db);
+  if (task.minRating !== undefined)
+    data.histories = withRatingsFrom(data.histories, task.minRating);
   const split = splitEvents(data.histories, task.protocol, task.split);
   const scopes = await scopesOf(db, data, split, task);
   const { name: diversityBy, labels } = labelsOf(data.contents, task.diversityBy);
@@ -78,9 +91,7 @@ export async function evaluate(
 
   const trainings: Report["trainings"] = [];
   for (const { name, kind, settings } of task.models) {
-    const decodings = modelKind(kind).generatesCodes
-      ? (task.decodings ?? usualDecodings)
-      : { "": {} };
+    const decodings = decodingsFor(kind, task.decodings);
     for (const seeded of task.seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
       const model = await serveOnSplit(db, { kind, settings: seeded }, data, split, monitor);
       trainings.push({ name, ...model.trained, seconds: model.trainingSeconds });
@@ -96,7 +107,11 @@ export async function evaluate(
     monitor.signal?.throwIfAborted();
     monitor.report?.({ stage: "Fitting EASE", done, total });
   };
-  for await (const baseline of baselinesOf({ ...data, training: split.training }, fitting))
+  for await (const baseline of baselinesOf(
+    { ...data, training: split.training },
+    task.easeRidge,
+    fitting,
+  ))
     await measure(...baseline);
 
   return {
@@ -111,6 +126,13 @@ export async function evaluate(
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
   };
+}
+
+function decodingsFor(kind: string, given?: Record<string, Decoding>): Record<string, Decoding> {
+  const { generates } = modelKind(kind);
+  if (generates === "codes") return given ?? usualDecodings;
+  const own = Object.entries(given ?? {}).filter(([, decoding]) => decoding !== "unconstrained");
+  return generates && own.length > 0 ? Object.fromEntries(own) : { "": {} };
 }
 
 /** Inside a set, only the cases whose item is in it are asked about. */
@@ -132,7 +154,7 @@ async function scopesOf(
     const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
       Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
     );
-    const own = cases.filter(({ event }) => isEligible[histories.items[event]]);
+    const own = cases.filter((one) => targetsOf(histories, one).some((row) => isEligible[row]));
     if (own.length === 0) {
       throw new InputError(
         `No held-out event is on an item of the set "${set}". Name a larger set, or import more events.`,

@@ -1,11 +1,11 @@
-// The figures of lists that each have one right answer, with their 95% confidence intervals.
+// The figures of lists, with their 95% confidence intervals.
 
 import type { Case, Histories } from "../models/histories.js";
-import { seenBy } from "../models/validation.js";
+import { seenBy, targetsOf } from "../models/validation.js";
 import { type List, listLength, type Scope } from "./lists.js";
 
-export const cutoffs = [1, 5, 10, 20] as const;
-/** Coverage and diversity are those of a list's first items. */
+export const cutoffs = [1, 5, 10, 20];
+/** The catalog's coverage is that of each list's first items. */
 const shownLength = 10;
 
 export interface Estimate {
@@ -26,13 +26,16 @@ export interface Metrics {
   /** The share of the eligible items that some list shows. */
   coverage: number;
   /** The mean Jaccard distance between the labels of two items of a list. */
-  diversity: Estimate;
+  diversity: Record<number, Estimate>;
+  /** The share of the labels in a user's history that their list has. */
+  historyCoverage: Record<number, Estimate>;
 }
+
+type Figure = "recall" | "ndcg" | "diversity" | "historyCoverage";
 
 /** Takes the lists of all the scope's cases, once for each seed. */
 export class Tally {
-  private readonly positions: number[][] = []; // [run][case], -1 where the list lacks the item
-  private readonly diversities: number[][] = [];
+  private readonly runs: Record<Figure, number>[][][] = []; // [run][cutoff][case]
   private readonly sums = { fill: 0, invalid: 0, coverage: 0 };
 
   constructor(
@@ -47,12 +50,9 @@ export class Tally {
       scope: { cases, isEligible },
       sums,
     } = this;
-    this.positions.push(
-      lists.map(({ rows }, at) => rows.indexOf(histories.items[cases[at].event])),
-    );
-    this.diversities.push(
-      lists.map(({ rows }) =>
-        diversityOf(rows.slice(0, shownLength).map((row) => this.labels[row])),
+    this.runs.push(
+      cutoffs.map((k) =>
+        lists.map(({ rows }, at) => this.figuresOf(rows.slice(0, k), k, cases[at])),
       ),
     );
     const eligibleCount = isEligible.reduce((sum, one) => sum + one, 0);
@@ -69,32 +69,45 @@ export class Tally {
   }
 
   metrics(): Metrics {
-    const {
-      positions,
-      sums,
-      scope: { cases },
-    } = this;
-    const gains = (k: number, gain: (position: number) => number): number[][] =>
-      positions.map((run) =>
-        run.map((position) => (position >= 0 && position < k ? gain(position) : 0)),
-      );
-    const [hit, discounted] = [
-      (): number => 1,
-      (position: number): number => 1 / Math.log2(position + 2),
-    ];
-    const atCutoffs = (gain: (position: number) => number): Record<number, Estimate> =>
-      Object.fromEntries(cutoffs.map((k) => [k, estimateOf(gains(k, gain), cases)]));
-    const [recalls, ndcgs] = [hit, discounted].map((gain) => gains(10, gain).map(meanOf));
+    const { runs, sums, scope } = this;
+    const valuesOf = (figure: Figure, k: number): number[][] =>
+      runs.map((run) => run[cutoffs.indexOf(k)].map((figures) => figures[figure]));
+    const atCutoffs = (figure: Figure): Record<number, Estimate> =>
+      Object.fromEntries(cutoffs.map((k) => [k, estimateOf(valuesOf(figure, k), scope.cases)]));
+    const [recalls, ndcgs] = [valuesOf("recall", 10).map(meanOf), valuesOf("ndcg", 10).map(meanOf)];
     return {
-      recall: atCutoffs(hit),
-      ndcg: atCutoffs(discounted),
+      recall: atCutoffs("recall"),
+      ndcg: atCutoffs("ndcg"),
       runs: recalls.map((recall, run) => ({ recall, ndcg: ndcgs[run] })),
-      fill: sums.fill / positions.length,
-      invalid: sums.invalid / positions.length,
-      coverage: sums.coverage / positions.length,
-      diversity: estimateOf(this.diversities, cases),
+      fill: sums.fill / runs.length,
+      invalid: sums.invalid / runs.length,
+      coverage: sums.coverage / runs.length,
+      diversity: atCutoffs("diversity"),
+      historyCoverage: atCutoffs("historyCoverage"),
     };
   }
+
+  private figuresOf(rows: number[], cutoff: number, one: Case): Record<Figure, number> {
+    const { histories, labels, scope } = this;
+    const targets = new Set(targetsOf(histories, one).filter((row) => scope.isEligible[row]));
+    const hits = [...targets].map((row) => rows.indexOf(row)).filter((position) => position >= 0);
+    const labelsIn = (some: Iterable<number>): Set<string> =>
+      new Set([...some].flatMap((row) => [...labels[row]]));
+    const [past, shown] = [
+      labelsIn(histories.items.subarray(one.start, one.event)),
+      labelsIn(rows),
+    ];
+    return {
+      recall: hits.length / targets.size,
+      ndcg: gainOf(hits) / gainOf([...Array(Math.min(cutoff, targets.size)).keys()]),
+      diversity: diversityOf(rows.map((row) => labels[row])),
+      historyCoverage: [...past].filter((label) => shown.has(label)).length / (past.size || 1),
+    };
+  }
+}
+
+function gainOf(positions: number[]): number {
+  return positions.reduce((sum, position) => sum + 1 / Math.log2(position + 2), 0);
 }
 
 /** One user's cases are not independent, so their errors are summed before they are squared. */

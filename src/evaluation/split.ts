@@ -4,7 +4,7 @@ import { InputError } from "../errors.js";
 import { type Case, type Histories, keepEvents } from "../models/histories.js";
 import { indicesBelow } from "../tensor/matrix.js";
 
-export const protocols = ["leave-one-out", "time", "new-items"] as const;
+export const protocols = ["leave-one-out", "time", "per-user", "new-items"] as const;
 export type Protocol = (typeof protocols)[number];
 export type SplitName = "test" | "validation";
 
@@ -21,10 +21,12 @@ export interface Split {
 
 export function splitEvents(histories: Histories, protocol: Protocol, name: SplitName): Split {
   const periods = name === "test" ? 1 : 2;
-  return { "leave-one-out": leaveOneOut, time: byTime, "new-items": byNewItems }[protocol](
-    histories,
-    periods,
-  );
+  return {
+    "leave-one-out": leaveOneOut,
+    time: byTime,
+    "per-user": withinUsers,
+    "new-items": byNewItems,
+  }[protocol](histories, periods);
 }
 
 /** A user with fewer than three events is only learned from. */
@@ -43,6 +45,34 @@ function leaveOneOut(histories: Histories, periods: number): Split {
     );
   }
   return { training: keepEvents(histories, (event, user) => event < ends[user]), cases };
+}
+
+/** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */
+function withinUsers(histories: Histories, periods: number): Split {
+  const { offsets } = histories;
+  const ends = offsets.slice(1);
+  const cases: Case[] = [];
+  ends.forEach((last, user) => {
+    const start = offsets[user];
+    const cuts = [10, 8, 7].map((tenths) => start + Math.floor(((last - start) * tenths) / 10));
+    if (last - start < 3) return;
+    ends[user] = cuts[periods];
+    if (cuts[periods] < cuts[periods - 1])
+      cases.push({ start, event: cuts[periods], end: cuts[periods - 1] });
+  });
+  if (cases.length === 0) {
+    throw new InputError(
+      "No user has enough events to be split 7:1:2. Import more events, or use --protocol leave-one-out.",
+    );
+  }
+  return { training: keepEvents(histories, (event, user) => event < ends[user]), cases };
+}
+
+/** Events with no rating stay. */
+export function withRatingsFrom(histories: Histories, least: number): Histories {
+  const kept = keepEvents(histories, (event) => !(histories.ratings[event] < least));
+  if (kept.items.length > 0) return kept;
+  throw new InputError(`No event has a rating of ${least} or more. Lower --min-rating.`);
 }
 
 /** Asks for each user's first event in the period, if they had one before it. */

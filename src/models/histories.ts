@@ -24,6 +24,8 @@ export interface EventDetail {
 export interface Case {
   start: number;
   event: number;
+  /** If given, all events from `event` up to this one are to be predicted, from that same history. */
+  end?: number;
 }
 
 export const noHistories: Histories = {

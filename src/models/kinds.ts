@@ -1,11 +1,21 @@
 // The kinds of model, by the name that the command line and a model file give them.
 
 import { didYouMean, InputError } from "../errors.js";
+import { exportDiffRec } from "./diffrec/export.js";
+import type { DiffRecModel } from "./diffrec/model.js";
+import { loadDiffRec } from "./diffrec/ranker.js";
+import { diffRecSettings, parseSettings as parseDiffRecSettings } from "./diffrec/settings.js";
+import { trainDiffRec } from "./diffrec/train.js";
 import { exportGenerative } from "./generative/export.js";
 import type { GenerativeModel } from "./generative/model.js";
 import { GenerativeRanker } from "./generative/ranker.js";
 import { generativeSettings, parseSettings } from "./generative/settings.js";
 import { trainGenerative } from "./generative/train.js";
+import { exportGpt4Rec } from "./gpt4rec/export.js";
+import type { Gpt4RecModel } from "./gpt4rec/model.js";
+import { loadGpt4Rec } from "./gpt4rec/ranker.js";
+import { gpt4RecSettings, parseSettings as parseGpt4RecSettings } from "./gpt4rec/settings.js";
+import { trainGpt4Rec } from "./gpt4rec/train.js";
 import type { ImportedModel } from "./imported/model.js";
 import { ImportedRanker } from "./imported/ranker.js";
 import type { ModelFile } from "./model-file.js";
@@ -22,8 +32,8 @@ type Settings = Record<string, unknown>;
 
 export interface ModelKind<Model extends TrainedModel = TrainedModel> {
   settings: Record<string, Setting<unknown>>;
-  /** Whether the options of a beam search mean anything to it. */
-  generatesCodes?: boolean;
+  /** What its beam search makes. The options of one mean nothing to a kind that has none. */
+  generates?: "codes" | "queries";
   /** Throws an InputError if a setting is unknown or out of range. */
   checkSettings(settings: Settings): void;
   train(data: TrainingData, settings: Settings, monitor: TrainingMonitor): Promise<Model>;
@@ -34,7 +44,7 @@ export interface ModelKind<Model extends TrainedModel = TrainedModel> {
 
 const generative: ModelKind<GenerativeModel> = {
   settings: generativeSettings,
-  generatesCodes: true,
+  generates: "codes",
   checkSettings: parseSettings,
   train: (data, settings, monitor) => trainGenerative(data, parseSettings(settings), monitor),
   load: (file, options) => GenerativeRanker.load(file, options),
@@ -47,6 +57,23 @@ const novaBert: ModelKind<NovaModel> = {
   train: (data, settings, monitor) => trainNova(data, parseNovaSettings(settings), monitor),
   load: (file) => NovaRanker.load(file),
   export: exportNova,
+};
+
+const diffRec: ModelKind<DiffRecModel> = {
+  settings: diffRecSettings,
+  checkSettings: parseDiffRecSettings,
+  train: (data, settings, monitor) => trainDiffRec(data, parseDiffRecSettings(settings), monitor),
+  load: loadDiffRec,
+  export: exportDiffRec,
+};
+
+const gpt4Rec: ModelKind<Gpt4RecModel> = {
+  settings: gpt4RecSettings,
+  generates: "queries",
+  checkSettings: parseGpt4RecSettings,
+  train: (data, settings, monitor) => trainGpt4Rec(data, parseGpt4RecSettings(settings), monitor),
+  load: loadGpt4Rec,
+  export: exportGpt4Rec,
 };
 
 function refuseTraining(): never {
@@ -64,6 +91,8 @@ const imported: ModelKind<ImportedModel> = {
 const trainable = new Map<string, ModelKind>([
   ["generative", generative],
   ["nova-bert", novaBert],
+  ["diffrec", diffRec],
+  ["gpt4rec", gpt4Rec],
 ]);
 const kinds = new Map<string, ModelKind>([...trainable, ["imported", imported]]);
 

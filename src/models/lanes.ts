@@ -58,9 +58,9 @@ export function* epochLanes(
 }
 
 /** A long history is cut at other places in each epoch. */
-function cutWindows(
+export function cutWindows(
   { offsets }: Histories,
-  { length: longest, tail }: LaneShape,
+  { length: longest, tail }: Omit<LaneShape, "lanes">,
   random: Random,
 ): Windows {
   const windows: Windows = { starts: [], lengths: [] };
@@ -77,7 +77,7 @@ function cutWindows(
 }
 
 /** Each window goes to the fullest lane that has room for it. */
-function packLanes(lengths: number[], laneLength: number, random: Random): Packed {
+export function packLanes(lengths: number[], laneLength: number, random: Random): Packed {
   const firstsByRoom = Array.from({ length: laneLength + 1 }, (): number[] => []);
   const nexts = new Int32Array(lengths.length);
   for (const window of random.sample(lengths.length)) {

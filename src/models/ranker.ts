@@ -14,6 +14,8 @@ export interface RankOptions {
   rescore: boolean;
   beamWidth?: number;
   levelWeights?: readonly number[];
+  /** Asks for scores that compare between histories, of a kind whose usual ones are only an order. */
+  isComparing?: boolean;
 }
 
 export interface RankQuery {
@@ -25,9 +27,22 @@ export interface RankQuery {
   masked: number[];
 }
 
+export interface Entry extends ScoredItem {
+  /** The generated search query that found it. */
+  query?: string;
+}
+
+export interface Interest {
+  query: string;
+  /** Its log-probability. */
+  score: number;
+}
+
 export interface Ranking {
   /** Best first. */
-  entries: ScoredItem[];
+  entries: Entry[];
+  /** The most likely first, of a kind that generates search queries. */
+  interests?: Interest[];
   /** Missing if every item was scored. */
   beamWidth?: number;
   /** Whether it is proved that scoring every item would give these entries. */
@@ -46,10 +61,10 @@ export interface Ranker {
   /** For each query, its best `count` items, or all that it may get if they are fewer. */
   rank(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   /** Gives new and edited items their place in the model. */
-  updateItems(items: RewordedItem[]): Promise<void>;
-  semanticIds(items: readonly number[]): Promise<number[][]>;
-  /** Undefined for a kind that searches no trie. */
-  reportTrie(eligible: EligibleItems): Promise<TrieReport | undefined>;
+  updateItems?(items: RewordedItem[]): Promise<void>;
+  /** Like `reportTrie`, missing in a kind that generates no codes. */
+  semanticIds?(items: readonly number[]): Promise<number[][]>;
+  reportTrie?(eligible: EligibleItems): Promise<TrieReport | undefined>;
   /** With no trie: for each history its best IDs, each as the items of `catalog` that it names. */
   generateFreely?(catalog: EligibleItems, histories: number[][]): Promise<number[][][]>;
   release(): Promise<void>;

@@ -59,6 +59,11 @@ export function flag(): ValueType<boolean> {
   return new ValueType(z.union([z.boolean(), z.stringbool()]), "true or false");
 }
 
+export function sizes(): ValueType<string> {
+  const schema = z.coerce.string<string>().regex(/^[1-9]\d{0,5}(, ?[1-9]\d{0,5}){0,7}$/);
+  return new ValueType(schema, "1 to 8 whole numbers with commas, as in 600,200,600");
+}
+
 export function text(): ValueType<string> {
   return new ValueType(z.string(), "text");
 }

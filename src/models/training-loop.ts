@@ -28,8 +28,11 @@ export interface Schedule {
   patience: number;
 }
 
+export const seedSetting = integer(0, 2 ** 31 - 1).usually(1, "Fixes every random choice.");
+
+/** Of the kinds that learn item vectors by a sampled softmax. */
 export const loopSettings = {
-  seed: integer(0, 2 ** 31 - 1).usually(1, "Fixes every random choice."),
+  seed: seedSetting,
   learningRate: number(1e-6, 1e6).derived("0.256 / width", "The rate until validation stalls."),
   itemRateFactor: number(0, 1_000).usually(2, "Times the rate, for the items' learned vectors."),
   weightDecay: number(0, 10).usually(0.05, "Of matrices and learned vectors."),

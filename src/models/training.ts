@@ -57,7 +57,7 @@ export interface Figures {
 export interface CurvePoint {
   epoch: number;
   loss: number;
-  /** NDCG@100. Missing once the model learns from the validation events too. */
+  /** NDCG@100, or for GPT4Rec a title's probability per token. Missing once the model learns from the validation events too. */
   validation?: number;
 }
 
@@ -75,6 +75,10 @@ export interface TrainingReport {
   validation?: { events: number; model: Figures; popularity: Figures };
   curve: CurvePoint[];
   codes?: CodeReport;
+  /** How many numbers it learned, for the kinds whose settings are chosen by that. */
+  parameters?: number;
+  /** A language model's, per token of the held-out titles, before its first step and after the last check. */
+  titleLoss?: { before: number; after: number };
   warnings: string[];
 }
 

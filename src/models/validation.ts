@@ -50,10 +50,14 @@ export function holdOut(
   };
 }
 
-/** The rows that a case's list leaves out: its user's earlier items, unless it is one of them. */
-export function seenBy({ items }: Histories, { start, event }: Case): Set<number> {
-  const seen = new Set(items.subarray(start, event));
-  seen.delete(items[event]);
+export function targetsOf({ items }: Histories, { event, end = event + 1 }: Case): Int32Array {
+  return items.subarray(event, end);
+}
+
+/** The rows that a case's list leaves out: its user's earlier items, but for those to be predicted. */
+export function seenBy(histories: Histories, one: Case): Set<number> {
+  const seen = new Set(histories.items.subarray(one.start, one.event));
+  for (const row of targetsOf(histories, one)) seen.delete(row);
   return seen;
 }
 

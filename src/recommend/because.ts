@@ -30,7 +30,7 @@ export async function findInfluences(
   });
   const rankings = await ranker.rank(
     { key: "because", items: new Bitmap(items), catalogVersion: 0 },
-    { ...options, count: items.length, strategy: "EXHAUSTIVE" },
+    { ...options, count: items.length, strategy: "EXHAUSTIVE", isComparing: true },
     [without(), ...past.map(without)],
   );
   const [whole, ...lessened] = rankings.map(

@@ -4,10 +4,9 @@ import type { Database } from "../catalog/database.js";
 import { findItemsByNumber, type Item } from "../catalog/items.js";
 import { readSigningSecret } from "../catalog/keys.js";
 import type { Model } from "../catalog/models.js";
-import type { ScoredItem } from "../engine/best-items.js";
 import { fixedSize } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
-import type { RankQuery } from "../models/ranker.js";
+import type { Entry, RankQuery } from "../models/ranker.js";
 import { batchLoader } from "./batching.js";
 import { findInfluences, type Influence } from "./because.js";
 import { FeedCursors } from "./cursor.js";
@@ -18,10 +17,11 @@ import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-model
 import { Popularity } from "./popularity.js";
 import type { BatchRanking, RankTask } from "./rank-batches.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "./request.js";
+import { TitleSearch } from "./title-search.js";
 
 export interface Page {
   /** The model's, and after them any that are by popularity. */
-  entries: ScoredItem[];
+  entries: Entry[];
   /** Missing if no model was asked. */
   ranking?: BatchRanking & Pick<RankTask, "query" | "options"> & { model: Model };
   /** How many items the earlier pages held. */
@@ -56,6 +56,7 @@ export interface RecommenderOptions {
 
 export class Recommender {
   readonly items = batchLoader<number, Item | undefined>((numbers) => this.loadItems(numbers));
+  readonly titles: TitleSearch;
   private readonly popularity: Popularity;
   private readonly eventDetails: EventDetails;
 
@@ -67,6 +68,7 @@ export class Recommender {
     private readonly isEnforced?: boolean,
   ) {
     this.eventDetails = new EventDetails(db, live.constraints.items);
+    this.titles = new TitleSearch(live.constraints);
     this.popularity = new Popularity(live.constraints.items);
   }
 

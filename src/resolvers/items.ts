@@ -1,7 +1,10 @@
 // Items and their variants.
 
+import { z } from "zod";
 import { deleteItems, type Item, upsertItems } from "../catalog/items.js";
+import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Bitmap, numbersAfter } from "../engine/bitmap.js";
+import { checkLimit } from "../limits.js";
 import { filterOf, type ItemFilter } from "../recommend/request.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
 import type { Context } from "./context.js";
@@ -39,11 +42,46 @@ export function pageOfItems(
   return paginate(page, db.limits, { name: "items", key: numberKey, keyOf, read, count });
 }
 
+async function pageOfMatches(
+  { recommender, db }: Context,
+  page: PageArguments,
+  members: Bitmap,
+  search: string,
+): Promise<Connection<Item>> {
+  const matches = await recommender.titles.matches(search, members);
+  const scores = new Map<number, number>();
+  const read = async (take: number, after?: ScoredItem): Promise<Item[]> => {
+    const best = new BestItems(take);
+    for (const { item, score } of matches) {
+      if (!after || score < after.score || (score === after.score && item > after.item))
+        best.offer(item, score);
+    }
+    const found = best.best();
+    for (const { item, score } of found) scores.set(item, score);
+    const loaded = await Promise.all(found.map(({ item }) => recommender.items.load(item)));
+    const items = loaded.filter((item) => item !== undefined);
+    const missing = found.length - items.length;
+    return missing > 0 ? [...items, ...(await read(missing, found.at(-1)))] : items;
+  };
+  return paginate(page, db.limits, {
+    name: "search",
+    key: z.object({ item: numberKey, score: z.number() }),
+    keyOf: ({ number }) => ({ item: number, score: scores.get(number) as number }),
+    read,
+    count: () => matches.length,
+  });
+}
+
 export const itemResolvers: Resolvers = {
   Query: {
     item: (_, { id }, { loaders }) => loaders.item.load(id),
-    items: async (_, { where, ...page }, context) =>
-      pageOfItems(context, page, await matchingItems(context, where)),
+    async items(_, { where, search, ...page }, context) {
+      checkLimit("The length of search", search?.length ?? 0, context.db.limits, "textLength");
+      const members = await matchingItems(context, where);
+      return search?.trim()
+        ? pageOfMatches(context, page, members, search)
+        : pageOfItems(context, page, members);
+    },
   },
   Mutation: {
     async upsertItems(_, { items, atomic }, context) {

@@ -5,6 +5,7 @@ import type { Item } from "../catalog/items.js";
 import { requireModel } from "../catalog/models.js";
 import type { Influence } from "../recommend/because.js";
 import { explainItem } from "../recommend/explain.js";
+import { interestsOf } from "../recommend/interests.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
 import { pageInfoOf } from "./connection.js";
 import type { Context } from "./context.js";
@@ -16,6 +17,7 @@ export interface LazyEdge {
   influences(): Promise<Influence[]>;
   rank: number;
   score: number;
+  query?: string;
   source: RecommendationSource;
 }
 
@@ -28,7 +30,7 @@ async function recommend(
   let influences: Promise<Influence[][]> | undefined;
   return {
     nodes: page.items,
-    edges: page.entries.map(({ score }, index) => ({
+    edges: page.entries.map(({ score, query }, index) => ({
       node: page.items[index],
       cursor: () => page.cursorAt(index),
       async influences(): Promise<Influence[]> {
@@ -37,6 +39,7 @@ async function recommend(
       },
       rank: page.offset + index + 1,
       score,
+      query,
       source: index < (ranking?.entries.length ?? 0) ? "MODEL" : "POPULAR",
     })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
@@ -72,6 +75,8 @@ export const recommendationResolvers: Resolvers = {
   },
   User: {
     recommendations: ({ id }, request, context) => recommend(context, { ...request, userId: id }),
+    interests: ({ id }, request, { db, recommender }) =>
+      interestsOf(db, recommender, { ...request, userId: id }),
   },
   Item: {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),

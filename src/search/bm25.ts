@@ -1,44 +1,82 @@
-// BM25 over short documents, from an inverted index.
+// BM25 over titles, from an inverted index that takes changes one by one.
 
-import type { RowSums } from "../engine/row-sums.js";
-import { buildSparse, type SparseMatrix } from "../tensor/sparse.js";
+import { grown } from "../engine/grow.js";
+import { RowSums } from "../engine/row-sums.js";
+import { wordsOf } from "./words.js";
+
+export interface Bm25Settings {
+  k1: number;
+  b: number;
+}
+
+export const usualBm25: Bm25Settings = { k1: 1.2, b: 0.75 };
+/** The rest of a longer title is not searched. */
+const mostCharacters = 1_000;
 
 export class Bm25 {
-  private readonly termNumbers = new Map<string, number>();
-  /** [term, document]: what the term adds to the document's score. */
-  private readonly postings: SparseMatrix;
+  private readonly titles: (string | undefined)[] = []; // [document]
+  /** A document comes once for each time that it holds the word, and these follow each other. */
+  private readonly postings = new Map<string, { documents: number[]; holders: number }>();
+  private lengths = new Uint16Array(0); // [document]
+  private totalLength = 0;
+  private count = 0;
+  private readonly sums = new RowSums(0);
 
-  /** Each document is a list of terms. */
-  constructor(documents: readonly string[][], { k1 = 1.2, b = 0.75 } = {}) {
-    const { termNumbers } = this;
-    const holders: number[] = [];
-    const counted = documents.map((terms) => {
-      const counts = new Map<number, number>();
-      for (const term of terms) {
-        const number = termNumbers.get(term) ?? termNumbers.size;
-        termNumbers.set(term, number);
-        if (!counts.has(number)) holders[number] = (holders[number] ?? 0) + 1;
-        counts.set(number, (counts.get(number) ?? 0) + 1);
-      }
-      return counts;
-    });
-    const meanLength = documents.reduce((sum, { length }) => sum + length, 0) / documents.length;
-    const idf = holders.map((count) =>
-      Math.log(1 + (documents.length - count + 0.5) / (count + 0.5)),
-    );
-    this.postings = buildSparse(termNumbers.size, documents.length, (visit) => {
-      counted.forEach((counts, document) => {
-        const damping = k1 * (1 - b + (b * documents[document].length) / meanLength);
-        for (const [term, count] of counts)
-          visit(term, document, (idf[term] * count * (k1 + 1)) / (count + damping));
-      });
-    });
+  titleOf(document: number): string | undefined {
+    return this.titles[document];
   }
 
-  addScores(query: readonly string[], sums: RowSums): void {
-    const { offsets, columns, values } = this.postings;
-    for (const term of new Set(query.flatMap((word) => this.termNumbers.get(word) ?? []))) {
-      for (let at = offsets[term]; at < offsets[term + 1]; at++) sums.add(columns[at], values[at]);
+  /** With no title, the document leaves the index. */
+  put(document: number, given: string | null | undefined): void {
+    const title = given?.slice(0, mostCharacters);
+    if (title === this.titles[document]) return;
+    this.lengths = grown(this.lengths, document + 1);
+    this.remove(document);
+    while (this.titles.length < document) this.titles.push(undefined);
+    this.titles[document] = title;
+    const words = wordsOf(title ?? "");
+    for (const word of words) {
+      const posting = this.postings.get(word) ?? { documents: [], holders: 0 };
+      this.postings.set(word, posting);
+      if (posting.documents.at(-1) !== document) posting.holders++;
+      posting.documents.push(document);
     }
+    this.lengths[document] = words.length;
+    this.totalLength += words.length;
+    this.count += Math.sign(words.length);
+  }
+
+  /** The score of each document that holds one of the words. It lasts until the next search. */
+  search(query: string, { k1, b } = usualBm25): RowSums {
+    const { sums, lengths, count } = this;
+    sums.clear();
+    sums.makeRoom(lengths.length);
+    const perWord = (k1 * b * count) / this.totalLength;
+    for (const word of new Set(wordsOf(query))) {
+      const { documents = [], holders = 0 } = this.postings.get(word) ?? {};
+      const idf = Math.log(1 + (count - holders + 0.5) / (holders + 0.5));
+      for (let at = 0, times = 1; at < documents.length; at += times) {
+        const document = documents[at];
+        for (times = 1; at + times < documents.length && documents[at + times] === document; )
+          times++;
+        const damping = k1 * (1 - b) + perWord * lengths[document];
+        sums.add(document, (idf * times * (k1 + 1)) / (times + damping));
+      }
+    }
+    return sums;
+  }
+
+  private remove(document: number): void {
+    for (const word of new Set(wordsOf(this.titles[document] ?? ""))) {
+      const posting = this.postings.get(word) as { documents: number[]; holders: number };
+      const { documents } = posting;
+      const first = documents.indexOf(document);
+      let end = first;
+      while (documents[end] === document) end++;
+      documents.splice(first, end - first);
+      if (--posting.holders === 0) this.postings.delete(word);
+    }
+    this.totalLength -= this.lengths[document];
+    this.count -= Math.sign(this.lengths[document]);
   }
 }

@@ -1,7 +1,7 @@
 // Truncated SVD of a sparse matrix, by subspace iteration from a random start.
 
 import { Graph, type Value } from "../tensor/graph.js";
-import { type Matrix, matrixOf, zeroMatrix } from "../tensor/matrix.js";
+import { identityMatrix, type Matrix, matrixOf, zeroMatrix } from "../tensor/matrix.js";
 import { add, div, matmul, mul, reduceSum, sqrt, sub, transpose } from "../tensor/ops.js";
 import { withSession } from "../tensor/session.js";
 import { createSparseMultiplier, type SparseMatrix, transposeSparse } from "../tensor/sparse.js";
@@ -42,8 +42,7 @@ export async function truncatedSvd(
 /** X (XᵀX)^(-1/2), by the Newton-Schulz iteration, which needs nothing but matrix products. */
 function orthonormal(tall: Value): Value {
   const width = Number(tall.shape[1]);
-  const ones = new Float32Array(width * width).map((_, at) => Number(at % (width + 1) === 0));
-  const identity = tall.graph.constant(ones, [width, width]);
+  const identity = tall.graph.constant(identityMatrix(width).data, [width, width]);
   const gram = matmul(transpose(tall), tall);
   const size = add(sqrt(reduceSum(reduceSum(mul(gram, gram), 0), 0)), 1e-20);
   const threeHalves = mul(identity, 1.5);

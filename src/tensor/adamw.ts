@@ -16,11 +16,15 @@ export interface AdamWOptions {
   weightDecay: number;
   /** Times the rate, for tables: a row moves only in the steps that touch it. */
   tableRateFactor?: number;
+  /** More values for each step to compute. */
+  watch?: Record<string, Value>;
 }
 
 export interface Optimizer {
   /** Updates the weights, and of each table the distinct rows `touched`. Returns the loss before. */
   step(feeds: Record<string, Tensor>, rate: number, touched?: Int32Array): Promise<number>;
+  /** One of `watch`, as the last step computed it. */
+  watched(name: string): Tensor;
   /** On a GPU the weights other than tables stay on the device until this, or `release`. */
   sync(): Promise<void>;
   release(): Promise<void>;
@@ -46,16 +50,18 @@ export async function createAdamW(
   const carried = Object.fromEntries(
     slots.filter(({ isTable }) => !isTable).map(({ name, tensor }) => [name, tensor]),
   );
-  const session = await compile({ ...outputs, loss }, { ...options, carried });
+  const session = await compile({ ...outputs, ...options.watch, loss }, { ...options, carried });
   let steps = 0;
+  let results: Record<string, Tensor> = {};
   return {
     async step(feeds, rate, touched = new Int32Array()): Promise<number> {
       const inputs = { ...feeds, ...scheduleFeeds(rate, ++steps) };
       for (const { name, tensor } of tables) inputs[name] = takeRows(tensor, touched);
-      const results = await session.run(inputs);
+      results = await session.run(inputs);
       for (const { name, tensor } of tables) putRows(tensor, touched, matrixOf(results[name]));
       return floatsOf(results.loss)[0];
     },
+    watched: (name: string): Tensor => results[name],
     sync: (): Promise<void> => session.sync(),
     release: (): Promise<void> => session.sync().finally(() => session.release()),
   };

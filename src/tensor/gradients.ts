@@ -48,6 +48,7 @@ export const gradientRules: Record<Op, Rule | null> = {
   Log: (g, _, { inputs: [x] }) => [div(g, x)],
   Sqrt: (g, y) => [div(g, mul(y, 2))],
   Relu: (g, y) => [mul(g, cast(less(0, y), "float32"))],
+  Tanh: (g, y) => [mul(g, sub(1, mul(y, y)))],
   MatMul: (g, _, { inputs: [a, b] }) => [
     matmul(g, transpose(b)),
     // One large product, where a shared matrix would otherwise take one per batch and a sum.

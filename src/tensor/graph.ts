@@ -37,6 +37,7 @@ export type Op =
   | "Log"
   | "Sqrt"
   | "Relu"
+  | "Tanh"
   | "MatMul"
   | "Transpose"
   | "Reshape"

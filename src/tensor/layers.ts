@@ -16,6 +16,7 @@ import {
   softmax,
   sqrt,
   sub,
+  tanh,
   transpose,
 } from "./ops.js";
 import type { Weights } from "./weights.js";
@@ -47,6 +48,12 @@ export function mean(x: Value, axis: number): Value {
 export function sigmoid(x: Value): Value {
   // Past this the power would overflow.
   return div(1, add(exp(min(mul(x, -1), 60)), 1));
+}
+
+/** In the approximation that GPT-2 was trained with. */
+export function gelu(x: Value): Value {
+  const inner = mul(add(x, mul(mul(mul(x, x), x), 0.044715)), Math.sqrt(2 / Math.PI));
+  return mul(mul(x, 0.5), add(tanh(inner), 1));
 }
 
 /** Zeros stay zeros. */

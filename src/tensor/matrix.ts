@@ -48,3 +48,9 @@ export function putRows(
 export function indicesBelow(end: number): Int32Array {
   return new Int32Array(end).map((_, index) => index);
 }
+
+export function identityMatrix(size: number): Matrix {
+  const identity = zeroMatrix(size, size);
+  for (let row = 0; row < size; row++) identity.data[row * (size + 1)] = 1;
+  return identity;
+}

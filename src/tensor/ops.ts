@@ -64,6 +64,7 @@ export const exp = unary("Exp");
 export const log = unary("Log");
 export const sqrt = unary("Sqrt");
 export const relu = unary("Relu");
+export const tanh = unary("Tanh");
 
 /** Two plain numbers give float32. */
 export function where(condition: Value, ifTrue: Operand, ifFalse: Operand): Value {

@@ -27,6 +27,16 @@ export class Random {
     return new Float32Array(size).map(() => (uniformFloat32(this.generator) - 0.5) * range);
   }
 
+  /** From 0 up to 1. */
+  share(): number {
+    return uniformFloat32(this.generator);
+  }
+
+  /** Standard normal, by the Box-Muller transform. */
+  normal(): number {
+    return Math.sqrt(-2 * Math.log(1 - this.share())) * Math.cos(2 * Math.PI * this.share());
+  }
+
   /** At most `count` distinct integers below `end`, in random order, in time linear in `count`. */
   sample(end: number, count = end): Int32Array {
     const swapped = new Map<number, number>();

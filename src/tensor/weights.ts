@@ -76,3 +76,7 @@ export class TrainableWeights implements Weights {
     return Object.fromEntries(dense.map(([name, { tensor }]) => [name, tensor]));
   }
 }
+
+export function countParameters(weights: StoredWeights): number {
+  return Object.values(weights).reduce((sum, { data }) => sum + data.length, 0);
+}

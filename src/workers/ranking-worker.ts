@@ -10,7 +10,7 @@ import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
 
 export interface RankingWorker
-  extends Omit<Ranker, "rank" | "reportTrie" | "generateFreely" | "detailCount"> {
+  extends Omit<Required<Ranker>, "rank" | "reportTrie" | "generateFreely" | "detailCount"> {
   rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   reportTrie(eligible: PackedEligible): Promise<TrieReport | undefined>;
   generateFreely(catalog: PackedEligible, histories: number[][]): Promise<number[][][]>;
@@ -46,9 +46,13 @@ connectToMainThread({
     }
   },
   rank: (eligible, ...rest) => inTurn(() => ranker.rank(receiver.unpack(eligible), ...rest)),
-  updateItems: (items) => inTurn(() => ranker.updateItems(items)),
-  semanticIds: (items) => inTurn(() => ranker.semanticIds(items)),
-  reportTrie: (eligible) => inTurn(() => ranker.reportTrie(receiver.unpack(eligible))),
+  updateItems: (items) => inTurn(async () => ranker.updateItems?.(items)),
+  semanticIds: (items) => inTurn(async () => ranker.semanticIds?.(items) ?? []),
+  reportTrie: (packed) =>
+    inTurn(async () => {
+      const eligible = receiver.unpack(packed);
+      return ranker.reportTrie?.(eligible);
+    }),
   generateFreely: (packed, histories) =>
     inTurn(async () => {
       const catalog = receiver.unpack(packed);

@@ -10,7 +10,7 @@ export interface RankingThreads {
   detailCount: number;
   generateFreely: NonNullable<Ranker["generateFreely"]>;
   /** Takes calls at any time. Each thread runs its own in turn. */
-  ranker: Omit<Ranker, "release" | "generateFreely" | "detailCount">;
+  ranker: Omit<Required<Ranker>, "release" | "generateFreely" | "detailCount">;
   /** Settles when any of them has ended. */
   exited: Promise<void>;
   /** Finishes the calls in flight first. */

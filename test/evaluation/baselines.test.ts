@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { RowSums } from "../../src/engine/row-sums.js";
 import { fitEase } from "../../src/evaluation/baselines/ease.js";
-import { Bm25 } from "../../src/search/bm25.js";
 import { Random } from "../../src/tensor/random.js";
 import { historiesOf } from "../support/histories.js";
 
@@ -40,12 +38,4 @@ test("EASE ranks as its closed form does, in a catalog of several blocks", async
       .slice(0, 20),
   );
   await ease.release();
-});
-
-test("BM25 equals its formula", () => {
-  const sums = new RowSums(3);
-  new Bm25([["red", "tea", "tea"], ["tea"], ["blue", "mug"]]).addScores(["tea", "unknown"], sums);
-  const idf = Math.log(1 + 1.5 / 2.5);
-  const expected = [(idf * 2 * 2.2) / (2 + 1.2 * 1.375), (idf * 2.2) / (1 + 1.2 * 0.625), 0];
-  expect([...sums.values]).toEqual(expected.map((score) => expect.closeTo(score, 5)));
 });

@@ -32,7 +32,7 @@ test("the figures equal those worked out separately", () => {
     invalid: 0,
     coverage: 10 / 40,
     // Of 45 pairs, 25 share one label of three.
-    diversity: close((25 / 45) * (2 / 3), 0),
+    diversity: { 10: close((25 / 45) * (2 / 3), 0) },
   });
 });
 
@@ -53,4 +53,15 @@ test("seeds are averaged, and one user's cases do not narrow the interval", () =
   );
   expect(metrics.runs.map(({ recall }) => recall)).toEqual([0.5, 0]);
   expect(metrics.recall[10]).toEqual(close(0.25, 1.96 * 0.25));
+});
+
+test("a case with several items to predict counts its share of them, and of its history's labels", () => {
+  const { recall, ndcg, historyCoverage } = metricsOf(
+    [[0, 1, 2, 3, 4, 45]],
+    [{ start: 0, event: 2, end: 6 }],
+    [[2, 8, 4]],
+  );
+  expect([recall[1].mean, recall[5].mean, ndcg[1].mean]).toEqual([1 / 3, 2 / 3, 1]);
+  expect(ndcg[5].mean).toBeCloseTo(1.5 / (1.5 + 1 / Math.log2(3)), 9);
+  expect(historyCoverage[5].mean).toBe(2 / 3);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { splitEvents } from "../../src/evaluation/split.js";
+import { splitEvents, withRatingsFrom } from "../../src/evaluation/split.js";
 import { historiesOf, listsOf } from "../support/histories.js";
 
 const range = (from, count) => Array.from({ length: count }, (_, at) => from + at);
@@ -73,4 +73,24 @@ test("events with no times cannot be split by time", () => {
   const histories = historiesOf([range(0, 200)]);
   histories.seconds.fill(5);
   expect(() => splitEvents(histories, "time", "test")).toThrow(/^All events have the same time/);
+});
+
+test.each([
+  ["test", 16, 20],
+  ["validation", 14, 16],
+])(
+  "per user, the %s part of 7:1:2 is one case, and nothing from it on is learned",
+  (name, event, end) => {
+    const { training, cases } = splitEvents(historiesOf([range(0, 20), [1, 2]]), "per-user", name);
+    expect([cases, listsOf(training)]).toEqual([
+      [{ start: 0, event, end }],
+      [range(0, event), [1, 2]],
+    ]);
+  },
+);
+
+test("a least rating drops the lower ones, and keeps events with none", () => {
+  const histories = historiesOf([[1, 2, 3]]);
+  histories.ratings.set([3.5, 4]);
+  expect(listsOf(withRatingsFrom(histories, 4))).toEqual([[2, 3]]);
 });

@@ -11,20 +11,21 @@ import { historiesOf } from "../support/histories.js";
 
 const range = (length) => [...Array(length).keys()];
 const count = 30;
-const next = (row) => (row + 7) % count;
+/** Goes round a group of three, so that the pattern shows with or without order. */
+const next = (row) => (row + 10) % count;
 /** Item numbers differ from rows, as they do once an item is deleted. */
 const itemOf = (row) => 2 * row + 1;
 const all = range(count).map(itemOf);
 const contentOf = (row) => ({
-  title: `thing ${row % 4}`,
+  title: `thing ${row}`,
   description: null,
   attributes: { brand: [`b${row % 3}`] },
 });
 
 const random = new Random(1);
-const lists = range(300).map(() => {
+const lists = range(900).map(() => {
   const list = [random.below(count)];
-  for (let more = 2 + random.below(6); more > 0; more--) list.push(next(list.at(-1)));
+  for (let more = 2; more > 0; more--) list.push(next(list.at(-1)));
   return list;
 });
 const data = { contents: range(count).map(contentOf), histories: historiesOf(lists) };
@@ -32,12 +33,20 @@ const quiet = { report() {}, checkCanceled() {} };
 const eligibleOf = (items) => ({ key: items.join(), items: new Bitmap(items), catalogVersion: 1 });
 const options = { count: 5, strategy: "AUTO", rescore: true };
 
+const small = { width: 32, historyLength: 8 };
+const diffusion = { hidden: 32, steps: 4, epochs: 60, learningRate: 0.01 };
+
 describe.each([
-  ["generative", { epochs: 16 }],
-  ["nova-bert", { epochs: 24, layers: 1, dropout: 0.1 }],
-])("%s", (name, own) => {
+  ["generative", { ...small, epochs: 16 }],
+  ["nova-bert", { ...small, epochs: 24, layers: 1, dropout: 0.1 }],
+  ["diffrec", diffusion],
+  [
+    "diffrec",
+    { ...diffusion, latent: true, temporal: true, clusters: 2, latentWidth: 32, klWeight: 0.01 },
+  ],
+  ["gpt4rec", { ...small, epochs: 16, titleLength: 2, learningRate: 0.01 }],
+])("%s with %j", (name, settings) => {
   const kind = modelKind(name);
-  const settings = { width: 32, historyLength: 8, ...own };
   let [file, ranker] = [];
   const load = (from) => kind.load(from, { trieCacheBytes: 1e7 });
   const ask = async (histories, { items = all, masked = [], by = ranker } = {}) =>
@@ -61,7 +70,12 @@ describe.each([
   afterAll(() => ranker.release());
 
   test("finds a planted pattern", async () => {
-    const found = await ask(range(count).map((row) => [row, next(row)].map(itemOf)));
+    const queries = range(count)
+      .map((row) => [row, next(row)].map(itemOf))
+      .map((history) => ({ history, masked: history }));
+    const found = (await ranker.rank(eligibleOf(all), options, queries)).map(
+      ({ entries }) => entries,
+    );
     expect(found.map(([{ item }]) => item)).toEqual(
       range(count).map((row) => itemOf(next(next(row)))),
     );
@@ -70,7 +84,7 @@ describe.each([
   test("reports a falling loss, and that it beats popularity", () => {
     const { validation, curve, warnings } = file.model.report;
     expect(curve.at(-1).loss).toBeLessThan(curve[0].loss / 2);
-    expect(validation.events).toBe(300);
+    expect(validation.events).toBe(360);
     expect(validation.model.ndcg).toBeGreaterThan(2 * validation.popularity.ndcg);
     expect(warnings).toEqual([]);
   });
@@ -86,20 +100,22 @@ describe.each([
     const [, inBatch] = await ask([all, [7, 21], [9]], { by: reloaded });
     await reloaded.release();
     expect(inBatch).toEqual(
-      alone.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) })),
+      alone.map((entry) => ({ ...entry, score: expect.closeTo(entry.score, 3) })),
     );
   });
 
   test("answers a history that is empty, or holds an item that it has never seen", async () => {
-    await ranker.updateItems([{ item: 100, content: contentOf(2) }]);
-    const found = await ask([[], [100], [100, itemOf(0), itemOf(7)]]);
+    await ranker.updateItems?.([{ item: 100, content: contentOf(2) }]);
+    const found = await ask([[], [100], [100, itemOf(0), itemOf(10)]], {
+      masked: [0, 10].map(itemOf),
+    });
     expect(found.map(({ length }) => length)).toEqual([5, 5, 5]);
     expect(found.flat().every(({ score }) => Number.isFinite(score))).toBe(true);
-    expect(found[2][0].item).toBe(itemOf(14));
+    expect(found[2][0].item).toBe(itemOf(20));
   });
 
   test("names the past item that an entry follows from", async () => {
-    const query = { history: [3, 20, 0].map(itemOf), masked: [] };
+    const query = { history: [3, 21, 0].map(itemOf), masked: [] };
     const [influences] = await findInfluences({ ranker }, [itemOf(next(0))], query, options);
     expect(influences[0].item).toBe(itemOf(0));
     expect(influences.reduce((sum, { weight }) => sum + weight, 0)).toBeCloseTo(1, 6);
@@ -112,8 +128,8 @@ describe.each([
   });
 
   test("ends with the likely cause if the loss stops being finite", async () => {
-    await expect(kind.train(data, { ...settings, learningRate: 1e6 }, quiet)).rejects.toThrow(
-      /^The loss stopped being finite .* lower "learningRate"\.$/,
-    );
+    await expect(
+      kind.train(data, { ...settings, learningRate: 1e6, weightDecay: 0.05 }, quiet),
+    ).rejects.toThrow(/^The loss stopped being finite .* lower "learningRate"\.$/);
   });
 });

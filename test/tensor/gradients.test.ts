@@ -28,6 +28,7 @@ const cases: Partial<Record<Op, Case[]>> = {
   Log: [["2x3", (x) => ops.log(positive(x))]],
   Sqrt: [["2x3", (x) => ops.sqrt(positive(x))]],
   Relu: [["2x3", ops.relu]],
+  Tanh: [["2x3", ops.tanh]],
   MatMul: ["2x3 3x4", "nx2x4 4x2", "2x2x3 2x3x4", "2x1x2x3 4x3x2", "2x3 nx3x2"].map((shapes) => [
     shapes,
     ops.matmul,

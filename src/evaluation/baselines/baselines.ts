@@ -6,10 +6,9 @@ import type { ItemContent, OnProgress } from "../../models/training.js";
 import { addTransitions, countTransitions } from "../../models/transitions.js";
 import { seenBy } from "../../models/validation.js";
 import { Bm25 } from "../../search/bm25.js";
-import { wordsOf } from "../../search/words.js";
 import { indicesBelow } from "../../tensor/matrix.js";
 import { type List, type Lister, listLength } from "../lists.js";
-import { fitEase } from "./ease.js";
+import { fitEase, usualRidge } from "./ease.js";
 
 type Best = (
   history: Int32Array,
@@ -26,17 +25,11 @@ export interface BaselineData {
 /** Each by its name, made only when its turn comes. A list that a method cannot fill stays short. */
 export async function* baselinesOf(
   { contents, histories, training }: BaselineData,
+  ridges = [usualRidge],
   onProgress?: OnProgress,
 ): AsyncGenerator<[string, Lister]> {
   const counts = countEvents(training, contents.length);
   const order = indicesBelow(contents.length).sort((a, b) => counts[b] - counts[a] || a - b);
-  const sums = new RowSums(contents.length);
-  const bySums = (add: (history: Int32Array) => void): Lister =>
-    listerOf(histories, (history, isAllowed) => {
-      sums.clear();
-      add(history);
-      return sums.best(listLength, isAllowed);
-    });
 
   yield [
     "popularity",
@@ -48,29 +41,44 @@ export async function* baselinesOf(
     }),
   ];
 
-  const titles = contents.map(({ title }) => wordsOf(title ?? ""));
-  const index = new Bm25(titles);
+  const index = new Bm25();
+  for (const [row, { title }] of contents.entries()) index.put(row, title);
   yield [
     "BM25 on the last title",
-    bySums((history) => index.addScores(titles[history[history.length - 1]], sums)),
+    listerOf(histories, (history, isAllowed) =>
+      index.search(index.titleOf(history[history.length - 1]) ?? "").best(listLength, isAllowed),
+    ),
   ];
 
-  const ease = await fitEase(
-    training,
-    order.filter((row) => counts[row] > 0),
-    onProgress,
-  );
-  try {
-    yield [
-      "EASE",
-      listerOf(histories, (history, isAllowed) => ease.best(history, listLength, isAllowed)),
-    ];
-  } finally {
-    await ease.release();
+  for (const ridge of ridges) {
+    const ease = await fitEase(
+      training,
+      order.filter((row) => counts[row] > 0),
+      ridge,
+      onProgress,
+    );
+    try {
+      yield [
+        ridge === usualRidge && ridges.length === 1 ? "EASE" : `EASE, ridge ${ridge}`,
+        listerOf(histories, (history, isAllowed) => ease.best(history, listLength, isAllowed)),
+      ];
+    } finally {
+      await ease.release();
+    }
   }
 
-  const transitions = countTransitions(training, contents.length);
-  yield ["transitions", bySums((history) => addTransitions(sums, transitions, history))];
+  const [transitions, sums] = [
+    countTransitions(training, contents.length),
+    new RowSums(contents.length),
+  ];
+  yield [
+    "transitions",
+    listerOf(histories, (history, isAllowed) => {
+      sums.clear();
+      addTransitions(sums, transitions, history);
+      return sums.best(listLength, isAllowed);
+    }),
+  ];
 }
 
 function listerOf(histories: Histories, best: Best): Lister {

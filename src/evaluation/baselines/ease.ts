@@ -9,7 +9,7 @@ import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
 import { div, gather, mul, reduceSum } from "../../tensor/ops.js";
 import { compile, floatsOf } from "../../tensor/session.js";
 
-const RIDGE = 100;
+export const usualRidge = 100;
 /** Its memory is the square of this, 600 MB, so only the most popular items are in it. */
 const MOST_ITEMS = 12_288;
 /** A user's pairs grow as the square of their items. */
@@ -24,6 +24,7 @@ export interface Ease {
 export async function fitEase(
   histories: Histories,
   popular: Int32Array,
+  ridge = usualRidge,
   onProgress?: OnProgress,
 ): Promise<Ease> {
   const rows = popular.subarray(0, MOST_ITEMS);
@@ -33,7 +34,7 @@ export async function fitEase(
       -MOST_PER_USER,
     );
   const size = BLOCK * Math.ceil(rows.length / BLOCK);
-  const precision = gramOf(histories, size, placesIn);
+  const precision = gramOf(histories, size, ridge, placesIn);
   await invertInPlace(precision, { threads: 2, device: "cpu", onProgress });
 
   const graph = new Graph();
@@ -71,10 +72,11 @@ export async function fitEase(
 function gramOf(
   { offsets, items }: Histories,
   size: number,
+  ridge: number,
   placesIn: (items: Int32Array) => Int32Array,
 ): Matrix {
   const gram = zeroMatrix(size, size);
-  for (let place = 0; place < size; place++) gram.data[place * (size + 1)] = RIDGE;
+  for (let place = 0; place < size; place++) gram.data[place * (size + 1)] = ridge;
   for (let user = 0; user + 1 < offsets.length; user++) {
     const places = placesIn(items.subarray(offsets[user], offsets[user + 1]));
     for (const a of places) for (const b of places) gram.data[a * size + b]++;

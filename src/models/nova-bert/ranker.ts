@@ -66,12 +66,6 @@ export class NovaRanker implements Ranker {
     for (const { item, content } of items) this.laterCodes.set(item, this.codesOf(content));
   }
 
-  async semanticIds(items: readonly number[]): Promise<number[][]> {
-    return items.map(() => []);
-  }
-
-  async reportTrie(): Promise<undefined> {}
-
   async release(): Promise<void> {
     await this.encoder.release();
     await this.scorer.release();
