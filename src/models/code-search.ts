@@ -11,7 +11,7 @@ import { deadEdgesIn } from "../engine/view-edges.js";
 import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery } from "./ranker.js";
 
-export type Plan = Required<Omit<RankOptions, "strategy">>;
+export type Plan = Required<Omit<RankOptions, "strategy" | "isComparing">>;
 export type Take = (item: number, score: number) => void;
 
 /** A model's own part of the work. `State` is what it makes of one history. */

@@ -18,6 +18,8 @@ export interface Learner {
   epoch(histories: Histories): Iterable<Step>;
   /** The sum of its steps' sizes. The default is the number of examples. */
   epochSize?(histories: Histories): number;
+  /** For a kind that overfits within a few checks. Gives what brings the present weights back. */
+  remember?(): Promise<() => Promise<void>>;
 }
 
 export interface Schedule {
@@ -48,6 +50,8 @@ const leastGain = 1.005;
 export class TrainingLoop {
   readonly curve: CurvePoint[] = [];
   private epochsDone = 0;
+  /** Those of them that were undone by going back to the best check. */
+  private epochsUndone = 0;
   private steps = 0;
   private recentLoss?: number;
 
@@ -61,21 +65,27 @@ export class TrainingLoop {
   async climb(histories: Histories, validate?: () => Promise<number>): Promise<void> {
     const { epochs, patience } = this.schedule;
     let [best, stalled, checkedAt] = [-Infinity, 0, 0];
+    let peak: { epoch: number; rewind(): Promise<void> } | undefined;
     const isOver = async (): Promise<boolean> => {
       if (!validate || this.steps - checkedAt < leastStepsPerCheck) return false;
       const validation = await validate();
       this.curve[this.curve.length - 1].validation = validation;
       checkedAt = this.steps;
       stalled = validation > best * leastGain ? 0 : stalled + 1;
+      if (validation > best && this.learner.remember)
+        peak = { epoch: this.epochsDone, rewind: await this.learner.remember() };
       best = Math.max(best, validation);
       return stalled >= patience;
     };
     await this.run("Training", histories, epochs * (1 - fallingShare), () => 1, isOver);
+    if (!peak || stalled === 0) return;
+    await peak.rewind();
+    this.epochsUndone = this.epochsDone - peak.epoch;
   }
 
   /** At least one whole pass, unless less than two were asked for in all. */
   finish(histories: Histories): Promise<void> {
-    const inProportion = (this.epochsDone * fallingShare) / (1 - fallingShare);
+    const inProportion = ((this.epochsDone - this.epochsUndone) * fallingShare) / (1 - fallingShare);
     const epochs = Math.max(inProportion, Math.min(1, this.schedule.epochs / 2));
     return this.run("Finishing", histories, epochs, (progress) => 1 - progress);
   }

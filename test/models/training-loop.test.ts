@@ -72,3 +72,22 @@ test("a model that does not beat popularity is warned of", () => {
     "The model does not beat popularity on validation: NDCG@10 is 0.5000 against 1.0000. Check that the events have the right users and times, or import more of them.",
   ]);
 });
+
+test("a learner that can remember goes back to its best check, and finishes in proportion to that", async () => {
+  let [steps, rewoundTo] = [0, undefined];
+  const learner = {
+    epoch: () => range(50).map(() => ({ size: 1, run: async () => ++steps })),
+    async remember() {
+      const then = steps;
+      return async () => {
+        rewoundTo = then;
+      };
+    },
+  };
+  const figures = [1, 2, 3, 4, 5, 6, 5, 4];
+  const monitor = { report() {}, checkCanceled() {} };
+  const loop = new TrainingLoop(learner, { epochs: 100, learningRate: 1, patience: 2 }, monitor);
+  await loop.climb(few, async () => figures.shift());
+  await loop.finish(few);
+  expect([rewoundTo, steps]).toEqual([6 * 50, (8 + 2) * 50]);
+});

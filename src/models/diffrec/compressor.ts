@@ -2,8 +2,11 @@
 
 import type { Value } from "../../tensor/graph.js";
 import { linear, unitLength } from "../../tensor/layers.js";
-import { concat, slice } from "../../tensor/ops.js";
+import { add, concat, slice } from "../../tensor/ops.js";
 import type { Weights } from "../../tensor/weights.js";
+
+/** With a variance of 1 the noise would drown the means, which start small, for hundreds of steps. */
+const START_LOG_VARIANCE = -4;
 
 export class Compressor {
   /** Of the joined latents. */
@@ -37,7 +40,7 @@ export class Compressor {
         1,
       ),
     );
-    return { means, logVariances };
+    return { means, logVariances: add(logVariances, START_LOG_VARIANCE) };
   }
 
   /** Logits [user, column]. */

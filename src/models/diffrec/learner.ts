@@ -30,28 +30,47 @@ export interface DiffRecLearner extends Learner {
   release(): Promise<void>;
 }
 
+interface Stepper {
+  weights: TrainableWeights;
+  dropout: Dropout;
+  noises: RandomInputs;
+  optimizer: Awaited<ReturnType<typeof createAdamW>>;
+}
+
+async function createStepper(
+  model: Unlearned,
+  random: Random,
+  sessionOptions: SessionOptions,
+  earlier?: StoredWeights,
+): Promise<Stepper> {
+  const { settings } = model;
+  const graph = new Graph();
+  const weights = new TrainableWeights(graph, random, earlier);
+  const dropout = new Dropout(settings.dropout, random);
+  const noises = new RandomInputs("noise", random, () => random.normal());
+  const { loss, stepLosses } = batchLoss(graph, weights, model, dropout, noises);
+  const optimizer = await createAdamW(loss, weights, {
+    ...sessionOptions,
+    weightDecay: settings.weightDecay,
+    watch: { stepLosses },
+  });
+  return { weights, dropout, noises, optimizer };
+}
+
 export async function createLearner(
   model: Unlearned,
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<DiffRecLearner> {
   const { settings, columns } = model;
-  const { batchSize, weightDecay } = settings;
-  const graph = new Graph();
-  const weights = new TrainableWeights(graph, random);
-  const dropout = new Dropout(settings.dropout, random);
-  const noises = new RandomInputs("noise", random, () => random.normal());
-  const { loss, stepLosses } = batchLoss(graph, weights, model, dropout, noises);
-  const optimizer = await createAdamW(loss, weights, {
-    ...sessionOptions,
-    weightDecay,
-    watch: { stepLosses },
-  });
+  const { batchSize } = settings;
+  let stepper = await createStepper(model, random, sessionOptions);
   const [schedule, sampler] = [new Schedule(settings), new StepSampler(settings.steps)];
   const columnOf = rowsByItem(columns.rows);
   let stepsDone = 0;
 
   async function run(batch: Int32Array[], rate: number): Promise<number> {
+    const { optimizer, dropout, noises } = stepper;
     const drawn = sampler.draw(batchSize, random);
     const forEach = (of: (one: (typeof drawn)[number]) => number): Tensor => ({
       data: Float32Array.from(drawn, of),
@@ -75,6 +94,11 @@ export async function createLearner(
     return result;
   }
 
+  async function current(): Promise<StoredWeights> {
+    await stepper.optimizer.sync();
+    return structuredClone(stepper.weights.stored());
+  }
+
   return {
     *epoch({ offsets, items }: Histories): Generator<Step> {
       const users = random
@@ -90,11 +114,16 @@ export async function createLearner(
       }
     },
     epochSize: countUsers,
-    async current(): Promise<StoredWeights> {
-      await optimizer.sync();
-      return structuredClone(weights.stored());
+    current,
+    async remember(): Promise<() => Promise<void>> {
+      const kept = await current();
+      return async () => {
+        const fresh = await createStepper(model, random, sessionOptions, kept);
+        await stepper.optimizer.release();
+        stepper = fresh;
+      };
     },
-    release: (): Promise<void> => optimizer.release(),
+    release: (): Promise<void> => stepper.optimizer.release(),
   };
 }
 
