@@ -85,7 +85,8 @@ export class TrainingLoop {
 
   /** At least one whole pass, unless less than two were asked for in all. */
   finish(histories: Histories): Promise<void> {
-    const inProportion = ((this.epochsDone - this.epochsUndone) * fallingShare) / (1 - fallingShare);
+    const inProportion =
+      ((this.epochsDone - this.epochsUndone) * fallingShare) / (1 - fallingShare);
     const epochs = Math.max(inProportion, Math.min(1, this.schedule.epochs / 2));
     return this.run("Finishing", histories, epochs, (progress) => 1 - progress);
   }

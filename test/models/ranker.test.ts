@@ -171,3 +171,21 @@ test("a list that is called exact is the exhaustive one", async () => {
   }
   expect(verdicts.size).toBe(2);
 });
+
+test("a new item that shares rare words with the history is a candidate, however narrow the beam", async () => {
+  const own = await kind.load(
+    { model, itemNumbers: Int32Array.from(all) },
+    { trieCacheBytes: 1e7 },
+  );
+  await own.updateItems([{ item: 300, content: data.contents[7] }]);
+  const scoring = vi.spyOn(ServingGraphs.prototype, "rescore");
+  const options = { count: 1, beamWidth: 1, strategy: "BEAM", rescore: true };
+  await own.rank(eligibleOf("with a twin", [...all, 300]), options, [
+    { history: [7], masked: [7] },
+  ]);
+  const candidates = [...scoring.mock.calls[0][2]];
+  scoring.mockRestore();
+  await own.release();
+  expect(candidates).toContain(300);
+  expect(candidates.length).toBeLessThan(100);
+});

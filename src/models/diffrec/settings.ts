@@ -16,19 +16,28 @@ import { seedSetting } from "../training-loop.js";
 
 export const diffRecSettings = {
   seed: seedSetting,
-  learningRate: number(1e-6, 1e6).usually(0.001, "The rate until validation stalls."),
-  weightDecay: number(0, 10).usually(0, "Of matrices."),
+  learningRate: number(1e-6, 1e6).derived(
+    "0.001; 0.002 below 2,000 users; 0.003 with latent",
+    "The rate until validation stalls.",
+  ),
+  weightDecay: number(0, 10).derived("0; 5 below 2,000 users without latent", "Of matrices."),
   epochs: integer(1, 10_000).derived(
     "what takes a few minutes on two cores, from 4 to 400",
     "The most passes over the users. Validation may stop sooner.",
   ),
-  patience: integer(1, 10_000).usually(4, "Checks with no gain on validation before it stops."),
+  patience: integer(1, 10_000).usually(3, "Checks with no gain on validation before it stops."),
   batchSize: integer(1, 16_384).derived(
     "an eighth of the users, from 32 to 400",
     "Users in a step.",
   ),
-  hidden: sizes().derived("600,200,600; 300 with latent", "The widths of the denoiser's layers."),
-  dropout: number(0, 0.9).usually(0.5, "The share of a user's items that a step hides."),
+  hidden: sizes().derived(
+    "600,200,600; 128 below 2,000 users; 300 with latent",
+    "The widths of the denoiser's layers.",
+  ),
+  dropout: number(0, 0.9).derived(
+    "0.5; 0.7 below 2,000 users without latent",
+    "The share of a user's items that a step hides.",
+  ),
   steps: integer(2, 200).usually(40, "T: the steps of the diffusion."),
   noiseScale: number(1e-6, 1).usually(0.005, "s: multiplies the two bounds below."),
   noiseMin: number(1e-6, 0.99).usually(
@@ -46,10 +55,10 @@ export const diffRecSettings = {
     "How a training step draws t.",
   ),
   latent: flag().usually(false, "L-DiffRec: diffuses a compressed history."),
-  clusters: integer(1, 64).usually(4, "With latent: groups of items, each with an encoder."),
+  clusters: integer(1, 64).usually(2, "With latent: groups of items, each with an encoder."),
   latentWidth: integer(1, 4_096).usually(300, "With latent: of all clusters' latents together."),
-  diffusionWeight: number(0, 1_000).usually(0.03, "With latent: of the diffusion's loss."),
-  klWeight: number(0, 10).usually(0.3, "With latent: what the weight of the KL term rises to."),
+  diffusionWeight: number(0, 1_000).usually(0.3, "With latent: of the diffusion's loss."),
+  klWeight: number(0, 10).usually(0.1, "With latent: what the weight of the KL term rises to."),
   temporal: flag().usually(false, "T-DiffRec: later events weigh more."),
   oldestWeight: number(0, 1).usually(
     0.1,
@@ -64,6 +73,14 @@ export type ResolvedSettings = Resolved<DiffRecSettings>;
 const budget = 2.4e13;
 /** AdamW's work on a weight, in users' worth of the same. */
 const updateCost = 100;
+
+/** A full-sized denoiser learns a few hundred histories by heart within ten passes. */
+const fewUsers = 2_000;
+const presets = {
+  usual: { hidden: "600,200,600", learningRate: 0.001, weightDecay: 0, dropout: 0.5 },
+  few: { hidden: "128", learningRate: 0.002, weightDecay: 5, dropout: 0.7 },
+  latent: { hidden: "300", learningRate: 0.003, weightDecay: 0, dropout: 0.5 },
+};
 
 function noiseMaxOf({ noiseMax, latent }: DiffRecSettings): number {
   return noiseMax ?? (latent ? 0.02 : 0.01);
@@ -90,14 +107,27 @@ export function resolveSettings(
   itemCount: number,
   userCount: number,
 ): ResolvedSettings {
+  const preset = presets[settings.latent ? "latent" : userCount < fewUsers ? "few" : "usual"];
   const {
-    hidden = settings.latent ? "300" : "600,200,600",
+    hidden = preset.hidden,
+    learningRate = preset.learningRate,
+    weightDecay = preset.weightDecay,
+    dropout = preset.dropout,
     batchSize = Math.min(userCount, clamp(Math.ceil(userCount / 8), 32, 400)),
   } = settings;
   const perEpoch =
     6 * weightCount({ ...settings, hidden }, itemCount) * userCount * (1 + updateCost / batchSize);
   const { epochs = clamp(Math.round(budget / perEpoch), 4, 400) } = settings;
-  return { ...settings, noiseMax: noiseMaxOf(settings), hidden, batchSize, epochs };
+  return {
+    ...settings,
+    noiseMax: noiseMaxOf(settings),
+    hidden,
+    learningRate,
+    weightDecay,
+    dropout,
+    batchSize,
+    epochs,
+  };
 }
 
 export function hiddenWidths({ hidden }: { hidden: string }): number[] {
