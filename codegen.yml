@@ -17,6 +17,9 @@ generates:
         ConstraintSetRevision: ../../catalog/set-revisions.js#SetRevision
         Event: ../../catalog/events.js#Event
         Item: ../../catalog/items.js#Item
+        Job: ../../catalog/jobs.js#Job
+        Process: ../../catalog/processes.js#Process
+        TrainingSchedule: ../../catalog/training-schedule.js#TrainingSchedule
         Model: ../../catalog/models.js#Model
         Reason: ../../recommend/explain.js#Reason
         User: ../../catalog/users.js#User
@@ -28,5 +31,6 @@ generates:
         ConstraintSetRevisionConnection: ../connection.js#Connection<SetRevisionSource>
         EventConnection: ../connection.js#Connection<EventSource>
         ItemConnection: ../connection.js#Connection<ItemSource>
+        JobConnection: ../connection.js#Connection<JobSource>
         ModelConnection: ../connection.js#Connection<ModelSource>
         UserConnection: ../connection.js#Connection<UserSource>

@@ -10,6 +10,7 @@ const layers = [
   "demo",
   "server",
   "resolvers",
+  "jobs",
   "evaluation",
   "recommend",
   "access",
@@ -26,7 +27,7 @@ const layers = [
 
 const libraryHomes: [RegExp, string[]][] = [
   [/^onnx/, ["tensor"]],
-  [/^(@prisma\/|@electric-sql\/|pg$)/, ["catalog"]],
+  [/^(@prisma\/|@electric-sql\/|pg$|pg-boss$)/, ["catalog"]],
   [/^(graphql|@graphql-|@apollo\/)/, ["server", "resolvers"]],
 ];
 

@@ -7,6 +7,11 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
+/** Nothing is wrong with the request, and it may well work when it is repeated. */
+export class UnavailableError extends Error {
+  override name = "UnavailableError";
+}
+
 /** A sentence that offers the nearest known name, with a leading space, or "" if none is near. */
 export function didYouMean(name: string, known: Iterable<string>): string {
   let nearest: string | undefined;

@@ -69,3 +69,11 @@ export async function headVersion(db: Database): Promise<number> {
     SELECT "catalogVersion" FROM "Store"`;
   return Number(catalogVersion);
 }
+
+/** From its old end, so that a reader can tell a gap by the one version that it needs next. */
+export async function trimChangeLog(db: Database): Promise<void> {
+  await db.prisma.$executeRaw`
+    DELETE FROM "Change" WHERE version <= least(
+      (SELECT "catalogVersion" FROM "Store") - ${db.limits.changeLogLength},
+      (SELECT min(version) FROM "Change") + 5000)`;
+}

@@ -1,8 +1,8 @@
-// What a process reads to bring its copy of the catalog up to date. Each read is one snapshot.
+// What a process reads to bring its copy of the catalog up to date.
 
 import { setImmediate } from "node:timers/promises";
 import type { HeldType } from "./attributes.js";
-import type { Database, Transaction } from "./database.js";
+import type { Database } from "./database.js";
 import { Prisma } from "./generated/client.js";
 import type { Attributes } from "./inputs.js";
 
@@ -46,54 +46,53 @@ export const liveItems = Prisma.sql`
 
 const pageLength = 1000;
 
-/** The whole catalog. Items go to `takeItems` a page at a time, and are not kept. */
-export function readCatalog(
+/**
+ * The whole catalog. Items go to `takeItems` a page at a time, and are not kept. Those that change
+ * meanwhile come again in the result, which makes one moment of it all with no long transaction.
+ */
+export async function readCatalog(
   db: Database,
   takeItems: (page: LiveItem[]) => void,
 ): Promise<CatalogChanges> {
-  const read = async (tx: Transaction): Promise<CatalogChanges> => {
-    const [{ last }] = await tx.$queryRaw<{ last: number }[]>`
-      SELECT coalesce(max(number), -1) AS last FROM "Item"`;
+  for (;;) {
+    const [{ version, itemCount }] = await db.prisma.$queryRaw<
+      { version: number; itemCount: number }[]
+    >`
+      SELECT "catalogVersion"::float8 AS version, "itemCount" FROM "Store"`;
     let page: string | null = null;
     const takePage = async (): Promise<void> => {
       // Lets the next query go out first, so that the database works at the same time.
       await setImmediate();
       if (page) takeItems(JSON.parse(page));
     };
-    for (let from = 0; from <= last; from += pageLength) {
+    for (let from = 0; from < itemCount; from += pageLength) {
       // As text, which Prisma passes on without walking through it.
-      const next = tx.$queryRaw<{ page: string | null }[]>`
+      const next = db.prisma.$queryRaw<{ page: string | null }[]>`
         SELECT json_agg(p)::text AS page FROM (
           ${liveItems} WHERE number >= ${from} AND number < ${from + pageLength} ORDER BY number) p`;
       [[{ page }]] = await Promise.all([next, takePage()]);
     }
     await takePage();
-    return readSince(
-      tx,
-      0,
-      Prisma.sql`SELECT id FROM "ConstraintSet"`,
-      Prisma.sql`SELECT 0 LIMIT 0`,
-    );
-  };
-  return db.prisma.$transaction(read, { isolationLevel: "RepeatableRead" });
+    const changes = await readSince(db, version, 0, Prisma.sql`SELECT id FROM "ConstraintSet"`);
+    if (changes) return changes;
+  }
 }
 
-export function readChanges(db: Database, since: number): Promise<CatalogChanges> {
-  return readSince(
-    db.prisma,
-    since,
-    Prisma.sql`SELECT DISTINCT unnest("setIds") AS id FROM "Change" WHERE version > ${since}`,
-    Prisma.sql`SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${since}`,
-  );
+/** Undefined if the log no longer goes back that far. */
+export function readChanges(db: Database, since: number): Promise<CatalogChanges | undefined> {
+  const setIds = Prisma.sql`SELECT DISTINCT unnest("setIds") AS id FROM "Change" WHERE version > ${since}`;
+  return readSince(db, since, since, setIds);
 }
 
 async function readSince(
-  tx: Transaction,
+  db: Database,
+  itemsSince: number,
   since: number,
   setIds: Prisma.Sql,
-  itemNumbers: Prisma.Sql,
-): Promise<CatalogChanges> {
-  const [{ changes }] = await tx.$queryRaw<{ changes: CatalogChanges }[]>`
+): Promise<CatalogChanges | undefined> {
+  const itemNumbers = Prisma.sql`
+    SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${itemsSince}`;
+  const [row] = await db.prisma.$queryRaw<{ changes: CatalogChanges }[]>`
     WITH named AS (${setIds})
     SELECT to_json(changes) AS changes FROM (
       SELECT "catalogVersion" AS version, "activeModelId",
@@ -111,6 +110,7 @@ async function readSince(
               OR ("removedIn" > ${since} AND "addedIn" <= ${since}))
             ORDER BY number) AS entries
           FROM "ConstraintSet" s WHERE id = ANY(ARRAY(SELECT id FROM named))) s) AS sets
-      FROM "Store") changes`;
-  return changes;
+      FROM "Store" WHERE "catalogVersion" <= ${itemsSince}
+        OR EXISTS (SELECT FROM "Change" WHERE version = ${itemsSince + 1})) changes`;
+  return row?.changes;
 }

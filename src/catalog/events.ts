@@ -54,6 +54,14 @@ export async function storeEvents(db: Database, json: string): Promise<number> {
   return count;
 }
 
+/** What storeEvents would give. */
+export async function countNewEvents(db: Database, json: string): Promise<number> {
+  const [{ count }] = await db.prisma.$queryRaw<{ count: number }[]>`
+    SELECT count(DISTINCT id)::int FROM json_to_recordset(${json}::json) AS given(id text)
+    WHERE (SELECT true FROM "Event" WHERE id = given.id) IS NULL`;
+  return count;
+}
+
 export interface EventPage {
   userId: string;
   take: number;
@@ -84,4 +92,27 @@ export async function countEvents(db: Database, userIds: readonly string[]): Pro
     SELECT "userId", count(*)::int FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) GROUP BY 1`;
   const counts = new Map(rows.map(({ userId, count }) => [userId, count]));
   return userIds.map((userId) => counts.get(userId) ?? 0);
+}
+
+const eventsPerSweep = 2_000;
+
+/** Deletes the events from before that time. Each step is short, and the caller paces them. */
+export async function* expireEvents(db: Database, before: Date): AsyncGenerator<void> {
+  let hasDeleted = false;
+  try {
+    for (let after = 0n; ; yield) {
+      const [{ last, count }] = await db.prisma.$queryRaw<{ last: bigint | null; count: number }[]>`
+        WITH part AS (
+          SELECT number, "occurredAt" FROM "Event" WHERE number > ${after} ORDER BY number LIMIT ${eventsPerSweep}),
+        gone AS (
+          DELETE FROM "Event"
+          WHERE number = ANY(ARRAY(SELECT number FROM part WHERE "occurredAt" < ${before})) RETURNING 1)
+        SELECT max(number) AS last, (SELECT count(*)::int FROM gone) FROM part`;
+      hasDeleted ||= count > 0;
+      if (last === null) return;
+      after = last;
+    }
+  } finally {
+    if (hasDeleted) await db.prisma.$executeRaw`UPDATE "Store" SET erasures = erasures + 1`;
+  }
 }

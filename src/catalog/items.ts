@@ -35,7 +35,7 @@ export async function countItemsEver(db: Database): Promise<number> {
 export async function* scanItems(tx: Transaction): AsyncGenerator<Item[]> {
   for (let after = -1; ; ) {
     const page = await tx.$queryRaw<Item[]>`
-      SELECT * FROM "Item" WHERE number > ${after} ORDER BY number LIMIT 5000`;
+      SELECT * FROM "Item" WHERE number > ${after} ORDER BY number LIMIT 2000`;
     if (page.length === 0) return;
     yield page;
     after = page[page.length - 1].number;

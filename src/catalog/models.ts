@@ -7,6 +7,7 @@ import type { TrainedModel, TrainingReport } from "../models/training.js";
 import { writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { Model, Prisma } from "./generated/client.js";
+import type { Problem } from "./inputs.js";
 import { isStorable } from "./validation.js";
 
 export type { Model };
@@ -41,8 +42,9 @@ export async function saveModel(
 /** In shared memory, which threads read in place. */
 export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
   refuseNewerFormat(model);
-  const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint }[]>`
+  const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint | null }[]>`
     SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
+  if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
   const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
   for (let position = 0, filled = 0; filled < bytes.length; position++) {
     // Past Prisma, which would copy each chunk through base64 on its way.
@@ -50,6 +52,7 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
       'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
       [model.id, position],
     );
+    if (rows.length === 0) throw new InputError(noSuchModel(model.id));
     bytes.set(rows[0].bytes, filled);
     filled += rows[0].bytes.length;
   }
@@ -68,7 +71,7 @@ export function findModels(db: Database, ids: readonly string[]): Promise<Model[
 
 export async function requireModel(db: Database, id: string): Promise<Model> {
   const [model] = await findModels(db, [id]);
-  if (!model) throw new InputError(`There is no model "${id}". List them with the models query.`);
+  if (!model) throw new InputError(noSuchModel(id));
   return model;
 }
 
@@ -86,13 +89,55 @@ export function countModels(db: Database): Promise<number> {
   return db.prisma.model.count({ where: { complete: true } });
 }
 
+/** At once. `rollOut` first has every server load it. */
 export function activateModel(db: Database, model: Model): Promise<{ catalogVersion: number }> {
   refuseNewerFormat(model);
   return writeCatalog(db, async ({ tx, log }) => {
+    const found = await tx.$executeRaw`
+      UPDATE "Model" SET "activatedAt" = clock_timestamp(), "wantedUntil" = NULL WHERE id = ${model.id}`;
+    if (found === 0) throw new InputError(`The model "${model.id}" has been deleted meanwhile.`);
     await tx.store.updateMany({ data: { activeModelId: model.id } });
     await log({});
     return {};
   });
+}
+
+export function findActiveModel(db: Database): Promise<Model | null> {
+  return db.prisma.model.findFirst({ where: { activeIn: { isNot: null } } });
+}
+
+/** The one that was active before the active one. */
+export function findPreviousModel(db: Database): Promise<Model | null> {
+  return db.prisma.model.findFirst({
+    where: { activeIn: null, activatedAt: { not: null } },
+    orderBy: { activatedAt: "desc" },
+  });
+}
+
+export function deleteModel(db: Database, id: string): Promise<{ problems: Problem[] }> {
+  return writeCatalog(db, async ({ tx }): Promise<{ problems: Problem[] }> => {
+    const where = { id, complete: true };
+    const model =
+      isStorable(id) && (await tx.model.findUnique({ where, include: { activeIn: true } }));
+    if (!model)
+      return { problems: [{ code: "NOT_FOUND", path: ["id"], message: noSuchModel(id) }] };
+    if (model.activeIn) {
+      const message = `The model "${id}" is the active one. Activate another first.`;
+      return { problems: [{ code: "IN_USE", path: ["id"], message }] };
+    }
+    await tx.model.delete({ where });
+    return { problems: [] };
+  });
+}
+
+/** What a killed process left half stored. */
+export async function deleteUnfinishedModels(db: Database): Promise<void> {
+  await db.prisma.$executeRaw`
+    DELETE FROM "Model" WHERE NOT complete AND "createdAt" < now() - interval '6 hours'`;
+}
+
+export function noSuchModel(id: string): string {
+  return `There is no model "${id}". List them with the models query.`;
 }
 
 function refuseNewerFormat({ id, formatVersion }: Model): void {

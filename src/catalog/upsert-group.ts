@@ -51,6 +51,12 @@ export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<Up
   return (await attempt(db.prisma)) ?? ((await lockCatalog(db, attempt)) as UpsertResult[]);
 }
 
+/** What an upsert of rows that have passed validation would answer. Nothing is written. */
+export async function rehearseUpsert(db: Database, rows: ItemInput[]): Promise<ItemWriteResult> {
+  const upsert = { valid: [...rows.entries()], problems: [], atomic: false };
+  return new Group(await readStored(db.prisma, [upsert]), db.limits).apply(upsert);
+}
+
 function idsIn({ valid }: Upsert): string[] {
   return valid.flatMap(([, { id, parentId }]) => (parentId == null ? id : [id, parentId]));
 }

@@ -25,12 +25,17 @@ export function countUsers(db: Database): Promise<number> {
   return db.prisma.user.count();
 }
 
-class Refused extends Error {}
+/** Rolls the transaction back, and carries what the write answers. */
+class Undone extends Error {
+  constructor(readonly result: WriteResult) {
+    super();
+  }
+}
 
 export async function upsertUsers(
   db: Database,
   rows: readonly UserInput[],
-  { atomic = false }: { atomic?: boolean } = {},
+  { atomic = false, dryRun = false }: { atomic?: boolean; dryRun?: boolean } = {},
 ): Promise<WriteResult> {
   const { valid, problems } = screenRows(rows, db.limits, checkUser);
   const ids = valid.map(([, { id }]) => id);
@@ -46,7 +51,7 @@ export async function upsertUsers(
       if (problem) problems.push(within(index, problem));
       else users.set(id, user);
     }
-    if (atomic && problems.length > 0) throw new Refused();
+    if (atomic && problems.length > 0) throw new Undone({ count: 0, changed: 0, problems });
     const edited = stored.flatMap((before) => {
       const user = users.get(before.id);
       return user && !isDeepStrictEqual(user, before) ? user : [];
@@ -56,12 +61,14 @@ export async function upsertUsers(
       FROM json_populate_recordset(NULL::"User", ${JSON.stringify(edited)}::json) edited
       WHERE "User".id = edited.id`;
     for (const { id } of edited) changed.add(id);
-    return { count: rows.length - problems.length, changed: changed.size, problems };
+    const result = { count: rows.length - problems.length, changed: changed.size, problems };
+    if (dryRun) throw new Undone(result);
+    return result;
   };
   try {
     return await db.prisma.$transaction(write);
   } catch (error) {
-    if (error instanceof Refused) return { count: 0, changed: 0, problems };
+    if (error instanceof Undone) return error.result;
     throw error;
   }
 }

@@ -40,6 +40,7 @@ function serveDemo(options: ServingOptions): Promise<void> {
     `Stocking a shop: ${shop.items.length} items, ${shop.users.length} users, ${shop.events.length} events.`,
   );
   return serveUntilInterrupted(options, {
+    logLevel: "warn",
     async prepare(db, signal) {
       await stockShop(db, shop);
       const task = { kind: "generative", settings: {}, activate: true };
@@ -47,7 +48,7 @@ function serveDemo(options: ServingOptions): Promise<void> {
         await withProgress(signal, (monitor) => trainModel(db, task, monitor));
       }
       const explorer = { query: exampleQuery(shop), key: isKeyShared ? adminKey : undefined };
-      return { adminKey, explorer };
+      return { adminKey, explorer, runsJobs: true };
     },
     announce(url): void {
       const query = `{ recommendations(userId: "${shop.users[0].id}", first: 3) { nodes { title } } }`;

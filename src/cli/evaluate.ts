@@ -1,10 +1,11 @@
 // espalier evaluate
 
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { EvaluationTask } from "../evaluation/evaluate.js";
+import type { EvaluationTask, Report } from "../evaluation/evaluate.js";
 import { protocols } from "../evaluation/split.js";
 import { readLimits } from "../limits.js";
-import { wholeNumber } from "./arguments.js";
+import { apiNameOf } from "../resolvers/enum-names.js";
+import { collect, wholeNumber } from "./arguments.js";
 import { decodingsIn } from "./decodings.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { tablesOf } from "./evaluation-tables.js";
@@ -16,6 +17,8 @@ import {
   taskOf,
   withProgress,
 } from "./model-options.js";
+import { addUrlOption, type Remote, type RemoteOptions, remoteOf } from "./remote.js";
+import { runRemoteJob } from "./remote-job.js";
 import {
   addStorageOptions,
   requireDatabase,
@@ -27,13 +30,12 @@ interface Options
   extends ModelOptions,
     StorageOptions,
     DeviceOptions,
+    RemoteOptions,
     Omit<EvaluationTask, "models" | "decodings"> {
   compare?: string[];
   decoding?: string[];
   json?: boolean;
 }
-
-const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export function evaluateCommand(): Command {
   const protocol = new Option("--protocol <protocol>", "which events are held out");
@@ -41,7 +43,7 @@ export function evaluateCommand(): Command {
     "--split <split>",
     "which of them to predict; choose settings on validation",
   );
-  return addDeviceOption(addStorageOptions(addModelOptions(new Command("evaluate"))))
+  return addUrlOption(addDeviceOption(addStorageOptions(addModelOptions(new Command("evaluate")))))
     .description(
       "train without some events, and measure how well models and baselines predict them",
     )
@@ -120,13 +122,40 @@ async function run(options: Options): Promise<void> {
     models: await modelsOf(options),
     decodings: options.decoding && decodingsIn(options.decoding, readLimits(process.env)),
   };
+  const remote = remoteOf(options);
+  const report = await (remote ? evaluateThere(remote, task) : evaluateHere(task, options));
+  console.log(options.json ? JSON.stringify(report, null, 2) : tablesOf(report));
+}
+
+const interrupted = "The evaluation was interrupted.";
+
+async function evaluateHere(task: EvaluationTask, options: Options): Promise<Report> {
   requireDatabase(options);
   const device = await chooseDevice(options);
-  const signal = interruption("The evaluation was interrupted.");
+  const signal = interruption(interrupted);
   // Loaded here, so that the other commands start without the models' code.
   const { evaluate } = await import("../evaluation/evaluate.js");
-  const report = await withDatabase(options, (db) =>
+  return withDatabase(options, (db) =>
     withProgress(signal, (monitor) => evaluate(db, task, device.announcing(monitor))),
   );
-  console.log(options.json ? JSON.stringify(report, null, 2) : tablesOf(report));
+}
+
+async function evaluateThere(remote: Remote, task: EvaluationTask): Promise<Report> {
+  const { seeds, within, sample, diversityBy, minRating, easeRidge } = task;
+  const input = {
+    ...{ seeds, within, sample, diversityBy, minRating, easeRidge },
+    models: task.models.map((model) => ({ ...model, kind: apiNameOf(model.kind) })),
+    protocol: apiNameOf(task.protocol),
+    split: apiNameOf(task.split),
+    decodings:
+      task.decodings &&
+      Object.entries(task.decodings).map(([name, options]) =>
+        options === "unconstrained" ? { name } : { name, options },
+      ),
+  };
+  const mutation = { name: "evaluateModels", inputType: "EvaluationInput", input };
+  const { evaluation } = await withProgress(interruption(interrupted), (monitor) =>
+    runRemoteJob<{ evaluation: Report }>(remote, mutation, "evaluation", monitor),
+  );
+  return evaluation;
 }

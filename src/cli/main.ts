@@ -2,14 +2,18 @@
 // The espalier command.
 
 import { Command } from "commander";
+import { outageOf } from "../catalog/storage/failures.js";
 import { demoCommand } from "./demo.js";
 import { evaluateCommand } from "./evaluate.js";
 import { importCommand } from "./import.js";
 import { modelCommand } from "./model.js";
 import { serveCommand } from "./serve.js";
 import { settingsCommand } from "./settings.js";
+import { exportCommand, restoreCommand } from "./snapshot.js";
+import { statusCommand } from "./status.js";
 import { tokenizerCommand } from "./tokenizer.js";
 import { trainCommand } from "./train.js";
+import { workerCommand } from "./worker.js";
 
 const program = new Command("espalier")
   .description("Recommendations that obey live constraints, over GraphQL.")
@@ -20,11 +24,15 @@ const program = new Command("espalier")
   .addCommand(settingsCommand())
   .addCommand(tokenizerCommand())
   .addCommand(modelCommand())
-  .addCommand(serveCommand());
+  .addCommand(serveCommand())
+  .addCommand(workerCommand())
+  .addCommand(statusCommand())
+  .addCommand(exportCommand())
+  .addCommand(restoreCommand());
 
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(process.env.ESPALIER_DEBUG ? error : (error as Error).message);
+  console.error(process.env.ESPALIER_DEBUG ? error : (outageOf(error) ?? (error as Error)).message);
   process.exitCode = 1;
 }

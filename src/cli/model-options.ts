@@ -48,11 +48,7 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   const bar = new ProgressBar();
   try {
-    return await work({
-      signal,
-      report: ({ stage, done, total, loss }) =>
-        bar.update(stage, done, total, loss === undefined ? "" : `loss ${loss.toFixed(3)}`),
-    });
+    return await work({ signal, report: bar.report });
   } finally {
     bar.stop();
   }

@@ -1,14 +1,14 @@
 // espalier model import, espalier model export
 
-import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Command } from "commander";
-import { InputError } from "../errors.js";
 import type { ExportSource } from "../models/imported/read-export.js";
 import { wholeNumber } from "./arguments.js";
 import {
   addStorageOptions,
   requireDatabase,
+  requireEmptyFolder,
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
@@ -83,11 +83,7 @@ async function runExport(
   options: StorageOptions & { model?: string },
 ): Promise<void> {
   requireDatabase(options, "There is no model to export", "import items FILE");
-  const isFree = await readdir(folder).then(
-    (names) => names.length === 0,
-    ({ code }: NodeJS.ErrnoException) => code === "ENOENT",
-  );
-  if (!isFree) throw new InputError(`${folder} is not an empty folder. Give a new or empty one.`);
+  await requireEmptyFolder(folder);
   const { exportModel } = await import("../recommend/model-transfer.js");
   const { id, files } = await withDatabase(options, (db) => exportModel(db, options.model));
   await mkdir(folder, { recursive: true });

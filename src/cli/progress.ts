@@ -1,16 +1,17 @@
 // One progress bar per stage of a command, on standard error.
 
 import { Presets, SingleBar } from "cli-progress";
+import type { TrainingProgress } from "../models/training.js";
 
 export class ProgressBar {
   private bar?: SingleBar;
   private stage?: string;
 
-  update(stage: string, done: number, total: number, note = ""): void {
+  readonly report = ({ stage, done, total, loss }: TrainingProgress): void => {
     if (stage !== this.stage) this.start(stage, total);
     this.bar?.setTotal(total);
-    this.bar?.update(done, { note });
-  }
+    this.bar?.update(done, { note: loss === undefined ? "" : `loss ${loss.toFixed(3)}` });
+  };
 
   stop(): void {
     this.bar?.stop();

@@ -6,6 +6,7 @@ import { addServingOptions, type ServingOptions, serveUntilInterrupted } from ".
 export function serveCommand(): Command {
   return addServingOptions(new Command("serve"))
     .description("answer GraphQL at /graphql, liveness at /healthz and readiness at /readyz")
+    .option("--jobs", "run jobs too, as it always does with the embedded database")
     .action(serve);
 }
 

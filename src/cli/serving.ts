@@ -5,17 +5,19 @@ import type { Command } from "commander";
 import type { Database } from "../catalog/database.js";
 import { readLimits } from "../limits.js";
 import type { Address } from "../server/http.js";
-import type { OpenService, ServiceOptions } from "../server/service.js";
+import type { Service, ServiceOptions } from "../server/service.js";
 import { wholeNumber } from "./arguments.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
+import { readOperation } from "./operation.js";
 import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.js";
 
-export type ServingOptions = Address & StorageOptions & DeviceOptions;
+export type ServingOptions = Address & StorageOptions & DeviceOptions & { jobs?: boolean };
 
 export interface ServingSteps {
+  logLevel?: string;
   prepare(db: Database, signal: AbortSignal): Promise<ServiceOptions>;
-  announce(url: string, service: OpenService): void;
+  announce(url: string, service: Service): void;
 }
 
 export function addServingOptions(command: Command): Command {
@@ -35,22 +37,22 @@ export async function serveUntilInterrupted(
 ): Promise<void> {
   const signal = interruption("Interrupted before the server was ready.");
   const interrupted = once(signal, "abort");
+  const { drainSeconds, keepEventsDays } = readOperation(steps.logLevel);
   const device = await chooseDevice(options);
   // Loaded here, so that the other commands start without Apollo and Fastify.
   const { listen } = await import("../server/http.js");
   const { openService } = await import("../server/service.js");
   const http = await listen(options, readLimits(process.env));
-  try {
-    await withDatabase(options, async (db) => {
-      const service = await openService(db, await steps.prepare(db, signal));
-      http.serve(service);
-      device.announce();
-      steps.announce(`${http.url}/graphql`, service);
-      await interrupted;
-      await http.close();
-      await service.close();
-    });
-  } finally {
-    await http.close();
-  }
+  const serve = async (db: Database): Promise<void> => {
+    const given = { keepEventsDays, runsJobs: options.jobs, ...(await steps.prepare(db, signal)) };
+    const service = await openService(db, given);
+    http.serve(service);
+    device.announce();
+    steps.announce(`${http.url}/graphql`, service);
+    await Promise.race([interrupted, once(db.lost, "abort")]);
+    await http.close(drainSeconds);
+    await service.close();
+    db.lost.throwIfAborted();
+  };
+  await withDatabase(options, serve, { mayJoin: false }).finally(() => http.close());
 }

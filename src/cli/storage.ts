@@ -1,6 +1,9 @@
 // Which database a command works on.
 
 import { existsSync } from "node:fs";
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { constants, setPriority, tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { type Database, type DatabaseLocation, openDatabase } from "../catalog/database.js";
 import { InputError } from "../errors.js";
@@ -20,13 +23,41 @@ export function addStorageOptions(command: Command): Command {
 export async function withDatabase<Result>(
   options: StorageOptions,
   use: (db: Database) => Promise<Result>,
+  { mayJoin = true } = {},
 ): Promise<Result> {
-  const db = await openDatabase(locate(options), readLimits(process.env));
+  const db = await openDatabase(locate(options), readLimits(process.env), { mayJoin });
+  // The server's requests come first. Threads that start from here on take this priority too.
+  if (db.isGuest) setPriority(constants.priority.PRIORITY_LOW);
   try {
     return await use(db);
+  } catch (error) {
+    // It says more than the broken connection that followed.
+    db.lost.throwIfAborted();
+    throw error;
   } finally {
     await db.close();
   }
+}
+
+export async function withTemporaryDatabase<Result>(
+  use: (db: Database) => Promise<Result>,
+): Promise<Result> {
+  const data = await mkdtemp(join(tmpdir(), "espalier-"));
+  return withDatabase({ data }, use).finally(() => rm(data, { recursive: true }));
+}
+
+export function hasDatabase(options: StorageOptions): boolean {
+  const location = locate(options);
+  return "url" in location || existsSync(location.folder);
+}
+
+/** For a command that writes files. */
+export async function requireEmptyFolder(folder: string): Promise<void> {
+  const isFree = await readdir(folder).then(
+    (names) => names.length === 0,
+    ({ code }: NodeJS.ErrnoException) => code === "ENOENT",
+  );
+  if (!isFree) throw new InputError(`${folder} is not an empty folder. Give a new or empty one.`);
 }
 
 /** For a command that needs data, so that a mistyped folder is not made only to be found empty. */
@@ -42,7 +73,7 @@ export function requireDatabase(
   );
 }
 
-function locate({ data }: StorageOptions): DatabaseLocation {
+export function locate({ data }: StorageOptions): DatabaseLocation {
   const url = process.env.DATABASE_URL;
   const folder = data ?? process.env.ESPALIER_DATA;
   if (url && folder) {

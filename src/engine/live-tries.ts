@@ -31,6 +31,18 @@ export interface TrieReport {
   pendingChanges: number;
 }
 
+export interface TrieCacheStats {
+  hits: number;
+  misses: number;
+  sizeBytes: number;
+}
+
+export function sumOfStats(all: TrieCacheStats[]): TrieCacheStats {
+  const sum = (name: keyof TrieCacheStats): number =>
+    all.reduce((total, one) => total + one[name], 0);
+  return { hits: sum("hits"), misses: sum("misses"), sizeBytes: sum("sizeBytes") };
+}
+
 /** What a trie was made from, and the former codes of its items that have had new ones since. */
 interface Basis {
   eligible: EligibleItems;
@@ -69,6 +81,7 @@ export class LiveTries {
   /** The latest items whose codes changed, with their former ones. A trie reads it when next used. */
   private recodings: [number, Uint16Array][] = [];
   private position = 0;
+  private readonly counts = { hits: 0, misses: 0 };
 
   /** `table.codes` is read afresh each time; call `willRecode` before changing an item's. */
   constructor(
@@ -120,6 +133,10 @@ export class LiveTries {
     return codes.subarray(item * depth, (item + 1) * depth);
   }
 
+  get stats(): TrieCacheStats {
+    return { ...this.counts, sizeBytes: this.entries.calculatedSize };
+  }
+
   clear(): void {
     this.entries.clear();
   }
@@ -131,8 +148,10 @@ export class LiveTries {
     if (!entry || pending > mostPending * scale) {
       const built = { ...finish(this.build(eligible)), latest: eligible };
       this.entries.set(eligible.key, built);
+      this.counts.misses++;
       return built;
     }
+    this.counts.hits++;
     if (pending > manyPending * scale) void this.regenerate(entry);
     else if (pending > 0)
       entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs * scale);

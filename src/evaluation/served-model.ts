@@ -52,6 +52,8 @@ export async function serveOnSplit(
     catalogVersion: BigInt(data.catalogVersion),
     complete: true,
     createdAt: new Date(),
+    activatedAt: null,
+    wantedUntil: null,
   };
   // Enforced sets are lifted, so that the figures do not move with today's stock.
   const recommender = await Recommender.open(db, { unsaved: { record, bytes }, isEnforced: false });

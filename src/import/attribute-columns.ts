@@ -11,11 +11,12 @@ import type { ColumnUse, Source } from "./plan.js";
 import type { Row } from "./table.js";
 
 /** Null removes a stored value. */
-export type AttributePatch = Record<string, PlainValue | null>;
+export type AttributePatch = Record<string, PlainValue | Record<string, PlainValue | null> | null>;
 
 interface Column {
   index: number;
   name: string;
+  key?: string;
   survey: AttributeSurvey;
 }
 
@@ -33,20 +34,28 @@ export class AttributeColumns {
   private readonly columns: Column[] = [];
 
   constructor(private readonly source: Source) {
-    const { table, mapping, options } = source;
+    const { table, mapping, skipped, options } = source;
     const separators = new Map(options.list?.map((text) => parseList(source, text)));
     const taken = new Set(mapping.values());
     table.columns.forEach((column, index) => {
-      if (column === "" || taken.has(index)) return;
-      const name = snakeCase(column);
-      const twin = this.columns.find((other) => other.name === name);
+      if (column === "" || taken.has(index) || skipped.has(index)) return;
+      const { keyed, separator, isNested } = table.traits?.get(index) ?? {};
+      if (isNested) {
+        throw new InputError(
+          `In ${table.name}, "${column}" holds objects inside a list or an object, which no attribute can. Leave it out with --skip ${keyed?.name ?? column}, or give variants as records of their own, with a parentId.`,
+        );
+      }
+      const [name, key] = [snakeCase(keyed?.name ?? column), keyed?.key];
+      const twin = this.columns.find(
+        (other) => other.name === name && (key === undefined || (other.key ?? key) === key),
+      );
       if (twin) {
         throw new InputError(
           `${table.name} has the columns "${table.columns[twin.index]}" and "${column}", which would both be the attribute ${name}. Rename one.`,
         );
       }
-      const survey = new AttributeSurvey(column, name, separators.get(index), options);
-      this.columns.push({ index, name, survey });
+      const survey = new AttributeSurvey(column, name, separator ?? separators.get(index), options);
+      this.columns.push({ index, name, key, survey });
     });
   }
 
@@ -55,9 +64,9 @@ export class AttributeColumns {
   }
 
   uses(): ColumnUse[] {
-    return this.columns.map(({ index, name, survey: { type, separator, note } }) => ({
+    return this.columns.map(({ index, name, key, survey: { type, separator, note } }) => ({
       column: this.source.table.columns[index],
-      target: name,
+      target: key === undefined ? name : `${name}['${key}']`,
       type: separator === undefined ? type : `list of ${type}`,
       note,
     }));
@@ -66,15 +75,25 @@ export class AttributeColumns {
   /** Once every row has been seen. */
   reader(): (row: Row) => AttributePatch {
     const readers = this.columns.map((column) => {
-      const { index, name, survey } = column;
+      const { index, survey } = column;
       const read = this.scalarReader(column);
-      return ({ cells }: Row): [string, PlainValue | null] => {
+      return ({ cells }: Row): PlainValue | null => {
         const values = survey.split(cells[index]).flatMap((text) => read(text) ?? []);
-        if (values.length === 0) return [name, null];
-        return [name, survey.separator === undefined ? values[0] : values];
+        if (values.length === 0) return null;
+        return survey.separator === undefined ? values[0] : values;
       };
     });
-    return (row) => Object.fromEntries(readers.map((read) => read(row)));
+    return (row) => {
+      const patch = new Map<string, AttributePatch[string]>();
+      this.columns.forEach(({ name, key }, at) => {
+        const value = readers[at](row);
+        patch.set(
+          name,
+          key === undefined ? value : { ...(patch.get(name) as object), [key]: value },
+        );
+      });
+      return Object.fromEntries(patch);
+    };
   }
 
   private scalarReader({ index, survey }: Column): (text: string) => Scalar | undefined {

@@ -1,18 +1,34 @@
 // Cuts a stream of rows into writes that each hold the database for only a moment.
 
 import { setImmediate } from "node:timers/promises";
+import type { Database } from "../catalog/database.js";
+import type { Kind } from "./fields.js";
 
-// Shorter writes spend their time on commits; longer ones hold up other writers on PostgreSQL.
-const targetMs = 500;
-const [leastRows, mostRows] = [250, 10_000];
+export interface Pace {
+  targetMs: number;
+  leastRows: number;
+  mostRows: number;
+}
+
+/**
+ * Shorter writes spend their time on commits. Longer ones hold up other writers, and in a server's
+ * embedded database its requests. Every server has to take in a write of items before it answers.
+ */
+export function paceOf({ isGuest }: Database, kind: Kind): Pace {
+  const mostRows = kind === "items" ? 2_000 : 10_000;
+  return isGuest
+    ? { targetMs: 50, leastRows: 20, mostRows }
+    : { targetMs: 500, leastRows: 250, mostRows };
+}
 
 /** Does what needs no database, and gives the write itself. */
 export type PrepareWrite<Entry> = (batch: Entry[]) => () => Promise<void>;
 
 /** One write at a time, in order, while the next is prepared. Its time sets the next one's size. */
 export async function writeInBatches<Entry>(
-  source: AsyncIterable<Entry[]>,
+  source: AsyncIterable<Entry[]> | Entry[][],
   prepare: PrepareWrite<Entry>,
+  { targetMs, leastRows, mostRows }: Pace,
 ): Promise<void> {
   const waiting: Entry[] = [];
   let size = leastRows;

@@ -1,5 +1,7 @@
 // Reads IDs and text from cells.
 
+import { listSeparator } from "./table.js";
+
 /** A fault of one row. It is thrown for every bad row, so it carries no stack. */
 export class BadRow {
   constructor(readonly message: string) {}
@@ -29,6 +31,7 @@ export function readId(text: string): string {
 export function readVector(text: string, column: string): number[] | null {
   if (meansNothing(text)) return null;
   const parts = text
+    .replaceAll(listSeparator, " ")
     .replace(/^[[({]|[\])}]$/g, "")
     .trim()
     .split(/\s*[,;|]\s*|\s+/);

@@ -14,7 +14,7 @@ import {
   type Source,
   type Stage,
 } from "./plan.js";
-import { type Entry, type Joined, joinRows } from "./same-id.js";
+import { type Entry, type Joined, joinRows, withSoleVariant } from "./same-id.js";
 import type { Row } from "./table.js";
 
 export interface EntryFile {
@@ -65,7 +65,11 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
   }
   const isUniqueSku = (sku: string): boolean => skuCounts.get(sku) === 1 && !lastLines.has(sku);
   const readAttributes = attributes.reader();
-  const columns = [...fields, ...attributes.uses()];
+  const columns = [
+    ...fields,
+    ...attributes.uses(),
+    ...Array.from(source.skipped, (index) => ({ column: table.columns[index] })),
+  ];
 
   const vectorIndex = mapping.get("vector");
   const entryOf = (row: Row): Entry => {
@@ -100,7 +104,9 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
           const id = endLines.get(row.line) ?? "";
           const complete = waiting.get(id);
           waiting.delete(id);
-          return complete ? joinRows(complete, isUniqueSku) : [];
+          if (!complete) return [];
+          const joined = joinRows(complete, isUniqueSku);
+          return table.skusAreVariants ? withSoleVariant(joined, isUniqueSku) : joined;
         });
       }
     },

@@ -1,10 +1,10 @@
 // Imports a file of events.
 
 import type { Database } from "../catalog/database.js";
-import { encodeEvents, storeEvents } from "../catalog/events.js";
+import { countNewEvents, encodeEvents, storeEvents } from "../catalog/events.js";
 import type { EventInput } from "../catalog/inputs.js";
 import { existingItemIds } from "../catalog/items.js";
-import { writeInBatches } from "./batches.js";
+import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { EventIds } from "./event-ids.js";
 import { type EventReader, EventSurvey } from "./event-rows.js";
 import {
@@ -59,17 +59,19 @@ export async function planEvents(source: Source): Promise<Plan> {
     async run(db): Promise<Summary> {
       const summary = { count: 0, changed: 0, withoutUser, forUnknownItems: 0 };
       const eventCounts = new Map<string, number>();
-      await writeInBatches(events(), (batch) => {
+      const store = source.options.dryRun ? countNewEvents : storeEvents;
+      const prepare: PrepareWrite<EventInput> = (batch) => {
         const encoded = encodeEvents(batch);
         return async () => {
-          summary.changed += await storeEvents(db, encoded);
+          summary.changed += await store(db, encoded);
           summary.count += batch.length;
           for (const { itemId } of batch)
             eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
           if (eventCounts.size > 50_000)
             summary.forUnknownItems += await takeUnknown(db, eventCounts);
         };
-      });
+      };
+      await writeInBatches(events(), prepare, paceOf(db, "events"));
       summary.forUnknownItems += await takeUnknown(db, eventCounts);
       return summary;
     },

@@ -21,7 +21,11 @@ const itemNames = [
 const userNames = [
   "customerid clientid memberid accountid visitorid reviewerid shopperid buyerid customernumber customerno uid",
   "user customer username visitor",
+  "email customeremail billingemail emailbilling",
 ];
+
+/** A file of events with one of these columns holds order lines. */
+export const orderColumn = /^((invoice|order)(no|number|id|date)?|lineitem.+)$/;
 
 export const fieldsOf: Record<Kind, Field[]> = {
   items: [

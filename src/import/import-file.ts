@@ -1,19 +1,82 @@
-// Plans the import of a file: picks its format, maps its columns and checks every row.
+// Imports a file: picks its format, maps its columns, checks every row, and then writes.
 
+import type { Database } from "../catalog/database.js";
 import { checkId } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
-import { defaultLimits, type Limits } from "../limits.js";
-import { openCsv } from "./csv.js";
+import { defaultLimits } from "../limits.js";
+import type { TrainingProgress } from "../models/training.js";
 import { dateReadings } from "./dates.js";
+import { defaultEventType } from "./event-rows.js";
 import { planEvents } from "./events.js";
-import { fieldsOf, type Kind } from "./fields.js";
+import { fieldsOf, type Kind, orderColumn } from "./fields.js";
+import { openTable } from "./formats/open-table.js";
 import { planEntries } from "./items-and-users.js";
-import { headerScore, mapColumns, parseChoices } from "./mapping.js";
-import type { BadRows, ImportOptions, Plan, Source, Summary } from "./plan.js";
-import type { HeaderScore, Table } from "./table.js";
-import { openTextFile } from "./text-file.js";
+import { headerScore, mapColumns, nameKey, parseChoices, skippedColumns } from "./mapping.js";
+import type { BadRows, ColumnUse, ImportOptions, Plan, Source, Summary } from "./plan.js";
+import { asShopify } from "./shops/shopify.js";
+import { asWooCommerce } from "./shops/woocommerce.js";
+import type { Table } from "./table.js";
 
-/** Reads only the start of the file. */
+export interface ImportTask extends Omit<ImportOptions, "onProgress"> {
+  kind: Kind;
+  path: string;
+}
+
+/** How the file is read. */
+export interface Layout {
+  columns: ColumnUse[];
+  /** Of every event, where no column gives it. */
+  eventType?: string;
+}
+
+export interface ImportReport extends Layout {
+  name: string;
+  summary: Summary;
+  badRows: Pick<BadRows, "count" | "listed">;
+}
+
+interface Listeners {
+  report?(progress: TrainingProgress): void;
+  /** Called before anything is written. */
+  onLayout?(layout: Layout): void;
+}
+
+/** A smaller file is checked too quickly for its progress to be worth telling. */
+const quickBytes = 1_000_000;
+
+export async function importFile(
+  { kind, path, report, onLayout, ...options }: ImportTask & Listeners,
+  withDatabase: (use: (db: Database) => Promise<ImportReport>) => Promise<ImportReport>,
+): Promise<ImportReport> {
+  const source = await openSource(kind, path, {
+    ...options,
+    onProgress(stage, done, total): void {
+      const name = stage === "Importing" && options.dryRun ? "Comparing" : stage;
+      if (stage === "Importing" || total >= quickBytes)
+        report?.({ stage: `${name} ${kind}`, done, total });
+    },
+  });
+  // The database opens while the rows are checked.
+  const planning = planImport(kind, source);
+  const checked = planning.catch(() => {});
+  return withDatabase(async (db) => {
+    const { columns, badRows, run } = await planning;
+    const hasOneType = kind === "events" && !source.mapping.has("type");
+    const layout = {
+      columns,
+      eventType: hasOneType ? (source.options.type ?? defaultEventType) : undefined,
+    };
+    onLayout?.(layout);
+    const summary = await run(db);
+    return {
+      ...layout,
+      name: source.table.name,
+      summary,
+      badRows: { count: badRows.count, listed: badRows.listed },
+    };
+  }).finally(() => checked.then(source.close));
+}
+
 export async function openSource(
   kind: Kind,
   path: string,
@@ -30,17 +93,37 @@ export async function openSource(
     // What the user says outranks a column that only looks like the type.
     if (!choices.has("type")) choices.set("type", "");
   }
-  const table = await openTable(path, options, headerScore(fields, choices), limits);
-  const mapping = mapColumns(table, fields, choices);
-  await requireRows(table);
-  return { table, mapping, options, limits };
+  if (options.replace && kind !== "items") throw new InputError("--replace is for items alone.");
+  const { table: plain, close } = await openTable(
+    path,
+    options,
+    headerScore(fields, choices),
+    limits,
+  );
+  try {
+    const table =
+      (kind === "items" && ((await asShopify(plain)) ?? (await asWooCommerce(plain)))) || plain;
+    const skipped = skippedColumns(table, options.skip ?? []);
+    const mapping = mapColumns(table, fields, choices, skipped);
+    await requireRows(table);
+    const holdsOrders =
+      kind === "events" && table.columns.some((column) => orderColumn.test(nameKey(column)));
+    const typed = {
+      ...options,
+      type: type ?? (holdsOrders && !mapping.has("type") ? "purchase" : undefined),
+    };
+    return { table, mapping, skipped, options: typed, limits, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
 
 /** Checks every row, with no database. */
 export async function planImport(kind: Kind, source: Source): Promise<Plan> {
   const { table, options } = source;
   const plan = kind === "events" ? await planEvents(source) : await planEntries(source, kind);
-  if (!options.strict) return plan;
+  if (!options.strict || options.dryRun) return plan;
 
   requireNoBadRows(table, plan.badRows);
   return {
@@ -53,24 +136,10 @@ export async function planImport(kind: Kind, source: Source): Promise<Plan> {
   };
 }
 
-export function describeBadRows(name: string, { listed, count }: BadRows): string {
+export function describeBadRows(name: string, { listed, count }: ImportReport["badRows"]): string {
   const lines = listed.map(({ line, message }) => `${name}:${line}: ${message}`);
   if (count > listed.length) lines.push(`${name}: and ${count - listed.length} more.`);
   return lines.join("\n");
-}
-
-async function openTable(
-  path: string,
-  { encoding }: ImportOptions,
-  score: HeaderScore,
-  limits: Limits,
-): Promise<Table> {
-  const file = await openTextFile(path, encoding);
-  const format = /\.(xlsx?|ods|numbers|parquet|json|jsonl|ndjson|gz|zip)$/i.exec(path)?.[0];
-  if (format) {
-    throw new InputError(`${path} is a ${format} file, and Espalier reads CSV. Save it as CSV.`);
-  }
-  return openCsv(file, score, limits);
 }
 
 async function requireRows(table: Table): Promise<void> {

@@ -1,26 +1,39 @@
 // Imports a file of items or of users.
 
 import type { Database } from "../catalog/database.js";
-import type { ItemInput } from "../catalog/inputs.js";
+import type { ItemInput, WriteResult } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
+import { rehearseUpsert } from "../catalog/upsert-group.js";
 import { upsertUsers } from "../catalog/users.js";
-import { type PrepareWrite, writeInBatches } from "./batches.js";
+import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
 import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
+import { deleteLacking, findLacking } from "./replace.js";
 import type { Entry } from "./same-id.js";
 
 export async function planEntries(source: Source, kind: "items" | "users"): Promise<Plan> {
   const { options } = source;
   const badRows = new BadRows();
   const file = await surveyEntries(source, kind === "items");
-  const upsert = kind === "items" ? upsertItems : upsertUsers;
   let disagreeingRows = 0;
   let hasVariants = false;
+  const fileIds = new Set<string>();
+  const parentIds = new Set<string>();
   for await (const joined of file.read("Checking", badRows)) {
     for (const one of joined) {
       disagreeingRows += one.disagreeingRows;
-      hasVariants ||= one.entries.some(({ parentId }) => parentId);
+      for (const { id, parentId } of one.entries) {
+        hasVariants ||= Boolean(parentId);
+        if (options.replace || options.dryRun) fileIds.add(id);
+        if (options.replace && parentId) parentIds.add(parentId);
+      }
     }
+  }
+
+  function upsert(db: Database, rows: ItemInput[]): Promise<WriteResult> {
+    const atomic = options.strict;
+    if (kind === "users") return upsertUsers(db, rows, { atomic, dryRun: options.dryRun });
+    return options.dryRun ? rehearseItems(db, rows, fileIds) : upsertItems(db, rows, { atomic });
   }
 
   /** Variants come in a pass of their own, since a parent may stand anywhere in the file. */
@@ -34,9 +47,12 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
 
   async function run(db: Database): Promise<Summary> {
     const summary = { count: 0, changed: 0, variants: 0, disagreeingRows };
-    // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
-    await (options.strict ? writeAtOnce : writeInBatches)(entries(), (batch) => async () => {
-      const result = await upsert(db, batch.map(inputOf), { atomic: options.strict });
+    const isKept = (id: string): boolean => fileIds.has(id) || parentIds.has(id);
+    // Before any write, so that a file that lacks too much changes nothing.
+    const lacking =
+      options.replace && badRows.count === 0 ? await findLacking(db, source, isKept) : undefined;
+    const prepare: PrepareWrite<Entry> = (batch) => async () => {
+      const result = await upsert(db, batch.map(inputOf));
       const refused = new Set(result.problems.map(({ path }) => path[0]));
       for (const { path, message } of result.problems) {
         badRows.add(batch[Number(path[0])].line, message);
@@ -44,10 +60,29 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
       summary.count += result.count;
       summary.changed += result.changed;
       summary.variants += batch.filter((e, index) => e.parentId && !refused.has(index)).length;
-    });
-    return summary;
+    };
+    // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
+    if (options.strict && !options.dryRun) await writeAtOnce(entries(), prepare);
+    else await writeInBatches(entries(), prepare, paceOf(db, kind));
+    if (!lacking || badRows.count > 0) return summary;
+    if (!options.dryRun) await deleteLacking(db, lacking);
+    return { ...summary, deleted: lacking.length };
   }
   return { columns: file.columns, badRows, run };
+}
+
+/** A variant whose parent is new in this file is new too, and no fault. */
+async function rehearseItems(
+  db: Database,
+  rows: ItemInput[],
+  fileIds: Set<string>,
+): Promise<WriteResult> {
+  const { count, changed, problems } = await rehearseUpsert(db, rows);
+  const real = problems.filter(
+    ({ code, path }) => code !== "NOT_FOUND" || !fileIds.has(rows[Number(path[0])].parentId ?? ""),
+  );
+  const waiting = problems.length - real.length;
+  return { count: count + waiting, changed: changed + waiting, problems: real };
 }
 
 function inputOf({ id, title, description, parentId, vector, attributes }: Entry): ItemInput {

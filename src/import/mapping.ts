@@ -37,7 +37,8 @@ export function parseChoices(texts: string[], fields: Field[]): Choices {
 }
 
 export function headerScore(fields: Field[], choices: Choices): HeaderScore {
-  return (names) => {
+  const least = fields.length * fields.filter(({ requiredAs }) => requiredAs).length;
+  const score = (names: string[]): number => {
     const keys = new Set(names.filter(Boolean).map(nameKey));
     let points = 0;
     for (const { name, tiers, requiredAs } of fields) {
@@ -47,9 +48,16 @@ export function headerScore(fields: Field[], choices: Choices): HeaderScore {
     }
     return points;
   };
+  return Object.assign(score, { least });
 }
 
-export function mapColumns(table: Table, fields: Field[], choices: Choices): Mapping {
+export function mapColumns(
+  table: Table,
+  fields: Field[],
+  given: Choices,
+  skipped: Set<number>,
+): Mapping {
+  const choices = new Map([...Object.entries(table.fieldColumns ?? {}), ...given]);
   const chosen: Mapping = new Map();
   for (const [name, column] of choices) {
     if (column) chosen.set(name, findColumn(table, column, "--map"));
@@ -58,6 +66,12 @@ export function mapColumns(table: Table, fields: Field[], choices: Choices): Map
   const mapping: Mapping = new Map();
   for (const field of fields) {
     const index = choices.has(field.name) ? chosen.get(field.name) : guess(table, field, taken);
+    if (index !== undefined && skipped.has(index)) {
+      if (!field.requiredAs) continue;
+      throw new InputError(
+        `--skip names the column "${table.columns[index]}", which is the ${field.requiredAs}.`,
+      );
+    }
     if (index !== undefined) mapping.set(field.name, index);
     else if (field.requiredAs) {
       throw new InputError(
@@ -66,6 +80,18 @@ export function mapColumns(table: Table, fields: Field[], choices: Choices): Map
     }
   }
   return mapping;
+}
+
+/** The name of an attribute with keys stands for all of its columns. */
+export function skippedColumns(table: Table, names: string[]): Set<number> {
+  return new Set(
+    names.flatMap((name) => {
+      const keyed = [...(table.traits ?? [])].filter(
+        ([, { keyed }]) => keyed && nameKey(keyed.name) === nameKey(name),
+      );
+      return keyed.length > 0 ? keyed.map(([index]) => index) : findColumn(table, name, "--skip");
+    }),
+  );
 }
 
 /** The column that a flag names: as it is spelled, or else whatever its case and spacing. */
@@ -106,5 +132,7 @@ function listColumns({ columns, headerLine }: Table): string {
   const names = columns.filter(Boolean);
   const shown = names.slice(0, 20).map((name) => JSON.stringify(name.slice(0, 60)));
   const rest = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
-  return `The header on line ${headerLine} has ${shown.join(", ")}${rest}.`;
+  const whose =
+    headerLine === undefined ? "Its records have" : `The header on line ${headerLine} has`;
+  return `${whose} ${shown.join(", ")}${rest}.`;
 }

@@ -13,8 +13,17 @@ export interface ImportOptions {
   map?: string[];
   /** Each like "Tags=,". */
   list?: string[];
+  skip?: string[];
   type?: string;
   strict?: boolean;
+  dryRun?: boolean;
+  /** Also deletes the items that the file lacks; with `force`, however many. */
+  replace?: boolean;
+  force?: boolean;
+  /** What messages call the file, and what its format is taken from. The default is its path. */
+  name?: string;
+  format?: string;
+  sheet?: string;
   dateFormat?: string;
   decimal?: Decimal;
   encoding?: string;
@@ -28,8 +37,10 @@ export type Stage = "Reading" | "Checking" | "Importing";
 export interface Source {
   table: Table;
   mapping: Mapping;
+  skipped: Set<number>;
   options: ImportOptions;
   limits: Limits;
+  close(): Promise<void>;
 }
 
 export interface ColumnUse {
@@ -50,6 +61,8 @@ export interface Summary {
   variants?: number;
   /** Rows that gave an ID other values than an earlier row did. */
   disagreeingRows?: number;
+  /** With `replace`. It is missing if bad rows left it in doubt which items the file has. */
+  deleted?: number;
   withoutUser?: number;
   forUnknownItems?: number;
 }

@@ -69,6 +69,18 @@ export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): 
   };
 }
 
+/** It takes every value from its parent, and drops those that it had as one of several. */
+export function withSoleVariant(joined: Joined, isUniqueSku: (sku: string) => boolean): Joined {
+  const [parent, other] = joined.entries;
+  if (other || parent.parentId || !isUniqueSku(parent.sku)) return joined;
+  const attributes = Object.fromEntries(Object.keys(parent.attributes).map((name) => [name, null]));
+  const { line, choices, sku } = parent;
+  return {
+    ...joined,
+    entries: [parent, { line, choices, sku, id: sku, parentId: parent.id, attributes }],
+  };
+}
+
 /** By label, such as "M/Blue". Empty unless two rows differ in a SKU or a choice that both give. */
 function groupVariants(rows: Entry[]): Map<string, Entry[]> {
   const differ = (read: (row: Entry) => string): boolean =>

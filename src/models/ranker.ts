@@ -1,7 +1,7 @@
 // What every kind of model does for a request. Items are their permanent numbers.
 
 import type { ScoredItem } from "../engine/best-items.js";
-import type { EligibleItems, TrieReport } from "../engine/live-tries.js";
+import type { EligibleItems, TrieCacheStats, TrieReport } from "../engine/live-tries.js";
 import type { EventDetail } from "./histories.js";
 import type { ItemContent } from "./training.js";
 
@@ -65,6 +65,7 @@ export interface Ranker {
   /** Like `reportTrie`, missing in a kind that generates no codes. */
   semanticIds?(items: readonly number[]): Promise<number[][]>;
   reportTrie?(eligible: EligibleItems): Promise<TrieReport | undefined>;
+  trieCacheStats?(): TrieCacheStats;
   /** With no trie: for each history its best IDs, each as the items of `catalog` that it names. */
   generateFreely?(catalog: EligibleItems, histories: number[][]): Promise<number[][][]>;
   release(): Promise<void>;

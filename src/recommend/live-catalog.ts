@@ -10,6 +10,7 @@ import type { Database } from "../catalog/database.js";
 import { type EventsHead, readHistories, type UserHistory } from "../catalog/histories.js";
 import type { ItemEdits } from "../catalog/upsert-group.js";
 import { Constraints } from "../constraints/constraints.js";
+import { UnavailableError } from "../errors.js";
 import { batchLoader } from "./batching.js";
 
 export type Reading = UserHistory & EventsHead;
@@ -19,6 +20,11 @@ export class LiveCatalog {
   activeModelId: string | null = null;
   /** The last version at which an item's words changed. */
   rewordedVersion = 0;
+  /** While this is true, the items are newer than the sets, and no list may be made. */
+  isHalfLoaded = false;
+  /** Set for good if the database turns out to have lost writes that this copy holds. */
+  divergence?: UnavailableError;
+  readonly stats = { reloads: 0, lagVersions: 0, currentAtMs: performance.now() };
   private catchingUp?: Promise<void>;
   // A batch is read after all of its requests have started, so each sees every earlier write.
   private readonly readings = batchLoader<string, Reading>((ids) => this.readBatch(ids));
@@ -32,11 +38,7 @@ export class LiveCatalog {
 
   static async load(db: Database, clock?: () => number): Promise<LiveCatalog> {
     const live = new LiveCatalog(db, clock);
-    const changes = await readCatalog(db, (page) => {
-      live.noteRewording(page);
-      live.constraints.putItems(page);
-    });
-    live.apply(changes);
+    await live.reload();
     return live;
   }
 
@@ -46,10 +48,12 @@ export class LiveCatalog {
   }
 
   async catchUp(version: number): Promise<void> {
-    while (this.constraints.version < version) {
+    while (this.constraints.version < version || this.isHalfLoaded) {
       const since = this.constraints.version;
-      this.catchingUp ??= readChanges(this.db, since)
-        .then((changes) => this.applyAfter(since, changes))
+      this.catchingUp ??= (
+        this.isHalfLoaded ? Promise.resolve(undefined) : readChanges(this.db, since)
+      )
+        .then((changes) => (changes ? this.applyAfter(since, changes) : this.reload()))
         .finally(() => {
           this.catchingUp = undefined;
         });
@@ -64,14 +68,37 @@ export class LiveCatalog {
   }
 
   private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
+    const [{ version }, startMs] = [this.constraints, performance.now()];
     const { catalogVersion, users, ...head } = await readHistories(this.db, userIds);
+    if (catalogVersion < version) {
+      this.divergence ??= new UnavailableError(
+        "The database has gone back to an earlier state, as after a restore or a failover. This server must be restarted.",
+      );
+    }
+    if (this.divergence) throw this.divergence;
+    this.stats.lagVersions = Math.max(0, catalogVersion - this.constraints.version);
     await this.catchUp(catalogVersion);
+    this.stats.currentAtMs = startMs;
     return users.map((user) => ({ ...user, ...head }));
+  }
+
+  /** In place, so that memory does not double and all that is built on this copy follows. */
+  private async reload(): Promise<void> {
+    this.isHalfLoaded = true;
+    const changes = await readCatalog(this.db, (page) => {
+      this.noteRewording(page);
+      this.constraints.putItems(page);
+    });
+    const kept = new Set(changes.sets.map(({ id }) => id));
+    const deletedSetIds = [...this.constraints.sets.byId.keys()].filter((id) => !kept.has(id));
+    if (this.constraints.version > 0) this.stats.reloads++;
+    this.apply({ ...changes, deletedSetIds });
+    this.isHalfLoaded = false;
   }
 
   /** Changes fit only the version that they follow. At any other, `catchUp` reads what is missing. */
   private applyAfter(since: number, changes: CatalogChanges): void {
-    if (this.constraints.version === since) this.apply(changes);
+    if (this.constraints.version === since && !this.isHalfLoaded) this.apply(changes);
   }
 
   private apply(changes: CatalogChanges): void {

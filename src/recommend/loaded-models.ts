@@ -5,6 +5,7 @@ import type { Database } from "../catalog/database.js";
 import { contentsOf } from "../catalog/item-vectors.js";
 import { scanRewordedItems } from "../catalog/items.js";
 import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
+import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
 import { type RankingThreads, startRanking } from "../workers/ranking.js";
 import type { LiveCatalog } from "./live-catalog.js";
 import { rankLoader } from "./rank-batches.js";
@@ -55,6 +56,7 @@ export class LoadedModel {
 
 interface Slot {
   loading: Promise<LoadedModel>;
+  loaded?: LoadedModel;
   /** The work in flight, which a model outlives even after it has left the cache. */
   uses: Set<Promise<unknown>>;
 }
@@ -88,6 +90,22 @@ export class LoadedModels {
     return track(slot.uses, slot.loading.then(work));
   }
 
+  get loadedIds(): string[] {
+    return [...this.slots.keys()].filter((id) => id !== this.unsaved?.record.id);
+  }
+
+  /** Of those that have finished loading. */
+  async trieCacheStats(): Promise<TrieCacheStats> {
+    const asked = [...this.slots.values()].map(
+      ({ loaded }) => loaded?.threads.trieCacheStats().catch(() => []) ?? [],
+    );
+    return sumOfStats((await Promise.all(asked)).flat());
+  }
+
+  unload(id: string): void {
+    this.slots.delete(id);
+  }
+
   async close(): Promise<void> {
     this.slots.clear();
     await Promise.all(this.retiring);
@@ -106,7 +124,11 @@ export class LoadedModels {
     const forget = (): void => {
       if (this.slots.peek(record.id) === slot) this.slots.delete(record.id);
     };
-    slot.loading.then(({ threads }) => threads.exited).then(forget, forget);
+    const untilExit = (loaded: LoadedModel): Promise<void> => {
+      slot.loaded = loaded;
+      return loaded.threads.exited;
+    };
+    slot.loading.then(untilExit).then(forget, forget);
     return slot;
   }
 

@@ -4,12 +4,13 @@ import { headVersion } from "../catalog/change-log.js";
 import type { Database } from "../catalog/database.js";
 import { scanItems } from "../catalog/items.js";
 import {
-  activateModel,
+  findActiveModel,
   type Model,
   readModelBytes,
   requireModel,
   saveModel,
 } from "../catalog/models.js";
+import { rollOut } from "../catalog/processes.js";
 import { InputError } from "../errors.js";
 import type { ImportedModel } from "../models/imported/model.js";
 import { modelKind } from "../models/kinds.js";
@@ -51,7 +52,7 @@ export async function storeImportedModel(
   const itemNumbers = Int32Array.from(rows, (row) => numberOf.get(ids[row]) as number);
   const bytes = writeModelFile({ kind, itemNumbers, model: { ...model, codes } });
   const record = await saveModel(db, { kind, settings, catalogVersion, bytes });
-  if (activate) await activateModel(db, record);
+  if (activate) await rollOut(db, record);
   const unknownIds = ids.filter((id) => !numberOf.has(id));
   return { record, coded: rows.length, uncoded: numberOf.size - rows.length, unknownIds };
 }
@@ -61,8 +62,8 @@ export async function exportModel(
   db: Database,
   wantedId?: string,
 ): Promise<{ id: string; files: Record<string, Uint8Array | string> }> {
-  const id = wantedId ?? (await db.prisma.store.findFirstOrThrow()).activeModelId;
-  if (id === null) {
+  const id = wantedId ?? (await findActiveModel(db))?.id;
+  if (id === undefined) {
     throw new InputError("No model is active. Name one with --model, or run: espalier train");
   }
   const { kind, itemNumbers, model } = readModelFile(

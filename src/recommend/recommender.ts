@@ -34,6 +34,11 @@ export interface Page {
 
 export type Stage = "history" | "filter" | "rank" | "load";
 
+export interface ServedPage extends Page {
+  items: Item[];
+  stagesMs: Record<Stage, number>;
+}
+
 /** Gives each stage the time since the one before it ended. */
 class Stopwatch {
   readonly stagesMs: Record<Stage, number> = { history: 0, filter: 0, rank: 0, load: 0 };
@@ -78,12 +83,12 @@ export class Recommender {
     return new Recommender(db, live, models, await readSigningSecret(db), options.isEnforced);
   }
 
-  /** Loads what the first requests would otherwise wait for. */
-  async warmUp(): Promise<void> {
+  /** Loads what the first requests would otherwise wait for, with this model or the active one. */
+  async warmUp(model?: string): Promise<void> {
     await this.rank({ first: 1 });
     const [item] = this.live.constraints.items.listed;
     const recentItemIds = item === undefined ? [] : [this.live.constraints.items.idOf(item)];
-    await this.rank({ first: 1, recentItemIds });
+    await this.rank({ first: 1, recentItemIds, options: { model, strategy: "BEAM" } });
   }
 
   /** Takes in a write of this process at once, so that the next request does not have to. */
@@ -93,9 +98,7 @@ export class Recommender {
   }
 
   /** A page with its items. One that is deleted meanwhile is replaced, by ranking again. */
-  recommend(
-    request: PageRequest,
-  ): Promise<Page & { items: Item[]; stagesMs: Record<Stage, number> }> {
+  recommend(request: PageRequest): Promise<ServedPage> {
     const watch = new Stopwatch();
     return this.withModel(request, async (first, model) => {
       for (let reading = first; ; reading = await this.live.read(request.userId ?? undefined)) {
@@ -151,6 +154,7 @@ export class Recommender {
     const room = db.limits.feedDepth - shown.length;
     const options = rankOptionsOf(request, Math.min(request.first, room), db.limits);
 
+    while (live.isHalfLoaded) await live.catchUp(0);
     // No await from here to the counts, so all of them come from one version of the catalog.
     const state = feedState(live.constraints, request, reading, db.limits, this.isEnforced);
     const { filter, history, seen, excluded } = state;

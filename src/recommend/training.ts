@@ -1,7 +1,8 @@
 // Trains a model on what is in the database, and stores it.
 
 import type { Database } from "../catalog/database.js";
-import { activateModel, type Model, saveModel } from "../catalog/models.js";
+import { type Model, saveModel } from "../catalog/models.js";
+import { rollOut } from "../catalog/processes.js";
 import {
   type CatalogTrainingData,
   readItemData,
@@ -31,7 +32,7 @@ export async function trainModel(
   const trained = await trainOn(db, task, data, options);
   const model = await saveModel(db, { ...trained, catalogVersion: data.catalogVersion });
   options.signal?.throwIfAborted();
-  if (activate) await activateModel(db, model);
+  if (activate) await rollOut(db, model, options.signal);
   return model;
 }
 

@@ -7,6 +7,7 @@ import { type ConstraintSet, findSets } from "../catalog/constraint-sets.js";
 import type { Database } from "../catalog/database.js";
 import { countEvents, type Event, type EventPage, listEvents } from "../catalog/events.js";
 import { findItems, type Item } from "../catalog/items.js";
+import { findJobs, type Job } from "../catalog/jobs.js";
 import { findModels, type Model } from "../catalog/models.js";
 import { readLists, type SetLists } from "../catalog/set-entries.js";
 import { listRevisions, type RevisionPage, type SetRevision } from "../catalog/set-revisions.js";
@@ -18,6 +19,7 @@ export interface Loaders {
   user: DataLoader<string, User | null>;
   set: DataLoader<string, ConstraintSet | null>;
   model: DataLoader<string, Model | null>;
+  job: DataLoader<string, Job | null>;
   events: DataLoader<EventPage, Event[]>;
   eventCount: DataLoader<string, number>;
   setLists: DataLoader<{ setId: string; catalogVersion?: bigint }, SetLists>;
@@ -44,6 +46,7 @@ export function createLoaders(db: Database): Loaders {
     user: byId(findUsers, ({ id }) => id),
     set: byId(findSets, ({ id }) => id),
     model: byId(findModels, ({ id }) => id),
+    job: byId(findJobs, ({ id }) => id),
     events: batched(listEvents),
     eventCount: batched(countEvents),
     setLists: batched(({ prisma }, sets) => readLists(prisma, sets)),

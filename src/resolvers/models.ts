@@ -1,16 +1,37 @@
 // Trained models.
 
 import {
-  activateModel,
   countModels,
+  deleteModel,
+  findPreviousModel,
   listModels,
-  requireModel,
+  type Model,
+  noSuchModel,
   trainingReportOf,
 } from "../catalog/models.js";
+import { rollOut } from "../catalog/processes.js";
 import { InputError } from "../errors.js";
 import { paginate, textKey } from "./connection.js";
-import type { ModelKind, Resolvers } from "./generated/schema.js";
-import { followed } from "./payloads.js";
+import type { Context } from "./context.js";
+import { apiNameOf } from "./enum-names.js";
+import type { ModelKind, Resolvers, ResolversParentTypes } from "./generated/schema.js";
+import { followed, userErrorsOf } from "./payloads.js";
+
+async function activate(
+  context: Context,
+  model: Model,
+  path: string[],
+): Promise<ResolversParentTypes["ActivateModelPayload"]> {
+  try {
+    // Here first, so that one that does not load is refused with the cause.
+    await context.recommender.warmUp(model.id);
+    await followed(context, (await rollOut(context.db, model)).catalogVersion);
+    return { model, userErrors: [] };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { userErrors: [{ code: "INVALID", path, message: error.message }] };
+  }
+}
 
 export const modelResolvers: Resolvers = {
   Query: {
@@ -26,22 +47,25 @@ export const modelResolvers: Resolvers = {
   },
   Mutation: {
     async activateModel(_, { id }, context) {
-      const { db, recommender, loaders } = context;
-      try {
-        const model = await requireModel(db, id);
-        // Loaded first, so that no request waits for it and one that does not load is never active.
-        await recommender.models.use(id, async (loaded) => loaded?.follow());
-        await followed(context, (await activateModel(db, model)).catalogVersion);
-        return { model, userErrors: [] };
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        const code = (await loaders.model.load(id)) ? "INVALID" : "NOT_FOUND";
-        return { userErrors: [{ code, path: ["id"], message: error.message }] };
-      }
+      const model = await context.loaders.model.load(id);
+      if (model) return activate(context, model, ["id"]);
+      return { userErrors: [{ code: "NOT_FOUND", path: ["id"], message: noSuchModel(id) }] };
+    },
+    async activatePreviousModel(_, __, context) {
+      const model = await findPreviousModel(context.db);
+      if (model) return activate(context, model, []);
+      const message = "No other stored model has been active. Name one with activateModel.";
+      return { userErrors: [{ code: "NOT_FOUND", path: [], message }] };
+    },
+    async deleteModel(_, { id }, { db, recommender }) {
+      const { problems } = await deleteModel(db, id);
+      if (problems.length > 0) return { userErrors: userErrorsOf(problems) };
+      recommender.models.unload(id);
+      return { deletedId: id, userErrors: [] };
     },
   },
   Model: {
-    kind: ({ kind }) => kind.toUpperCase().replaceAll("-", "_") as ModelKind,
+    kind: ({ kind }) => apiNameOf<ModelKind>(kind),
     validation: (model) => trainingReportOf(model)?.validation ?? null,
     lossCurve: (model) => trainingReportOf(model)?.curve ?? [],
     codeUse: (model) => trainingReportOf(model)?.codes?.use ?? null,

@@ -3,6 +3,7 @@
 import { headVersion } from "../catalog/change-log.js";
 import type { Problem } from "../catalog/inputs.js";
 import { checkSize, within } from "../catalog/validation.js";
+import { log } from "../log.js";
 import type { Context } from "./context.js";
 import type { UserError } from "./generated/schema.js";
 
@@ -38,6 +39,8 @@ export function tooManyRows(
 /** Takes in a committed write, so that the next request finds that work done. */
 export async function followed({ recommender }: Context, catalogVersion: number): Promise<string> {
   // The write stands whatever happens here, and a request catches up by itself.
-  await recommender.follow(catalogVersion).catch(console.error);
+  await recommender
+    .follow(catalogVersion)
+    .catch((err) => log.warn({ err }, "Taking in a write failed"));
   return String(catalogVersion);
 }

@@ -22,10 +22,11 @@ export interface LazyEdge {
 }
 
 async function recommend(
-  { recommender, isAbandoned }: Context,
+  { recommender, isAbandoned, watch }: Context,
   request: PageRequest,
 ): Promise<ResolversParentTypes["RecommendationConnection"]> {
   const page = await recommender.recommend({ ...request, isAbandoned });
+  watch.notePage(page, request.first);
   const { ranking, stagesMs } = page;
   let influences: Promise<Influence[][]> | undefined;
   return {

@@ -9,9 +9,11 @@ import { constraintSetResolvers } from "./constraint-sets.js";
 import type { Context } from "./context.js";
 import { eventResolvers } from "./events.js";
 import { itemResolvers } from "./items.js";
+import { jobResolvers } from "./jobs.js";
 import { modelResolvers } from "./models.js";
 import { recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
+import { statusResolvers } from "./status.js";
 import { userResolvers } from "./users.js";
 
 export function createSchema(): GraphQLSchema {
@@ -24,7 +26,9 @@ export function createSchema(): GraphQLSchema {
       constraintSetResolvers,
       eventResolvers,
       itemResolvers,
+      jobResolvers,
       modelResolvers,
+      statusResolvers,
       recommendationResolvers,
       userResolvers,
     ],

@@ -1,6 +1,6 @@
 // Apollo Server, and what a client learns of an error.
 
-import { ApolloServer } from "@apollo/server";
+import { ApolloServer, type GraphQLRequestContextWillSendResponse } from "@apollo/server";
 import { unwrapResolverError } from "@apollo/server/errors";
 import {
   ApolloServerPluginCacheControlDisabled,
@@ -8,8 +8,10 @@ import {
   ApolloServerPluginUsageReportingDisabled,
 } from "@apollo/server/plugin/disabled";
 import { GraphQLError, type GraphQLFormattedError } from "graphql";
+import { outageOf } from "../catalog/storage/failures.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { InputError } from "../errors.js";
+import { log } from "../log.js";
 import type { Context } from "../resolvers/context.js";
 import { createSchema } from "../resolvers/schema.js";
 
@@ -25,6 +27,7 @@ export async function startApollo(): Promise<ApolloServer<Context>> {
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginLandingPageDisabled(),
       ApolloServerPluginUsageReportingDisabled(),
+      { requestDidStart: async () => ({ willSendResponse: async (request) => noteEnd(request) }) },
     ],
   });
   await apollo.start();
@@ -38,6 +41,23 @@ function formatError(formatted: GraphQLFormattedError, error: unknown): GraphQLF
     return { ...formatted, extensions: { code: "BAD_USER_INPUT", ...place } };
   }
   if (cause instanceof GraphQLError) return formatted;
-  console.error(cause);
+  const outage = outageOf(cause);
+  if (outage) return { ...formatted, message: outage.message, extensions: { code: "UNAVAILABLE" } };
   return { ...formatted, message: "The server failed to answer. Its log has the cause." };
+}
+
+function noteEnd({
+  contextValue: { watch },
+  operationName,
+  errors = [],
+  response: { body },
+}: GraphQLRequestContextWillSendResponse<Context>): void {
+  const shown = body.kind === "single" ? (body.singleResult.errors ?? []) : [];
+  const fault = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
+  if (fault >= 0)
+    log.error(
+      { requestId: watch.requestId, err: unwrapResolverError(errors[fault]) },
+      "A request met a fault",
+    );
+  watch.end(operationName ?? undefined, String(shown[0]?.extensions?.code ?? "OK"));
 }

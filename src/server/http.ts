@@ -1,72 +1,99 @@
 // The HTTP server. It takes its port before anything else is opened, so a port in use changes
 // nothing, and it answers liveness checks while the catalog and the model load.
 
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
 import { fastifyApolloHandler } from "@as-integrations/fastify";
-import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
+import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { InputError } from "../errors.js";
+import { fieldsOf, type Kind } from "../import/fields.js";
 import { type Limits, limitVariable } from "../limits.js";
-import type { Context } from "../resolvers/context.js";
 import { Admission } from "./admission.js";
-import { type ExplorerOptions, renderExplorer } from "./explorer.js";
+import { renderExplorer } from "./explorer.js";
 import { startApollo } from "./graphql.js";
+import { errorHandler, httpError } from "./http-errors.js";
+import type { Service } from "./service.js";
 
 export interface Address {
   host: string;
   port: number;
 }
 
-export interface Service {
-  contextFor(authorization: string | undefined): Omit<Context, "isAbandoned">;
-  /** Fails if requests would. */
-  check(): Promise<unknown>;
-  explorer: ExplorerOptions;
-}
-
 export interface HttpServer {
   url: string;
   /** Until this is called, the server is alive but not ready. */
   serve(service: Service): void;
-  /** Finishes the requests in flight. */
-  close(): Promise<void>;
+  /** Says that it is not ready, goes on answering for that long, and finishes the requests in flight. */
+  close(drainSeconds?: number): Promise<void>;
 }
+
+/** A readiness check that hangs has failed. */
+const readyWithinMs = 2_000;
 
 export async function listen(address: Address, limits: Limits): Promise<HttpServer> {
   let service: Service | undefined;
+  let isClosing = false;
   const ready = (): Service => {
     if (service) return service;
-    throw unavailable("The server is starting. Try again.");
+    throw httpError(503, "The server is starting. Try again.");
+  };
+  const readyForAdmin = ({ headers }: FastifyRequest): Service => {
+    if (ready().isAdmin(headers.authorization)) return ready();
+    throw httpError(
+      401,
+      'The key is missing or wrong. Send the admin key in the header "Authorization: Bearer KEY".',
+    );
   };
   const apollo = await startApollo();
   const graphql = fastifyApolloHandler(apollo, {
-    context: async ({ headers }, { raw }) => ({
-      ...ready().contextFor(headers.authorization),
+    context: async ({ id, headers }, { raw }) => ({
+      ...ready().contextFor(id, headers),
       isAbandoned: () => raw.destroyed,
     }),
   });
 
   const admission = new Admission(limits.requestsInFlight);
-  const busy = unavailable(
+  const busy = httpError(
+    503,
     `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`,
   );
-  const app = Fastify({ bodyLimit: limits.bodyBytes });
-  app.setErrorHandler(({ code, message, statusCode = 500 }: FastifyError, _, reply) => {
-    const tooLarge = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
-    const isTooLarge = code === "FST_ERR_CTP_BODY_TOO_LARGE";
-    if (statusCode === 503) reply.header("Retry-After", 1);
-    const extensions = { code: statusCode < 500 ? "BAD_REQUEST" : "UNAVAILABLE" };
-    reply
-      .code(statusCode)
-      .send({ errors: [{ message: isTooLarge ? tooLarge : message, extensions }] });
+  // A request on a connection that is open already is answered, also while the server closes.
+  const app = Fastify({
+    bodyLimit: limits.bodyBytes,
+    genReqId: requestIdOf,
+    return503OnClosing: false,
+  });
+  app.setErrorHandler(errorHandler(limits));
+  app.addHook("onSend", (request, reply, _, done) => {
+    reply.header("X-Request-Id", request.id);
+    if (isClosing) reply.header("Connection", "close");
+    done();
   });
   app.get("/", (_, reply) => reply.redirect("/graphql"));
-  app.get("/healthz", async () => ({ status: "alive" }));
+  app.get("/healthz", async (_, reply) =>
+    service?.isBroken()
+      ? reply.code(503).send({ status: "must be restarted" })
+      : { status: "alive" },
+  );
   app.get("/readyz", async (_, reply) => {
-    const isReady = await service?.check().then(
-      () => true,
-      () => false,
-    );
+    const isReady =
+      !isClosing &&
+      (await Promise.race([service?.isReady(), setTimeout(readyWithinMs, false, { ref: false })]));
     return reply.code(isReady ? 200 : 503).send({ status: isReady ? "ready" : "not ready" });
+  });
+  app.get("/metrics", async (request, reply) =>
+    reply.type("text/plain; version=0.0.4").send(await readyForAdmin(request).metrics.text()),
+  );
+  app.register(async (files) => {
+    // The body is left unread, whatever its type, until the key has been checked.
+    files.removeAllContentTypeParsers();
+    files.addContentTypeParser("*", (_request, _body, done) => done(null));
+    for (const kind of Object.keys(fieldsOf) as Kind[])
+      files.post(`/import/${kind}`, (request, reply) =>
+        readyForAdmin(request).uploads.receive(kind, request, reply),
+      );
   });
   app.route({
     url: "/graphql",
@@ -82,7 +109,9 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
     },
   });
 
-  const close = async (): Promise<void> => {
+  const close = async (drainSeconds = 0): Promise<void> => {
+    isClosing = true;
+    await setTimeout(1000 * drainSeconds);
     await app.close();
     await apollo.stop();
   };
@@ -100,8 +129,10 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
   };
 }
 
-function unavailable(message: string): Error {
-  return Object.assign(new Error(message), { statusCode: 503 });
+/** The caller's own, if it is safe to write into a header and a log. */
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = `${headers["x-request-id"] ?? ""}`;
+  return /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID();
 }
 
 async function bind(app: FastifyInstance, { host, port }: Address): Promise<number> {

@@ -1,48 +1,91 @@
 // All that stands between a database and a request.
 
+import type { IncomingHttpHeaders } from "node:http";
 import { openAdminKey } from "../access/admin-key.js";
 import type { Database } from "../catalog/database.js";
+import { type Duties, startDuties } from "../jobs/duties.js";
 import { Recommender } from "../recommend/recommender.js";
+import type { Context } from "../resolvers/context.js";
 import { createLoaders } from "../resolvers/loaders.js";
 import type { ExplorerOptions } from "./explorer.js";
-import type { Service } from "./http.js";
+import type { Metrics } from "./metrics.js";
+import { Observer } from "./observer.js";
+import { Uploads } from "./uploads.js";
 
 export interface ServiceOptions {
   /** If missing, the one that the database has, or a new one. */
   adminKey?: string;
   clock?: () => number;
   explorer?: ExplorerOptions;
+  /** With the embedded database it always does. */
+  runsJobs?: boolean;
+  keepEventsDays?: number;
 }
 
-export interface OpenService extends Service {
+export interface Service {
   /** The admin key, if it was made just now. */
   madeKey?: string;
   hasModel: boolean;
+  explorer: ExplorerOptions;
+  metrics: Metrics;
+  uploads: Uploads;
+  isAdmin(authorization: string | undefined): boolean;
+  contextFor(requestId: string, headers: IncomingHttpHeaders): Omit<Context, "isAbandoned">;
+  /** False if requests would fail. */
+  isReady(): Promise<boolean>;
+  /** True if only a restart can help. */
+  isBroken(): boolean;
   close(): Promise<void>;
 }
 
-export async function openService(db: Database, options: ServiceOptions): Promise<OpenService> {
+export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
   const recommender = await Recommender.open(db, { clock: options.clock });
+  const { live } = recommender;
   const loaders = createLoaders(db);
+  const observer = await Observer.open(recommender);
+  let duties: Duties | undefined;
+  const close = async (): Promise<void> => {
+    await duties?.stop();
+    await recommender.close();
+    await observer.close();
+  };
   try {
     await recommender.warmUp();
+    await db.share();
+    const runsJobs = options.runsJobs || "folder" in db.location;
+    duties = await startDuties(db, {
+      recommender,
+      runsJobs,
+      keepEventsDays: options.keepEventsDays,
+    });
+    const { queue } = duties;
     // Last, so that no failure comes between making a key and showing it.
     const key = await openAdminKey(db, options.adminKey);
     return {
       madeKey: key.made,
-      hasModel: recommender.live.activeModelId !== null,
+      hasModel: live.activeModelId !== null,
       explorer: options.explorer ?? {},
-      contextFor: (authorization) => ({
+      metrics: observer.metrics,
+      uploads: new Uploads(db),
+      isAdmin: key.accepts,
+      contextFor: (requestId, headers) => ({
         db,
         recommender,
+        queue,
         loaders,
-        isAdmin: key.accepts(authorization),
+        watch: observer.watch(requestId, headers),
+        isAdmin: key.accepts(headers.authorization),
       }),
-      check: () => recommender.live.read(),
-      close: () => recommender.close(),
+      isReady: () =>
+        live
+          .read()
+          .then(() => recommender.models.use(undefined, async () => true))
+          .catch(() => false),
+      isBroken: () => live.divergence !== undefined,
+      close,
     };
   } catch (error) {
-    await recommender.close();
+    await close();
     throw error;
   }
 }

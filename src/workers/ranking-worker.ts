@@ -1,6 +1,6 @@
 // The thread that holds one model and its tries.
 
-import type { TrieReport } from "../engine/live-tries.js";
+import type { TrieCacheStats, TrieReport } from "../engine/live-tries.js";
 import { modelKind } from "../models/kinds.js";
 import { readModelFile } from "../models/model-file.js";
 import type { Ranker, RankerOptions, Ranking, RankOptions, RankQuery } from "../models/ranker.js";
@@ -10,7 +10,11 @@ import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
 
 export interface RankingWorker
-  extends Omit<Required<Ranker>, "rank" | "reportTrie" | "generateFreely" | "detailCount"> {
+  extends Omit<
+    Required<Ranker>,
+    "rank" | "reportTrie" | "generateFreely" | "detailCount" | "trieCacheStats"
+  > {
+  trieCacheStats(): TrieCacheStats[];
   rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   reportTrie(eligible: PackedEligible): Promise<TrieReport | undefined>;
   generateFreely(catalog: PackedEligible, histories: number[][]): Promise<number[][][]>;
@@ -58,5 +62,6 @@ connectToMainThread({
       const catalog = receiver.unpack(packed);
       return (await ranker.generateFreely?.(catalog, histories)) ?? [];
     }),
+  trieCacheStats: () => (ranker.trieCacheStats ? [ranker.trieCacheStats()] : []),
   release: () => inTurn(() => ranker.release()),
 } satisfies RankingWorker);

@@ -1,5 +1,6 @@
 // Loads a model into threads of its own, so that the event loop stays free while it decodes.
 
+import type { TrieCacheStats } from "../engine/live-tries.js";
 import type { Ranker, RankerOptions } from "../models/ranker.js";
 import { EligibleSender } from "./eligible-transfer.js";
 import type { RankingWorker } from "./ranking-worker.js";
@@ -10,7 +11,8 @@ export interface RankingThreads {
   detailCount: number;
   generateFreely: NonNullable<Ranker["generateFreely"]>;
   /** Takes calls at any time. Each thread runs its own in turn. */
-  ranker: Omit<Required<Ranker>, "release" | "generateFreely" | "detailCount">;
+  ranker: Omit<Required<Ranker>, "release" | "generateFreely" | "detailCount" | "trieCacheStats">;
+  trieCacheStats(): Promise<TrieCacheStats[]>;
   /** Settles when any of them has ended. */
   exited: Promise<void>;
   /** Finishes the calls in flight first. */
@@ -55,6 +57,8 @@ export async function startRanking(
       semanticIds: (items) => first.semanticIds(items),
       reportTrie: (eligible) => first.reportTrie(senders[0].pack(eligible)),
     },
+    trieCacheStats: async () =>
+      (await Promise.all(threads.map(({ call }) => call.trieCacheStats()))).flat(),
     exited: Promise.race(threads.map(({ exited }) => exited)),
     async stop(): Promise<void> {
       await Promise.all(threads.map(drainAndStop));

@@ -1,32 +1,58 @@
-// The thread that runs PGlite. It is sent a port for each connection, one at a time, and then "stop".
+// The thread that runs PGlite. It is sent a port for each of its own process's connections.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { unpackBlankDatabase } from "./blank.js";
 import { openDurablePGlite } from "./durable-pglite.js";
+import { admitGuests, forgetGuests, isGoodbye } from "./guests.js";
+import { type Client, Session } from "./session.js";
+import { keepUp } from "./upkeep.js";
 
-const files = join(workerData as string, "postgres");
+export type EmbeddedMessage = MessagePort | "share" | "stop";
+
+const upkeepEveryMs = 1_000;
+
+const folder = workerData as string;
+const files = join(folder, "postgres");
+forgetGuests(folder);
 if (!existsSync(files)) await unpackBlankDatabase(files);
-const pglite = await openDurablePGlite(files);
+const die = (): void => void setImmediate(() => process.exit(1));
+const session = new Session(await openDurablePGlite(files), die);
+let sendGuestsAway = (): void => {};
 
-async function serve(port: MessagePort): Promise<void> {
-  // PGlite has a single session, in which the last connection may have left these behind.
-  await pglite.exec("ROLLBACK; DEALLOCATE ALL");
-  port.on("message", async (request: Uint8Array) => {
-    // As a stream, which PGlite does not parse for itself. Each piece is a view of its memory.
-    const pieces: Uint8Array[] = [];
-    const onRawData = (piece: Uint8Array): void => void pieces.push(piece.slice());
-    // The files are written as it runs, so there is nothing to sync afterwards.
-    await pglite.execProtocolRawStream(request, { syncToFs: false, onRawData });
-    const response = new Uint8Array(Buffer.concat(pieces));
-    port.postMessage(response, [response.buffer]);
-  });
+const upkeep = setTimeout(async () => {
+  await session.between((pglite) =>
+    keepUp(pglite, folder).catch(async ({ severity }: { severity?: string }) => {
+      // Any lesser failure is tried again. The turn is kept, so that no statement follows a panic.
+      if (severity === "PANIC") await new Promise(die);
+    }),
+  );
+  upkeep.refresh();
+}, upkeepEveryMs);
+
+function serve(port: MessagePort): void {
+  const client: Client = {
+    isGuest: false,
+    answer: (bytes) => port.postMessage(bytes, [bytes.buffer]),
+    hangUp: () => port.close(),
+  };
+  // The last connection's prepared statements have the names that this one will give its own.
+  void session.between((pglite) => pglite.exec("DEALLOCATE ALL"));
+  port.on("message", (request: Uint8Array) => isGoodbye(request) || session.send(client, request));
+  port.on("close", () => session.leave(client));
 }
 
-parentPort?.on("message", async (message: MessagePort | "stop") => {
-  if (message !== "stop") return serve(message);
-  await pglite.close();
-  process.exit(0);
+parentPort?.on("message", async (message: EmbeddedMessage) => {
+  if (message === "share") {
+    sendGuestsAway = await admitGuests(folder, session);
+    parentPort?.postMessage("shared");
+  } else if (message === "stop") {
+    sendGuestsAway();
+    await session.between(async (pglite) => {
+      await pglite.close();
+      process.exit(0);
+    });
+  } else serve(message);
 });
 parentPort?.postMessage("ready");

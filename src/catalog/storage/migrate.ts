@@ -22,7 +22,7 @@ export async function migrate(sql: Sql): Promise<void> {
     await applyPending(sql);
     await sql("COMMIT");
   } catch (error) {
-    await sql("ROLLBACK");
+    await sql("ROLLBACK").catch(() => {});
     throw error;
   }
 }

@@ -1,7 +1,12 @@
 // Ranks eligible items with the generative model, and gives new and edited items their codes.
 
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
-import { type EligibleItems, LiveTries, type TrieReport } from "../../engine/live-tries.js";
+import {
+  type EligibleItems,
+  LiveTries,
+  type TrieCacheStats,
+  type TrieReport,
+} from "../../engine/live-tries.js";
 import { buildTrie, itemsNamed } from "../../engine/trie.js";
 import type { Tensor } from "../../tensor/graph.js";
 import { indicesBelow } from "../../tensor/matrix.js";
@@ -89,6 +94,10 @@ export class GenerativeRanker implements Ranker {
     return histories.map((_, row) =>
       Array.from({ length: beams }, (_, beam) => itemsNamed(trie, codesOf(row, beam))),
     );
+  }
+
+  trieCacheStats(): TrieCacheStats {
+    return this.tries.stats;
   }
 
   async release(): Promise<void> {

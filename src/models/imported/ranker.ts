@@ -1,7 +1,12 @@
 // Ranks with an imported model. It knows only the items of its codes file, and returns no other.
 
 import { Bitmap } from "../../engine/bitmap.js";
-import { type EligibleItems, LiveTries, type TrieReport } from "../../engine/live-tries.js";
+import {
+  type EligibleItems,
+  LiveTries,
+  type TrieCacheStats,
+  type TrieReport,
+} from "../../engine/live-tries.js";
 import { CodeSearch } from "../code-search.js";
 import type { ModelFile } from "../model-file.js";
 import type { Ranker, RankerOptions, Ranking, RankOptions, RankQuery } from "../ranker.js";
@@ -58,6 +63,10 @@ export class ImportedRanker implements Ranker {
 
   async reportTrie(eligible: EligibleItems): Promise<TrieReport> {
     return this.tries.report(this.knownOf(eligible));
+  }
+
+  trieCacheStats(): TrieCacheStats {
+    return this.tries.stats;
   }
 
   async release(): Promise<void> {

@@ -1,11 +1,11 @@
 // Reads a CSV file as a table.
 
 import { CsvError, Parser } from "csv-parse";
-import { InputError } from "../errors.js";
-import { type Limits, limitVariable } from "../limits.js";
+import { InputError } from "../../errors.js";
+import type { Limits } from "../../limits.js";
+import type { HeaderScore, Row, Table } from "../table.js";
 import { type CsvHeader, dialect, findHeader, lineBreak } from "./csv-header.js";
-import type { HeaderScore, Row, Table } from "./table.js";
-import { encodingAdvice, type TextFile } from "./text-file.js";
+import { encodingAdvice, pastRowLimit, type TextFile } from "./text.js";
 
 const headLength = 64 * 1024;
 
@@ -14,6 +14,11 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
   for await (const piece of file.pieces()) {
     head += piece;
     if (head.length >= headLength) break;
+  }
+  if (/^\s*(\[\s*)?\{\s*"[^"]*"\s*:/.test(head)) {
+    throw new InputError(
+      `${file.name} looks like JSON. Add --format json, or --format jsonl if it has an object a line.`,
+    );
   }
   const header = findHeader(head, score);
   if (!header) {
@@ -73,8 +78,11 @@ async function* parseRows(
   const parser = new RowParser(header, limits);
   const { rows } = parser;
   const tooLong = (): InputError =>
-    new InputError(
-      `${file.name}:${parser.line}: This row is past the limit of ${limits.itemBytes} bytes (${limitVariable("itemBytes")}). Look for a quote that is not closed, or shorten the row.`,
+    pastRowLimit(
+      file.name,
+      parser.line,
+      limits,
+      "Look for a quote that is not closed, or shorten the row.",
     );
   // Each error also reaches the callback of the write that caused it.
   parser.on("error", () => {});
@@ -103,7 +111,7 @@ async function* parseRows(
 }
 
 /** Not an empty row, nor the header, which files that were joined together repeat. */
-function holdsData({ cells }: Row, columns: string[]): boolean {
+export function holdsData({ cells }: Row, columns: string[]): boolean {
   return cells.some(Boolean) && !columns.every((name, index) => cells[index] === name);
 }
 

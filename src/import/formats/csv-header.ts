@@ -1,7 +1,7 @@
 // Finds a CSV file's separator and its header, which may lie below a title.
 
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import type { HeaderScore } from "./table.js";
+import type { HeaderScore } from "../table.js";
 
 export interface CsvHeader {
   delimiter: string;
@@ -12,7 +12,7 @@ export interface CsvHeader {
 }
 
 const delimiters = [",", ";", "\t", "|"];
-const linesSearched = 30;
+export const linesSearched = 30;
 export const lineBreak = /\r\n|\n|\r/g;
 
 export function dialect(delimiter: string): Options {
@@ -32,8 +32,17 @@ export function findHeader(head: string, score: HeaderScore): CsvHeader | undefi
   for (const match of head.matchAll(lineBreak)) {
     if (offsets.push(match.index + match[0].length) === linesSearched) break;
   }
-  return delimiters
-    .flatMap((delimiter) => candidates(head, offsets, delimiter))
+  return bestHeader(
+    delimiters.flatMap((delimiter) => candidates(head, offsets, delimiter)),
+    score,
+  );
+}
+
+export function bestHeader<Header extends { cells: string[]; line: number }>(
+  headers: Header[],
+  score: HeaderScore,
+): Header | undefined {
+  return headers
     .map((header) => ({ header, points: score(header.cells), words: countWords(header.cells) }))
     .sort((a, b) => b.points - a.points || b.words - a.words || a.header.line - b.header.line)[0]
     ?.header;

@@ -1,0 +1,40 @@
+// The layout of an export: a manifest, and each table's rows as gzipped JSON Lines.
+
+import { z } from "zod";
+
+export const exportFormat = 1;
+export const manifestName = "espalier.json";
+
+/** Each with the order of its rows, and after the tables that it refers to. */
+export const tables = {
+  Item: "number",
+  ItemVector: "number",
+  HeldType: "name, keyed, type",
+  Block: '"itemId"',
+  User: "id",
+  Event: "number",
+  ConstraintSet: "id",
+  SetRevision: '"setId", version',
+  SetEntry: "number",
+  Model: "id",
+  ModelChunk: '"modelId", position',
+  TrainingSchedule: "id",
+  Store: "id",
+};
+
+/** They say what was going on, and hold nothing that a shop put there. */
+export const tablesLeftOut = ["Change", "Job", "Process"];
+
+export const manifestShape = z.object({
+  format: z.int(),
+  createdAt: z.string(),
+  /** The checksum is of the file's text, not of its compressed bytes. */
+  tables: z.record(z.string(), z.object({ rows: z.int(), sha256: z.string() })),
+});
+export type Manifest = z.infer<typeof manifestShape>;
+
+export type OnRows = (progress: { stage: string; done: number; total: number }) => void;
+
+export function fileOf(table: string): string {
+  return `${table}.jsonl.gz`;
+}

@@ -1,0 +1,64 @@
+// espalier export DIR, espalier restore DIR
+
+import { Command } from "commander";
+import { exportDatabase } from "../catalog/snapshot/export.js";
+import type { Manifest } from "../catalog/snapshot/format.js";
+import { readManifest, restoreDatabase } from "../catalog/snapshot/restore.js";
+import { some } from "./counts.js";
+import { ProgressBar } from "./progress.js";
+import {
+  addStorageOptions,
+  requireDatabase,
+  requireEmptyFolder,
+  type StorageOptions,
+  withDatabase,
+} from "./storage.js";
+
+export function exportCommand(): Command {
+  return addStorageOptions(new Command("export"))
+    .description(
+      "write everything in the database, as it is at one moment, while servers run or not",
+    )
+    .argument("<dir>", "a new or empty folder")
+    .action(async (folder: string, options: StorageOptions) => {
+      requireDatabase(options, "There is nothing to export", "import items FILE");
+      await requireEmptyFolder(folder);
+      const bar = new ProgressBar();
+      const manifest = await withDatabase(options, (db) =>
+        exportDatabase(db, folder, bar.report),
+      ).finally(() => bar.stop());
+      console.log(
+        `Exported ${describe(manifest)} to ${folder}. It holds secrets, so keep it private.`,
+      );
+    });
+}
+
+export function restoreCommand(): Command {
+  return addStorageOptions(new Command("restore"))
+    .description("load an export into a new data folder or an empty database")
+    .argument("<dir>", "a folder that espalier export wrote")
+    .action(async (folder: string, options: StorageOptions) => {
+      // First, so that a wrong path makes no data folder.
+      await readManifest(folder);
+      const bar = new ProgressBar();
+      const manifest = await withDatabase(
+        options,
+        (db) => restoreDatabase(db, folder, bar.report),
+        { mayJoin: false },
+      ).finally(() => bar.stop());
+      console.log(`Restored ${describe(manifest)}, as they were at ${manifest.createdAt}.`);
+    });
+}
+
+function describe({ tables }: Manifest): string {
+  const nouns = {
+    Item: "item row",
+    User: "user",
+    Event: "event",
+    ConstraintSet: "constraint set",
+    Model: "model",
+  };
+  return Object.entries(nouns)
+    .map(([table, noun]) => some(tables[table]?.rows ?? 0, noun))
+    .join(", ");
+}

@@ -1,0 +1,78 @@
+// espalier status
+
+import { Command } from "commander";
+import { type Counts, readStatus } from "../catalog/status.js";
+import { figure } from "./counts.js";
+import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
+import {
+  addStorageOptions,
+  hasDatabase,
+  type StorageOptions,
+  withDatabase,
+  withTemporaryDatabase,
+} from "./storage.js";
+
+interface Shown extends Counts {
+  activeModel: { id: string; createdAt: Date | string } | null;
+  processes: { host: string; serves: boolean; runsJobs: boolean }[];
+  nextStep: string | null;
+}
+
+const labels: Record<keyof Counts, string> = {
+  items: "Items",
+  variants: "Variants",
+  users: "Users",
+  events: "Events",
+  constraintSets: "Constraint sets",
+  blocks: "Blocked IDs",
+  models: "Models",
+  queuedJobs: "Jobs waiting",
+  runningJobs: "Jobs running",
+};
+const names = Object.keys(labels) as (keyof Counts)[];
+
+export function statusCommand(): Command {
+  return addUrlOption(addStorageOptions(new Command("status")))
+    .description("show counts, the active model, what is running, and what to do next")
+    .option("--json", "print it as JSON")
+    .action(async (options: StorageOptions & RemoteOptions & { json?: boolean }) => {
+      const status = await read(options);
+      console.log(options.json ? JSON.stringify(status, null, 2) : describe(status));
+    });
+}
+
+async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
+  const remote = remoteOf(options);
+  const query = `{ status { ${names.join(" ")} activeModel { id createdAt } processes { host serves runsJobs } nextStep } }`;
+  if (remote) return (await remote.ask<{ status: Shown }>(query)).status;
+  const { activeModel, processes, catalogVersion, ...rest } = await (hasDatabase(options)
+    ? withDatabase(options, readStatus)
+    : withTemporaryDatabase(readStatus));
+  return {
+    ...rest,
+    activeModel: activeModel && { id: activeModel.id, createdAt: activeModel.createdAt },
+    processes: processes.map(({ host, serves, runsJobs }) => ({ host, serves, runsJobs })),
+  };
+}
+
+function describe(status: Shown): string {
+  const { activeModel: model, processes, nextStep } = status;
+  const hostsOf = (role: "serves" | "runsJobs"): string =>
+    processes.flatMap((process) => (process[role] ? process.host : [])).join(", ") || "none";
+  const rows = [
+    ...names.map((name) => [labels[name], figure(status[name])]),
+    [
+      "Active model",
+      model
+        ? `${model.id}, trained ${new Date(model.createdAt).toISOString().slice(0, 16)}Z`
+        : "none",
+    ],
+    ["Servers", hostsOf("serves")],
+    ["Workers", hostsOf("runsJobs")],
+  ];
+  return [
+    ...rows.map(([label, text]) => `${label.padEnd(17)}${text}`),
+    "",
+    nextStep ?? "All is in order.",
+  ].join("\n");
+}

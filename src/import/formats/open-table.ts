@@ -1,0 +1,76 @@
+// Picks the reader for a file, by its name or by --format.
+
+import { InputError } from "../../errors.js";
+import type { Limits } from "../../limits.js";
+import type { ImportOptions } from "../plan.js";
+import type { HeaderScore, Table } from "../table.js";
+import { openCsv } from "./csv.js";
+import { type InputFile, openInput, standardInput } from "./input-file.js";
+import { tableOfRecords } from "./records.js";
+import { asText } from "./text.js";
+
+type Reader = (
+  file: InputFile,
+  options: ImportOptions,
+  score: HeaderScore,
+  limits: Limits,
+) => Promise<Table>;
+
+const csv: Reader = (file, { encoding }, score, limits) =>
+  openCsv(asText(file, encoding), score, limits);
+const jsonl: Reader = async (file, { encoding }, _, limits) =>
+  tableOfRecords((await import("./json.js")).jsonLineRecords(asText(file, encoding), limits));
+
+// Each library is loaded only for a file that needs it.
+const readers = new Map<string, Reader>([
+  ["csv", csv],
+  ["tsv", csv],
+  [
+    "json",
+    async (file, { encoding }, _, limits) =>
+      tableOfRecords((await import("./json.js")).jsonRecords(asText(file, encoding), limits)),
+  ],
+  ["jsonl", jsonl],
+  ["ndjson", jsonl],
+  [
+    "parquet",
+    async (file) => tableOfRecords(await (await import("./parquet.js")).parquetRecords(file)),
+  ],
+  [
+    "xlsx",
+    async (file, { sheet }, score, limits) =>
+      (await import("./workbook.js")).openWorkbook(file, score, limits, sheet),
+  ],
+]);
+const known = [...readers.keys()].join(", ");
+
+export async function openTable(
+  path: string,
+  options: ImportOptions,
+  score: HeaderScore,
+  limits: Limits,
+): Promise<{ table: Table; close(): Promise<void> }> {
+  const name = options.name ?? (path === standardInput ? "standard input" : path);
+  const [, format = "", gz] = /([a-z]*)(\.gz)?$/.exec((options.format ?? name).toLowerCase()) ?? [];
+  if (options.format !== undefined && !readers.has(format))
+    throw new InputError(
+      `--format ${options.format} is not known. Use one of ${known}, with .gz after it for gzip.`,
+    );
+  const file = await openInput(path, name, Boolean(gz), limits);
+  try {
+    if (
+      options.format === undefined &&
+      /\.(xls[bm]?|ods|numbers|zip|bz2|xz|zst)(\.gz)?$/i.test(name)
+    )
+      throw new InputError(
+        `${name} is a .${format} file, and Espalier reads ${known}. Unpack it, or save it as one of those.`,
+      );
+    return {
+      table: await (readers.get(format) ?? csv)(file, options, score, limits),
+      close: file.close,
+    };
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}

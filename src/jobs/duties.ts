@@ -1,0 +1,97 @@
+// All that a server or a worker does with nobody asking.
+
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { hostname } from "node:os";
+import { trimChangeLog } from "../catalog/change-log.js";
+import type { Database } from "../catalog/database.js";
+import { expireEvents } from "../catalog/events.js";
+import { JobQueue } from "../catalog/job-queue.js";
+import { deleteOldJobs } from "../catalog/jobs.js";
+import { deleteUnfinishedModels } from "../catalog/models.js";
+import { readModelWishes, removeProcess, reportProcess } from "../catalog/processes.js";
+import type { Recommender } from "../recommend/recommender.js";
+import { pause, repeat } from "./repeat.js";
+import { work } from "./worker.js";
+
+export interface DutyOptions {
+  /** A server's. */
+  recommender?: Recommender;
+  runsJobs: boolean;
+  /** Without it, events are kept for ever. */
+  keepEventsDays?: number;
+}
+
+export interface Duties {
+  queue: JobQueue;
+  stop(): Promise<void>;
+}
+
+const [secondMs, hourMs] = [1_000, 3_600_000];
+
+export async function startDuties(
+  db: Database,
+  { recommender, runsJobs, keepEventsDays }: DutyOptions,
+): Promise<Duties> {
+  const queue = await JobQueue.open(db);
+  const id = randomUUID();
+  const warmed = new Set<string>();
+  const report = (): Promise<void> =>
+    reportProcess(db, {
+      id,
+      host: hostname(),
+      serves: recommender !== undefined,
+      runsJobs,
+      modelIds: recommender?.models.loadedIds.filter((model) => warmed.has(model)) ?? [],
+      catalogVersion: recommender?.live.constraints.version ?? 0,
+    });
+
+  /** An idle server keeps up too, so that its next request has nothing to wait for. */
+  async function follow(server: Recommender): Promise<void> {
+    await server.live.read();
+    await server.follow(0);
+    const { loadedIds } = server.models;
+    const stored = await readModelWishes(db);
+    for (const model of loadedIds)
+      if (!stored.some(({ id }) => id === model)) server.models.unload(model);
+    for (const model of warmed) if (!loadedIds.includes(model)) warmed.delete(model);
+    for (const { id: model, isWanted } of stored) {
+      if (!isWanted || warmed.has(model)) continue;
+      await server.warmUp(model);
+      warmed.add(model);
+      await report();
+    }
+  }
+
+  async function sweep(): Promise<void> {
+    await deleteOldJobs(db);
+    await deleteUnfinishedModels(db);
+    if (keepEventsDays === undefined) return;
+    for await (const _ of expireEvents(db, new Date(Date.now() - keepEventsDays * 24 * hourMs))) {
+      await pause(20, signal);
+      if (signal.aborted) break;
+    }
+  }
+
+  await report();
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  setMaxListeners(0, signal);
+  const running = Promise.all([
+    repeat("The heartbeat", (secondMs * db.limits.silenceSeconds) / 6, signal, report),
+    repeat("Trimming the change log", 5 * secondMs, signal, () => trimChangeLog(db)),
+    repeat("Deleting what has expired", hourMs, signal, sweep),
+    recommender && repeat("Following the catalog", secondMs, signal, () => follow(recommender)),
+    runsJobs && work(db, queue, signal),
+  ]);
+  return {
+    queue,
+    async stop(): Promise<void> {
+      stopping.abort();
+      await running;
+      await queue.close();
+      // If the database is away, the row grows old, which says the same.
+      await removeProcess(db, id).catch(() => {});
+    },
+  };
+}

@@ -1,0 +1,24 @@
+// Makes one number, which only rises, of a job's stages. How long each takes is not known beforehand.
+
+import type { JobProgress } from "../catalog/jobs.js";
+import type { TrainingProgress } from "../models/training.js";
+
+/** Where a stage starts and ends in a training. The others are short, and leave the number as it is. */
+const spans: Record<string, [number, number]> = { Training: [0.05, 0.72], Finishing: [0.76, 0.98] };
+
+export class ProgressMeter {
+  current: JobProgress = { progress: 0, stage: "Starting", loss: null };
+  private finished = 0;
+
+  /** `parts` is the number of trainings, and more if other work follows them. */
+  constructor(private readonly parts: number) {}
+
+  take({ stage, done, total, loss }: TrainingProgress): void {
+    if (stage === "Training" && this.current.stage !== stage && this.current.progress > 0)
+      this.finished++;
+    const [from, to] = spans[stage] ?? [0, 0];
+    const reached = (this.finished + from + ((to - from) * done) / Math.max(1, total)) / this.parts;
+    const progress = Math.min(0.99, Math.max(this.current.progress, reached));
+    this.current = { progress, stage, loss: Number.isFinite(loss) ? (loss as number) : null };
+  }
+}

@@ -1,0 +1,26 @@
+// The kinds of long work. Each loads its own code, so that an import starts without the models'.
+
+import type { Database } from "../catalog/database.js";
+import type { EvaluationTask, Report } from "../evaluation/evaluate.js";
+import type { ImportReport, ImportTask } from "../import/import-file.js";
+import type { TrainingOptions } from "../workers/training.js";
+import type { TrainingJobTask, TrainingResult } from "./training.js";
+
+export const tasks = {
+  async train(
+    db: Database,
+    task: TrainingJobTask,
+    monitor: TrainingOptions,
+  ): Promise<TrainingResult> {
+    return (await import("./training.js")).trainAndJudge(db, task, monitor);
+  },
+  async evaluate(db: Database, task: EvaluationTask, monitor: TrainingOptions): Promise<Report> {
+    return (await import("../evaluation/evaluate.js")).evaluate(db, task, monitor);
+  },
+  async import(db: Database, task: ImportTask, { report }: TrainingOptions): Promise<ImportReport> {
+    const { importFile } = await import("../import/import-file.js");
+    return importFile({ ...task, limits: db.limits, report }, (use) => use(db));
+  },
+};
+
+export type Tasks = typeof tasks;

@@ -1,0 +1,88 @@
+// Takes jobs from the queue, one at a time, and sees each to its end.
+
+import type { Database } from "../catalog/database.js";
+import type { JobOutcome, JobQueue } from "../catalog/job-queue.js";
+import { beatJob, type Job } from "../catalog/jobs.js";
+import { outageOf } from "../catalog/storage/failures.js";
+import { queueDueTraining } from "../catalog/training-schedule.js";
+import { InputError } from "../errors.js";
+import type { EvaluationTask } from "../evaluation/evaluate.js";
+import { log } from "../log.js";
+import { type ChildOptions, runInChild } from "./child.js";
+import { ProgressMeter } from "./progress.js";
+import { repeat } from "./repeat.js";
+import type { TrainingJobTask } from "./training.js";
+
+const lookEveryMs = 1_000;
+
+/** Ends when `stopping` is aborted, and hands back the job that it has then. */
+export async function work(db: Database, queue: JobQueue, stopping: AbortSignal): Promise<void> {
+  await Promise.all([
+    repeat("Running jobs", lookEveryMs, stopping, async () => {
+      const job = await queue.take();
+      if (job) await run(db, queue, job, stopping);
+    }),
+    repeat("Watching the queue", (1000 * db.limits.silenceSeconds) / 6, stopping, async () => {
+      await queue.rescueAbandoned();
+      await queueDueTraining(db, queue);
+    }),
+  ]);
+}
+
+async function run(db: Database, queue: JobQueue, job: Job, stopping: AbortSignal): Promise<void> {
+  const { id: jobId, kind, attempts } = job;
+  log.info({ jobId, kind, attempts }, "job started");
+  const meter = new ProgressMeter(partsOf(job));
+  const over = new AbortController();
+  const stop = (): void => over.abort();
+  stopping.addEventListener("abort", stop);
+  if (stopping.aborted) stop();
+  const beating = repeat("A job's heartbeat", 500, over.signal, async () => {
+    if (!(await beatJob(db, job, meter.current))) stop();
+  });
+  try {
+    const outcome = await perform(db, job, {
+      signal: over.signal,
+      report: (progress) => meter.take(progress),
+    });
+    await queue.finish(job, outcome);
+    log.info({ jobId, modelId: outcome.modelId, note: outcome.note }, "job succeeded");
+  } catch (error) {
+    const outage = outageOf(error);
+    if (over.signal.aborted) return await queue.handBack(job);
+    log.warn({ jobId, err: error }, "job failed");
+    if (outage) return await queue.retry(job, outage.message);
+    const cause =
+      error instanceof InputError
+        ? error.message
+        : "The job met a fault. The worker's log has the cause.";
+    await queue.finish(job, { state: "FAILED", error: cause });
+  } finally {
+    stopping.removeEventListener("abort", stop);
+    stop();
+    await beating;
+  }
+}
+
+async function perform(
+  db: Database,
+  { kind, task }: Job,
+  options: ChildOptions,
+): Promise<JobOutcome> {
+  const state = "SUCCEEDED";
+  if (kind === "TRAINING")
+    return {
+      state,
+      ...(await runInChild(db, "train", task as unknown as TrainingJobTask, options)),
+    };
+  return {
+    state,
+    evaluation: await runInChild(db, "evaluate", task as unknown as EvaluationTask, options),
+  };
+}
+
+function partsOf({ kind, task }: Job): number {
+  if (kind === "TRAINING") return 1;
+  const { models, seeds } = task as unknown as EvaluationTask;
+  return models.length * (seeds?.length ?? 1) + 0.5;
+}

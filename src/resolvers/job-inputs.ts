@@ -1,0 +1,107 @@
+// Turns a mutation's input into a job's task, and finds its mistakes now and not in a worker.
+
+import type { Problem } from "../catalog/inputs.js";
+import { checkText, invalid, isRecord, within } from "../catalog/validation.js";
+import { unknownSet } from "../constraints/rules/check.js";
+import { InputError } from "../errors.js";
+import type { EvaluationTask } from "../evaluation/evaluate.js";
+import { rankOptionsOf } from "../recommend/request.js";
+import type { ModelTask } from "../recommend/training.js";
+import type { Context } from "./context.js";
+import { ownNameOf } from "./enum-names.js";
+import type { EvaluationInput, ModelKind } from "./generated/schema.js";
+
+interface ModelInput {
+  kind?: ModelKind;
+  settings?: unknown;
+}
+
+const mostTrainings = 100;
+
+export function modelTaskOf({ kind = "GENERATIVE", settings }: ModelInput): ModelTask {
+  return { kind: ownNameOf(kind), settings: (settings ?? {}) as ModelTask["settings"] };
+}
+
+export async function checkModel(input: ModelInput): Promise<Problem | undefined> {
+  const { kind, settings } = modelTaskOf(input);
+  if (!isRecord(settings))
+    return invalid(["settings"], 'Settings must be an object, such as {"seed": 7}.');
+  // Loaded here, so that a server that is never asked to train goes without the models' code.
+  const { modelKind } = await import("../models/kinds.js");
+  const path = [input.kind === "IMPORTED" ? "kind" : "settings"];
+  return (
+    problemIn(path, () => modelKind(kind).checkSettings(settings)) ?? checkTexts(path, settings)
+  );
+}
+
+export function evaluationTaskOf({
+  models = [],
+  decodings,
+  protocol,
+  split,
+  ...rest
+}: EvaluationInput): EvaluationTask {
+  const given = Object.entries(rest).filter(([, value]) => value != null);
+  return {
+    ...Object.fromEntries(given),
+    protocol: ownNameOf(protocol ?? "LEAVE_ONE_OUT"),
+    split: ownNameOf(split ?? "TEST"),
+    models: models.map((model) => ({
+      ...modelTaskOf(model),
+      name: model.name ?? modelTaskOf(model).kind,
+    })),
+    decodings: decodings
+      ? Object.fromEntries(decodings.map(({ name, options }) => [name, options ?? "unconstrained"]))
+      : undefined,
+  };
+}
+
+export async function checkEvaluation(
+  input: EvaluationInput,
+  { db, recommender: { live } }: Context,
+): Promise<Problem | undefined> {
+  const { models, seeds, sample, easeRidge, within: setIds } = evaluationTaskOf(input);
+  if (seeds?.length === 0 || seeds?.some((seed) => seed < 0))
+    return invalid(["seeds"], "Give at least one seed, and none below 0.");
+  if (models.length * (seeds?.length ?? 1) > mostTrainings)
+    return {
+      code: "TOO_LARGE",
+      path: ["models"],
+      message: `An evaluation may train ${mostTrainings} times.`,
+    };
+  if (new Set(models.map(({ name }) => name)).size < models.length)
+    return invalid(["models"], "Give each model a name of its own.");
+  if (sample !== undefined && sample < 1) return invalid(["sample"], "Give a number above 0.");
+  if (easeRidge?.some((ridge) => ridge < 1)) return invalid(["easeRidge"], "Give numbers above 0.");
+  for (const [at, model] of (input.models ?? []).entries()) {
+    const problem = await checkModel(model);
+    if (problem) return within("models", within(at, problem));
+  }
+  for (const [at, { options }] of (input.decodings ?? []).entries()) {
+    const problem = problemIn(["decodings", at], () => rankOptionsOf({ options }, 0, db.limits));
+    if (problem) return problem;
+  }
+  await live.read();
+  const { byId } = live.constraints.sets;
+  const unknown = setIds?.find((id) => !byId.has(id));
+  return unknown === undefined
+    ? checkTexts([], input)
+    : { code: "NOT_FOUND", path: ["within"], message: unknownSet(unknown, byId.keys()) };
+}
+
+function problemIn(path: Problem["path"], check: () => void): Problem | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return invalid(path, error.message);
+    throw error;
+  }
+}
+
+function checkTexts(path: Problem["path"], value: unknown): Problem | undefined {
+  if (typeof value === "string") return checkText(path, value);
+  return Object.entries(typeof value === "object" ? (value ?? {}) : {})
+    .map(([name, inner]) => checkTexts([...path, name], inner))
+    .find(Boolean);
+}

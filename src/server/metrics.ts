@@ -1,0 +1,116 @@
+// What Prometheus reads at /metrics.
+
+import {
+  Counter,
+  collectDefaultMetrics,
+  exponentialBuckets,
+  Gauge,
+  Histogram,
+  Registry,
+} from "prom-client";
+import type { TrieCacheStats } from "../engine/live-tries.js";
+import type { Recommender, ServedPage } from "../recommend/recommender.js";
+
+const seconds = exponentialBuckets(0.0005, 2, 15);
+
+/** Of the process, which can hold several servers in tests. */
+const processMetrics = new Registry();
+collectDefaultMetrics({ register: processMetrics });
+
+export class Metrics {
+  private readonly registry = new Registry();
+  private readonly registers = [this.registry];
+  private readonly requests = this.histogram(
+    "request_seconds",
+    "GraphQL requests, by their first error's code.",
+    seconds,
+    "outcome",
+  );
+  private readonly stages = this.histogram(
+    "stage_seconds",
+    "The stages of a page of recommendations.",
+    seconds,
+    "stage",
+  );
+  private readonly batches = this.histogram(
+    "batch_size",
+    "How many requests a page was decoded with.",
+    exponentialBuckets(1, 2, 8),
+  );
+  private readonly fill = this.histogram(
+    "list_fill",
+    "A page's items, as a share of those asked for.",
+    [0, 0.25, 0.5, 0.75, 0.99],
+  );
+  private readonly items = new Counter({
+    name: "espalier_items_total",
+    help: "Items recommended. Those with the source POPULAR are fallbacks.",
+    labelNames: ["source"],
+    registers: this.registers,
+  });
+
+  constructor(private readonly recommender: Recommender) {}
+
+  noteRequest(outcome: string, elapsedMs: number): void {
+    this.requests.observe({ outcome }, elapsedMs / 1000);
+  }
+
+  notePage({ stagesMs, ranking, entries }: ServedPage, first: number): void {
+    for (const [stage, elapsedMs] of Object.entries(stagesMs))
+      this.stages.observe({ stage }, elapsedMs / 1000);
+    if (ranking) this.batches.observe(ranking.batchSize);
+    if (first > 0) this.fill.observe(entries.length / first);
+    const ranked = ranking?.entries.length ?? 0;
+    this.items.inc({ source: "MODEL" }, ranked);
+    this.items.inc({ source: "POPULAR" }, entries.length - ranked);
+  }
+
+  async text(): Promise<string> {
+    const { live, models } = this.recommender;
+    const tries: TrieCacheStats = await models.trieCacheStats();
+    const now = new Registry();
+    const gauge = (name: string, help: string, value: number): void =>
+      new Gauge({ name: `espalier_${name}`, help, registers: [now] }).set(value);
+    const counter = (name: string, help: string, value: number): void =>
+      new Counter({ name: `espalier_${name}_total`, help, registers: [now] }).inc(value);
+    counter("trie_cache_hits", "Searches of the loaded models that found their trie.", tries.hits);
+    counter("trie_cache_misses", "Searches that had to build it.", tries.misses);
+    gauge("trie_cache_bytes", "The size of the cached tries.", tries.sizeBytes);
+    gauge(
+      "catalog_version",
+      "The version that this server has taken in.",
+      live.constraints.version,
+    );
+    gauge(
+      "replica_lag_versions",
+      "How far behind its last look at the database found it.",
+      live.stats.lagVersions,
+    );
+    gauge(
+      "replica_lag_seconds",
+      "The time since it was last known to be up to date.",
+      (performance.now() - live.stats.currentAtMs) / 1000,
+    );
+    counter(
+      "catalog_reloads",
+      "How often it fell behind the change log, and read everything.",
+      live.stats.reloads,
+    );
+    return Registry.merge([this.registry, now, processMetrics]).metrics();
+  }
+
+  private histogram(
+    name: string,
+    help: string,
+    buckets: number[],
+    ...labelNames: string[]
+  ): Histogram {
+    return new Histogram({
+      name: `espalier_${name}`,
+      help,
+      buckets,
+      labelNames,
+      registers: this.registers,
+    });
+  }
+}

@@ -1,0 +1,78 @@
+// OpenTelemetry spans: one for a request, and under it one for each page and each of its stages.
+
+import type { IncomingHttpHeaders } from "node:http";
+import {
+  defaultTextMapGetter,
+  ROOT_CONTEXT,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+} from "@opentelemetry/api";
+import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
+import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import type { ServedPage } from "../recommend/recommender.js";
+
+export interface RequestTrace {
+  traceId: string;
+  notePage(page: ServedPage): void;
+  end(operation: string | undefined, outcome: string): void;
+}
+
+/** The standard OTEL_ variables say where spans go, and how many. */
+export class Tracing {
+  private readonly provider = new BasicTracerProvider({
+    resource: resourceFromAttributes({ "service.name": "espalier" }).merge(
+      detectResources({ detectors: [envDetector] }),
+    ),
+    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+  });
+  private readonly tracer = this.provider.getTracer("espalier");
+  private readonly propagator = new W3CTraceContextPropagator();
+
+  start(requestId: string, headers: IncomingHttpHeaders): RequestTrace {
+    const { tracer } = this;
+    const caller = this.propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter);
+    const request = tracer.startSpan(
+      "graphql",
+      { kind: SpanKind.SERVER, attributes: { "espalier.request_id": requestId } },
+      caller,
+    );
+    return {
+      traceId: request.spanContext().traceId,
+      notePage({ stagesMs, ranking, entries, eligibleCount }): void {
+        const stages = Object.entries(stagesMs);
+        let timeMs = performance.now() - stages.reduce((sum, [, elapsedMs]) => sum + elapsedMs, 0);
+        const attributes = {
+          "espalier.model": ranking?.model.id,
+          "espalier.batch_size": ranking?.batchSize,
+          "espalier.items": entries.length,
+          "espalier.eligible": eligibleCount,
+        };
+        const page = tracer.startSpan(
+          "recommend",
+          { startTime: timeMs, attributes },
+          trace.setSpan(caller, request),
+        );
+        for (const [stage, elapsedMs] of stages) {
+          tracer
+            .startSpan(stage, { startTime: timeMs }, trace.setSpan(caller, page))
+            .end(timeMs + elapsedMs);
+          timeMs += elapsedMs;
+        }
+        page.end(timeMs);
+      },
+      end(operation, outcome): void {
+        request.setAttributes({ "graphql.operation.name": operation, "espalier.outcome": outcome });
+        if (outcome !== "OK") request.setStatus({ code: SpanStatusCode.ERROR });
+        request.end();
+      },
+    };
+  }
+
+  /** Sends what is left. A collector that is away must not fail the shutdown. */
+  close(): Promise<void> {
+    return this.provider.shutdown().catch(() => {});
+  }
+}
