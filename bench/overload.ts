@@ -11,7 +11,7 @@ const clients = 2 * readLimits(process.env).requestsInFlight;
 
 type Outcome = "answered" | "refused" | "left" | "unreached";
 
-async function residentMegabytes(pid: number): Promise<number> {
+export async function residentMegabytes(pid: number): Promise<number> {
   const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
   return Number(stdout) / 1024;
 }

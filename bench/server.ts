@@ -17,7 +17,9 @@ export interface Server {
   /** Throws on any error, a mutation's userErrors included. */
   ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data>;
   pid: number;
+  origin: string;
   stop(): Promise<Usage>;
+  kill(): Promise<void>;
 }
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
@@ -28,6 +30,7 @@ interface Running {
   pid: number;
   lines: AsyncIterator<string>;
   interrupt(): void;
+  kill(): Promise<void>;
   finish(): Promise<Usage>;
 }
 
@@ -37,12 +40,16 @@ export function startCommand(args: string[], settings = {}): Running {
   });
   const output = { stdout: "", stderr: "" };
   child.stdout.on("data", (text) => (output.stdout += text));
-  child.stderr.on("data", (text) => (output.stderr += text));
+  child.stderr.on("data", (text) => (output.stderr = `${output.stderr}${text}`.slice(-100_000)));
   const closed = once(child, "close");
   return {
     pid: child.pid as number,
     lines: createInterface(child.stdout)[Symbol.asyncIterator](),
     interrupt: () => void child.kill("SIGINT"),
+    async kill(): Promise<void> {
+      child.kill("SIGKILL");
+      await closed;
+    },
     async finish(): Promise<Usage> {
       const [status] = await closed;
       if (status !== 0) throw new Error(output.stderr);
@@ -57,7 +64,7 @@ export function startCommand(args: string[], settings = {}): Running {
 
 /** `args` start with serve or demo. */
 export async function startServer(args: string[], settings = {}): Promise<Server> {
-  const { pid, lines, interrupt, finish } = startCommand([...args, "--port", "0"], settings);
+  const { pid, lines, interrupt, finish, kill } = startCommand([...args, "--port", "0"], settings);
   let origin: string | undefined;
   while (!origin) {
     const line = await lines.next();
@@ -67,6 +74,8 @@ export async function startServer(args: string[], settings = {}): Promise<Server
   const pool = new Pool(origin);
   return {
     pid,
+    origin,
+    kill: () => kill().then(() => pool.destroy()),
     async ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data> {
       const { body } = await pool.request({
         path: "/graphql",

@@ -23,7 +23,11 @@ export interface EntryFile {
   read(stage: Stage, badRows?: BadRows): AsyncGenerator<Joined[]>;
 }
 
-const choiceColumn = /^(option\d*(value)?|variant(title|name)?|size|colou?r)$/;
+/** Where a file numbers its options, a column such as Size would only repeat one of them. */
+const choiceColumns = [
+  /^option\d+value$/,
+  /^(option\d*(value)?|variant(title|name)?|size|colou?r)$/,
+];
 const skuColumns = ["variantsku", "sku", "variantid"];
 
 /** Takes a pass over the file to learn its columns' types and where each ID ends. */
@@ -33,7 +37,8 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
   const keys = table.columns.map((c, index) =>
     withVariants && !taken.has(index) ? nameKey(c) : "",
   );
-  const choiceIndices = keys.flatMap((key, index) => (choiceColumn.test(key) ? index : []));
+  const choiceColumn = choiceColumns.find((pattern) => keys.some((key) => pattern.test(key)));
+  const choiceIndices = keys.flatMap((key, index) => (choiceColumn?.test(key) ? index : []));
   const skuIndex = skuColumns.map((key) => keys.indexOf(key)).find((index) => index >= 0) ?? -1;
   const skuOf = ({ cells }: Row): string => wholeNumber(cells[skuIndex] ?? "");
   const field = (row: Row, name: string, read: (text: string) => string): Entry["title"] => {

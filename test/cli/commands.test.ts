@@ -40,7 +40,7 @@ test("the demo serves its own example, and holds its folder while it runs", asyn
   const [, key, url, body] = await demo.printed(/Admin key: (\S+).*GraphQL at (\S+).* -d '(.*)'/s);
   const api = apiOf(clients["graphql-request"](url, key));
   expect((await api.ask(JSON.parse(body).query)).recommendations.nodes).toHaveLength(3);
-  expect(await espalier(["train", "--data", data])).toEqual(
+  expect(await espalier(["serve", "--port", "0", "--data", data])).toEqual(
     failure(
       `Another Espalier process is using the data folder ${data}. Stop it first, or choose another folder with --data.`,
     ),

@@ -3,14 +3,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openSource, planImport } from "../../src/import/import-file.js";
-import { temporaryDatabase, temporaryFolder } from "../support/database.js";
+import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
 
 const folder = temporaryFolder();
 export const path = join(folder, "shop.csv");
 
-export async function plan(kind, content, options) {
-  writeFileSync(path, content);
-  return planImport(kind, await openSource(kind, path, options));
+/** `as` is the file's name, which decides its format. */
+export async function plan(kind, content, { as = "shop.csv", ...options } = {}) {
+  writeFileSync(join(folder, as), content);
+  const source = await openSource(kind, join(folder, as), options);
+  atEnd(source.close);
+  return planImport(kind, source);
 }
 
 /** The message that planning fails with, with the file's folder left out. */
@@ -18,7 +21,7 @@ export function refusal(kind, content, options) {
   return plan(kind, content, options).then(
     () => "It was accepted.",
     (error) =>
-      `${error.name}: ${error.message.replaceAll(path, "shop.csv")}`.replace("InputError: ", ""),
+      `${error.name}: ${error.message.replaceAll(`${folder}/`, "")}`.replace("InputError: ", ""),
   );
 }
 

@@ -19,6 +19,14 @@ export function needPostgres({ skip }) {
   skip(reason);
 }
 
+const controls = new Map();
+
+/** Stops it as a crash would. Gives what starts it again. */
+export function stopPostgres(url) {
+  controls.get(url).stop();
+  return controls.get(url).start;
+}
+
 /** Gives its URL. */
 export function startPostgres() {
   const folder = temporaryFolder();
@@ -33,7 +41,11 @@ export function startPostgres() {
   run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
   // Far from UTC, so that code that depends on the server's zone fails.
   const settings = `-k ${folder} -c listen_addresses='' -c timezone=Pacific/Chatham`;
-  run("pg_ctl", "start", "-l", join(folder, "log"), "-o", settings);
-  atEnd(() => run("pg_ctl", "stop", "-m", "immediate"));
-  return `postgresql://postgres@localhost/postgres?host=${folder}`;
+  const start = () => run("pg_ctl", "start", "-l", join(folder, "log"), "-o", settings);
+  const stop = () => run("pg_ctl", "stop", "-m", "immediate");
+  start();
+  atEnd(stop);
+  const url = `postgresql://postgres@localhost/postgres?host=${folder}`;
+  controls.set(url, { start, stop });
+  return url;
 }

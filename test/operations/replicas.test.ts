@@ -1,0 +1,90 @@
+import { setTimeout } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import { startCommand } from "../../bench/server.js";
+import {
+  restartUnderLoad,
+  startReplicas,
+  swapUnderLoad,
+  writeThenAsk,
+} from "../../bench/trials/replicas.js";
+import { atEnd } from "../support/database.js";
+import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
+
+let shared;
+function open(context) {
+  needPostgres(context);
+  shared ??= (async () => {
+    const settings = { DATABASE_URL: startPostgres(), ESPALIER_MAX_SILENCE_SECONDS: "6" };
+    const replicas = await startReplicas(settings);
+    atEnd(() => Promise.all(replicas.servers.map(({ stop }) => stop())));
+    return { ...replicas, settings };
+  })();
+  return shared;
+}
+
+test("a request on one replica obeys the write just made on the other", async (context) => {
+  expect(await writeThenAsk(await open(context), 90)).toBe(0);
+});
+
+test("models are swapped with no failed request, and a feed paged across replicas never repeats", async (context) => {
+  const { pages, ...faults } = await swapUnderLoad(await open(context), 4);
+  expect(faults).toEqual({ repeats: 0, withOldModel: 0 });
+  expect(pages).toBeGreaterThan(2);
+});
+
+test("while PostgreSQL is away the errors are retryable and the servers not ready, and then they recover", async (context) => {
+  const replicas = await open(context);
+  const statusOf = async (path) => (await fetch(`${replicas.servers[0].origin}/${path}`)).status;
+  const { stale, retryable, answeredAfter } = await restartUnderLoad(replicas, async () => {
+    const start = stopPostgres(replicas.settings.DATABASE_URL);
+    await setTimeout(500);
+    const statuses = [await statusOf("healthz"), await statusOf("readyz")];
+    start();
+    expect(statuses).toEqual([200, 503]);
+  });
+  expect([stale, retryable > 0, answeredAfter >= 20, await statusOf("readyz")]).toEqual([
+    0,
+    true,
+    true,
+    200,
+  ]);
+});
+
+test("a job whose worker is killed, or told to stop, is finished by another", async (context) => {
+  const { servers, settings } = await open(context);
+  const { trainModel } = await servers[0].ask(
+    "mutation { trainModel(input: { settings: { epochs: 30, patience: 30 } }) { job { id state } } }",
+  );
+  expect(trainModel.job.state).toBe("QUEUED");
+  const jobComesTo = (fields) =>
+    vi.waitFor(
+      async () => {
+        const { job } = await servers[1].ask(
+          "query ($id: ID!) { job(id: $id) { state stage attempts note progress model { active } } }",
+          trainModel.job,
+        );
+        expect(job).toMatchObject(fields);
+      },
+      { timeout: 100_000, interval: 100 },
+    );
+  const startWorker = () => {
+    const worker = startCommand(["worker"], settings);
+    atEnd(worker.kill);
+    return worker;
+  };
+
+  const killed = startWorker();
+  await jobComesTo({ state: "RUNNING", stage: "Training", attempts: 1 });
+  await killed.kill();
+  const stopped = startWorker();
+  await jobComesTo({
+    state: "RUNNING",
+    attempts: 2,
+    note: "Its worker stopped answering. It runs again.",
+  });
+  stopped.interrupt();
+  await stopped.finish();
+  await jobComesTo({ state: "QUEUED", note: "Its worker was stopped. It runs again." });
+  startWorker();
+  await jobComesTo({ state: "SUCCEEDED", attempts: 3, progress: 1, model: { active: true } });
+}, 240_000);
