@@ -15,7 +15,7 @@ test("a missing file and a folder are named", async () => {
     "There is no file none.csv. Check the path.",
   );
   await expect(openSource("items", dirname(path))).rejects.toThrow(
-    `${dirname(path)} is a folder. Name a CSV file in it.`,
+    `${dirname(path)} is a folder. Name a file in it.`,
   );
 });
 

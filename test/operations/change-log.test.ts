@@ -42,7 +42,7 @@ test("a write during a full read comes again at its end", async () => {
     db,
     Array.from({ length: 2_500 }, (_, at) => item(`many-${at}`, 1)),
   );
-  let writing;
+  let writing = null;
   const { items } = await readCatalog(db, () => {
     writing ??= upsertItems(db, [item("a", 7)]);
   });

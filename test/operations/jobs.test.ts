@@ -25,7 +25,7 @@ const newestComesTo = (expected) =>
     },
     { timeout: 100_000, interval: 100 },
   );
-let shop;
+let shop = null;
 
 test("a job that cannot succeed fails once, with the cause", async () => {
   await train({});

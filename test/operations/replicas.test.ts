@@ -10,7 +10,7 @@ import {
 import { atEnd } from "../support/database.js";
 import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
 
-let shared;
+let shared = null;
 function open(context) {
   needPostgres(context);
   shared ??= (async () => {
