@@ -27,7 +27,7 @@ export async function withDatabase<Result>(
 ): Promise<Result> {
   const db = await openDatabase(locate(options), readLimits(process.env), { mayJoin });
   // The server's requests come first. Threads that start from here on take this priority too.
-  if (db.isGuest) setPriority(constants.priority.PRIORITY_LOW);
+  if (db.isGuest) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   try {
     return await use(db);
   } catch (error) {

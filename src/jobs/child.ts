@@ -41,7 +41,7 @@ export function runInChild<Name extends keyof Tasks>(
     signal.throwIfAborted();
     // Everything that it writes is transactional, so it can be killed at any moment.
     const child = fork(childFile, { execArgv: [], signal, killSignal: "SIGKILL" });
-    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
     let last: ChildNews | undefined;
     child.on("message", (news: ChildNews) => {
       if ("progress" in news) report(news.progress);
