@@ -8,6 +8,7 @@ import {
 } from "graphql";
 import { expect, test, vi } from "vitest";
 import { defaultLimits } from "../../src/limits.js";
+import { log } from "../../src/log.js";
 import { listen } from "../../src/server/http.js";
 import { temporaryDatabase } from "../support/database.js";
 import { apiOf, clients, startServer } from "../support/server.js";
@@ -84,12 +85,12 @@ test("a body past the limit is refused with the limit's name", async () => {
 });
 
 test("a fault in the database goes to the log and not to the client, and ends readiness", async () => {
-  const log = vi.spyOn(console, "error").mockImplementation(() => {});
+  const logged = vi.spyOn(log, "error").mockImplementation(() => {});
   await db.pool.query('ALTER TABLE "User" RENAME TO "Gone"');
   expect(await api.failure('{ user(id: "a") { id } }')).toBe(
     "INTERNAL_SERVER_ERROR: The server failed to answer. Its log has the cause.",
   );
-  expect(String(log.mock.calls[0][0])).toContain("does not exist");
+  expect(logged.mock.calls[0][0].err.message).toContain("does not exist");
   expect(await statusOf("/readyz")).toBe(503);
   await db.pool.query('ALTER TABLE "Gone" RENAME TO "User"');
   expect(await statusOf("/readyz")).toBe(200);

@@ -12,7 +12,6 @@ interface Reported {
   originalCode?: string;
   kind?: string;
   message?: string;
-  syscall?: string;
   cause?: Reported;
   errors?: Reported[];
   meta?: { driverAdapterError?: Reported };
@@ -21,23 +20,18 @@ interface Reported {
 /** Lost connections, shutdowns, too many connections, a standby, and Prisma's wait for a connection. */
 const awayCodes = /^(08...|57P0.|53300|25006|P100[128]|P1017|P2028|ECONNRESET|EPIPE|ETIMEDOUT)$/;
 const awayKinds = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout)$/;
-/** pg gives these no code. */
+/** pg gives these no code, and Prisma keeps only the text of a failure to connect. */
 const awayMessages =
-  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
+  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)|^(connect|getaddrinfo) E[A-Z_]+ /m;
 
 /** Undefined for any other error. */
 export function outageOf(error: unknown): UnavailableError | undefined {
   if (error instanceof UnavailableError) return error;
   if (!error || typeof error !== "object") return undefined;
   const { code = "", originalCode = code, kind = "", message = "" } = error as Reported;
-  const { cause, meta, errors, syscall } = error as Reported;
+  const { cause, meta, errors } = error as Reported;
   if (originalCode === "53100" || code === "ENOSPC") return new UnavailableError(diskFullMessage);
-  const isAway =
-    awayCodes.test(originalCode) ||
-    awayKinds.test(kind) ||
-    awayMessages.test(message) ||
-    syscall === "connect" ||
-    syscall === "getaddrinfo";
+  const isAway = awayCodes.test(originalCode) || awayKinds.test(kind) || awayMessages.test(message);
   if (isAway) return new UnavailableError(awayMessage, { cause: error });
   return outageOf(meta?.driverAdapterError ?? cause ?? errors?.[0]);
 }
