@@ -20,6 +20,10 @@ generates:
         Job: ../../catalog/jobs.js#Job
         Process: ../../catalog/processes.js#Process
         TrainingSchedule: ../../catalog/training-schedule.js#TrainingSchedule
+        ApiKey: ../../catalog/keys.js#ApiKey
+        Placement: ../../catalog/placements.js#Placement
+        PlacementRevision: ../../catalog/placements.js#PlacementRevision
+        ConstraintSetChange: ../subscriptions.js#SetChangeNews
         Model: ../../catalog/models.js#Model
         Reason: ../../recommend/explain.js#Reason
         User: ../../catalog/users.js#User
@@ -32,5 +36,8 @@ generates:
         EventConnection: ../connection.js#Connection<EventSource>
         ItemConnection: ../connection.js#Connection<ItemSource>
         JobConnection: ../connection.js#Connection<JobSource>
+        ApiKeyConnection: ../connection.js#Connection<ApiKeySource>
+        PlacementConnection: ../connection.js#Connection<PlacementSource>
+        PlacementRevisionConnection: ../connection.js#Connection<PlacementRevisionSource>
         ModelConnection: ../connection.js#Connection<ModelSource>
         UserConnection: ../connection.js#Connection<UserSource>

@@ -29,7 +29,7 @@ const recommend =
       `query ($userId: ID, $where: ItemFilter) {
       recommendations(userId: $userId, where: $where, options: { strategy: BEAM }) { nodes { id title } } }`,
       { userId: next(users), where },
-      signal,
+      { signal },
     );
 
 const changeStock = (): Promise<unknown> =>

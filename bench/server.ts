@@ -15,7 +15,11 @@ export interface Usage {
 
 export interface Server {
   /** Throws on any error, a mutation's userErrors included. */
-  ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data>;
+  ask<Data>(
+    query: string,
+    variables?: object,
+    options?: { signal?: AbortSignal; key?: string },
+  ): Promise<Data>;
   pid: number;
   origin: string;
   stop(): Promise<Usage>;
@@ -24,7 +28,7 @@ export interface Server {
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const reportUsage = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
-const key = "the-key-of-the-benchmark";
+const adminKey = "the-key-of-the-benchmark";
 
 interface Running {
   pid: number;
@@ -36,7 +40,7 @@ interface Running {
 
 export function startCommand(args: string[], settings = {}): Running {
   const child = spawn(process.execPath, ["--import", reportUsage, main, ...args], {
-    env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: key },
+    env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: adminKey },
   });
   const output = { stdout: "", stderr: "" };
   child.stdout.on("data", (text) => (output.stdout += text));
@@ -76,7 +80,7 @@ export async function startServer(args: string[], settings = {}): Promise<Server
     pid,
     origin,
     kill: () => kill().then(() => pool.destroy()),
-    async ask<Data>(query: string, variables?: object, signal?: AbortSignal): Promise<Data> {
+    async ask(query, variables, { signal, key = adminKey } = {}) {
       const { body } = await pool.request({
         path: "/graphql",
         method: "POST",

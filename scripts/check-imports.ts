@@ -7,11 +7,13 @@ import { parseSync } from "oxc-parser";
 // Top to bottom. Files directly in src/ are below all of them.
 const layers = [
   "cli",
+  "testing",
   "demo",
   "server",
   "resolvers",
   "jobs",
   "evaluation",
+  "placements",
   "recommend",
   "access",
   "constraints",

@@ -7,6 +7,18 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
+/** The caller is unknown, or may not do this. */
+export class AccessError extends Error {
+  override name = "AccessError";
+
+  constructor(
+    readonly code: "UNAUTHENTICATED" | "FORBIDDEN",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Nothing is wrong with the request, and it may well work when it is repeated. */
 export class UnavailableError extends Error {
   override name = "UnavailableError";

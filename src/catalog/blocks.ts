@@ -90,6 +90,6 @@ async function logItems({ tx, log }: CatalogWrite, ids: string[]): Promise<Set<s
     WITH named AS (SELECT number, id FROM "Item" WHERE id = ANY(${ids}::text[]) AND NOT deleted)
     SELECT * FROM named
     UNION SELECT number, id FROM "Item" WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
-  if (items.length > 0) await log({ itemNumbers: items.map(({ number }) => number) });
+  if (items.length > 0) log({ itemNumbers: items.map(({ number }) => number) });
   return new Set(items.map(({ id }) => id));
 }

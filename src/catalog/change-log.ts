@@ -6,8 +6,8 @@ export interface CatalogWrite {
   tx: Transaction;
   /** The version that this write takes, if it logs a change. */
   version: number;
-  /** Call it once, and only if something changed. */
-  log(change: { itemNumbers?: number[]; setIds?: string[] }): Promise<void>;
+  /** Call it only if something changed. */
+  log(change: { itemNumbers?: number[]; setIds?: string[]; touchesConfig?: true }): void;
 }
 
 const lastTurns = new WeakMap<object, Promise<unknown>>();
@@ -46,20 +46,16 @@ export function writeCatalog<Result extends object>(
     tx: Transaction,
     head: number,
   ): Promise<Result & { catalogVersion: number }> => {
-    let catalogVersion = head;
-    const version = catalogVersion + 1;
-    const result = await write({
-      tx,
-      version,
-      async log({ itemNumbers = [], setIds = [] }): Promise<void> {
-        await tx.$executeRaw`
-          WITH counter AS (UPDATE "Store" SET "catalogVersion" = ${version})
-          INSERT INTO "Change" (version, "itemNumbers", "setIds")
-          VALUES (${version}, ${itemNumbers}::int[], ${setIds}::text[])`;
-        catalogVersion = version;
-      },
-    });
-    return { ...result, catalogVersion };
+    const version = head + 1;
+    const changes: Parameters<CatalogWrite["log"]>[0][] = [];
+    const result = await write({ tx, version, log: (change) => void changes.push(change) });
+    if (changes.length === 0) return { ...result, catalogVersion: head };
+    await tx.$executeRaw`
+      WITH counter AS (UPDATE "Store" SET "catalogVersion" = ${version})
+      INSERT INTO "Change" (version, "itemNumbers", "setIds", "touchesConfig")
+      VALUES (${version}, ${changes.flatMap(({ itemNumbers = [] }) => itemNumbers)}::int[],
+        ${changes.flatMap(({ setIds = [] }) => setIds)}::text[], ${changes.some(({ touchesConfig }) => touchesConfig)})`;
+    return { ...result, catalogVersion: version };
   };
   return inWriteTurn(db, () => lockCatalog(db, logged));
 }

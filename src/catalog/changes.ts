@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { HeldType } from "./attributes.js";
+import { type StoredConfig, storedConfig } from "./config.js";
 import type { Database } from "./database.js";
 import { Prisma } from "./generated/client.js";
 import type { Attributes } from "./inputs.js";
@@ -38,6 +39,8 @@ export interface CatalogChanges {
   heldTypes: HeldType[];
   sets: SetChange[];
   deletedSetIds: string[];
+  /** All of it, if any of it changed. */
+  config?: StoredConfig | null;
 }
 
 export const liveItems = Prisma.sql`
@@ -109,7 +112,9 @@ async function readSince(
               ("addedIn" > ${since} AND "removedIn" IS NULL)
               OR ("removedIn" > ${since} AND "addedIn" <= ${since}))
             ORDER BY number) AS entries
-          FROM "ConstraintSet" s WHERE id = ANY(ARRAY(SELECT id FROM named))) s) AS sets
+          FROM "ConstraintSet" s WHERE id = ANY(ARRAY(SELECT id FROM named))) s) AS sets,
+        CASE WHEN ${since === 0} OR EXISTS (SELECT FROM "Change" WHERE version > ${since} AND "touchesConfig")
+          THEN (${storedConfig}) END AS config
       FROM "Store" WHERE "catalogVersion" <= ${itemsSince}
         OR EXISTS (SELECT FROM "Change" WHERE version = ${itemsSince + 1})) changes`;
   return row?.changes;

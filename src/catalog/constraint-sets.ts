@@ -2,13 +2,14 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../limits.js";
+import { type Author, commandLine } from "./author.js";
 import { type CatalogWrite, writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { ConstraintSet } from "./generated/client.js";
 import type { Problem } from "./inputs.js";
 import { editEntries, type ListEdit, readLists } from "./set-entries.js";
-import { checkUnused, checkUses } from "./set-uses.js";
-import { checkId, checkSize, checkText, isStorable, within } from "./validation.js";
+import { bearsOnAll, checkUnused, checkUses } from "./set-uses.js";
+import { checkId, checkSize, checkText, checkVersion, isStorable, within } from "./validation.js";
 
 export type { ConstraintSet };
 
@@ -28,6 +29,7 @@ export interface SetWriteResult {
   catalogVersion: number;
 }
 
+export type AuthoredWrite = CatalogWrite & { author: Author };
 type Outcome = Omit<SetWriteResult, "catalogVersion">;
 type Fields = Pick<ConstraintSet, "description" | "rule" | "uses" | "enforced">;
 type IdLists = Record<string, readonly string[] | null | undefined>;
@@ -45,15 +47,9 @@ export function countSets(db: Database): Promise<number> {
   return db.prisma.constraintSet.count();
 }
 
-export function upsertSet(
-  db: Database,
-  id: string,
-  input: SetInput,
-  expectedVersion?: number | null,
-): Promise<SetWriteResult> {
+export function checkSet(id: string, input: SetInput, limits: Limits): Problem[] {
   const { description, rule, include, exclude } = input;
-  const { limits } = db;
-  const problems = [
+  return [
     checkId(["id"], id, limits),
     checkText(["input", "description"], description),
     checkSize(
@@ -66,14 +62,40 @@ export function upsertSet(
     checkText(["input", "rule"], rule?.text),
     ...checkLists({ include, exclude }, limits).map((problem) => within("input", problem)),
   ].filter((problem) => problem !== undefined);
+}
 
-  return writeCatalog(db, async (write): Promise<Outcome> => {
-    if (problems.length > 0) return { problems };
-    const stored = await findSet(write, id);
-    return (
-      conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["input", "rule"])
-    );
-  });
+export function writeAs<Result extends object>(
+  db: Database,
+  author: Author,
+  write: (catalog: AuthoredWrite) => Promise<Result>,
+): Promise<Result & { catalogVersion: number }> {
+  return writeCatalog(db, (catalog) => write({ ...catalog, author }));
+}
+
+export function upsertSet(
+  db: Database,
+  id: string,
+  input: SetInput,
+  expectedVersion?: number | null,
+  author = commandLine,
+): Promise<SetWriteResult> {
+  const problems = checkSet(id, input, db.limits);
+  return writeAs(db, author, async (write) =>
+    problems.length > 0 ? { problems } : upsertSetIn(write, id, input, expectedVersion),
+  );
+}
+
+/** `input` has passed checkSet. */
+export async function upsertSetIn(
+  write: AuthoredWrite,
+  id: string,
+  input: SetInput,
+  expectedVersion?: number | null,
+): Promise<Outcome> {
+  const stored = await findSet(write, id);
+  return (
+    conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["input", "rule"])
+  );
 }
 
 /** The earlier definition becomes the next version, so going back can itself be undone. */
@@ -82,8 +104,9 @@ export function revertSet(
   id: string,
   version: number,
   expectedVersion?: number | null,
+  author = commandLine,
 ): Promise<SetWriteResult> {
-  return writeCatalog(db, async (write): Promise<Outcome> => {
+  return writeAs(db, author, async (write): Promise<Outcome> => {
     const stored = await findSet(write, id);
     if (!stored) return { problems: [notFound(id)] };
     const where = { setId_version: { setId: id, version } };
@@ -103,10 +126,11 @@ export function updateSetItems(
   db: Database,
   id: string,
   lists: Pick<SetInput, "include" | "exclude"> & { reset?: readonly string[] | null },
+  author = commandLine,
 ): Promise<SetWriteResult> {
   const [include, exclude, reset] = [lists.include ?? [], lists.exclude ?? [], lists.reset ?? []];
   const problems = checkLists({ include, exclude, reset }, db.limits);
-  return writeCatalog(db, async (write): Promise<Outcome> => {
+  return writeAs(db, author, async (write): Promise<Outcome> => {
     const stored = await findSet(write, id);
     if (!stored) return { problems: [notFound(id)] };
     if (problems.length > 0) return { problems };
@@ -121,14 +145,15 @@ export function updateSetItems(
   });
 }
 
-export function deleteSet(db: Database, id: string): Promise<SetWriteResult> {
-  return writeCatalog(db, async (write): Promise<Outcome> => {
+export function deleteSet(db: Database, id: string, author = commandLine): Promise<SetWriteResult> {
+  return writeAs(db, author, async (write): Promise<Outcome> => {
     const set = await findSet(write, id);
     if (!set) return { problems: [notFound(id)] };
+    author.checkSetAccess(await bearsOnAll(write.tx, id));
     const inUse = await checkUnused(write.tx, id);
     if (inUse) return { problems: [inUse] };
     await write.tx.constraintSet.delete({ where: { id } });
-    await write.log({ setIds: [id] });
+    write.log({ setIds: [id] });
     return { set, problems: [] };
   });
 }
@@ -138,7 +163,7 @@ async function findSet({ tx }: CatalogWrite, id: string): Promise<ConstraintSet 
 }
 
 async function define(
-  write: CatalogWrite,
+  write: AuthoredWrite,
   id: string,
   stored: ConstraintSet | null,
   { description, rule, include, exclude, enforced }: SetInput,
@@ -159,12 +184,14 @@ async function define(
 
 /** Takes the set's next version, unless the definition is the same as before. */
 async function revise(
-  write: CatalogWrite,
+  write: AuthoredWrite,
   before: ConstraintSet,
   edits: ListEdit[],
   fields: Partial<Fields>,
 ): Promise<Outcome> {
   const after = { ...before, ...fields };
+  const { author } = write;
+  author.checkSetAccess(after.enforced || (await bearsOnAll(write.tx, before.id)));
   let changed = before.version === 0 || !isDeepStrictEqual(after, { ...before });
   for (const edit of edits) changed = (await editEntries(write, before.id, edit)) || changed;
   if (!changed) return { set: before, problems: [] };
@@ -172,9 +199,15 @@ async function revise(
   const data = { description, rule, uses, enforced, version: before.version + 1 };
   const set = await write.tx.constraintSet.update({ where: { id }, data });
   await write.tx.setRevision.create({
-    data: { ...data, setId: id, catalogVersion: write.version },
+    data: {
+      ...data,
+      setId: id,
+      catalogVersion: write.version,
+      author: author.name,
+      authorKeyId: author.keyId,
+    },
   });
-  await write.log({ setIds: [id] });
+  write.log({ setIds: [id] });
   return { set, problems: [] };
 }
 
@@ -197,8 +230,6 @@ function conflict(
   expected: number | null | undefined,
   stored: ConstraintSet | null,
 ): Outcome | undefined {
-  if (expected == null || expected === (stored?.version ?? 0)) return undefined;
-  const state = stored ? `is at version ${stored.version}` : "does not exist";
-  const message = `The set "${id}" ${state}, but version ${expected} was expected. Read it again, then repeat the change.`;
-  return { problems: [{ code: "CONFLICT", path: ["expectedVersion"], message }] };
+  const problem = checkVersion(`The set "${id}"`, expected, stored);
+  return problem && { problems: [problem] };
 }

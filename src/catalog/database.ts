@@ -17,6 +17,8 @@ export interface Database {
   prisma: PrismaClient;
   pool: pg.Pool;
   limits: Limits;
+  /** In milliseconds since 1970. It is NOW in rules, and the time of items and events that give none. */
+  clock(): number;
   location: DatabaseLocation;
   /** True in a server's embedded database, where a long statement holds up its requests. */
   isGuest: boolean;
@@ -40,7 +42,7 @@ const remote = {
 export async function openDatabase(
   location: DatabaseLocation,
   limits: Limits = defaultLimits,
-  { mayJoin = true } = {},
+  { mayJoin = true, clock = Date.now } = {},
 ): Promise<Database> {
   const embedded = "folder" in location ? await openEmbedded(location.folder, mayJoin) : undefined;
   const isHolder = embedded?.isGuest === false;
@@ -73,6 +75,7 @@ export async function openDatabase(
     prisma,
     pool,
     limits,
+    clock,
     location: "folder" in location ? { folder: resolve(location.folder) } : location,
     isGuest: embedded?.isGuest ?? false,
     lost: embedded?.lost ?? new AbortController().signal,

@@ -1,7 +1,8 @@
 // Records events, and lists them for the API.
 
 import type { Database } from "./database.js";
-import type { Event } from "./generated/client.js";
+import { erasureTimeOf } from "./erasures.js";
+import { type Event, Prisma } from "./generated/client.js";
 import type { EventInput, WriteResult } from "./inputs.js";
 import { checkEvent, screenRows } from "./validation.js";
 
@@ -16,49 +17,77 @@ export async function recordEvents(
   if (valid.length === 0 || (atomic && problems.length > 0)) {
     return { count: 0, changed: 0, problems };
   }
-  const changed = await storeEvents(db, encodeEvents(valid.map(([, row]) => row)));
+  const changed = await storeEvents(
+    db,
+    encodeEvents(
+      valid.map(([, row]) => row),
+      new Date(db.clock()),
+    ),
+  );
   return { count: valid.length, changed, problems };
 }
 
 /** Takes rows that have passed checkEvent. Apart from the write, so an import can overlap the two. */
-export function encodeEvents(rows: readonly EventInput[]): string {
-  const now = new Date();
-  const events = rows.map(({ id, userId, itemId, type, rating, value, occurredAt }) => {
-    return {
-      id,
-      userId,
-      itemId,
-      type,
-      rating,
-      value,
-      occurredAt: (occurredAt ?? now).toISOString(),
-    };
-  });
+export function encodeEvents(
+  rows: readonly (EventInput & { isUndated?: true })[],
+  now: Date,
+): string {
+  const events = rows.map(
+    ({ id, userId, itemId, type, rating, value, occurredAt, requestId, isUndated }) => {
+      // An erasure reaches what happened before it. What happens now is after, and what has no date may be before.
+      const erasableAt = isUndated ? "-infinity" : occurredAt ? undefined : "infinity";
+      return {
+        id,
+        userId,
+        itemId,
+        type,
+        rating,
+        value,
+        requestId,
+        erasableAt,
+        occurredAt: (occurredAt ?? now).toISOString(),
+      };
+    },
+  );
   return JSON.stringify(events);
+}
+
+function unerased(json: string): Prisma.Sql {
+  return Prisma.sql`
+    SELECT id, "userId", "itemId", type, rating, value, "occurredAt", "requestId"
+    FROM json_to_recordset(${json}::json) AS given(id text, "userId" text, "itemId" text, type text,
+      rating float8, value float8, "occurredAt" timestamptz, "requestId" text, "erasableAt" timestamptz)
+    WHERE (coalesce("erasableAt", "occurredAt") <= ${erasureTimeOf(Prisma.sql`given."userId"`)}) IS NOT TRUE`;
 }
 
 /** Gives how many were new. */
 export async function storeEvents(db: Database, json: string): Promise<number> {
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Event numbers are drawn in the order of the rows, which settles events at the same instant.
-  // Users go in by ID, so that two writes cannot deadlock on them.
-  const [{ count }] = await db.prisma.$queryRaw<{ count: number }[]>`
+  // Users and responses go in by ID, so that two writes cannot deadlock on them.
+  const store = (): Promise<{ count: number }[]> => db.prisma.$queryRaw`
     WITH events AS (
-      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt")
-      SELECT id, "userId", "itemId", type, rating, value, "occurredAt"
-      FROM json_populate_recordset(NULL::"Event", ${json}::json)
-      ON CONFLICT (id) DO NOTHING RETURNING "userId"),
+      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt", "requestId")
+      ${unerased(json)} ON CONFLICT (id) DO NOTHING RETURNING "userId", "requestId", type),
     users AS (
-      INSERT INTO "User" (id) SELECT DISTINCT "userId" FROM events ORDER BY 1 ON CONFLICT DO NOTHING)
+      INSERT INTO "User" (id) SELECT DISTINCT "userId" FROM events ORDER BY 1 ON CONFLICT DO NOTHING),
+    responses AS (
+      INSERT INTO "Response" ("requestId", type, count)
+      SELECT "requestId", type, count(*) FROM events WHERE "requestId" IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2
+      ON CONFLICT ("requestId", type) DO UPDATE SET count = "Response".count + excluded.count)
     SELECT count(*)::int FROM events`;
+  // A user who is merged or erased at this very moment is gone when the foreign key is checked.
+  const [{ count }] = await store().catch((error: Error) =>
+    error.message.includes("Event_userId_fkey") ? store() : Promise.reject(error),
+  );
   return count;
 }
 
 /** What storeEvents would give. */
 export async function countNewEvents(db: Database, json: string): Promise<number> {
   const [{ count }] = await db.prisma.$queryRaw<{ count: number }[]>`
-    SELECT count(DISTINCT id)::int FROM json_to_recordset(${json}::json) AS given(id text)
-    WHERE (SELECT true FROM "Event" WHERE id = given.id) IS NULL`;
+    SELECT count(DISTINCT id)::int FROM (${unerased(json)}) kept
+    WHERE (SELECT true FROM "Event" WHERE id = kept.id) IS NULL`;
   return count;
 }
 

@@ -30,6 +30,8 @@ export interface EventInput {
   rating?: number | null;
   value?: number | null;
   occurredAt?: Date | null;
+  /** Of the page that led to it. */
+  requestId?: string | null;
 }
 
 export type ProblemCode =

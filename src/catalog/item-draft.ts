@@ -16,6 +16,7 @@ export interface DraftBase {
   itemCount: number;
   version: number;
   limits: Limits;
+  now: Date;
 }
 
 export class ItemDraft {
@@ -24,7 +25,6 @@ export class ItemDraft {
   readonly vectors = new Map<string, readonly number[] | null>();
   private readonly stored: Map<string, Item>;
   private readonly items: Map<string, Item>;
-  private readonly now = new Date();
 
   constructor(private readonly base: DraftBase) {
     this.itemCount = base.itemCount;
@@ -60,7 +60,7 @@ export class ItemDraft {
         before.vectorHash === item.vectorHash &&
         isDeepStrictEqual(contentOf(before), contentOf(item));
       const contentVersion = sameWords ? before.contentVersion : BigInt(this.base.version);
-      return { ...item, contentVersion, updatedAt: this.now };
+      return { ...item, contentVersion, updatedAt: this.base.now };
     });
   }
 
@@ -123,8 +123,8 @@ export class ItemDraft {
       vectorHash: null,
       deleted: false,
       contentVersion: 0n,
-      createdAt: this.now,
-      updatedAt: this.now,
+      createdAt: this.base.now,
+      updatedAt: this.base.now,
     };
   }
 }

@@ -116,7 +116,7 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
     const itemNumbers = deleted.map(({ number }) => number);
     if (deleted.length > 0) {
       await tx.$executeRaw`DELETE FROM "ItemVector" WHERE number = ANY(${itemNumbers}::int[])`;
-      await log({ itemNumbers });
+      log({ itemNumbers });
     }
     const found = new Set(deleted.map(({ id }) => id));
     const problems = ids.flatMap((id, index): Problem[] =>

@@ -8,6 +8,7 @@ import { writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { Model, Prisma } from "./generated/client.js";
 import type { Problem } from "./inputs.js";
+import { checkUnplaced } from "./set-uses.js";
 import { isStorable } from "./validation.js";
 
 export type { Model };
@@ -97,7 +98,7 @@ export function activateModel(db: Database, model: Model): Promise<{ catalogVers
       UPDATE "Model" SET "activatedAt" = clock_timestamp(), "wantedUntil" = NULL WHERE id = ${model.id}`;
     if (found === 0) throw new InputError(`The model "${model.id}" has been deleted meanwhile.`);
     await tx.store.updateMany({ data: { activeModelId: model.id } });
-    await log({});
+    log({});
     return {};
   });
 }
@@ -125,6 +126,8 @@ export function deleteModel(db: Database, id: string): Promise<{ problems: Probl
       const message = `The model "${id}" is the active one. Activate another first.`;
       return { problems: [{ code: "IN_USE", path: ["id"], message }] };
     }
+    const inUse = await checkUnplaced(tx, "model", id);
+    if (inUse) return { problems: [inUse] };
     await tx.model.delete({ where });
     return { problems: [] };
   });

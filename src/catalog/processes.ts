@@ -32,10 +32,12 @@ export function liveProcesses(db: Database): Promise<Process[]> {
     WHERE "seenAt" > now() - make_interval(secs => ${db.limits.silenceSeconds}) ORDER BY host, id`;
 }
 
-/** Every stored model, and whether servers are asked to load it. */
+/** Every stored model, and whether servers should have it ready: it is about to be activated, or a placement names it. */
 export function readModelWishes(db: Database): Promise<{ id: string; isWanted: boolean }[]> {
   return db.prisma.$queryRaw`
-    SELECT id, coalesce("wantedUntil" > now(), false) AS "isWanted" FROM "Model" WHERE complete`;
+    SELECT id, coalesce("wantedUntil" > now(), false)
+      OR EXISTS (SELECT FROM "Placement" WHERE m.id = ANY("modelIds")) AS "isWanted"
+    FROM "Model" m WHERE complete ORDER BY "wantedUntil" DESC NULLS LAST, id`;
 }
 
 /** Activates a model once every server has it ready, so that no request waits for it to load. */

@@ -29,10 +29,39 @@ export async function checkUses(
 export async function checkUnused(tx: Transaction, id: string): Promise<Problem | undefined> {
   const where = { uses: { has: id } };
   const users = await tx.constraintSet.findMany({ where, orderBy: { id: "asc" }, take: 10 });
-  if (users.length === 0) return undefined;
+  if (users.length === 0) return checkUnplaced(tx, "set", id);
   const names = users.map((user) => `"${user.id}"`).join(", ");
   const message = `The set "${id}" is used by ${names}. Take it out of each such rule first.`;
   return { code: "IN_USE", path: ["id"], message };
+}
+
+export async function checkUnplaced(
+  tx: Transaction,
+  kind: "set" | "model",
+  id: string,
+): Promise<Problem | undefined> {
+  const users = await tx.placement.findMany({
+    where: { [`${kind}Ids`]: { has: id } },
+    orderBy: { id: "asc" },
+    take: 10,
+  });
+  if (users.length === 0) return undefined;
+  const names = users.map((user) => `"${user.id}"`).join(", ");
+  return {
+    code: "IN_USE",
+    path: ["id"],
+    message: `The ${kind} "${id}" is used by the placement ${names}. Take it out there first.`,
+  };
+}
+
+/** Whether it is enforced, or an enforced set is built on it. */
+export async function bearsOnAll(tx: Transaction, id: string): Promise<boolean> {
+  const found = await tx.$queryRaw<unknown[]>`
+    WITH RECURSIVE reached AS (
+      SELECT id, uses FROM "ConstraintSet" WHERE enforced
+      UNION SELECT s.id, s.uses FROM reached JOIN "ConstraintSet" s ON s.id = ANY(reached.uses))
+    SELECT id FROM reached WHERE id = ${id}`;
+  return found.length > 0;
 }
 
 function circle(id: string, userOf: Map<string, string>): string {

@@ -4,6 +4,8 @@ import { InputError } from "../errors.js";
 import type { ItemContent, TrainingData } from "../models/training.js";
 import { headVersion } from "./change-log.js";
 import type { Database } from "./database.js";
+import { type EventRow, EventTypes } from "./event-types.js";
+import { eventRows } from "./histories.js";
 import { contentsOf } from "./item-vectors.js";
 import { scanItems } from "./items.js";
 
@@ -28,10 +30,13 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   const offsets = [0];
   const [items, types, ratings, seconds]: number[][] = [[], [], [], []];
   const typeCodes = new Map<string, number>();
-  let eventCount = 0;
+  const eventTypes = await EventTypes.read(db);
+  let [eventCount, likingCount] = [0, 0];
   for await (const events of scanHistories(db)) {
     eventCount += events.length;
-    for (const [itemId, type, rating, time] of events) {
+    for (const [itemId, type, rating, , time] of eventTypes.tasteOf(events, (id) => rowOfId.get(id))
+      .likings) {
+      likingCount++;
       const row = rowOfId.get(itemId);
       if (row === undefined) continue;
       if (!typeCodes.has(type)) typeCodes.set(type, typeCodes.size);
@@ -45,6 +50,11 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   if (eventCount === 0) {
     throw new InputError("There are no events to learn from. Run: espalier import events FILE");
   }
+  if (likingCount === 0) {
+    throw new InputError(
+      `None of the ${eventCount} events is a liking: each has a low rating, or a type with no weight. If the ratings are not out of 5, set lowestLiking with setEventType.`,
+    );
+  }
   if (items.length === 0) {
     throw new InputError(
       `None of the ${eventCount} events names an item in the catalog. Run: espalier import items FILE`,
@@ -57,6 +67,7 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
     ratings: Float32Array.from(ratings),
     seconds: Float64Array.from(seconds),
     typeNames: [...typeCodes.keys()],
+    typeWeights: Array.from(typeCodes.keys(), (name) => eventTypes.of(name).weight),
   };
   return { ...data, histories };
 }
@@ -86,15 +97,10 @@ async function readItems(db: Database): Promise<{ data: ItemData; rowOfId: Map<s
   };
 }
 
-type EventRow = [itemId: string, type: string, rating: number | null, seconds: number];
-
 async function* scanHistories(db: Database): AsyncGenerator<EventRow[]> {
   for (let after = ""; ; ) {
     const page = await db.prisma.$queryRaw<{ id: string; events: EventRow[] }[]>`
-      SELECT id, to_json(ARRAY(
-        SELECT json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"))
-        FROM "Event" WHERE "userId" = u.id ORDER BY "occurredAt", number
-      )) AS events
+      SELECT id, to_json(${eventRows}) AS events
       FROM "User" u WHERE id > ${after} ORDER BY id LIMIT 1000`;
     if (page.length === 0) return;
     for (const { events } of page) yield events;

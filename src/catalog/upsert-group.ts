@@ -1,6 +1,5 @@
 // Commits several upserts of items together, in two statements. Each keeps its own version and result.
 
-import type { Limits } from "../limits.js";
 import { type HeldType, typesHeld } from "./attributes.js";
 import { lockCatalog } from "./change-log.js";
 import { type LiveItem, liveItems } from "./changes.js";
@@ -42,7 +41,7 @@ interface Stored {
  */
 export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<UpsertResult[]> {
   const attempt = async (tx: Transaction): Promise<UpsertResult[] | undefined> => {
-    const group = new Group(await readStored(tx, upserts), db.limits);
+    const group = new Group(await readStored(tx, upserts), db);
     const results = upserts.map((upsert) => group.apply(upsert));
     if (!(await group.store(tx))) return undefined;
     const edits = group.edits();
@@ -54,7 +53,7 @@ export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<Up
 /** What an upsert of rows that have passed validation would answer. Nothing is written. */
 export async function rehearseUpsert(db: Database, rows: ItemInput[]): Promise<ItemWriteResult> {
   const upsert = { valid: [...rows.entries()], problems: [], atomic: false };
-  return new Group(await readStored(db.prisma, [upsert]), db.limits).apply(upsert);
+  return new Group(await readStored(db.prisma, [upsert]), db).apply(upsert);
 }
 
 function idsIn({ valid }: Upsert): string[] {
@@ -88,7 +87,7 @@ class Group {
 
   constructor(
     private readonly stored: Stored,
-    private readonly limits: Limits,
+    private readonly db: Database,
   ) {
     this.version = stored.version;
     this.itemCount = stored.itemCount;
@@ -105,11 +104,18 @@ class Group {
 
   /** On top of those before it. One that is refused leaves nothing behind. */
   apply(upsert: Upsert): ItemWriteResult {
-    const { itemCount, limits } = this;
+    const { itemCount, db } = this;
     const version = this.version + 1;
     const stored = idsIn(upsert).flatMap((id) => this.items.get(id) ?? []);
     const variantCounts = new Map(this.variantCounts);
-    const draft = new ItemDraft({ stored, variantCounts, itemCount, version, limits });
+    const draft = new ItemDraft({
+      stored,
+      variantCounts,
+      itemCount,
+      version,
+      limits: db.limits,
+      now: new Date(db.clock()),
+    });
     const refused = draft.applyAll(upsert.valid);
     const problems = [...upsert.problems, ...refused];
     problems.sort((a, b) => Number(a.path[0]) - Number(b.path[0]));

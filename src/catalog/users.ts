@@ -80,12 +80,3 @@ async function createMissingUsers(tx: Transaction, ids: string[]): Promise<strin
     ON CONFLICT DO NOTHING RETURNING id`;
   return created.map(({ id }) => id);
 }
-
-/** Erases the user and their events. False if there was no such user. */
-export async function deleteUser(db: Database, id: string): Promise<boolean> {
-  if (!isStorable(id)) return false;
-  const erased = await db.prisma.$executeRaw`
-    WITH erased AS (DELETE FROM "User" WHERE id = ${id} RETURNING id)
-    UPDATE "Store" SET erasures = erasures + 1 WHERE EXISTS (SELECT FROM erased)`;
-  return erased > 0;
-}

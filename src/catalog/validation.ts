@@ -41,6 +41,17 @@ export function checkId(path: Path, id: string, limits: Limits, what = "ID"): Pr
   );
 }
 
+export function checkVersion(
+  subject: string,
+  expected: number | null | undefined,
+  stored: { version: number } | null,
+): Problem | undefined {
+  if (expected == null || expected === (stored?.version ?? 0)) return undefined;
+  const state = stored ? `is at version ${stored.version}` : "does not exist";
+  const message = `${subject} ${state}, but version ${expected} was expected. Read it again, then repeat the change.`;
+  return { code: "CONFLICT", path: ["expectedVersion"], message };
+}
+
 export function checkBytes(row: object, limits: Limits): Problem | undefined {
   const sizeBytes = Buffer.byteLength(JSON.stringify(row));
   return checkSize([], "The row's size in bytes", sizeBytes, limits, "itemBytes");
@@ -83,6 +94,7 @@ export function checkEvent(row: EventInput, limits: Limits): Problem | undefined
   const year = row.occurredAt?.getUTCFullYear() ?? 1;
   return (
     (row.id == null ? undefined : checkId(["id"], row.id, limits)) ??
+    (row.requestId == null ? undefined : checkId(["requestId"], row.requestId, limits)) ??
     checkId(["userId"], row.userId, limits) ??
     checkId(["itemId"], row.itemId, limits) ??
     checkId(["type"], row.type, limits, "type") ??

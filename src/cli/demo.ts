@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { makeKey } from "../access/admin-key.js";
+import { makeKey } from "../access/keys.js";
 import { countModels } from "../catalog/models.js";
 import { generateShop } from "../demo/shop.js";
 import { exampleQuery, stockShop } from "../demo/stock.js";

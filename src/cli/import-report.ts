@@ -46,6 +46,7 @@ export function describeSummary(
         : `${removed} ${some(deleted, "item")} that the file does not have.`),
     disagreeingRows &&
       `Found ${some(disagreeingRows, "row")} with an earlier row's ID and other values. The earlier values count.`,
+    summary.erased && `${skipped} ${some(summary.erased, "erased user")}.`,
     withoutUser && `${skipped} ${some(withoutUser, "event")} with no user.`,
     forUnknownItems &&
       `${kept} ${some(forUnknownItems, "event")} for unknown items. Add the items with: espalier import items FILE`,

@@ -3,10 +3,13 @@
 
 import { Command } from "commander";
 import { outageOf } from "../catalog/storage/failures.js";
+import { configCommand } from "./config.js";
 import { demoCommand } from "./demo.js";
 import { evaluateCommand } from "./evaluate.js";
 import { importCommand } from "./import.js";
+import { keyCommand } from "./keys.js";
 import { modelCommand } from "./model.js";
+import { recommendCommand } from "./recommend.js";
 import { serveCommand } from "./serve.js";
 import { settingsCommand } from "./settings.js";
 import { exportCommand, restoreCommand } from "./snapshot.js";
@@ -27,6 +30,9 @@ const program = new Command("espalier")
   .addCommand(serveCommand())
   .addCommand(workerCommand())
   .addCommand(statusCommand())
+  .addCommand(keyCommand())
+  .addCommand(configCommand())
+  .addCommand(recommendCommand())
   .addCommand(exportCommand())
   .addCommand(restoreCommand());
 

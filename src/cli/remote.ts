@@ -61,7 +61,7 @@ export class Remote {
     const isPiped = path === standardInput;
     if (!isPiped) await sizeOf(path, path);
     // A refusal in the middle of an upload would show only as a broken connection.
-    await this.ask("{ item(id: 0) { id } }");
+    await this.ask("{ viewer { name } }");
     const given = { ...options, name: isPiped ? "standard input" : basename(path) };
     const query = new URLSearchParams(
       Object.entries(given).flatMap(([name, values]) =>

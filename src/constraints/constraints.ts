@@ -10,7 +10,7 @@ import { AttributeTable } from "./attribute-table.js";
 import { type Cell, keyed } from "./cells.js";
 import { ItemIndex } from "./item-index.js";
 import { LiveSets } from "./live-sets.js";
-import { checkRule, unknownSet } from "./rules/check.js";
+import { checkRule, type Guard, unknownSet } from "./rules/check.js";
 import { RuleEvaluator } from "./rules/evaluate.js";
 import { parseRule } from "./rules/parser.js";
 import { RuleError } from "./rules/rule-error.js";
@@ -18,20 +18,33 @@ import type { Rule } from "./rules/syntax.js";
 import { type Bindings, Values } from "./rules/values.js";
 import { type Selection, Selections } from "./selections.js";
 
-export interface Filter extends Omit<Bindings, "anchor"> {
+/** One of the filters that an item must all pass: a request's, a placement's, a token's. */
+export interface FilterPart {
   constraintSets?: readonly string[];
   rule?: string;
+  variables?: Bindings["variables"];
+  /** For a rule of a caller who may not read everything. */
+  guard?: Guard;
+}
+
+export interface Filter extends FilterPart, Pick<Bindings, "user"> {
+  /** They narrow it further. */
+  frames?: FilterPart[];
   anchorId?: string;
   /** True for a recommendation, to which enforced sets and blocks apply. */
   isEnforced: boolean;
+}
+
+export interface BoundRule {
+  rule: Rule;
+  values: Values;
 }
 
 /** A filter that has been checked. It holds until the catalog next changes. */
 export interface BoundFilter {
   key: string;
   setIds: string[];
-  rule?: Rule;
-  values: Values;
+  rules: BoundRule[];
   isEnforced: boolean;
   nowMs: number;
 }
@@ -72,36 +85,73 @@ export class Constraints {
     this.version = version;
   }
 
-  /** Checks a set's rule before it is saved, and gives the sets that it uses. */
-  checkSavedRule(text: string, allowUnknownAttributes: boolean): string[] {
+  /** Checks a set's rule before it is saved, and gives the sets that it uses. `comingSetIds` are saved with it. */
+  checkSavedRule(
+    text: string,
+    allowUnknownAttributes: boolean,
+    comingSetIds: string[] = [],
+  ): string[] {
     const rule = this.rules.memo(text);
     if (rule.references.length > 0) {
       const start = Math.min(...rule.references.map((reference) => reference.start));
       const cause = "A saved set cannot have $ names. Put that part in the request's rule.";
       throw new RuleError(text, start, cause);
     }
-    const values = this.sets.valuesOf(rule);
-    const { attributes, sets } = this;
-    checkRule(rule, values, { attributes, sets: sets.byId, allowUnknownAttributes });
-    return setsIn(rule, values);
+    return this.checkAhead(text, {}, allowUnknownAttributes, comingSetIds);
   }
 
-  bind(filter: Filter): BoundFilter {
-    const { constraintSets = [], variables, user, anchorId, isEnforced } = filter;
-    const { attributes, sets } = this;
-    const unknown = constraintSets.find((id) => !sets.byId.has(id));
-    if (unknown !== undefined) throw new InputError(unknownSet(unknown, sets.byId.keys()));
-    const setIds = [
-      ...new Set([...(isEnforced ? sets.enforcedIds : []), ...constraintSets]),
-    ].sort();
+  /** The same for a rule that may have variables, of which these are known by now. */
+  checkAhead(
+    text: string,
+    known: Bindings["variables"],
+    allowUnknownAttributes: boolean,
+    comingSetIds: string[] = [],
+  ): string[] {
+    const rule = this.rules.memo(text);
+    const open = rule.references.flatMap((reference) =>
+      reference.kind === "variable" ? [[reference.name, null]] : [],
+    );
+    const values = new Values(
+      text,
+      { variables: { ...Object.fromEntries(open), ...known } },
+      this.limits,
+    );
+    const sets =
+      comingSetIds.length > 0
+        ? new Set([...this.sets.byId.keys(), ...comingSetIds])
+        : this.sets.byId;
+    checkRule(rule, values, { attributes: this.attributes, sets, allowUnknownAttributes });
+    return setsIn({ rule, values });
+  }
 
-    const rule = filter.rule === undefined ? undefined : this.rules.memo(filter.rule);
+  bind({ frames = [], user, anchorId, isEnforced, ...own }: Filter): BoundFilter {
+    const { attributes, sets } = this;
+    const parts = [...frames, own];
+    const named = parts.flatMap(({ constraintSets = [] }) => constraintSets);
+    const unknown = named.find((id) => !sets.byId.has(id));
+    if (unknown !== undefined)
+      throw new InputError(unknownSet(unknown, own.guard ? [] : sets.byId.keys()));
+    const setIds = [...new Set([...(isEnforced ? sets.enforcedIds : []), ...named])].sort();
+
     const item = anchorId === undefined ? undefined : this.items.numberOf(anchorId);
     const anchor = (name: string, key?: string): Cell =>
       item === undefined ? item : attributes.column(name, key)?.get(item, this.items.parents[item]);
-    const values = new Values(rule?.text ?? "", { variables, user, anchor }, this.limits);
-    if (rule) checkRule(rule, values, { attributes, sets: sets.byId });
-    const bound = { setIds, rule, values, isEnforced, nowMs: this.clock() };
+    const rules = parts.flatMap(({ rule: text, variables, guard }) => {
+      if (text === undefined) return [];
+      const [rule, values] = [
+        this.rules.memo(text),
+        new Values(text, { variables, user, anchor }, this.limits),
+      ];
+      checkRule(rule, values, { attributes, sets: sets.byId, guard });
+      return { rule, values };
+    });
+    const bound = { setIds, rules, isEnforced, nowMs: this.clock() };
+    return { ...bound, key: keyOf(bound) };
+  }
+
+  /** The filter, and inside this set too. */
+  inside(filter: BoundFilter, setId: string): BoundFilter {
+    const bound = { ...filter, setIds: [...new Set([...filter.setIds, setId])].sort() };
     return { ...bound, key: keyOf(bound) };
   }
 
@@ -109,31 +159,36 @@ export class Constraints {
     return { key: filter.key, items: this.selection(filter).items, catalogVersion: this.version };
   }
 
-  selection({ key, setIds, rule, values, isEnforced, nowMs }: BoundFilter): Selection {
+  selection({ key, setIds, rules, isEnforced, nowMs }: BoundFilter): Selection {
     return (
       this.selections.current(key, nowMs) ??
-      this.selections.refresh(key, [...setIds, ...setsIn(rule, values)], nowMs, (within) => {
+      this.selections.refresh(key, [...setIds, ...rules.flatMap(setsIn)], nowMs, (within) => {
         const evaluation = this.sets.evaluation(nowMs);
         let offers = isEnforced ? within.new_difference(this.items.blocked) : within;
         for (const id of setIds) offers = offers.new_intersection(evaluation.offersOfSet(id));
-        if (rule) offers = new RuleEvaluator(evaluation, values).select(rule.condition, offers);
+        for (const { rule, values } of rules)
+          offers = new RuleEvaluator(evaluation, values).select(rule.condition, offers);
         return { offers, validUntilMs: evaluation.validUntilMs };
       })
     );
   }
 }
 
-function setsIn(rule: Rule | undefined, values: Values): string[] {
-  return [...new Set(rule?.sets.flatMap((id) => values.textOf(id) ?? []))];
+function setsIn({ rule, values }: BoundRule): string[] {
+  return [...new Set(rule.sets.flatMap((id) => values.textOf(id) ?? []))];
 }
 
-/** By the values that the rule reads, so that all users with one size share a bitmap and a trie. */
-function keyOf({ setIds, rule, values, isEnforced }: Omit<BoundFilter, "key">): string {
-  const read = new Map<string, unknown>();
-  for (const reference of rule?.references ?? []) {
-    const cell = values.of(reference, 0);
-    read.set(rule?.text.slice(reference.start, reference.end) ?? "", cell === keyed ? {} : cell);
-  }
-  const description = JSON.stringify([isEnforced, setIds, rule?.text, [...read.values()]]);
-  return createHash("sha256").update(description).digest("base64");
+/** By the values that the rules read, so that all users with one size share a bitmap and a trie. */
+function keyOf({ setIds, rules, isEnforced }: Omit<BoundFilter, "key">): string {
+  const described = rules.map(({ rule, values }) => {
+    const read = new Map<string, unknown>();
+    for (const reference of rule.references) {
+      const cell = values.of(reference, 0);
+      read.set(rule.text.slice(reference.start, reference.end), cell === keyed ? {} : cell);
+    }
+    return [rule.text, [...read.values()]];
+  });
+  return createHash("sha256")
+    .update(JSON.stringify([isEnforced, setIds, described]))
+    .digest("base64");
 }

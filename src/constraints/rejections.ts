@@ -28,7 +28,7 @@ export function findRejections(
   if (filter.isEnforced)
     search.note({ kind: "BLOCKED" }, offers.new_intersection(constraints.items.blocked));
   for (const id of filter.setIds) search.visit(id, offers);
-  if (filter.rule) search.rule(filter.rule, filter.values, offers);
+  for (const { rule, values } of filter.rules) search.rule(rule, values, offers);
   return search.finish();
 }
 

@@ -53,7 +53,13 @@ export class EventSurvey {
   /** By the rows seen so far. Throws if they leave a column in doubt. */
   reader(): EventReader {
     const { mapping, options, limits } = this.source;
-    const [id, userId, itemId, type] = ["id", "userId", "itemId", "type"].map((field) => {
+    const [id, userId, itemId, type, requestId] = [
+      "id",
+      "userId",
+      "itemId",
+      "type",
+      "requestId",
+    ].map((field) => {
       const index = mapping.get(field);
       return ({ cells }: Row): string => (index === undefined ? "" : cells[index]);
     });
@@ -70,6 +76,7 @@ export class EventSurvey {
         userId: readId(userId(row)),
         itemId: readId(itemId(row)),
         type: readText(type(row)) || (options.type ?? defaultEventType),
+        requestId: requestId(row) || undefined,
         rating: rating?.(row),
         value: value?.(row),
         occurredAt: timeMs === undefined ? undefined : new Date(timeMs),

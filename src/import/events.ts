@@ -34,17 +34,19 @@ export async function planEvents(source: Source): Promise<Plan> {
   const checked = survey.sawTwoMeanings ? await check(source, read) : first;
   const { badRows, ids, nextTimes, withoutUser } = checked;
 
+  const now = new Date();
+
   async function* events(): AsyncGenerator<EventInput[]> {
     const idOf = ids.numbering();
     const nearTimes = new Map(nextTimes);
-    const now = new Date();
     for await (const rows of rowsOf(source, "Importing")) {
       yield rows.flatMap((row) => {
         const event = attempt(row, read);
         if (!event) return [];
         event.id ??= idOf(event);
         // It takes the time of its user's event before it, so it keeps its place in the file.
-        event.occurredAt ??= nearTimes.get(event.userId) ?? now;
+        event.occurredAt ??= nearTimes.get(event.userId);
+        if (!event.occurredAt) return { ...event, isUndated: true };
         if (nearTimes.has(event.userId)) nearTimes.set(event.userId, event.occurredAt);
         return event;
       });
@@ -61,7 +63,7 @@ export async function planEvents(source: Source): Promise<Plan> {
       const eventCounts = new Map<string, number>();
       const store = source.options.dryRun ? countNewEvents : storeEvents;
       const prepare: PrepareWrite<EventInput> = (batch) => {
-        const encoded = encodeEvents(batch);
+        const encoded = encodeEvents(batch, now);
         return async () => {
           summary.changed += await store(db, encoded);
           summary.count += batch.length;

@@ -56,6 +56,7 @@ export const fieldsOf: Record<Kind, Field[]> = {
       "timestamp datetime date time ts eventtime eventdate eventtimestamp invoicedate orderdate purchasedate unixreviewtime unixtime timestampms",
       "createdat created purchasedat orderedat",
     ]),
+    field("requestId", ["requestid"]),
     // A column named just "id" often numbers the rows, and would make two files' events collide.
     field("id", ["eventid"]),
   ],

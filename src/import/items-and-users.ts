@@ -1,6 +1,7 @@
 // Imports a file of items or of users.
 
 import type { Database } from "../catalog/database.js";
+import { erasedAmong } from "../catalog/erasures.js";
 import type { ItemInput, WriteResult } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { rehearseUpsert } from "../catalog/upsert-group.js";
@@ -46,12 +47,26 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
   }
 
   async function run(db: Database): Promise<Summary> {
-    const summary = { count: 0, changed: 0, variants: 0, disagreeingRows };
+    const summary: Summary & { variants: number } = {
+      count: 0,
+      changed: 0,
+      variants: 0,
+      disagreeingRows,
+    };
     const isKept = (id: string): boolean => fileIds.has(id) || parentIds.has(id);
     // Before any write, so that a file that lacks too much changes nothing.
     const lacking =
       options.replace && badRows.count === 0 ? await findLacking(db, source, isKept) : undefined;
-    const prepare: PrepareWrite<Entry> = (batch) => async () => {
+    const prepare: PrepareWrite<Entry> = (given) => async () => {
+      const erased =
+        kind === "users"
+          ? await erasedAmong(
+              db,
+              given.map(({ id }) => id),
+            )
+          : new Set();
+      const batch = given.filter(({ id }) => !erased.has(id));
+      if (erased.size > 0) summary.erased = (summary.erased ?? 0) + erased.size;
       const result = await upsert(db, batch.map(inputOf));
       const refused = new Set(result.problems.map(({ path }) => path[0]));
       for (const { path, message } of result.problems) {

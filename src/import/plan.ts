@@ -63,6 +63,8 @@ export interface Summary {
   disagreeingRows?: number;
   /** With `replace`. It is missing if bad rows left it in doubt which items the file has. */
   deleted?: number;
+  /** Users who were left out, since they have been erased. */
+  erased?: number;
   withoutUser?: number;
   forUnknownItems?: number;
 }

@@ -10,6 +10,9 @@ import { JobQueue } from "../catalog/job-queue.js";
 import { deleteOldJobs } from "../catalog/jobs.js";
 import { deleteUnfinishedModels } from "../catalog/models.js";
 import { readModelWishes, removeProcess, reportProcess } from "../catalog/processes.js";
+import { deleteOldRequests } from "../catalog/request-log.js";
+import { log } from "../log.js";
+import type { Storefront } from "../placements/storefront.js";
 import type { Recommender } from "../recommend/recommender.js";
 import { pause, repeat } from "./repeat.js";
 import { work } from "./worker.js";
@@ -17,6 +20,7 @@ import { work } from "./worker.js";
 export interface DutyOptions {
   /** A server's. */
   recommender?: Recommender;
+  storefront?: Storefront;
   runsJobs: boolean;
   /** Without it, events are kept for ever. */
   keepEventsDays?: number;
@@ -31,7 +35,7 @@ const [secondMs, hourMs] = [1_000, 3_600_000];
 
 export async function startDuties(
   db: Database,
-  { recommender, runsJobs, keepEventsDays }: DutyOptions,
+  { recommender, storefront, runsJobs, keepEventsDays }: DutyOptions,
 ): Promise<Duties> {
   const queue = await JobQueue.open(db);
   const id = randomUUID();
@@ -55,8 +59,11 @@ export async function startDuties(
     for (const model of loadedIds)
       if (!stored.some(({ id }) => id === model)) server.models.unload(model);
     for (const model of warmed) if (!loadedIds.includes(model)) warmed.delete(model);
-    for (const { id: model, isWanted } of stored) {
-      if (!isWanted || warmed.has(model)) continue;
+    // More than fit would only push one another out.
+    for (const { id: model } of stored
+      .filter(({ isWanted }) => isWanted)
+      .slice(0, db.limits.loadedModels - 1 || 1)) {
+      if (warmed.has(model)) continue;
       await server.warmUp(model);
       warmed.add(model);
       await report();
@@ -66,6 +73,7 @@ export async function startDuties(
   async function sweep(): Promise<void> {
     await deleteOldJobs(db);
     await deleteUnfinishedModels(db);
+    while (!signal.aborted && (await deleteOldRequests(db))) await pause(20, signal);
     if (keepEventsDays === undefined) return;
     for await (const _ of expireEvents(db, new Date(Date.now() - keepEventsDays * 24 * hourMs))) {
       await pause(20, signal);
@@ -82,6 +90,7 @@ export async function startDuties(
     repeat("Trimming the change log", 5 * secondMs, signal, () => trimChangeLog(db)),
     repeat("Deleting what has expired", hourMs, signal, sweep),
     recommender && repeat("Following the catalog", secondMs, signal, () => follow(recommender)),
+    storefront && repeat("Logging requests", secondMs, signal, () => storefront.flush()),
     runsJobs && work(db, queue, signal),
   ]);
   return {
@@ -89,6 +98,9 @@ export async function startDuties(
     async stop(): Promise<void> {
       stopping.abort();
       await running;
+      await storefront
+        ?.flush()
+        .catch((err) => log.warn({ err }, "The last requests were not logged"));
       await queue.close();
       // If the database is away, the row grows old, which says the same.
       await removeProcess(db, id).catch(() => {});

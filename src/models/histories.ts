@@ -11,6 +11,8 @@ export interface Histories {
   /** Since 1970. */
   seconds: Float64Array; // [event]
   typeNames: string[];
+  /** How much an event of each type counts in a loss. All 1, if missing. */
+  typeWeights?: number[];
 }
 
 /** What is known of an event besides its item. */
@@ -63,7 +65,12 @@ export function takeEvents(from: Histories, events: Int32Array, offsets: Int32Ar
     ratings: new Float32Array(events.length).map((_, at) => from.ratings[events[at]]),
     seconds: new Float64Array(events.length).map((_, at) => from.seconds[events[at]]),
     typeNames: from.typeNames,
+    typeWeights: from.typeWeights,
   };
+}
+
+export function weightOf({ types, typeWeights }: Histories, event: number): number {
+  return typeWeights?.[types[event]] ?? 1;
 }
 
 export function detailOf(histories: Histories, event: number): EventDetail {

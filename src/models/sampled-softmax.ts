@@ -5,7 +5,6 @@ import { MASKED } from "../tensor/layers.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import {
   add,
-  cast,
   concat,
   div,
   gather,
@@ -56,8 +55,11 @@ export function sampledLosses(queries: Value, vectors: Value, negatives: number)
   return sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right);
 }
 
-/** The mean of losses [example, 1] over the examples whose int32 mark is above zero. */
-export function meanOfCounted(losses: Value, marks: Value): Value {
-  const counted = cast(less(0, marks), "float32");
-  return div(reduceSum(mul(reshape(losses, marks.shape), counted), 0), reduceSum(counted, 0));
+/** Of losses [example, 1]. Takes `importance`, which is 0 for a place that pads. */
+export function weightedMean(losses: Value): Value {
+  const importance = losses.graph.input("importance", "float32", [losses.shape[0]]);
+  return div(
+    reduceSum(mul(reshape(losses, importance.shape), importance), 0),
+    reduceSum(importance, 0),
+  );
 }

@@ -42,10 +42,14 @@ export class FeedCursors {
 }
 
 /** The same text whether an argument is left out, null or empty, and in any order of keys. */
-function describe({ userId, recentItemIds, similarTo, where, options }: Feed): string {
+function describe({ userId, recentItemIds, similarTo, placement, where, options }: Feed): string {
   const given = (record?: object | null): object =>
     Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => !isBlank(value)));
-  return stringify([given({ userId, recentItemIds, similarTo }), given(where), given(options)]);
+  return stringify([
+    given({ userId, recentItemIds, similarTo, placement }),
+    given(where),
+    given(options),
+  ]);
 }
 
 function isBlank(value: unknown): boolean {

@@ -1,5 +1,6 @@
 // Answers "why is this item not shown?" for one item and one feed.
 
+import type { UserHistory } from "../catalog/histories.js";
 import { findRejections, type Rejection } from "../constraints/rejections.js";
 import type { Limits } from "../limits.js";
 import { feedState } from "./feed-state.js";
@@ -7,7 +8,7 @@ import type { LiveCatalog } from "./live-catalog.js";
 import type { Feed } from "./request.js";
 
 export interface Reason {
-  kind: Rejection["kind"] | "UNKNOWN_ITEM" | "SEEN" | "EXCLUDED";
+  kind: Rejection["kind"] | "UNKNOWN_ITEM" | "SEEN" | "DISLIKED" | "EXCLUDED";
   message: string;
   setId?: string;
   rulePart?: string;
@@ -15,16 +16,16 @@ export interface Reason {
 }
 
 /** Empty if the feed may show the item. */
-export async function explainItem(
+export function explainItem(
   live: LiveCatalog,
   itemId: string,
   feed: Feed,
+  reading: UserHistory,
   limits: Limits,
-): Promise<Reason[]> {
-  const reading = await live.read(feed.userId ?? undefined);
+): Reason[] {
   const { constraints } = live;
   const { items, sets } = constraints;
-  const { filter, seen, excluded } = feedState(constraints, feed, reading, limits);
+  const { filter, seen, disliked, excluded } = feedState(live, feed, reading, limits);
   const plain = (kind: Reason["kind"], message: string): Reason => ({
     kind,
     message,
@@ -35,7 +36,11 @@ export async function explainItem(
 
   const reasons = findRejections(constraints, filter, item).map(({ offers, ...rejection }) => ({
     ...rejection,
-    message: describe(rejection, sets.enforcedIds),
+    message: describe(
+      rejection,
+      sets.enforcedIds,
+      feed.placement ? "placement's or the request's" : "request's",
+    ),
     variantIds: offers
       .filter((offer) => items.parents[offer] >= 0)
       .map((offer) => items.idOf(offer)),
@@ -44,16 +49,27 @@ export async function explainItem(
   return [
     ...reasons,
     ...(seen.includes(listed) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
-    ...(excluded.includes(listed) ? [plain("EXCLUDED", "The request's exclude names it.")] : []),
+    ...(disliked.includes(listed)
+      ? [plain("DISLIKED", "The user dislikes it, or gave it a low rating.")]
+      : []),
+    ...(excluded.includes(listed)
+      ? [
+          plain(
+            "EXCLUDED",
+            `The ${feed.placement ? "placement's or the " : ""}request's exclude names it.`,
+          ),
+        ]
+      : []),
   ];
 }
 
 function describe(
   { kind, setId, rulePart }: Omit<Rejection, "offers">,
   enforced: Set<string>,
+  whose: string,
 ): string {
   if (kind === "BLOCKED") return "It is blocked. Only unblockItems undoes that.";
-  if (setId === undefined) return `It fails this part of the request's rule: ${rulePart}`;
+  if (setId === undefined) return `It fails this part of the ${whose} rule: ${rulePart}`;
   const set = `the ${enforced.has(setId) ? "enforced " : ""}set "${setId}"`;
   if (kind === "RULE") return `It fails this part of the rule of ${set}: ${rulePart}`;
   return kind === "NOT_IN_SET" ? `It is not included in ${set}.` : `It is excluded from ${set}.`;

@@ -1,45 +1,117 @@
 // What a feed means against the catalog of this moment: its filter, its history, what it leaves out.
 
+import { visibilityOf } from "../access/visibility.js";
+import type { EventRow, Taste } from "../catalog/event-types.js";
 import type { UserHistory } from "../catalog/histories.js";
-import type { BoundFilter, Constraints } from "../constraints/constraints.js";
+import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
 import { checkLimit, type Limits } from "../limits.js";
-import { type Feed, filterOf } from "./request.js";
+import type { RankQuery } from "../models/ranker.js";
+import type { LiveCatalog } from "./live-catalog.js";
+import { type Feed, filterOf, type ItemFilter, type PageRequest } from "./request.js";
 
 export interface FeedState {
   filter: BoundFilter;
   /** Oldest first, without the items that do not exist now. */
   history: number[];
-  /** How many of its items, at its end, are recent ones and not stored events. */
-  recentCount: number;
+  /** The stored events at the start of the history. */
+  events: EventRow[];
   /** Empty if seen items may come again. */
   seen: number[];
+  disliked: number[];
   excluded: number[];
 }
 
+/** The likings are only those of items that exist now. */
+export function tasteOf(
+  { constraints: { items }, config }: LiveCatalog,
+  events: EventRow[],
+): Taste {
+  const taste = config.eventTypes.tasteOf(events, (id) => items.listedAs([id])[0]);
+  return { ...taste, likings: taste.likings.filter(([id]) => items.numberOf(id) !== undefined) };
+}
+
 export function feedState(
-  constraints: Constraints,
+  live: LiveCatalog,
   feed: Feed,
   user: UserHistory,
   limits: Limits,
   isEnforced = true,
 ): FeedState {
-  const recent = [
-    ...(feed.recentItemIds ?? []),
-    ...(feed.similarTo == null ? [] : [feed.similarTo]),
-  ];
+  const { constraints } = live;
+  const { items } = constraints;
+  const { similarTo, token, frames = [] } = feed;
+  const recent = [...(feed.recentItemIds ?? []), ...(similarTo == null ? [] : [similarTo])];
   checkLimit("The number of recentItemIds", recent.length, limits, "idsPerList");
+  // A rule could otherwise read the attributes of an item that the token does not let its holder see.
+  const anchor = token && recent.length > 0 ? items.numberOf(recent[recent.length - 1]) : undefined;
+  const isAnchorHidden =
+    token && anchor !== undefined && !visibilityOf(constraints, token, user.attributes)(anchor);
   const filter = constraints.bind({
-    ...filterOf(feed.where, limits),
+    ...partsOf(live, feed, limits),
     user: user.attributes ?? undefined,
-    anchorId: recent.at(-1),
+    anchorId: isAnchorHidden ? undefined : recent.at(-1),
     isEnforced,
   });
-  const history = constraints.items.listedAs([...user.itemIds, ...recent]);
+  // For `similar` the user gives attributes and dislikes, and no history.
+  const { likings, seenIds, dislikedIds } = tasteOf(live, user.events);
+  const events = similarTo == null ? likings : [];
+  const excludedIds = [feed.where, token?.where, ...frames].flatMap(
+    (where) => where?.exclude ?? [],
+  );
   return {
     filter,
-    history,
-    recentCount: constraints.items.listedAs(recent).length,
-    seen: feed.options?.includeSeen ? [] : history,
-    excluded: constraints.items.listedAs(feed.where?.exclude ?? []),
+    history: items.listedAs([...events.map(([id]) => id), ...recent]),
+    events,
+    seen: feed.options?.includeSeen
+      ? []
+      : items.listedAs([...(similarTo == null ? seenIds : []), ...recent]),
+    disliked: items.listedAs(dislikedIds),
+    excluded: items.listedAs(excludedIds),
   };
+}
+
+/** A frame's own variables come first, then a token's, and only then the request's. */
+function partsOf(
+  { config }: LiveCatalog,
+  { where, token, frames = [], isRestricted }: Feed,
+  limits: Limits,
+): FilterPart & { frames: FilterPart[] } {
+  const own = filterOf(where, limits);
+  const fixed = token?.where?.variables;
+  const variables = fixed ? { ...own.variables, ...fixed } : own.variables;
+  const guard = isRestricted
+    ? { privateNames: config.privateNames, mayReadUser: token !== undefined }
+    : undefined;
+  const framed = (frame: ItemFilter): FilterPart => {
+    const part = filterOf(frame, limits);
+    const settled = { ...fixed, ...part.variables };
+    const callersVariables = new Set(
+      Object.keys(own.variables ?? {}).filter((name) => !Object.hasOwn(settled, name)),
+    );
+    return {
+      ...part,
+      variables: { ...own.variables, ...settled },
+      guard: guard && { ...guard, callersVariables },
+    };
+  };
+  return {
+    ...own,
+    variables,
+    guard,
+    frames: [...(token?.where ? [token.where] : []), ...frames.map(framed)],
+  };
+}
+
+/** Of the history's last `count` places, for the kinds of model that read them. */
+export function detailsOf(
+  { recentDetails }: PageRequest,
+  { history, events }: FeedState,
+  count: number,
+): RankQuery["details"] {
+  if (count === 0) return undefined;
+  if (events.length === 0) return recentDetails;
+  const stored = events
+    .slice(-count)
+    .map(([, type, rating, , seconds]) => ({ type, rating, seconds }));
+  return [...stored, ...Array(Math.min(history.length - events.length, count))];
 }

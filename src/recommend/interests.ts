@@ -5,6 +5,7 @@ import { newestModelOfKind } from "../catalog/models.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
 import type { Interest } from "../models/ranker.js";
+import { tasteOf } from "./feed-state.js";
 import type { LoadedModel } from "./loaded-models.js";
 import type { Recommender } from "./recommender.js";
 import { checkFirst, rankOptionsOf } from "./request.js";
@@ -19,7 +20,7 @@ export async function interestsOf(
   { userId, first, model: wantedId }: { userId: string; first: number; model?: string | null },
 ): Promise<Interest[] | null> {
   checkFirst(first, db.limits);
-  const { itemIds } = await live.read(userId);
+  const { events } = await live.read(userId);
   const id = wantedId ?? (await newestModelOfKind(db, kind, live.activeModelId))?.id;
   if (id === undefined) return null;
   return models.use(id, async (loaded) => {
@@ -29,7 +30,9 @@ export async function interestsOf(
         `The model "${id}" writes no queries. Name one that was trained with --kind ${kind}.`,
       );
     }
-    const history = live.constraints.items.listedAs(itemIds);
+    const history = live.constraints.items.listedAs(
+      tasteOf(live, events).likings.map(([id]) => id),
+    );
     if (history.length === 0 || first === 0) return [];
     await model.follow();
     const task = {

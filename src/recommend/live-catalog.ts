@@ -1,5 +1,6 @@
 // This process's copy of the catalog. It follows the change log, and is never behind a request.
 
+import { EventEmitter } from "node:events";
 import {
   type CatalogChanges,
   type LiveItem,
@@ -12,12 +13,18 @@ import type { ItemEdits } from "../catalog/upsert-group.js";
 import { Constraints } from "../constraints/constraints.js";
 import { UnavailableError } from "../errors.js";
 import { batchLoader } from "./batching.js";
+import { liveConfigOf } from "./live-config.js";
 
 export type Reading = UserHistory & EventsHead;
+
+const nobody: UserHistory = { events: [], attributes: null, erasedIn: 0 };
 
 export class LiveCatalog {
   readonly constraints: Constraints;
   activeModelId: string | null = null;
+  config = liveConfigOf({});
+  /** Tells of the constraint sets whose definitions have changed. */
+  readonly news = new EventEmitter<{ sets: [ids: string[]] }>().setMaxListeners(0);
   /** The last version at which an item's words changed. */
   rewordedVersion = 0;
   /** While this is true, the items are newer than the sets, and no list may be made. */
@@ -29,15 +36,12 @@ export class LiveCatalog {
   // A batch is read after all of its requests have started, so each sees every earlier write.
   private readonly readings = batchLoader<string, Reading>((ids) => this.readBatch(ids));
 
-  private constructor(
-    private readonly db: Database,
-    clock?: () => number,
-  ) {
-    this.constraints = new Constraints(db.limits, clock);
+  private constructor(private readonly db: Database) {
+    this.constraints = new Constraints(db.limits, db.clock);
   }
 
-  static async load(db: Database, clock?: () => number): Promise<LiveCatalog> {
-    const live = new LiveCatalog(db, clock);
+  static async load(db: Database): Promise<LiveCatalog> {
+    const live = new LiveCatalog(db);
     await live.reload();
     return live;
   }
@@ -69,7 +73,8 @@ export class LiveCatalog {
 
   private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
     const [{ version }, startMs] = [this.constraints, performance.now()];
-    const { catalogVersion, users, ...head } = await readHistories(this.db, userIds);
+    const distinct = [...new Set(userIds)].filter(Boolean);
+    const { catalogVersion, users, ...head } = await readHistories(this.db, distinct);
     if (catalogVersion < version) {
       this.divergence ??= new UnavailableError(
         "The database has gone back to an earlier state, as after a restore or a failover. This server must be restarted.",
@@ -79,7 +84,8 @@ export class LiveCatalog {
     this.stats.lagVersions = Math.max(0, catalogVersion - this.constraints.version);
     await this.catchUp(catalogVersion);
     this.stats.currentAtMs = startMs;
-    return users.map((user) => ({ ...user, ...head }));
+    const byId = new Map(distinct.map((id, at) => [id, users[at]]));
+    return userIds.map((id) => ({ ...(byId.get(id) ?? nobody), ...head }));
   }
 
   /** In place, so that memory does not double and all that is built on this copy follows. */
@@ -105,6 +111,9 @@ export class LiveCatalog {
     this.noteRewording(changes.items);
     this.constraints.apply(changes);
     this.activeModelId = changes.activeModelId;
+    if (changes.config) this.config = liveConfigOf(changes.config, this.config);
+    const setIds = [...changes.sets.map(({ id }) => id), ...changes.deletedSetIds];
+    if (setIds.length > 0) this.news.emit("sets", setIds);
   }
 
   private noteRewording(items: LiveItem[]): void {

@@ -61,21 +61,21 @@ interface Slot {
   uses: Set<Promise<unknown>>;
 }
 
-const mostLoaded = 4;
-
 export class LoadedModels {
   private readonly retiring = new Set<Promise<void>>();
-  private readonly slots = new LRUCache<string, Slot>({
-    max: mostLoaded,
-    dispose: (slot) => track(this.retiring, retire(slot)),
-  });
+  private readonly slots: LRUCache<string, Slot>;
 
   /** `unsaved` is a model that is not in the database, such as one under evaluation. */
   constructor(
     private readonly db: Database,
     private readonly live: LiveCatalog,
     private readonly unsaved?: ModelSource,
-  ) {}
+  ) {
+    this.slots = new LRUCache({
+      max: db.limits.loadedModels,
+      dispose: (slot) => track(this.retiring, retire(slot)),
+    });
+  }
 
   /** With no ID it takes the active model, and `work` gets undefined if there is none. */
   async use<Result>(

@@ -1,6 +1,7 @@
 // Ranks items by their events, each of which counts half as much after 14 days.
 
 import type { Database } from "../catalog/database.js";
+import { EventTypes } from "../catalog/event-types.js";
 import { type Activity, type EventsHead, readActivity } from "../catalog/histories.js";
 import type { ItemIndex } from "../constraints/item-index.js";
 import type { ScoredItem } from "../engine/best-items.js";
@@ -19,18 +20,22 @@ export class Popularity {
   private latestSeconds = -Infinity;
   private position: number;
   private head: EventsHead = { lastEventNumber: 0, erasures: 0 };
+  /** Those that the weights go by, and the latest. */
+  private eventTypes?: EventTypes;
+  private wantedTypes = new EventTypes();
   private reading?: Promise<void>;
 
   constructor(private readonly items: ItemIndex) {
     this.position = items.position;
   }
 
-  async follow(db: Database, head: EventsHead): Promise<void> {
+  async follow(db: Database, head: EventsHead, eventTypes: EventTypes): Promise<void> {
     const isBehind = ({ erasures, lastEventNumber }: EventsHead): boolean =>
       erasures === head.erasures
         ? lastEventNumber < head.lastEventNumber
         : erasures < head.erasures;
-    while (isBehind(this.head)) {
+    this.wantedTypes = eventTypes;
+    while (isBehind(this.head) || this.eventTypes !== this.wantedTypes) {
       this.reading ??= this.read(db, head).finally(() => {
         this.reading = undefined;
       });
@@ -62,11 +67,13 @@ export class Popularity {
       .map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
   }
 
-  /** What an erased user added is not known any more, so then all is counted again. */
-  private async read(db: Database, head: EventsHead): Promise<void> {
-    const isAfresh = head.erasures !== this.head.erasures;
+  /** What an erased user added is not known any more, so then all is counted again. Likewise with new weights. */
+  private async read(db: Database, given: EventsHead): Promise<void> {
+    const { wantedTypes } = this;
+    const head = { ...given, erasures: Math.max(given.erasures, this.head.erasures) };
+    const isAfresh = head.erasures !== this.head.erasures || wantedTypes !== this.eventTypes;
     const after = isAfresh ? 0 : this.head.lastEventNumber;
-    const activity = await readActivity(db, {
+    const activity = await readActivity(db, wantedTypes, {
       after,
       last: head.lastEventNumber,
       take: mostEventsRead,
@@ -77,7 +84,7 @@ export class Popularity {
       this.latestSeconds = -Infinity;
     }
     this.add(activity);
-    this.head = head;
+    [this.head, this.eventTypes] = [head, wantedTypes];
   }
 
   /** Those that have a weight, and those that should. */

@@ -6,23 +6,21 @@ import { readSigningSecret } from "../catalog/keys.js";
 import type { Model } from "../catalog/models.js";
 import { fixedSize } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
-import type { Entry, RankQuery } from "../models/ranker.js";
 import { batchLoader } from "./batching.js";
 import { findInfluences, type Influence } from "./because.js";
 import { FeedCursors } from "./cursor.js";
-import { EventDetails } from "./event-details.js";
-import { type FeedState, feedState } from "./feed-state.js";
+import { detailsOf, feedState } from "./feed-state.js";
 import { LiveCatalog, type Reading } from "./live-catalog.js";
 import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-models.js";
+import type { Arrange, OpenFeed, PageEntry } from "./open-feed.js";
 import { Popularity } from "./popularity.js";
 import type { BatchRanking, RankTask } from "./rank-batches.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "./request.js";
 import { TitleSearch } from "./title-search.js";
 
 export interface Page {
-  /** The model's, and after them any that are by popularity. */
-  entries: Entry[];
-  /** Missing if no model was asked. */
+  entries: PageEntry[];
+  /** The first that was asked for. Missing if no model was. */
   ranking?: BatchRanking & Pick<RankTask, "query" | "options"> & { model: Model };
   /** How many items the earlier pages held. */
   offset: number;
@@ -51,34 +49,38 @@ class Stopwatch {
   }
 }
 
+/** What a request comes to. It is made once the catalog is up to date, since it may depend on a placement. */
+export interface Plan {
+  request: PageRequest;
+  arrange?: Arrange;
+}
+
 export interface RecommenderOptions {
-  /** The time that NOW stands for, in milliseconds since 1970. */
-  clock?: () => number;
   unsaved?: ModelSource;
   /** False lifts enforced sets and blocks, which only an evaluation may want. */
   isEnforced?: boolean;
 }
 
+type Work<Result> = (reading: Reading, plan: Plan, model?: LoadedModel) => Promise<Result>;
+
 export class Recommender {
   readonly items = batchLoader<number, Item | undefined>((numbers) => this.loadItems(numbers));
   readonly titles: TitleSearch;
   private readonly popularity: Popularity;
-  private readonly eventDetails: EventDetails;
 
   private constructor(
     private readonly db: Database,
     readonly live: LiveCatalog,
     readonly models: LoadedModels,
-    private readonly signingSecret: string,
+    readonly signingSecret: string,
     private readonly isEnforced?: boolean,
   ) {
-    this.eventDetails = new EventDetails(db, live.constraints.items);
     this.titles = new TitleSearch(live.constraints);
     this.popularity = new Popularity(live.constraints.items);
   }
 
   static async open(db: Database, options: RecommenderOptions = {}): Promise<Recommender> {
-    const live = await LiveCatalog.load(db, options.clock);
+    const live = await LiveCatalog.load(db);
     const models = new LoadedModels(db, live, options.unsaved);
     return new Recommender(db, live, models, await readSigningSecret(db), options.isEnforced);
   }
@@ -98,33 +100,39 @@ export class Recommender {
   }
 
   /** A page with its items. One that is deleted meanwhile is replaced, by ranking again. */
-  recommend(request: PageRequest): Promise<ServedPage> {
+  recommend(request: PageRequest, planOf?: () => Plan): Promise<ServedPage> {
     const watch = new Stopwatch();
-    return this.withModel(request, async (first, model) => {
-      for (let reading = first; ; reading = await this.live.read(request.userId ?? undefined)) {
+    const serve: Work<ServedPage> = async (first, firstPlan, model) => {
+      for (let [reading, plan] = [first, firstPlan]; ; ) {
         watch.lap("history");
-        const page = await this.page(request, reading, model, watch);
+        const page = await this.page(request, plan, reading, model, watch);
         watch.lap("rank");
         const items = await Promise.all(page.entries.map(({ item }) => this.items.load(item)));
         watch.lap("load");
         const isListed = (item?: Item): item is Item => item?.parentNumber === null;
         if (items.every(isListed)) return { ...page, items, stagesMs: watch.stagesMs };
+        reading = await this.live.read(request.userId ?? undefined);
+        plan = planOf?.() ?? plan;
       }
-    });
+    };
+    return this.withModel(request, serve, planOf);
   }
 
   rank(request: PageRequest): Promise<Page> {
-    return this.withModel(request, (reading, model) => this.page(request, reading, model));
+    return this.withModel(request, (reading, plan, model) =>
+      this.page(request, plan, reading, model),
+    );
   }
 
-  /** For each of the model's entries. */
-  async influences({ ranking }: Page): Promise<Influence[][]> {
-    if (!ranking) return [];
-    const items = ranking.entries.map(({ item }) => item);
+  /** By item, for those that the model chose. */
+  async influences({ ranking, entries }: Page): Promise<Map<number, Influence[]>> {
+    const items = entries.filter(({ source }) => source === "MODEL").map(({ item }) => item);
+    if (!ranking || items.length === 0) return new Map();
     return this.models.use(ranking.model.id, async (loaded) => {
       const model = loaded as LoadedModel;
       await model.follow();
-      return findInfluences(model.threads, items, ranking.query, ranking.options);
+      const found = await findInfluences(model.threads, items, ranking.query, ranking.options);
+      return new Map(items.map((item, at) => [item, found[at]]));
     });
   }
 
@@ -134,58 +142,95 @@ export class Recommender {
 
   private async withModel<Result>(
     request: PageRequest,
-    work: (reading: Reading, model?: LoadedModel) => Promise<Result>,
+    work: Work<Result>,
+    planOf = (): Plan => ({ request }),
   ): Promise<Result> {
     checkFirst(request.first, this.db.limits);
     const reading = await this.live.read(request.userId ?? undefined);
-    return this.models.use(request.options?.model, (model) => work(reading, model));
+    const plan = planOf();
+    return this.models.use(plan.request.options?.model, (model) => work(reading, plan, model));
   }
 
   private async page(
-    request: PageRequest,
+    given: PageRequest,
+    { request, arrange }: Plan,
     reading: Reading,
     model?: LoadedModel,
     watch?: Stopwatch,
   ): Promise<Page> {
     const { db, live } = this;
-    const cursors = new FeedCursors(this.signingSecret, request);
+    // By what the caller gave, so that a feed goes on after its placement has changed.
+    const cursors = new FeedCursors(this.signingSecret, given);
     const shown = request.after == null ? [] : cursors.read(request.after);
     checkLimit("The next item's rank", shown.length + 1, db.limits, "feedDepth");
     const room = db.limits.feedDepth - shown.length;
     const options = rankOptionsOf(request, Math.min(request.first, room), db.limits);
 
     while (live.isHalfLoaded) await live.catchUp(0);
-    // No await from here to the counts, so all of them come from one version of the catalog.
-    const state = feedState(live.constraints, request, reading, db.limits, this.isEnforced);
-    const { filter, history, seen, excluded } = state;
-    const eligible = live.constraints.eligible(filter);
-    const masked = new Set([...seen, ...excluded].filter((item) => eligible.items.has(item)));
+    // No await from here into `arrange`, so all of it comes from one version of the catalog.
+    const { constraints } = live;
+    const state = feedState(live, request, reading, db.limits, this.isEnforced);
+    const { filter, history, seen, disliked, excluded } = state;
+    const eligible = constraints.eligible(filter);
+    const masked = new Set(
+      [...seen, ...disliked, ...excluded, ...(request.taken ?? [])].filter((item) =>
+        eligible.items.has(item),
+      ),
+    );
     const total = fixedSize(eligible.items);
     const eligibleCount = total - masked.size;
     for (const item of shown) if (eligible.items.has(item)) masked.add(item);
     const left = total - masked.size;
-
     const size = Math.min(options.count, left);
     watch?.lap("filter");
 
-    let ranking: Page["ranking"];
-    if (model && history.length > 0 && size > 0) {
-      await model.follow();
-      const details = await this.detailsOf(request, state, model.threads.detailCount);
-      const query = { history, details, masked: [...masked] };
-      const task = { eligible, options, query, isAbandoned: request.isAbandoned };
-      ranking = { ...(await model.rankings.load(task)), query, options, model: model.record };
-    }
-    const entries = [...(ranking?.entries ?? [])];
-    // A model leaves out only what it cannot score, such as an item that it has no codes for.
-    if (entries.length < size) {
-      await this.popularity.follow(db, reading);
-      for (const { item } of entries) masked.add(item);
-      entries.push(...this.popularity.best(eligible.items, masked, size - entries.length));
-    }
+    const rankings: Page["ranking"][] = [];
+    const best: OpenFeed["best"] = async (within, hidden, count) => {
+      const wanted = Math.min(count, fixedSize(within.items) - hidden.size);
+      const entries: PageEntry[] = [];
+      if (model && history.length > 0 && wanted > 0) {
+        const place = rankings.push(undefined) - 1;
+        await model.follow();
+        const query = {
+          history,
+          details: detailsOf(request, state, model.threads.detailCount),
+          masked: [...hidden],
+        };
+        const task = {
+          eligible: within,
+          options: { ...options, count },
+          query,
+          isAbandoned: request.isAbandoned,
+        };
+        const ranking = await model.rankings.load(task);
+        rankings[place] = { ...ranking, query, options, model: model.record };
+        for (const entry of ranking.entries) entries.push({ ...entry, source: "MODEL" });
+      }
+      // A model leaves out only what it cannot score, such as an item that it has no codes for.
+      if (entries.length >= wanted) return entries;
+      await this.popularity.follow(db, reading, live.config.eventTypes);
+      const rest = this.popularity.best(
+        within.items,
+        new Set([...hidden, ...entries.map(({ item }) => item)]),
+        wanted - entries.length,
+      );
+      return [...entries, ...rest.map((entry): PageEntry => ({ ...entry, source: "POPULAR" }))];
+    };
+    const entries = await (arrange?.({
+      constraints,
+      filter,
+      eligible,
+      masked,
+      shown,
+      size,
+      best,
+    }) ?? best(eligible, masked, options.count));
     return {
       entries,
-      ranking,
+      ranking: rankings[0] && {
+        ...rankings[0],
+        isExact: rankings.every((ranking) => ranking?.isExact),
+      },
       offset: shown.length,
       eligibleCount,
       hasNextPage: entries.length < Math.min(left, room),
@@ -193,20 +238,6 @@ export class Recommender {
       cursorAt: (index) =>
         cursors.write([...shown, ...entries.slice(0, index + 1).map(({ item }) => item)]),
     };
-  }
-
-  private async detailsOf(
-    { userId, recentDetails }: PageRequest,
-    { history, recentCount }: FeedState,
-    count: number,
-  ): Promise<RankQuery["details"]> {
-    if (count === 0) return undefined;
-    const stored = history.slice(0, history.length - recentCount);
-    if (userId == null || stored.length === 0) return recentDetails;
-    return [
-      ...(await this.eventDetails.of(userId, stored, count)),
-      ...Array(Math.min(recentCount, count)),
-    ];
   }
 
   private async loadItems(numbers: readonly number[]): Promise<(Item | undefined)[]> {

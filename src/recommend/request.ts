@@ -1,5 +1,6 @@
 // What a caller asks for, and the checks that need no catalog.
 
+import type { Token } from "../access/scopes.js";
 import { isRecord } from "../catalog/validation.js";
 import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
@@ -31,11 +32,19 @@ export interface Feed {
   similarTo?: string | null;
   where?: ItemFilter | null;
   options?: RecommendationOptions | null;
+  placement?: string | null;
+  /** A placement's filters, which an item must pass too. */
+  frames?: ItemFilter[];
+  token?: Token;
+  /** True for a caller who may not read private attributes, nor any user's but a token's own. */
+  isRestricted?: boolean;
 }
 
 export interface PageRequest extends Feed {
   first: number;
   after?: string | null;
+  /** What other lists of the same query have shown. */
+  taken?: readonly number[];
   /** An evaluation's: the details of the last recent items, which stand in for stored events. */
   recentDetails?: EventDetail[];
   /** Asked when its turn comes, so that nothing is decoded for a client that has gone. */

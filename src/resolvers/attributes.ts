@@ -31,6 +31,7 @@ export const attributeResolvers: Resolvers = {
       checkFirst(first, db.limits);
       return [...keyColumns.keys()].sort().slice(0, first);
     },
+    private: ({ name }, _, { recommender }) => recommender.live.config.privateNames.has(name),
     count: countHolders,
     commonValues(attribute, { first }, { db }) {
       checkFirst(first, db.limits);

@@ -1,5 +1,6 @@
 // Constraint sets and their history.
 
+import { authorOf } from "../access/scopes.js";
 import {
   countSets,
   deleteSet,
@@ -72,17 +73,26 @@ export const constraintSetResolvers: Resolvers = {
       }
       return payloadOf(
         context,
-        await upsertSet(context.db, id, { ...input, rule }, expectedVersion),
+        await upsertSet(
+          context.db,
+          id,
+          { ...input, rule },
+          expectedVersion,
+          authorOf(context.caller),
+        ),
       );
     },
     updateConstraintSetItems: async (_, { id, ...lists }, context) =>
-      payloadOf(context, await updateSetItems(context.db, id, lists)),
+      payloadOf(context, await updateSetItems(context.db, id, lists, authorOf(context.caller))),
     revertConstraintSet: async (_, { id, version, expectedVersion }, context) =>
-      payloadOf(context, await revertSet(context.db, id, version, expectedVersion)),
+      payloadOf(
+        context,
+        await revertSet(context.db, id, version, expectedVersion, authorOf(context.caller)),
+      ),
     async deleteConstraintSet(_, { id }, context) {
       const { constraintSet, userErrors } = await payloadOf(
         context,
-        await deleteSet(context.db, id),
+        await deleteSet(context.db, id, authorOf(context.caller)),
       );
       return { deletedId: constraintSet?.id, userErrors };
     },

@@ -1,7 +1,12 @@
 // What every resolver is given.
 
+import type { Gate } from "../access/gate.js";
+import type { Caller, Token } from "../access/scopes.js";
+import { type Visibility, visibilityOf } from "../access/visibility.js";
 import type { Database } from "../catalog/database.js";
+import type { Item } from "../catalog/items.js";
 import type { JobQueue } from "../catalog/job-queue.js";
+import type { Storefront } from "../placements/storefront.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
 import type { Loaders } from "./loaders.js";
 
@@ -13,13 +18,65 @@ export interface RequestWatch {
   end(operation: string | undefined, outcome: string): void;
 }
 
-export interface Context {
+/** What all requests share. */
+export interface Parts {
   db: Database;
   recommender: Recommender;
+  storefront: Storefront;
   queue: JobQueue;
+  gate: Gate;
   loaders: Loaders;
+}
+
+export interface Context extends Parts {
   watch: RequestWatch;
-  isAdmin: boolean;
+  /** Undefined only where no field is reached. */
+  caller: Caller;
+  /** Settles once the caller is known to be still good, and fails otherwise. */
+  confirm(): Promise<unknown>;
+  /** Which items the caller may know of. Missing if all. */
+  visibility?(): Promise<Visibility>;
+  /** For each distinctGroup, the items that its lists have taken so far. */
+  groups: Map<string, Promise<number[]>>;
   /** Whether the client has gone. */
   isAbandoned(): boolean;
+}
+
+export function contextOf(
+  parts: Parts,
+  caller: Caller | undefined,
+  watch: RequestWatch,
+  isAbandoned: () => boolean,
+): Context {
+  let confirming: ReturnType<Gate["confirm"]> | undefined;
+  let seeing: Promise<Visibility> | undefined;
+  const confirm = (): ReturnType<Gate["confirm"]> => {
+    confirming ??= parts.gate.confirm(caller);
+    return confirming;
+  };
+  const token = caller?.token;
+  const visibility = (): Promise<Visibility> => {
+    seeing ??= confirm().then((user) =>
+      visibilityOf(parts.recommender.live.constraints, token as Token, user?.attributes),
+    );
+    return seeing;
+  };
+  return {
+    ...parts,
+    watch,
+    caller: caller as Caller,
+    confirm,
+    visibility: token?.where && visibility,
+    groups: new Map(),
+    isAbandoned,
+  };
+}
+
+/** Null for an item that the caller may not know of. */
+export async function ifVisible(
+  { visibility }: Context,
+  loading: Promise<Item | null | undefined>,
+): Promise<Item | null> {
+  const [item, isVisible] = await Promise.all([loading, visibility?.()]);
+  return item && (isVisible?.(item.number) ?? true) ? item : null;
 }

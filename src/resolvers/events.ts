@@ -1,9 +1,12 @@
 // Events.
 
+import { hash } from "node:crypto";
 import { z } from "zod";
+import { userFor } from "../access/scopes.js";
 import { recordEvents } from "../catalog/events.js";
 import { paginate } from "./connection.js";
-import type { Resolvers } from "./generated/schema.js";
+import { type Context, ifVisible } from "./context.js";
+import type { EventInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 const eventKey = z.object({
@@ -11,15 +14,32 @@ const eventKey = z.object({
   number: z.string().regex(/^\d{1,18}$/),
 });
 
+export async function recordEventsAs(
+  context: Context,
+  events: EventInput[],
+  atomic = false,
+): Promise<ResolversParentTypes["RecordEventsPayload"]> {
+  const { db, caller } = context;
+  const tooMany = tooManyRows(context, "events", events);
+  if (tooMany) return refusal(context, tooMany);
+  const rows = events.map((event) => {
+    const row = {
+      ...event,
+      type: event.type ?? "view",
+      userId: userFor(caller, event.userId) as string,
+    };
+    if (!caller.token) return row;
+    // Its IDs are its user's own, so that it cannot take one that another's event will need.
+    const id = event.id && hash("sha256", JSON.stringify([row.userId, event.id]), "base64url");
+    return { ...row, id };
+  });
+  const { changed: count, problems } = await recordEvents(db, rows, { atomic });
+  return { count, userErrors: userErrorsOf(problems, "events") };
+}
+
 export const eventResolvers: Resolvers = {
   Mutation: {
-    async recordEvents(_, { events, atomic }, context) {
-      const tooMany = tooManyRows(context, "events", events);
-      if (tooMany) return refusal(context, tooMany);
-      const rows = events.map((event) => ({ ...event, type: event.type ?? "view" }));
-      const { changed: count, problems } = await recordEvents(context.db, rows, { atomic });
-      return { count, userErrors: userErrorsOf(problems, "events") };
-    },
+    recordEvents: (_, { events, atomic }, context) => recordEventsAs(context, events, atomic),
   },
   User: {
     events: ({ id: userId }, page, { db, loaders }) =>
@@ -34,5 +54,7 @@ export const eventResolvers: Resolvers = {
         count: () => loaders.eventCount.load(userId),
       }),
   },
-  Event: { item: ({ itemId }, _, { loaders }) => loaders.item.load(itemId) },
+  Event: {
+    item: ({ itemId }, _, context) => ifVisible(context, context.loaders.item.load(itemId)),
+  },
 };

@@ -1,13 +1,15 @@
 // Items and their variants.
 
 import { z } from "zod";
+import { has } from "../access/scopes.js";
+import type { Attributes } from "../catalog/inputs.js";
 import { deleteItems, type Item, upsertItems } from "../catalog/items.js";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Bitmap, numbersAfter } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
 import { filterOf, type ItemFilter } from "../recommend/request.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
-import type { Context } from "./context.js";
+import { type Context, ifVisible } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
 import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
@@ -72,9 +74,15 @@ async function pageOfMatches(
   });
 }
 
+function readable({ attributes }: Item, { caller, recommender }: Context): Attributes {
+  const { privateNames } = recommender.live.config;
+  if (privateNames.size === 0 || has(caller, "READ")) return attributes;
+  return Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name)));
+}
+
 export const itemResolvers: Resolvers = {
   Query: {
-    item: (_, { id }, { loaders }) => loaders.item.load(id),
+    item: (_, { id }, context) => ifVisible(context, context.loaders.item.load(id)),
     async items(_, { where, search, ...page }, context) {
       checkLimit("The length of search", search?.length ?? 0, context.db.limits, "textLength");
       const members = await matchingItems(context, where);
@@ -102,14 +110,22 @@ export const itemResolvers: Resolvers = {
     },
   },
   Item: {
-    attribute: ({ attributes }, { name }) =>
-      Object.hasOwn(attributes, name) ? attributes[name] : null,
+    attributes: (item, _, context) => readable(item, context),
+    attribute(item, { name }, context) {
+      const attributes = readable(item, context);
+      return Object.hasOwn(attributes, name) ? attributes[name] : null;
+    },
     parent: async ({ parentNumber }, _, { recommender }) =>
       parentNumber === null ? null : ((await recommender.items.load(parentNumber)) ?? null),
     async variants({ number }, page, context) {
       const { live } = context.recommender;
       await live.read();
-      return pageOfItems(context, page, new Bitmap(live.constraints.items.variantsOf(number)));
+      const isVisible = (await context.visibility?.()) ?? ((): boolean => true);
+      return pageOfItems(
+        context,
+        page,
+        new Bitmap(live.constraints.items.variantsOf(number).filter(isVisible)),
+      );
     },
     async semanticId({ number, parentNumber }, { model: modelId }, { recommender }) {
       await recommender.live.read();

@@ -9,6 +9,7 @@ import { countEvents, type Event, type EventPage, listEvents } from "../catalog/
 import { findItems, type Item } from "../catalog/items.js";
 import { findJobs, type Job } from "../catalog/jobs.js";
 import { findModels, type Model } from "../catalog/models.js";
+import { findPlacements, type Placement } from "../catalog/placements.js";
 import { readLists, type SetLists } from "../catalog/set-entries.js";
 import { listRevisions, type RevisionPage, type SetRevision } from "../catalog/set-revisions.js";
 import { findUsers, type User } from "../catalog/users.js";
@@ -20,6 +21,7 @@ export interface Loaders {
   set: DataLoader<string, ConstraintSet | null>;
   model: DataLoader<string, Model | null>;
   job: DataLoader<string, Job | null>;
+  placement: DataLoader<string, Placement | null>;
   events: DataLoader<EventPage, Event[]>;
   eventCount: DataLoader<string, number>;
   setLists: DataLoader<{ setId: string; catalogVersion?: bigint }, SetLists>;
@@ -47,6 +49,10 @@ export function createLoaders(db: Database): Loaders {
     set: byId(findSets, ({ id }) => id),
     model: byId(findModels, ({ id }) => id),
     job: byId(findJobs, ({ id }) => id),
+    placement: byId(
+      ({ prisma }, ids) => findPlacements(prisma, ids),
+      ({ id }) => id,
+    ),
     events: batched(listEvents),
     eventCount: batched(countEvents),
     setLists: batched(({ prisma }, sets) => readLists(prisma, sets)),

@@ -1,14 +1,17 @@
 // Recommendations, and the reasons why an item is not among them.
 
-import { randomUUID } from "node:crypto";
+import { has, userFor } from "../access/scopes.js";
 import type { Item } from "../catalog/items.js";
 import { requireModel } from "../catalog/models.js";
+import { AccessError } from "../errors.js";
+import { planOf } from "../placements/plan.js";
+import type { StorefrontPage } from "../placements/storefront.js";
 import type { Influence } from "../recommend/because.js";
 import { explainItem } from "../recommend/explain.js";
 import { interestsOf } from "../recommend/interests.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
 import { pageInfoOf } from "./connection.js";
-import type { Context } from "./context.js";
+import { type Context, ifVisible } from "./context.js";
 import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 
 export interface LazyEdge {
@@ -18,34 +21,79 @@ export interface LazyEdge {
   rank: number;
   score: number;
   query?: string;
+  quota?: string;
   source: RecommendationSource;
 }
 
-async function recommend(
-  { recommender, isAbandoned, watch }: Context,
-  request: PageRequest,
+export type ListArguments = Pick<
+  PageRequest,
+  "userId" | "recentItemIds" | "similarTo" | "placement" | "where" | "options" | "first" | "after"
+> & {
+  distinctGroup?: string | null;
+  preview?: boolean;
+};
+
+function serve(
+  context: Context,
+  { distinctGroup, preview = false, ...given }: ListArguments,
+): Promise<StorefrontPage> {
+  const { storefront, caller, groups, isAbandoned } = context;
+  const { includeSeen, ...decoding } = given.options ?? {};
+  if (caller.token && Object.values(decoding).some((value) => value != null))
+    throw new AccessError(
+      "FORBIDDEN",
+      "A user token has no say in the model or its decoding. Of options it may give only includeSeen.",
+    );
+  const isRestricted = !has(caller, "READ");
+  if (preview && isRestricted)
+    throw new AccessError("FORBIDDEN", "preview needs a key with the scope READ.");
+  const request = {
+    ...given,
+    userId: userFor(caller, given.userId),
+    token: caller.token,
+    isRestricted,
+    isAbandoned,
+  };
+  const start = (taken?: number[]): Promise<StorefrontPage> =>
+    storefront.serve({ ...request, taken }, { isPreview: preview, allowed: context.confirm() });
+  if (distinctGroup == null) return start();
+  const earlier = groups.get(distinctGroup) ?? Promise.resolve([]);
+  const serving = earlier.then(start);
+  const own = serving.then(
+    ({ entries }) => entries.map(({ item }) => item),
+    () => [],
+  );
+  groups.set(
+    distinctGroup,
+    Promise.all([earlier, own]).then((lists) => lists.flat()),
+  );
+  return serving;
+}
+
+export async function recommend(
+  context: Context,
+  request: ListArguments,
 ): Promise<ResolversParentTypes["RecommendationConnection"]> {
-  const page = await recommender.recommend({ ...request, isAbandoned });
-  watch.notePage(page, request.first);
+  const page = await serve(context, request);
+  context.watch.notePage(page, request.first);
   const { ranking, stagesMs } = page;
-  let influences: Promise<Influence[][]> | undefined;
+  let influences: Promise<Map<number, Influence[]>> | undefined;
   return {
     nodes: page.items,
-    edges: page.entries.map(({ score, query }, index) => ({
+    edges: page.entries.map(({ item, ...entry }, index) => ({
+      ...entry,
       node: page.items[index],
       cursor: () => page.cursorAt(index),
       async influences(): Promise<Influence[]> {
-        influences ??= recommender.influences(page);
-        return (await influences)[index] ?? [];
+        influences ??= context.recommender.influences(page);
+        return (await influences).get(item) ?? [];
       },
       rank: page.offset + index + 1,
-      score,
-      query,
-      source: index < (ranking?.entries.length ?? 0) ? "MODEL" : "POPULAR",
     })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
     eligibleCount: page.eligibleCount,
-    requestId: randomUUID(),
+    requestId: page.requestId,
+    arm: page.arm,
     model: ranking?.model,
     decoding: ranking && {
       strategy: ranking.beamWidth === undefined ? "EXHAUSTIVE" : "BEAM",
@@ -70,7 +118,10 @@ export const recommendationResolvers: Resolvers = {
       // They change no answer here, but a mistake in them would fail the request being explained.
       rankOptionsOf(feed, 0, db.limits);
       if (feed.options?.model != null) await requireModel(db, feed.options.model);
-      const reasons = await explainItem(recommender.live, id, feed, db.limits);
+      const { live } = recommender;
+      const reading = await live.read(feed.userId ?? undefined);
+      const { request } = planOf(live.config, { ...feed, first: 0 }, db.clock());
+      const reasons = explainItem(live, id, request, reading, db.limits);
       return { eligible: reasons.length === 0, reasons };
     },
   },
@@ -83,10 +134,13 @@ export const recommendationResolvers: Resolvers = {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
   },
   RecommendationEdge: {
-    async because({ influences }, { first }, { recommender, db }) {
+    async because({ influences }, { first }, context) {
+      const { recommender, db } = context;
       checkFirst(first, db.limits);
       const top = (await influences()).slice(0, first);
-      const items = await Promise.all(top.map(({ item }) => recommender.items.load(item)));
+      const items = await Promise.all(
+        top.map(({ item }) => ifVisible(context, recommender.items.load(item))),
+      );
       return items.flatMap((item, at) => (item ? { item, weight: top[at].weight } : []));
     },
   },

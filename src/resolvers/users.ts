@@ -1,13 +1,15 @@
 // Users.
 
-import { countUsers, deleteUser, listUsers, upsertUsers } from "../catalog/users.js";
+import { userFor } from "../access/scopes.js";
+import { deleteUser, mergeUsers } from "../catalog/erasures.js";
+import { countUsers, listUsers, upsertUsers } from "../catalog/users.js";
 import { paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 export const userResolvers: Resolvers = {
   Query: {
-    user: (_, { id }, { loaders }) => loaders.user.load(id),
+    user: (_, { id }, { loaders, caller }) => loaders.user.load(userFor(caller, id) as string),
     users: (_, page, { db }) =>
       paginate(page, db.limits, {
         name: "users",
@@ -23,6 +25,10 @@ export const userResolvers: Resolvers = {
       if (tooMany) return refusal(context, tooMany);
       const { count, problems } = await upsertUsers(context.db, users, { atomic });
       return { count, userErrors: userErrorsOf(problems, "users") };
+    },
+    async mergeUsers(_, { from, into }, { db }) {
+      const { count, problems } = await mergeUsers(db, from, into);
+      return { count, userErrors: userErrorsOf(problems) };
     },
     async deleteUser(_, { id }, { db }) {
       if (await deleteUser(db, id)) return { deletedId: id, userErrors: [] };

@@ -1,23 +1,54 @@
-// Apollo Server, and what a client learns of an error.
+// Apollo Server, for the API and for the subgraph.
 
-import { ApolloServer, type GraphQLRequestContextWillSendResponse } from "@apollo/server";
-import { unwrapResolverError } from "@apollo/server/errors";
+import { ApolloServer, type GraphQLRequestListener } from "@apollo/server";
 import {
   ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginInlineTraceDisabled,
   ApolloServerPluginLandingPageDisabled,
   ApolloServerPluginUsageReportingDisabled,
 } from "@apollo/server/plugin/disabled";
-import { GraphQLError, type GraphQLFormattedError } from "graphql";
-import { outageOf } from "../catalog/storage/failures.js";
-import { RuleError } from "../constraints/rules/rule-error.js";
+import { GraphQLError, type GraphQLSchema } from "graphql";
 import { InputError } from "../errors.js";
-import { log } from "../log.js";
 import type { Context } from "../resolvers/context.js";
-import { createSchema } from "../resolvers/schema.js";
+import { formatError, noteEnd } from "./errors.js";
+import { checkCost } from "./query-cost.js";
 
-export async function startApollo(): Promise<ApolloServer<Context>> {
+const listener: GraphQLRequestListener<Context> = {
+  async didResolveOperation({
+    schema,
+    document,
+    operation,
+    request: { variables },
+    contextValue: { caller, db },
+  }) {
+    try {
+      if (operation) checkCost({ schema, document, operation, variables }, caller, db.limits);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new GraphQLError(error.message, {
+        extensions: { code: "BAD_USER_INPUT", http: { status: 400 } },
+      });
+    }
+  },
+  async willSendResponse({
+    contextValue: { watch },
+    operationName,
+    errors = [],
+    response: { body },
+  }) {
+    noteEnd(
+      watch,
+      operationName,
+      errors,
+      (body.kind === "single" && body.singleResult.errors) || [],
+    );
+  },
+};
+
+/** Automatic persisted queries and the prevention of CSRF are on, as they are by default. */
+export async function startApollo(schema: GraphQLSchema): Promise<ApolloServer<Context>> {
   const apollo = new ApolloServer<Context>({
-    schema: createSchema(),
+    schema,
     introspection: true,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
@@ -25,39 +56,12 @@ export async function startApollo(): Promise<ApolloServer<Context>> {
     plugins: [
       // No answer may be cached, and this plugin would wrap every field to find that out.
       ApolloServerPluginCacheControlDisabled(),
+      ApolloServerPluginInlineTraceDisabled(),
       ApolloServerPluginLandingPageDisabled(),
       ApolloServerPluginUsageReportingDisabled(),
-      { requestDidStart: async () => ({ willSendResponse: async (request) => noteEnd(request) }) },
+      { requestDidStart: async () => listener },
     ],
   });
   await apollo.start();
   return apollo;
-}
-
-function formatError(formatted: GraphQLFormattedError, error: unknown): GraphQLFormattedError {
-  const cause = unwrapResolverError(error);
-  if (cause instanceof InputError) {
-    const place = cause instanceof RuleError && { line: cause.line, column: cause.column };
-    return { ...formatted, extensions: { code: "BAD_USER_INPUT", ...place } };
-  }
-  if (cause instanceof GraphQLError) return formatted;
-  const outage = outageOf(cause);
-  if (outage) return { ...formatted, message: outage.message, extensions: { code: "UNAVAILABLE" } };
-  return { ...formatted, message: "The server failed to answer. Its log has the cause." };
-}
-
-function noteEnd({
-  contextValue: { watch },
-  operationName,
-  errors = [],
-  response: { body },
-}: GraphQLRequestContextWillSendResponse<Context>): void {
-  const shown = body.kind === "single" ? (body.singleResult.errors ?? []) : [];
-  const fault = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
-  if (fault >= 0)
-    log.error(
-      { requestId: watch.requestId, err: unwrapResolverError(errors[fault]) },
-      "A request met a fault",
-    );
-  watch.end(operationName ?? undefined, String(shown[0]?.extensions?.code ?? "OK"));
 }

@@ -1,37 +1,39 @@
 // Failures outside GraphQL, which a client gets in GraphQL's shape all the same.
 
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
-import { outageOf } from "../catalog/storage/failures.js";
-import { InputError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
 import { log } from "../log.js";
+import { explain, faultMessage } from "./errors.js";
 
-const codes: Record<number, string> = {
-  401: "UNAUTHENTICATED",
-  500: "INTERNAL_SERVER_ERROR",
-  503: "UNAVAILABLE",
+const statuses: Record<string, number> = {
+  BAD_USER_INPUT: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  RATE_LIMITED: 429,
+  UNAVAILABLE: 503,
 };
-
-export function httpError(statusCode: number, message: string): Error {
-  return Object.assign(new Error(message), { statusCode });
-}
 
 export function errorHandler(
   limits: Limits,
 ): (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => void {
   return (error, request, reply) => {
-    const outage = outageOf(error);
-    const status = outage ? 503 : error instanceof InputError ? 400 : (error.statusCode ?? 500);
-    let { message } = outage ?? error;
+    const known = explain(error);
+    const status = known ? statuses[known.extensions.code as string] : (error.statusCode ?? 500);
+    const shown: { message: string; extensions: Record<string, unknown> } = known ?? {
+      message: error.message,
+      extensions: { code: "BAD_REQUEST" },
+    };
     if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE")
-      message = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
-    if (status === 500) {
+      shown.message = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
+    if (!known && status >= 500) {
       log.error({ requestId: request.id, err: error }, "A request met a fault");
-      message = "The server failed to answer. Its log has the cause.";
+      Object.assign(shown, {
+        message: faultMessage,
+        extensions: { code: "INTERNAL_SERVER_ERROR" },
+      });
     }
-    if (status === 503) reply.header("Retry-After", 1);
-    reply
-      .code(status)
-      .send({ errors: [{ message, extensions: { code: codes[status] ?? "BAD_REQUEST" } }] });
+    if (status === 503 || status === 429)
+      reply.header("Retry-After", shown.extensions.retryAfterSeconds ?? 1);
+    reply.code(status).send({ errors: [shown] });
   };
 }

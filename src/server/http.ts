@@ -5,15 +5,15 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
-import { fastifyApolloHandler } from "@as-integrations/fastify";
+import cors from "@fastify/cors";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
-import { InputError } from "../errors.js";
-import { fieldsOf, type Kind } from "../import/fields.js";
-import { type Limits, limitVariable } from "../limits.js";
-import { Admission } from "./admission.js";
-import { renderExplorer } from "./explorer.js";
-import { startApollo } from "./graphql.js";
-import { errorHandler, httpError } from "./http-errors.js";
+import { has, type Scope } from "../access/scopes.js";
+import { AccessError, InputError, UnavailableError } from "../errors.js";
+import type { Kind } from "../import/fields.js";
+import type { Limits } from "../limits.js";
+import { entityNamesIn } from "../resolvers/subgraph.js";
+import { addGraphqlRoutes } from "./graphql-routes.js";
+import { errorHandler } from "./http-errors.js";
 import type { Service } from "./service.js";
 
 export interface Address {
@@ -32,33 +32,31 @@ export interface HttpServer {
 /** A readiness check that hangs has failed. */
 const readyWithinMs = 2_000;
 
-export async function listen(address: Address, limits: Limits): Promise<HttpServer> {
+const importScopes: Record<Kind, Scope> = {
+  items: "WRITE_CATALOG",
+  users: "WRITE_USERS",
+  events: "RECORD_EVENTS",
+};
+
+export async function listen(
+  address: Address,
+  limits: Limits,
+  environment = process.env,
+): Promise<HttpServer> {
   let service: Service | undefined;
   let isClosing = false;
   const ready = (): Service => {
     if (service) return service;
-    throw httpError(503, "The server is starting. Try again.");
+    throw new UnavailableError("The server is starting. Try again.");
   };
-  const readyForAdmin = ({ headers }: FastifyRequest): Service => {
-    if (ready().isAdmin(headers.authorization)) return ready();
-    throw httpError(
-      401,
-      'The key is missing or wrong. Send the admin key in the header "Authorization: Bearer KEY".',
-    );
+  const readyFor = async ({ headers }: FastifyRequest, ...scopes: Scope[]): Promise<Service> => {
+    const caller = await ready().gate.identify(headers.authorization);
+    await ready().gate.confirm(caller);
+    if (scopes.every((scope) => caller && has(caller, scope))) return ready();
+    throw new AccessError("FORBIDDEN", `This needs a key with the scope ${scopes.join(" and ")}.`);
   };
-  const apollo = await startApollo();
-  const graphql = fastifyApolloHandler(apollo, {
-    context: async ({ id, headers }, { raw }) => ({
-      ...ready().contextFor(id, headers),
-      isAbandoned: () => raw.destroyed,
-    }),
-  });
+  const [origin, entities] = [originsIn(environment), entityNamesIn(environment)];
 
-  const admission = new Admission(limits.requestsInFlight);
-  const busy = httpError(
-    503,
-    `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`,
-  );
   // A request on a connection that is open already is answered, also while the server closes.
   const app = Fastify({
     bodyLimit: limits.bodyBytes,
@@ -70,6 +68,12 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
     reply.header("X-Request-Id", request.id);
     if (isClosing) reply.header("Connection", "close");
     done();
+  });
+  await app.register(cors, {
+    origin,
+    methods: ["GET", "POST"],
+    exposedHeaders: ["Retry-After", "X-Request-Id"],
+    maxAge: 600,
   });
   app.get("/", (_, reply) => reply.redirect("/graphql"));
   app.get("/healthz", async (_, reply) =>
@@ -83,37 +87,27 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
       (await Promise.race([service?.isReady(), setTimeout(readyWithinMs, false, { ref: false })]));
     return reply.code(isReady ? 200 : 503).send({ status: isReady ? "ready" : "not ready" });
   });
-  app.get("/metrics", async (request, reply) =>
-    reply.type("text/plain; version=0.0.4").send(await readyForAdmin(request).metrics.text()),
-  );
+  app.get("/metrics", async (request, reply) => {
+    const { metrics } = await readyFor(request, "READ");
+    return reply.type("text/plain; version=0.0.4").send(await metrics.text());
+  });
   app.register(async (files) => {
     // The body is left unread, whatever its type, until the key has been checked.
     files.removeAllContentTypeParsers();
     files.addContentTypeParser("*", (_request, _body, done) => done(null));
-    for (const kind of Object.keys(fieldsOf) as Kind[])
-      files.post(`/import/${kind}`, (request, reply) =>
-        readyForAdmin(request).uploads.receive(kind, request, reply),
+    for (const [kind, scope] of Object.entries(importScopes)) {
+      // With READ, since the report tells what is stored, and since a key for events alone may be in a browser.
+      files.post(`/import/${kind}`, async (request, reply) =>
+        (await readyFor(request, scope, "READ")).uploads.receive(kind as Kind, request, reply),
       );
+    }
   });
-  app.route({
-    url: "/graphql",
-    method: ["GET", "POST"],
-    onRequest: (request, reply, done) => done(admission.enter(request, reply) ? undefined : busy),
-    async preHandler({ method, headers }, reply) {
-      const { explorer } = ready();
-      if (method !== "GET" || !headers.accept?.includes("text/html")) return;
-      return reply.type("text/html; charset=utf-8").send(await renderExplorer(explorer));
-    },
-    handler(request, reply) {
-      return admission.keepDuring(request, async () => graphql.call(this, request, reply));
-    },
-  });
+  await addGraphqlRoutes(app, ready, limits, entities);
 
   const close = async (drainSeconds = 0): Promise<void> => {
     isClosing = true;
     await setTimeout(1000 * drainSeconds);
     await app.close();
-    await apollo.stop();
   };
   const port = await bind(app, address).catch(async (error: Error) => {
     await close();
@@ -127,6 +121,20 @@ export async function listen(address: Address, limits: Limits): Promise<HttpServ
     },
     close,
   };
+}
+
+function originsIn({ ESPALIER_CORS_ORIGINS: list = "" }: NodeJS.ProcessEnv): string[] | "*" {
+  if (list.trim() === "*") return "*";
+  return list
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((given) => {
+      if (/^https?:\/\/[^/*]+\/?$/i.test(given) && URL.canParse(given))
+        return new URL(given).origin;
+      throw new InputError(
+        `ESPALIER_CORS_ORIGINS has "${given}". Give origins such as https://shop.example, with commas, or * for all.`,
+      );
+    });
 }
 
 /** The caller's own, if it is safe to write into a header and a log. */

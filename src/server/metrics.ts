@@ -60,9 +60,8 @@ export class Metrics {
       this.stages.observe({ stage }, elapsedMs / 1000);
     if (ranking) this.batches.observe(ranking.batchSize);
     if (first > 0) this.fill.observe(entries.length / first);
-    const ranked = ranking?.entries.length ?? 0;
-    this.items.inc({ source: "MODEL" }, ranked);
-    this.items.inc({ source: "POPULAR" }, entries.length - ranked);
+    for (const source of ["MODEL", "POPULAR", "PINNED"])
+      this.items.inc({ source }, entries.filter((entry) => entry.source === source).length);
   }
 
   async text(): Promise<string> {

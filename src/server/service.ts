@@ -1,11 +1,16 @@
 // All that stands between a database and a request.
 
 import type { IncomingHttpHeaders } from "node:http";
-import { openAdminKey } from "../access/admin-key.js";
+import { Gate } from "../access/gate.js";
+import { openAdminKey } from "../access/keys.js";
+import type { Caller } from "../access/scopes.js";
+import { Tokens } from "../access/tokens.js";
 import type { Database } from "../catalog/database.js";
 import { type Duties, startDuties } from "../jobs/duties.js";
+import type { Limits } from "../limits.js";
+import { Storefront } from "../placements/storefront.js";
 import { Recommender } from "../recommend/recommender.js";
-import type { Context } from "../resolvers/context.js";
+import { type Context, contextOf } from "../resolvers/context.js";
 import { createLoaders } from "../resolvers/loaders.js";
 import type { ExplorerOptions } from "./explorer.js";
 import type { Metrics } from "./metrics.js";
@@ -15,7 +20,6 @@ import { Uploads } from "./uploads.js";
 export interface ServiceOptions {
   /** If missing, the one that the database has, or a new one. */
   adminKey?: string;
-  clock?: () => number;
   explorer?: ExplorerOptions;
   /** With the embedded database it always does. */
   runsJobs?: boolean;
@@ -29,8 +33,13 @@ export interface Service {
   explorer: ExplorerOptions;
   metrics: Metrics;
   uploads: Uploads;
-  isAdmin(authorization: string | undefined): boolean;
-  contextFor(requestId: string, headers: IncomingHttpHeaders): Omit<Context, "isAbandoned">;
+  gate: Gate;
+  limits: Limits;
+  contextFor(
+    caller: Caller | undefined,
+    request: { id: string; headers: IncomingHttpHeaders },
+    isAbandoned: () => boolean,
+  ): Context;
   /** False if requests would fail. */
   isReady(): Promise<boolean>;
   /** True if only a restart can help. */
@@ -39,7 +48,8 @@ export interface Service {
 }
 
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
-  const recommender = await Recommender.open(db, { clock: options.clock });
+  const recommender = await Recommender.open(db);
+  const storefront = new Storefront(db, recommender);
   const { live } = recommender;
   const loaders = createLoaders(db);
   const observer = await Observer.open(recommender);
@@ -55,27 +65,25 @@ export async function openService(db: Database, options: ServiceOptions): Promis
     const runsJobs = options.runsJobs || "folder" in db.location;
     duties = await startDuties(db, {
       recommender,
+      storefront,
       runsJobs,
       keepEventsDays: options.keepEventsDays,
     });
     const { queue } = duties;
     // Last, so that no failure comes between making a key and showing it.
     const key = await openAdminKey(db, options.adminKey);
+    const gate = new Gate(db, live, new Tokens(recommender.signingSecret), key.hash);
+    const parts = { db, recommender, storefront, queue, gate, loaders };
     return {
       madeKey: key.made,
       hasModel: live.activeModelId !== null,
       explorer: options.explorer ?? {},
       metrics: observer.metrics,
       uploads: new Uploads(db),
-      isAdmin: key.accepts,
-      contextFor: (requestId, headers) => ({
-        db,
-        recommender,
-        queue,
-        loaders,
-        watch: observer.watch(requestId, headers),
-        isAdmin: key.accepts(headers.authorization),
-      }),
+      gate,
+      limits: db.limits,
+      contextFor: (caller, { id, headers }, isAbandoned) =>
+        contextOf(parts, caller, observer.watch(id, headers), isAbandoned),
       isReady: () =>
         live
           .read()

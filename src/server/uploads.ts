@@ -11,14 +11,13 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Database } from "../catalog/database.js";
 import { outageOf } from "../catalog/storage/failures.js";
-import { InputError } from "../errors.js";
+import { InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import type { ImportReport } from "../import/import-file.js";
 import { runInChild } from "../jobs/child.js";
 import { checkLimit } from "../limits.js";
 import { log } from "../log.js";
 import type { TrainingProgress } from "../models/training.js";
-import { httpError } from "./http-errors.js";
 
 /** A line with none of these only keeps the connection open. */
 export interface ImportNews {
@@ -58,9 +57,9 @@ export class Uploads {
 
   async receive(kind: Kind, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const { data: options, error } = optionsShape.safeParse(request.query);
-    if (error) throw httpError(400, z.prettifyError(error));
+    if (error) throw new InputError(z.prettifyError(error));
     if (this.running >= mostAtOnce)
-      throw httpError(503, `The server is running ${mostAtOnce} imports. Try again.`);
+      throw new UnavailableError(`The server is running ${mostAtOnce} imports. Try again.`);
     this.running++;
     const gone = new AbortController();
     reply.raw.once("close", () => gone.abort());

@@ -88,3 +88,107 @@ test.each([1, 2, 3])(
     expect(Math.min(tally.MODEL / 10, tally.POPULAR, tally.laterPages)).toBeGreaterThan(100);
   },
 );
+
+/** The placement holds the feed's filter and options, so the oracle's answer is the same. */
+async function placeAtRandom(shop, feed) {
+  const { dice, oracle, api } = shop;
+  const setIds = [...oracle.sets.keys()];
+  const some = (most, make) => Array.from({ length: Math.floor(dice.between(0, most + 1)) }, make);
+  const eligible = oracle.eligible(feed);
+  const layout = {
+    quotas: setIds.length
+      ? some(2, () => ({
+          constraintSet: dice.pick(setIds),
+          count: dice.pick([1, 2]),
+          every: dice.pick([4, 10]),
+        }))
+      : [],
+    boosts: setIds.length
+      ? some(2, () => ({ constraintSet: dice.pick(setIds), factor: dice.pick([0.2, 5]) }))
+      : [],
+    pins: some(4, (_, at) => ({
+      itemId: dice.pick([...shop.someIds(2), ...eligible.slice(0, 3), "i0"]),
+      position: 1 + 3 * at + dice.pick([0, 1, 2]),
+    })),
+    caps: some(1, () => ({ attribute: "brand", most: dice.pick([1, 3, 20]) })),
+  };
+  const { userErrors } = await api.upsertPlacement("home", {
+    ...layout,
+    where: asSent(feed.where),
+    options: feed.options,
+  });
+  expect(userErrors).toEqual([]);
+  return layout;
+}
+
+test.each([4, 5])(
+  "quotas, pins, boosts and caps break no promise on any page, with seed %i",
+  { timeout: 300_000 },
+  async (seed) => {
+    const shop = new RandomShop(await temporaryDatabase(), new Dice(seed));
+    await shop.open();
+    const { oracle, dice } = shop;
+    const tally = { PINNED: 0, quota: 0, capped: 0, relaxed: 0, laterPages: 0 };
+    for (let round = 0; round < 40; round++) {
+      const feed = shop.someFeed(dice.pick(strategies));
+      const { caps, pins } = await placeAtRandom(shop, feed);
+      for (let [shown, after, hasNextPage] = [[], null, true]; hasNextPage; ) {
+        const first = dice.pick([1, 5, 10, 40, 100]);
+        const page = await shop.api.recommend({
+          userId: feed.userId,
+          recentItemIds: feed.recentItemIds,
+          placement: "home",
+          first,
+          after,
+        });
+        const left = oracle.eligible(feed).filter((id) => !shown.includes(id));
+        expect(
+          page.ids.filter((id) => !left.includes(id)),
+          "forbidden or repeated",
+        ).toEqual([]);
+        expect([page.ids.length, new Set(page.ids).size, page.hasNextPage]).toEqual([
+          ...Array(2).fill(Math.min(first, left.length)),
+          first < left.length,
+        ]);
+
+        const pinned = page.edges
+          .filter(({ source }) => source === "PINNED")
+          .map(({ node }) => node.id);
+        expect(
+          pinned.filter((id) => !pins.some(({ itemId }) => oracle.listedAs(itemId) === id)),
+        ).toEqual([]);
+        for (const { most } of caps) {
+          const brandOf = (id) => oracle.items.get(id).attributes.brand;
+          const countOf = (id) =>
+            brandOf(id) === undefined
+              ? 0
+              : page.ids.filter((other) => brandOf(other) === brandOf(id)).length;
+          const isRelaxed = page.ids.some((id) => countOf(id) > most && !pinned.includes(id));
+          if (isRelaxed)
+            expect(
+              left.filter((id) => !page.ids.includes(id) && countOf(id) < most),
+              "would have fitted the cap",
+            ).toEqual([]);
+          tally[isRelaxed ? "relaxed" : "capped"]++;
+        }
+        tally.PINNED += pinned.length;
+        tally.quota += page.edges.filter(({ quota }) => quota).length;
+        tally.laterPages += shown.length > 0;
+        [shown, after, hasNextPage] = [[...shown, ...page.ids], page.endCursor, page.hasNextPage];
+        shop.hotIds = left.slice(0, 20);
+        await dice.pick([
+          () => shop.editItems(4),
+          () => shop.deleteItems(),
+          () => shop.toggleBlock(),
+          () => shop.editSet(),
+          () => shop.recordEvents(),
+          () => shop.stepClock(),
+        ])();
+      }
+      await shop.api.mutate("deletePlacement", { id: ["ID!", "home"] });
+      await shop.step();
+    }
+    await shop.api.close();
+    expect(Math.min(...Object.values(tally)), JSON.stringify(tally)).toBeGreaterThan(5);
+  },
+);

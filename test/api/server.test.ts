@@ -1,17 +1,11 @@
 import { readFileSync } from "node:fs";
-import {
-  buildSchema,
-  getNamedType,
-  isListType,
-  isNonNullType,
-  isSpecifiedScalarType,
-} from "graphql";
+import { buildSchema, isSpecifiedScalarType } from "graphql";
 import { expect, test, vi } from "vitest";
 import { defaultLimits } from "../../src/limits.js";
 import { log } from "../../src/log.js";
 import { listen } from "../../src/server/http.js";
 import { temporaryDatabase } from "../support/database.js";
-import { apiOf, clients, startServer } from "../support/server.js";
+import { startServer } from "../support/server.js";
 
 const db = await temporaryDatabase();
 const api = await startServer(db);
@@ -29,28 +23,6 @@ test("everything in the schema has a description", () => {
     .flatMap((part) => [part, ...(part.args ?? [])]);
   expect(parts.length).toBeGreaterThan(300);
   expect(parts.filter(({ description }) => !description).map(({ name }) => name)).toEqual([]);
-});
-
-test.each(["", "wrong"])("with the key %j, every query and mutation is refused", async (key) => {
-  const stranger = apiOf(clients["graphql-request"](api.url, key));
-  const example = (type) =>
-    isListType(type.ofType)
-      ? "[]"
-      : ({ ID: '"a"', String: '"a"', Int: "1" }[getNamedType(type).name] ?? "{}");
-  for (const operation of ["query", "mutation"]) {
-    for (const { name, args } of Object.values(schema.getRootType(operation).getFields())) {
-      const given = args
-        .filter(({ type, defaultValue }) => isNonNullType(type) && defaultValue === undefined)
-        .map((arg) => `${arg.name}: ${example(arg.type)}`);
-      const field = given.length > 0 ? `${name}(${given})` : name;
-      expect(await stranger.failure(`${operation} { ${field} { __typename } }`)).toMatch(
-        /^UNAUTHENTICATED: /,
-      );
-    }
-  }
-  expect(await api.ask("{ constraintSets { totalCount } }")).toEqual({
-    constraintSets: { totalCount: 0 },
-  });
 });
 
 test("a server is alive from its start, and ready once it can answer", async () => {

@@ -2,6 +2,8 @@
 
 import { ApolloClient, gql, HttpLink, InMemoryCache } from "@apollo/client";
 import { GraphQLClient } from "graphql-request";
+import { createClient } from "graphql-ws";
+import WebSocket from "ws";
 import { trainModel } from "../../src/recommend/training.js";
 import { listen } from "../../src/server/http.js";
 import { openService } from "../../src/server/service.js";
@@ -30,6 +32,37 @@ export const clients = {
     };
   },
 };
+
+/** Like the clients above, and `subscribe` gives an iterator of such results. */
+export function socketClient(url, key = adminKey) {
+  const client = createClient({
+    url: url.replace("http", "ws"),
+    webSocketImpl: WebSocket,
+    connectionParams: { authorization: `Bearer ${key}` },
+    retryAttempts: 0,
+    lazyCloseTimeout: 60_000,
+  });
+  atEnd(() => client.terminate());
+  const subscribe = (query, variables) => client.iterate({ query, variables });
+  const refusal = (error) => {
+    if (Array.isArray(error)) return { errors: error };
+    return {
+      errors: [
+        {
+          message: error.reason,
+          extensions: { code: error.code === 4403 ? "UNAUTHENTICATED" : error.code },
+        },
+      ],
+    };
+  };
+  async function send(query, variables) {
+    const results = subscribe(query, variables);
+    const result = await results.next().then(({ value }) => value, refusal);
+    await results.return();
+    return result;
+  }
+  return Object.assign(send, { subscribe });
+}
 
 export function apiOf(send) {
   /** The data; any error fails the test. */
@@ -93,6 +126,24 @@ export function apiOf(send) {
       ),
     revertSet: (id, version) =>
       mutate("revertConstraintSet", { id: ["ID!", id], version: ["Int!", version] }, setFields),
+    upsertPlacement: (id, input, expectedVersion) =>
+      mutate(
+        "upsertPlacement",
+        {
+          id: ["ID!", id],
+          input: ["PlacementInput!", input],
+          expectedVersion: ["Int", expectedVersion],
+        },
+        "placement { version }",
+      ),
+    createKey: (scopes, more) =>
+      mutate(
+        "createApiKey",
+        { input: ["ApiKeyInput!", { name: scopes.join(" "), scopes, ...more }] },
+        "secret apiKey { id }",
+      ),
+    createToken: (input) =>
+      mutate("createUserToken", { input: ["UserTokenInput!", input] }, "token"),
     deleteSet: (id) => mutate("deleteConstraintSet", { id: ["ID!", id] }, "deletedId"),
     async recommend(variables) {
       const { recommendations: page } = await ask(recommendations, variables);
@@ -108,19 +159,21 @@ export function apiOf(send) {
 
 export const recommendations = `
   query ($userId: ID, $recentItemIds: [ID!], $where: ItemFilter, $options: RecommendationOptions,
-      $first: Int! = 10, $after: String) {
+      $first: Int! = 10, $after: String, $placement: ID) {
     recommendations(userId: $userId, recentItemIds: $recentItemIds, where: $where,
-        options: $options, first: $first, after: $after) {
+        options: $options, first: $first, after: $after, placement: $placement) {
+      requestId
+      arm
       eligibleCount
       model { id }
       pageInfo { hasNextPage endCursor }
-      edges { rank score source node { id } }
+      edges { rank score source quota node { id } }
     }
   }`;
 
-export async function startServer(db, options = {}) {
-  const http = await listen({ host: "127.0.0.1", port: 0 }, db.limits);
-  const service = await openService(db, { adminKey, ...options });
+export async function startServer(db, { clock, env = {}, ...options } = {}) {
+  const http = await listen({ host: "127.0.0.1", port: 0 }, db.limits, env);
+  const service = await openService(clock ? { ...db, clock } : db, { adminKey, ...options });
   http.serve(service);
   let closing = null;
   const close = () => {
@@ -129,7 +182,8 @@ export async function startServer(db, options = {}) {
   };
   atEnd(close);
   const url = `${http.url}/graphql`;
-  return { url, close, ...apiOf(clients["graphql-request"](url)) };
+  const as = (key) => apiOf(clients["graphql-request"](url, key));
+  return { url, close, as, ...as(adminKey) };
 }
 
 export function trainQuickly(db, { seed = 1, epochs = 1, activate = true } = {}) {

@@ -19,11 +19,20 @@ export const tables = {
   Model: "id",
   ModelChunk: '"modelId", position',
   TrainingSchedule: "id",
+  EventType: "name",
+  Erasure: '"userHash"',
+  MergedUser: '"userId", "guestId"',
+  ApiKey: "id",
+  PrivateAttribute: "name",
+  Placement: "id",
+  PlacementRevision: '"placementId", version',
+  PlacementRequest: "id",
+  Response: '"requestId", type',
   Store: "id",
 };
 
 /** They say what was going on, and hold nothing that a shop put there. */
-export const tablesLeftOut = ["Change", "Job", "Process"];
+export const tablesLeftOut = ["Change", "Job", "Process", "Traffic"];
 
 export const manifestShape = z.object({
   format: z.int(),

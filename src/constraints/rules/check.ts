@@ -2,7 +2,7 @@
 // a type that it has never held, a missing variable or an unknown set.
 
 import type { ValueType } from "../../catalog/attributes.js";
-import { didYouMean } from "../../errors.js";
+import { AccessError, didYouMean } from "../../errors.js";
 import type { AttributeTable } from "../attribute-table.js";
 import { atomsOf, type Cell, typeOfAtom } from "../cells.js";
 import { RuleError } from "./rule-error.js";
@@ -11,8 +11,17 @@ import { isTextField, type Values } from "./values.js";
 
 export interface Known {
   attributes: AttributeTable;
-  sets: ReadonlyMap<string, unknown>;
+  sets: ReadonlyMap<string, unknown> | ReadonlySet<string>;
   allowUnknownAttributes?: boolean;
+  guard?: Guard;
+}
+
+/** Keeps a rule from telling its caller what they may not read. */
+export interface Guard {
+  privateNames: ReadonlySet<string>;
+  mayReadUser: boolean;
+  /** Given for a rule that others wrote: it may read anything, but not against these, which the caller chose. */
+  callersVariables?: ReadonlySet<string>;
 }
 
 const nouns: Record<ValueType, string> = {
@@ -41,6 +50,29 @@ class Checker {
     private readonly known: Known,
   ) {}
 
+  /** To the author of the rule, such an attribute does not exist. */
+  private isHidden(name: string): boolean {
+    const { guard } = this.known;
+    return guard !== undefined && !guard.callersVariables && guard.privateNames.has(name);
+  }
+
+  private checkProbe(sides: Operand[]): void {
+    const { privateNames, callersVariables, mayReadUser } = this.known.guard ?? {};
+    const operands = sides.flatMap((side) => (side.kind === "list" ? side.elements : side));
+    const isSecret = (operand: Operand): boolean =>
+      "name" in operand &&
+      operand.kind !== "variable" &&
+      (privateNames?.has(operand.name) || (operand.kind === "user" && !mayReadUser));
+    const probe = operands.find(
+      (operand) => operand.kind === "variable" && callersVariables?.has(operand.name),
+    );
+    if (probe && operands.some(isSecret))
+      throw new AccessError(
+        "FORBIDDEN",
+        `This caller may not give ${this.textOf(probe)}. Fix it in the placement or in a token.`,
+      );
+  }
+
   condition(condition: Condition): void {
     switch (condition.kind) {
       case "and":
@@ -67,10 +99,12 @@ class Checker {
     this.typesOf(operand);
     const id = this.values.textOf(operand);
     const { sets } = this.known;
-    if (id !== undefined && !sets.has(id)) this.fail(operand, unknownSet(id, sets.keys()));
+    if (id !== undefined && !sets.has(id))
+      this.fail(operand, unknownSet(id, this.known.guard ? [] : sets.keys()));
   }
 
   private comparison(left: Operand, operator: Operator, right: Operand): void {
+    if (this.known.guard?.callersVariables) this.checkProbe([left, right]);
     const [leftTypes, rightTypes] = [this.typesOf(left), this.typesOf(right, true)];
     const sides = [
       [left, leftTypes, right, rightTypes],
@@ -114,7 +148,21 @@ class Checker {
   private typesOf(operand: Operand, mayBeText = false): Set<ValueType> | undefined {
     if (operand.kind === "list") for (const element of operand.elements) this.typesOf(element);
     if (operand.kind === "attribute" || operand.kind === "anchor" || operand.kind === "user") {
-      if (operand.key) this.values.textOf(operand.key);
+      const { guard } = this.known;
+      if (
+        operand.kind === "user" &&
+        guard &&
+        !guard.callersVariables &&
+        (!guard.mayReadUser || this.isHidden(operand.name))
+      )
+        throw new AccessError(
+          "FORBIDDEN",
+          `This caller may not read $user.${operand.name}. Put that part of the rule into a placement.`,
+        );
+      if (operand.key) {
+        this.typesOf(operand.key);
+        this.values.textOf(operand.key);
+      }
       const held = operand.kind === "user" ? undefined : this.heldBy(operand, mayBeText);
       return operand.kind === "attribute" ? held : undefined;
     }
@@ -127,11 +175,15 @@ class Checker {
   private heldBy(operand: Name, mayBeText: boolean): Set<ValueType> | undefined {
     const { attributes, allowUnknownAttributes } = this.known;
     const { name, key, kind } = operand;
-    const attribute = attributes.byName.get(name);
+    const attribute = this.isHidden(name) ? undefined : attributes.byName.get(name);
     if (!attribute) {
       if (allowUnknownAttributes) return undefined;
       const quote = mayBeText && kind === "attribute" ? ` If it is text, write '${name}'.` : "";
-      const fix = didYouMean(name, attributes.byName.keys()) + quote;
+      const fix =
+        didYouMean(
+          name,
+          [...attributes.byName.keys()].filter((other) => !this.isHidden(other)),
+        ) + quote;
       const cause = `No item has had an attribute "${name}".`;
       this.fail(operand, cause + (fix || " List them with the attributes query."));
     }

@@ -4,9 +4,9 @@ import type { Graph, Tensor, Value } from "../../tensor/graph.js";
 import { crossEntropy, MASKED } from "../../tensor/layers.js";
 import { type Matrix, takeRows } from "../../tensor/matrix.js";
 import { add, equal, gather, mul, reshape, where } from "../../tensor/ops.js";
-import type { Histories } from "../histories.js";
+import { type Histories, weightOf } from "../histories.js";
 import type { Lanes } from "../lanes.js";
-import { meanOfCounted, sampledLosses, TouchedRows } from "../sampled-softmax.js";
+import { sampledLosses, TouchedRows, weightedMean } from "../sampled-softmax.js";
 import { codePrior } from "./code-prior.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -57,7 +57,7 @@ export function batchLoss(
     prefix.push(codes);
   }
 
-  return meanOfCounted(losses, windows);
+  return weightedMean(losses);
 }
 
 /** The inputs of `batchLoss`, and the rows that it touches. `negatives` are distinct rows. */
@@ -75,6 +75,12 @@ export function batchFeeds(
     inputs: list(events.map((event) => rows.placeOf(histories.items[event]))),
     targets: list(targets.map((row) => rows.placeOf(row))),
     windows: list(windows),
+    importance: {
+      data: Float32Array.from(events, (event, at) =>
+        windows[at] > 0 ? weightOf(histories, event + 1) : 0,
+      ),
+      shape: [events.length],
+    },
   };
   for (let level = 0; level < levels; level++) {
     feeds[`codes${level}`] = list(targets.map((row) => items.codes[row * levels + level]));

@@ -9,9 +9,9 @@ import { gather, reshape } from "../../tensor/ops.js";
 import type { Random } from "../../tensor/random.js";
 import type { SessionOptions } from "../../tensor/session.js";
 import { type StoredWeights, TrainableWeights } from "../../tensor/weights.js";
-import { detailOf, type Histories } from "../histories.js";
+import { detailOf, type Histories, weightOf } from "../histories.js";
 import { epochLanes, type Lanes } from "../lanes.js";
-import { meanOfCounted, sampledLosses, TouchedRows } from "../sampled-softmax.js";
+import { sampledLosses, TouchedRows, weightedMean } from "../sampled-softmax.js";
 import type { Learner, Step } from "../training-loop.js";
 import { slotCount } from "./features.js";
 import { targetFeeds, targetInputs } from "./item-vectors.js";
@@ -56,9 +56,8 @@ export async function createLearner(
     tokenInputs(graph, features, [lanes, length]),
   );
   const asked = gather(reshape(queries, [-1, width]), graph.input("places", "int32", [mostMasked]));
-  const loss = meanOfCounted(
+  const loss = weightedMean(
     sampledLosses(asked, network.targets(own, targetInputs(graph, features)), negatives),
-    graph.input("counted", "int32", [mostMasked]),
   );
   const optimizer = await createAdamW(loss, weights, {
     ...sessionOptions,
@@ -73,7 +72,8 @@ export async function createLearner(
     const tokens = new Tokens(features, lanes, length);
     const slots = slotCount(features);
     const inputs = new Int32Array(events.length);
-    const [places, targets, counted] = [0, 0, 0].map(() => new Int32Array(mostMasked));
+    const [places, targets] = [0, 0].map(() => new Int32Array(mostMasked));
+    const importance = new Float32Array(mostMasked);
     // Backwards, which counts the ages.
     for (let at = events.length - 1, age = 0, masked = 0; at >= 0; at--) {
       if (windows[at] === 0) continue;
@@ -84,7 +84,11 @@ export async function createLearner(
         (masked === 0 || random.chance(age === 0 ? LAST_MASK_CHANCE : maskShare))
       ) {
         tokens.mask(at, windows[at], age);
-        [places[masked], targets[masked], counted[masked++]] = [at, rows.placeOf(row), 1];
+        [places[masked], targets[masked], importance[masked++]] = [
+          at,
+          rows.placeOf(row),
+          weightOf(histories, events[at]),
+        ];
       } else {
         inputs[at] = rows.placeOf(row);
         const codes = attributeCodes.subarray(row * slots, (row + 1) * slots);
@@ -97,7 +101,7 @@ export async function createLearner(
       ...tokens.feeds,
       inputs: { data: inputs, shape: [lanes, length] },
     };
-    for (const [name, data] of Object.entries({ places, targets, counted }))
+    for (const [name, data] of Object.entries({ places, targets, importance }))
       feeds[name] = { data, shape: [mostMasked] };
     return {
       size,

@@ -1,0 +1,59 @@
+// Makes keys. The database keeps only their hashes, which need no salt: a key is 192 random bits.
+
+import { hash, randomBytes } from "node:crypto";
+import type { Database } from "../catalog/database.js";
+import type { Problem } from "../catalog/inputs.js";
+import { type ApiKey, claimAdminKeyHash, storeKey } from "../catalog/keys.js";
+import { checkId, invalid } from "../catalog/validation.js";
+import type { Scope } from "./scopes.js";
+
+export const keyPrefix = "esp_";
+
+export function makeKey(): string {
+  return `${keyPrefix}${randomBytes(24).toString("hex")}`;
+}
+
+export function hashOfKey(key: string): string {
+  return hash("sha256", key);
+}
+
+/** A key that is given takes the place of the stored one, for this process. `made` cannot be shown later. */
+export async function openAdminKey(
+  db: Database,
+  given: string | undefined,
+): Promise<{ hash: string; made?: string }> {
+  if (given?.trim()) return { hash: hashOfKey(given.trim()) };
+  const key = makeKey();
+  const stored = await claimAdminKeyHash(db, hashOfKey(key));
+  return { hash: stored, made: stored === hashOfKey(key) ? key : undefined };
+}
+
+export async function createKey(
+  db: Database,
+  {
+    name,
+    scopes,
+    requestsPerMinute = null,
+  }: { name: string; scopes: readonly Scope[]; requestsPerMinute?: number | null },
+): Promise<{ apiKey: ApiKey; secret: string; catalogVersion: number } | { problem: Problem }> {
+  const problem =
+    checkId(["name"], name, db.limits, "name") ??
+    (scopes.length === 0 ? invalid(["scopes"], "Give at least one scope.") : undefined) ??
+    ((requestsPerMinute ?? 1) < 1
+      ? invalid(["requestsPerMinute"], "Give a number above 0.")
+      : undefined);
+  if (problem) return { problem };
+  const secret = makeKey();
+  // In the order of their making.
+  const id = `key-${Date.now().toString(36)}${randomBytes(3).toString("hex")}`;
+  return {
+    secret,
+    ...(await storeKey(db, {
+      id,
+      name,
+      scopes: [...new Set(scopes)],
+      requestsPerMinute,
+      hash: hashOfKey(secret),
+    })),
+  };
+}

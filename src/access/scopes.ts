@@ -1,0 +1,66 @@
+// Who is asking, and what that lets them do.
+
+import type { Author } from "../catalog/author.js";
+import type { FilterPart } from "../constraints/constraints.js";
+import { AccessError } from "../errors.js";
+
+export const scopes = [
+  "RECOMMEND",
+  "RECORD_EVENTS",
+  "ISSUE_TOKENS",
+  "READ",
+  "WRITE_CATALOG",
+  "WRITE_USERS",
+  "WRITE_CONSTRAINTS",
+  "WRITE_ENFORCED",
+  "ADMIN",
+] as const;
+export type Scope = (typeof scopes)[number];
+
+export interface Token {
+  id: string;
+  /** Of the key that made it. */
+  keyId: string;
+  userId: string;
+  where?: Omit<FilterPart, "guard"> & { exclude?: readonly string[] };
+  expiresMs: number;
+  /** How many erasures there had been. */
+  erasures: number;
+}
+
+export interface Caller {
+  keyId: string;
+  name: string;
+  /** ADMIN stands for all. A token has none. */
+  scopes: readonly string[];
+  /** Missing for the admin key, which has no limit. */
+  rate?: { bucket: string; perMinute: number };
+  token?: Token;
+}
+
+export function has(caller: Caller, scope: Scope): boolean {
+  return caller.scopes.includes(scope) || caller.scopes.includes("ADMIN");
+}
+
+export function authorOf(caller: Caller): Author {
+  return {
+    name: caller.name,
+    keyId: caller.keyId,
+    checkSetAccess(bearsOnAll): void {
+      if (has(caller, bearsOnAll ? "WRITE_ENFORCED" : "WRITE_CONSTRAINTS")) return;
+      throw new AccessError(
+        "FORBIDDEN",
+        bearsOnAll
+          ? "An enforced set, or one that an enforced set uses, needs a key with the scope WRITE_ENFORCED."
+          : "A set that is not enforced needs a key with the scope WRITE_CONSTRAINTS.",
+      );
+    },
+  };
+}
+
+/** A token speaks for its own user, whether or not the request names them. */
+export function userFor({ token }: Caller, given: string | null | undefined): string | undefined {
+  if (token && given != null && given !== token.userId)
+    throw new AccessError("FORBIDDEN", "The token is for another user.");
+  return token?.userId ?? given ?? undefined;
+}

@@ -1,0 +1,109 @@
+// espalier config export|apply
+
+import { writeFile } from "node:fs/promises";
+import { Command } from "commander";
+import { stringify } from "yaml";
+import { commandLine } from "../catalog/author.js";
+import { InputError } from "../errors.js";
+import { openInput } from "../import/formats/input-file.js";
+import { asText } from "../import/formats/text.js";
+import { readLimits } from "../limits.js";
+import {
+  type Applied,
+  type ApplyOptions,
+  applyConfig,
+  exportConfig,
+} from "../placements/config-file.js";
+import { parseConfig } from "../placements/config-text.js";
+import { LiveCatalog } from "../recommend/live-catalog.js";
+import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
+import {
+  addStorageOptions,
+  requireDatabase,
+  type StorageOptions,
+  withDatabase,
+} from "./storage.js";
+
+type Place = StorageOptions & RemoteOptions;
+
+export function configCommand(): Command {
+  const exporting = new Command("export")
+    .description("write the sets, placements, event types and private attributes as YAML")
+    .argument("[file]", "standard output, if missing")
+    .action(runExport);
+  const applying = new Command("apply")
+    .description("make them as a file has them, all or none")
+    .argument("<file>", "YAML or JSON; - for standard input")
+    .option("--prune", "also remove what the file does not have")
+    .option("--dry-run", "show what would change, and change nothing")
+    .option("--allow-unknown-attributes", "accept rules about attributes that no item has had yet")
+    .action(runApply);
+  const command = new Command("config").description(
+    "move sets and placements between shops as one file",
+  );
+  for (const one of [exporting, applying]) command.addCommand(addUrlOption(addStorageOptions(one)));
+  return command;
+}
+
+async function runExport(file: string | undefined, options: Place): Promise<void> {
+  const remote = remoteOf(options);
+  if (!remote) requireDatabase(options, "There is nothing to export", "import items FILE");
+  const config = remote
+    ? (await remote.ask<{ config: object }>("{ config }")).config
+    : await withDatabase(options, exportConfig);
+  const text = stringify(config, { lineWidth: 0 });
+  if (file === undefined) return void process.stdout.write(text);
+  await writeFile(file, text).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`);
+  });
+  console.log(`Wrote the configuration to ${file}.`);
+}
+
+async function readDocument(path: string): Promise<unknown> {
+  const file = await openInput(path, path, false, readLimits(process.env));
+  let text = "";
+  try {
+    for await (const piece of asText(file).pieces()) text += piece;
+  } finally {
+    await file.close();
+  }
+  return parseConfig(text, path);
+}
+
+async function runApply(
+  path: string,
+  { data, url, ...flags }: Place & Omit<ApplyOptions, "author">,
+): Promise<void> {
+  const config = await readDocument(path);
+  if (config == null)
+    throw new InputError(`${path} is empty. Start from the output of: espalier config export`);
+  const remote = remoteOf({ data, url });
+  const mutation = `mutation ($config: JSON!, $prune: Boolean! = false, $dryRun: Boolean! = false, $allowUnknownAttributes: Boolean! = false) {
+    applyConfig(config: $config, prune: $prune, dryRun: $dryRun, allowUnknownAttributes: $allowUnknownAttributes) {
+      changes problems: userErrors { path message } } }`;
+  const { changes, problems } = remote
+    ? (await remote.ask<{ applyConfig: Applied }>(mutation, { config, ...flags })).applyConfig
+    : await withDatabase({ data }, async (db) =>
+        applyConfig(db, (await LiveCatalog.load(db)).constraints, config, {
+          ...flags,
+          author: commandLine,
+        }),
+      );
+  if (problems.length > 0) {
+    const lines = problems.map(
+      (problem) =>
+        `${path}, at ${problem.path.slice(remote ? 1 : 0).join(".") || "its top"}: ${problem.message}`,
+    );
+    throw new InputError([...lines, "Nothing was changed."].join("\n"));
+  }
+  console.log(
+    [
+      ...changes,
+      changes.length === 0
+        ? "Nothing differs."
+        : flags.dryRun
+          ? "This was a dry run: nothing was changed."
+          : "Applied.",
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,144 @@
+// espalier recommend: a placement's lists for many users, as for a mailing.
+
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { Command, InvalidArgumentError } from "commander";
+import { stringify } from "csv-stringify/sync";
+import type { Database } from "../catalog/database.js";
+import { countUsers, listUsers } from "../catalog/users.js";
+import { InputError } from "../errors.js";
+import { readUserIds } from "../import/user-ids.js";
+import type { Storefront } from "../placements/storefront.js";
+import { collect, wholeNumber } from "./arguments.js";
+import { some } from "./counts.js";
+import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
+import { interruption } from "./interrupt.js";
+import { ProgressBar } from "./progress.js";
+import {
+  addStorageOptions,
+  requireDatabase,
+  type StorageOptions,
+  withDatabase,
+} from "./storage.js";
+
+interface Options extends StorageOptions, DeviceOptions {
+  placement?: string;
+  users?: string;
+  first: number;
+  variables?: object;
+  attribute?: string[];
+}
+
+const usersAtOnce = 128;
+const columns = ["user_id", "rank", "item_id", "title", "source", "arm", "request_id"];
+
+export function recommendCommand(): Command {
+  return addDeviceOption(addStorageOptions(new Command("recommend")))
+    .description("write a list for each of many users to a file")
+    .argument("<file>", "CSV, or JSON Lines if its name ends in .jsonl")
+    .option("--placement <id>", "the placement that makes the lists")
+    .option("--users <file>", "a file with a column of user IDs (default: all users)")
+    .option("--first <count>", "the length of each list", wholeNumber(1, 2 ** 31 - 1), 10)
+    .option("--variables <json>", 'for the placement\'s rule, as in {"market": "de"}', objectIn)
+    .option(
+      "--attribute <name>",
+      "add a column with this attribute of each item; repeat it for more",
+      collect,
+    )
+    .action(run);
+}
+
+function objectIn(text: string): object {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError('Give JSON, as in {"market": "de"}.');
+  }
+}
+
+async function* pagesOfUsers(db: Database, given?: string[]): AsyncGenerator<string[]> {
+  for (let from = 0, last = ""; ; from += usersAtOnce) {
+    const ids =
+      given?.slice(from, from + usersAtOnce) ??
+      (await listUsers(db, usersAtOnce, last)).map(({ id }) => id);
+    if (ids.length === 0) return;
+    yield ids;
+    last = ids[ids.length - 1];
+  }
+}
+
+async function rowsFor(
+  storefront: Storefront,
+  userId: string,
+  { placement, first, variables, attribute = [] }: Options,
+): Promise<unknown[][]> {
+  const {
+    items,
+    entries,
+    arm = null,
+    requestId,
+  } = await storefront.serve({ userId, placement, first, where: { variables } });
+  return items.map(({ id, title, attributes }, at) => [
+    ...[userId, at + 1, id, title, entries[at].source, arm, requestId],
+    ...attribute.map((name) => (Object.hasOwn(attributes, name) ? attributes[name] : null)),
+  ]);
+}
+
+async function run(file: string, options: Options): Promise<void> {
+  requireDatabase(options, "There are no items to recommend", "import items FILE");
+  const given = options.users === undefined ? undefined : await readUserIds(options.users);
+  const names = [...columns, ...(options.attribute ?? [])];
+  const isJson = /\.(jsonl|ndjson)$/i.test(file);
+  // A spreadsheet would run a cell that starts with = + - or @.
+  const textOf = (rows: unknown[][]): string =>
+    isJson
+      ? rows
+          .map(
+            (row) =>
+              `${JSON.stringify(Object.fromEntries(names.map((name, at) => [name, row[at]])))}\n`,
+          )
+          .join("")
+      : stringify(rows, {
+          escape_formulas: true,
+          cast: {
+            boolean: String,
+            number: (value) => ({ value: String(value), escape_formulas: false }),
+          },
+        });
+  await chooseDevice(options);
+  const signal = interruption("Interrupted. No file was written.");
+  const { Recommender } = await import("../recommend/recommender.js");
+  const { Storefront } = await import("../placements/storefront.js");
+  const [bar, draft] = [new ProgressBar(), `${file}.${process.pid}.part`];
+  let done = 0;
+  await withDatabase(options, async (db) => {
+    const recommender = await Recommender.open(db);
+    const storefront = new Storefront(db, recommender);
+    const total = given?.length ?? (await countUsers(db));
+    async function* texts(): AsyncGenerator<string> {
+      if (!isJson) yield textOf([names]);
+      for await (const ids of pagesOfUsers(db, given)) {
+        signal.throwIfAborted();
+        yield textOf((await Promise.all(ids.map((id) => rowsFor(storefront, id, options)))).flat());
+        await storefront.flush();
+        done += ids.length;
+        bar.report({ stage: "Recommending", done, total });
+      }
+    }
+    try {
+      await pipeline(texts, createWriteStream(draft));
+      await rename(draft, file);
+    } catch (error) {
+      await rm(draft, { force: true });
+      const { code, path } = error as NodeJS.ErrnoException;
+      throw path === draft
+        ? new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`)
+        : error;
+    } finally {
+      bar.stop();
+      await recommender.close();
+    }
+  });
+  console.log(`Wrote the lists of ${some(done, "user")} to ${file}.`);
+}

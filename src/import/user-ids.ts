@@ -1,0 +1,26 @@
+// Reads the IDs from a file of users, in any form that an import takes.
+
+import { checkId } from "../catalog/validation.js";
+import { InputError } from "../errors.js";
+import { readId } from "./cells.js";
+import { describeBadRows, openSource } from "./import-file.js";
+import { attempt, BadRows, refuse } from "./plan.js";
+import type { Row } from "./table.js";
+
+/** Each once, in the file's order. */
+export async function readUserIds(path: string): Promise<string[]> {
+  const { table, mapping, limits, close } = await openSource("users", path);
+  const [ids, badRows] = [new Set<string>(), new BadRows()];
+  const take = ({ cells }: Row): void => {
+    const id = readId(cells[mapping.get("id") as number]);
+    refuse(checkId([], id, limits), []);
+    ids.add(id);
+  };
+  try {
+    for await (const rows of table.rows()) for (const row of rows) attempt(row, take, badRows);
+  } finally {
+    await close();
+  }
+  if (badRows.count > 0) throw new InputError(describeBadRows(table.name, badRows));
+  return [...ids];
+}

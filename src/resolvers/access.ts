@@ -1,0 +1,112 @@
+// Keys and user tokens.
+
+import { randomUUID } from "node:crypto";
+import { createKey } from "../access/keys.js";
+import { has, type Scope, type Token } from "../access/scopes.js";
+import { longestToken } from "../access/tokens.js";
+import type { Problem } from "../catalog/inputs.js";
+import { countKeys, listKeys, revokeKey } from "../catalog/keys.js";
+import { checkId, checkSize, invalid, within } from "../catalog/validation.js";
+import { RuleError } from "../constraints/rules/rule-error.js";
+import { InputError } from "../errors.js";
+import { filterOf } from "../recommend/request.js";
+import { paginate, textKey } from "./connection.js";
+import type { Context } from "./context.js";
+import type { Resolvers, UserTokenInput } from "./generated/schema.js";
+import { followed, userErrorsOf } from "./payloads.js";
+
+async function tokenOf(
+  { db, recommender: { live }, caller }: Context,
+  { userId, where: given, expiresInSeconds = 3600 }: UserTokenInput,
+): Promise<Token | Problem> {
+  const problem =
+    checkId(["userId"], userId, db.limits) ??
+    (expiresInSeconds < 1 ? invalid(["expiresInSeconds"], "Give a number above 0.") : undefined) ??
+    checkSize(
+      ["expiresInSeconds"],
+      "expiresInSeconds",
+      expiresInSeconds,
+      db.limits,
+      "tokenSeconds",
+    );
+  if (problem) return problem;
+  const { erasures } = await live.read();
+  const token = {
+    id: randomUUID(),
+    keyId: caller.keyId,
+    userId,
+    erasures,
+    expiresMs: db.clock() + 1000 * expiresInSeconds,
+  };
+  if (!given) return token;
+  try {
+    const where = { ...filterOf(given, db.limits), exclude: given.exclude ?? undefined };
+    // A key that may not read private attributes must not probe them through a token's filter either.
+    const guard = has(caller, "READ")
+      ? undefined
+      : { privateNames: live.config.privateNames, mayReadUser: true };
+    const { rules } = live.constraints.bind({ ...where, guard, isEnforced: false });
+    if (!rules.some(({ rule }) => rule.references.some(({ kind }) => kind === "anchor")))
+      return { ...token, where };
+    return {
+      code: "INVALID_RULE",
+      path: ["where", "rule"],
+      message: "A token's rule cannot have $anchor, which its holder chooses.",
+    };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (error instanceof RuleError)
+      return { code: "INVALID_RULE", path: ["where", "rule"], message: error.message };
+    return invalid(["where"], error.message);
+  }
+}
+
+export const accessResolvers: Resolvers = {
+  Query: {
+    viewer: (_, __, { caller: { name, scopes, token } }) => ({
+      name,
+      scopes: scopes as Scope[],
+      userId: token?.userId,
+    }),
+    apiKeys: (_, page, { db }) =>
+      paginate(page, db.limits, {
+        name: "keys",
+        key: textKey,
+        keyOf: ({ id }) => id,
+        read: (take, after) => listKeys(db, take, after),
+        count: () => countKeys(db),
+      }),
+  },
+  Mutation: {
+    async createApiKey(_, { input }, context) {
+      const made = await createKey(context.db, input);
+      if ("problem" in made) return { userErrors: userErrorsOf([made.problem], "input") };
+      await followed(context, made.catalogVersion);
+      return { ...made, userErrors: [] };
+    },
+    async revokeApiKey(_, { id }, context) {
+      const { isFound, catalogVersion } = await revokeKey(context.db, id);
+      await followed(context, catalogVersion);
+      if (isFound) return { revokedId: id, userErrors: [] };
+      // Without the ID, which may be a secret that was given by mistake.
+      return {
+        userErrors: [
+          {
+            code: "NOT_FOUND",
+            path: ["id"],
+            message: "No key has this ID. List them with the apiKeys query.",
+          },
+        ],
+      };
+    },
+    async createUserToken(_, { input }, context) {
+      const made = await tokenOf(context, input);
+      if ("code" in made) return { userErrors: userErrorsOf([within("input", made)]) };
+      const token = await context.gate.tokens.seal(made);
+      if (token.length <= longestToken)
+        return { token, expiresAt: new Date(made.expiresMs), userErrors: [] };
+      const message = `The token would have ${token.length} characters, and a header can hold ${longestToken}. Save the filter as a constraint set.`;
+      return { userErrors: [{ code: "TOO_LARGE", path: ["input", "where"], message }] };
+    },
+  },
+};

@@ -1,0 +1,53 @@
+// Event types, private attributes, and the whole configuration as one document.
+
+import { authorOf } from "../access/scopes.js";
+import { headVersion, writeCatalog } from "../catalog/change-log.js";
+import { setAttributePrivacy } from "../catalog/config.js";
+import { checkEventType, defineEventType } from "../catalog/event-types.js";
+import { applyConfig, checkAttributeName, exportConfig } from "../placements/config-file.js";
+import type { Resolvers } from "./generated/schema.js";
+import { followed, refusal, userErrorsOf } from "./payloads.js";
+
+export const configResolvers: Resolvers = {
+  Query: {
+    config: (_, __, { db }) => exportConfig(db),
+    async eventTypes(_, __, { recommender: { live } }) {
+      await live.read();
+      return [...live.config.eventTypes.byName.values()];
+    },
+  },
+  Mutation: {
+    async setEventType(_, { name, input }, { db, recommender: { live } }) {
+      const problem = checkEventType(name, input, db.limits);
+      if (problem)
+        return {
+          userErrors: userErrorsOf([problem], problem.path[0] === "name" ? undefined : "input"),
+        };
+      const { catalogVersion } = await writeCatalog(db, async (write) => ({
+        isChanged: await defineEventType(write, name, input),
+      }));
+      await live.catchUp(catalogVersion);
+      return { eventType: live.config.eventTypes.byName.get(name), userErrors: [] };
+    },
+    async setAttributePrivacy(_, { name, private: isPrivate }, context) {
+      const problem = checkAttributeName(name, context.db.limits);
+      if (problem) return refusal(context, problem);
+      const { catalogVersion } = await setAttributePrivacy(context.db, name, isPrivate);
+      return { catalogVersion: await followed(context, catalogVersion), userErrors: [] };
+    },
+    async applyConfig(_, { config, ...options }, context) {
+      const {
+        db,
+        recommender: { live },
+        caller,
+      } = context;
+      await live.read();
+      const { changes, problems } = await applyConfig(db, live.constraints, config, {
+        ...options,
+        author: authorOf(caller),
+      });
+      await followed(context, await headVersion(db));
+      return { changes, userErrors: userErrorsOf(problems, "config") };
+    },
+  },
+};

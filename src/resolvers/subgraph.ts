@@ -1,0 +1,84 @@
+// The federation subgraph: the storefront's fields, on the shop's own entities.
+
+import { readFileSync } from "node:fs";
+import { buildSubgraphSchema } from "@apollo/subgraph";
+import { GraphQLScalarType, type GraphQLSchema, parse } from "graphql";
+import { InputError } from "../errors.js";
+import type { Context } from "./context.js";
+import { recordEventsAs } from "./events.js";
+import { guardSchema } from "./guard.js";
+import { type ListArguments, recommend } from "./recommendations.js";
+import { scalarResolvers } from "./scalars.js";
+
+export interface EntityNames {
+  item: string;
+  user: string;
+}
+
+type Entity = { id: string };
+
+export function entityNamesIn({
+  ESPALIER_ITEM_TYPE,
+  ESPALIER_USER_TYPE,
+}: NodeJS.ProcessEnv): EntityNames {
+  const names = { item: ESPALIER_ITEM_TYPE || "Product", user: ESPALIER_USER_TYPE || "Customer" };
+  if (
+    names.item !== names.user &&
+    Object.values(names).every((name) => /^(?!Espalier|Query$|Mutation$)[A-Za-z]\w*$/.test(name))
+  )
+    return names;
+  throw new InputError(
+    `ESPALIER_ITEM_TYPE is "${names.item}" and ESPALIER_USER_TYPE "${names.user}". Give two different names of GraphQL types.`,
+  );
+}
+
+export function createSubgraph(names: EntityNames): GraphQLSchema {
+  const text = readFileSync(new URL("../../subgraph.graphql", import.meta.url), "utf8");
+  const typeDefs = parse(
+    text.replace(/\b(Product|Customer)\b/g, (name) =>
+      name === "Product" ? names.item : names.user,
+    ),
+  );
+  // A reference gives back no more than the ID that the caller sent.
+  const __resolveReference = ({ id }: Entity): Entity => ({ id: String(id) });
+  const resolvers = {
+    EspalierJSON: new GraphQLScalarType({
+      name: "EspalierJSON",
+      parseValue: (value) => value,
+      parseLiteral: scalarResolvers.JSON.__parseLiteral,
+    }),
+    Query: {
+      recommendations: (_: unknown, request: ListArguments, context: Context) =>
+        recommend(context, request),
+    },
+    Mutation: {
+      recordEvents: (
+        _: unknown,
+        { events }: { events: Parameters<typeof recordEventsAs>[1] },
+        context: Context,
+      ) => recordEventsAs(context, events),
+    },
+    [names.item]: {
+      __resolveReference,
+      async similar({ id }: Entity, request: ListArguments, context: Context): Promise<unknown> {
+        const isVisible = await context.visibility?.();
+        const item = context.recommender.live.constraints.items.numberOf(id);
+        return !isVisible || (item !== undefined && isVisible(item))
+          ? recommend(context, { ...request, similarTo: id })
+          : null;
+      },
+    },
+    [names.user]: {
+      __resolveReference,
+      recommendations: ({ id }: Entity, request: ListArguments, context: Context) =>
+        recommend(context, { ...request, userId: id }),
+    },
+  };
+  const schema = buildSubgraphSchema({ typeDefs, resolvers: resolvers as never });
+  // Its schema is open to all, as introspection is.
+  return guardSchema(schema, {
+    "Query._service": null,
+    "_Service.sdl": null,
+    "Query._entities": ["RECOMMEND", "TOKEN"],
+  });
+}

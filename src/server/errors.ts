@@ -1,0 +1,65 @@
+// What a client learns of an error, over HTTP and WebSocket alike. It is never a stack, SQL or a path.
+
+import { unwrapResolverError } from "@apollo/server/errors";
+import { GraphQLError, type GraphQLFormattedError } from "graphql";
+import { RateError } from "../access/rate-limits.js";
+import { outageOf } from "../catalog/storage/failures.js";
+import { RuleError } from "../constraints/rules/rule-error.js";
+import { AccessError, InputError } from "../errors.js";
+import { log } from "../log.js";
+import type { RequestWatch } from "../resolvers/context.js";
+
+export const faultMessage = "The server failed to answer. Its log has the cause.";
+
+/** Undefined for an error that is not one of Espalier's own. */
+export function explain(
+  cause: unknown,
+): Required<Pick<GraphQLFormattedError, "message" | "extensions">> | undefined {
+  const as = (
+    { message }: Error,
+    code: string,
+    more?: object,
+  ): { message: string; extensions: { code: string } } => ({
+    message,
+    extensions: { code, ...more },
+  });
+  if (cause instanceof RuleError)
+    return as(cause, "BAD_USER_INPUT", { line: cause.line, column: cause.column });
+  if (cause instanceof InputError) return as(cause, "BAD_USER_INPUT");
+  if (cause instanceof AccessError) return as(cause, cause.code);
+  if (cause instanceof RateError)
+    return as(cause, "RATE_LIMITED", { retryAfterSeconds: cause.retryAfterSeconds });
+  const outage = cause instanceof GraphQLError ? undefined : outageOf(cause);
+  return outage && as(outage, "UNAVAILABLE");
+}
+
+export function formatError(
+  formatted: GraphQLFormattedError,
+  error: unknown,
+): GraphQLFormattedError {
+  const cause = unwrapResolverError(error);
+  const known = explain(cause);
+  if (known) return { ...formatted, ...known };
+  return cause instanceof GraphQLError
+    ? formatted
+    : { ...formatted, message: faultMessage, extensions: { code: "INTERNAL_SERVER_ERROR" } };
+}
+
+/** `shown` are the `errors` as they were formatted. */
+export function noteEnd(
+  watch: RequestWatch,
+  operation: string | null | undefined,
+  errors: readonly unknown[],
+  shown: readonly GraphQLFormattedError[],
+): void {
+  const fault = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
+  if (fault >= 0)
+    log.error(
+      { requestId: watch.requestId, err: unwrapResolverError(errors[fault]) },
+      "A request met a fault",
+    );
+  watch.end(
+    operation ?? undefined,
+    shown.length === 0 ? "OK" : String(shown[0].extensions?.code ?? "BAD_REQUEST"),
+  );
+}

@@ -1,0 +1,104 @@
+// /graphql, over HTTP and WebSocket, and /subgraph.
+
+import { Transform } from "node:stream";
+import { fastifyApolloHandler } from "@as-integrations/fastify";
+import websocket from "@fastify/websocket";
+import type { FastifyInstance, FastifyRequest, RouteOptions } from "fastify";
+import type { GraphQLSchema } from "graphql";
+import { handleProtocols } from "graphql-ws";
+import type { Caller } from "../access/scopes.js";
+import type { Limits } from "../limits.js";
+import { createSchema } from "../resolvers/schema.js";
+import { createSubgraph, type EntityNames } from "../resolvers/subgraph.js";
+import { Admission } from "./admission.js";
+import { Door } from "./door.js";
+import { renderExplorer } from "./explorer.js";
+import { startApollo } from "./graphql.js";
+import type { Service } from "./service.js";
+import { socketHandler } from "./websocket.js";
+
+export async function addGraphqlRoutes(
+  app: FastifyInstance,
+  ready: () => Service,
+  limits: Limits,
+  entities: EntityNames,
+): Promise<void> {
+  const [admission, door] = [new Admission(limits.requestsInFlight), new Door(limits)];
+  const callers = new WeakMap<FastifyRequest, Caller | undefined>();
+
+  async function routeFor(
+    url: string,
+    schema: GraphQLSchema,
+  ): Promise<Omit<RouteOptions, "method">> {
+    const apollo = await startApollo(schema);
+    app.addHook("onClose", () => apollo.stop());
+    const execute = fastifyApolloHandler(apollo, {
+      context: async (request, { raw }) =>
+        ready().contextFor(callers.get(request), request, () => raw.destroyed),
+    });
+    return {
+      url,
+      async onRequest(request, reply): Promise<void> {
+        const { gate } = ready();
+        // An open socket is not in flight. Its operations are, and its key comes in its first message.
+        if (request.ws) return;
+        admission.enter(request, reply);
+        const caller = await gate.identify(request.headers.authorization);
+        callers.set(request, caller);
+        await door.count(caller, request.ip);
+        reply.header("Cache-Control", "no-store");
+      },
+      async preParsing(request, _, body) {
+        if (request.method !== "POST" || !door.hasSmallBodies(callers.get(request))) return body;
+        const declared = request.headers["content-length"];
+        if (declared === undefined)
+          return body.pipe(measured((sizeBytes) => door.checkSmallBody(sizeBytes)));
+        door.checkSmallBody(Number(declared));
+        return body;
+      },
+      handler(request, reply) {
+        const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {
+          query?: unknown;
+        };
+        door.checkQuery(query, callers.get(request));
+        return admission.keepDuring(request, async () => execute.call(this, request, reply));
+      },
+    };
+  }
+
+  await app.register(websocket, { options: { handleProtocols, maxPayload: limits.bodyBytes } });
+  const schema = createSchema();
+  const [api, onSocket] = [
+    await routeFor("/graphql", schema),
+    socketHandler(schema, door, admission),
+  ];
+  app.route({ ...api, method: "POST" });
+  app.route({
+    ...api,
+    method: "GET",
+    async preHandler({ headers }, reply) {
+      if (!headers.accept?.includes("text/html")) return;
+      return reply.type("text/html; charset=utf-8").send(await renderExplorer(ready().explorer));
+    },
+    wsHandler: (socket, request) => onSocket(socket, request, ready()),
+  });
+  app.route({
+    ...(await routeFor("/subgraph", createSubgraph(entities))),
+    method: ["GET", "POST"],
+  });
+}
+
+function measured(check: (sizeBytes: number) => void): Transform {
+  let sizeBytes = 0;
+  return new Transform({
+    transform(piece: Buffer, _, done): void {
+      try {
+        sizeBytes += piece.length;
+        check(sizeBytes);
+        done(null, piece);
+      } catch (error) {
+        done(error as Error);
+      }
+    },
+  });
+}

@@ -1,0 +1,188 @@
+// Adds up what a valid operation could ask for, over aliases, fragments, nesting and variables, before any of it runs.
+
+import {
+  type DocumentNode,
+  type FieldNode,
+  type FragmentDefinitionNode,
+  type GraphQLNamedType,
+  type GraphQLSchema,
+  getNamedType,
+  isObjectType,
+  Kind,
+  type OperationDefinitionNode,
+  type SelectionSetNode,
+  valueFromASTUntyped,
+} from "graphql";
+import type { Caller } from "../access/scopes.js";
+import { isRecord } from "../catalog/validation.js";
+import { checkLimit, type Limits } from "../limits.js";
+
+export interface Operation {
+  schema: GraphQLSchema;
+  document: DocumentNode;
+  operation: OperationDefinitionNode;
+  variables?: Record<string, unknown> | null;
+}
+
+const listTypes = new Set(["RecommendationConnection", "EspalierRecommendations", "Interest"]);
+const rowArguments = ["items", "users", "events", "ids"];
+/** In ranked items, for each edge. It scores the page once more for each of up to 20 past items, with no search. */
+const becauseCost = 5;
+
+/** Over its parts. One part alone that is too large is refused by its own field, which leaves the others standing. */
+class Sum {
+  total = 0;
+  private parts = 0;
+
+  add(size: number, times: number): void {
+    this.total += size * times;
+    if (size > 0) this.parts += times;
+  }
+
+  get shared(): number {
+    return this.parts > 1 ? this.total : 0;
+  }
+}
+
+export function checkCost(
+  { schema, document, operation, variables: given }: Operation,
+  caller: Caller | undefined,
+  limits: Limits,
+): void {
+  const fragments = new Map<string, FragmentDefinitionNode>();
+  for (const one of document.definitions)
+    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments.set(one.name.value, one);
+  const variables = { ...given };
+  for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
+    if (defaultValue && variables[variable.name.value] === undefined)
+      variables[variable.name.value] = valueFromASTUntyped(defaultValue);
+  }
+  let [ranked, lists, objects] = [0, 0, 0];
+  const [rows, ids, ruleText] = [new Sum(), new Sum(), new Sum()];
+  const rules = new Set<string>();
+
+  /** `size` is the page that the parent asked for, which its nodes and edges then have. */
+  function visit(
+    { selections }: SelectionSetNode,
+    type: GraphQLNamedType | null | undefined,
+    times: number,
+    size: number,
+    spread = new Set<string>(),
+  ): void {
+    for (const selection of selections) {
+      if (selection.kind === Kind.FIELD) {
+        if (selection.selectionSet) visitField(selection, type, times, size);
+        continue;
+      }
+      if (
+        selection.kind === Kind.FRAGMENT_SPREAD &&
+        spread.size === spread.add(selection.name.value).size
+      )
+        continue;
+      const { selectionSet, typeCondition } =
+        selection.kind === Kind.INLINE_FRAGMENT
+          ? selection
+          : (fragments.get(selection.name.value) as FragmentDefinitionNode);
+      visit(
+        selectionSet,
+        typeCondition ? schema.getType(typeCondition.name.value) : type,
+        times,
+        size,
+        spread,
+      );
+    }
+  }
+
+  function visitField(
+    node: FieldNode,
+    parent: GraphQLNamedType | null | undefined,
+    times: number,
+    size: number,
+  ): void {
+    const field = isObjectType(parent) ? parent.getFields()[node.name.value] : undefined;
+    if (!field) return;
+    const args: Record<string, unknown> = {};
+    for (const { name, value } of node.arguments ?? [])
+      args[name.value] = valueFromASTUntyped(value, variables);
+    const asked = args.first ?? field.args.find(({ name }) => name === "first")?.defaultValue;
+    // One past its limit is refused by its own field.
+    const first = typeof asked === "number" && asked > 0 && asked <= limits.first ? asked : 0;
+    const type = getNamedType(field.type);
+    if (node.arguments?.length) countArguments(args, times, operation.operation === "mutation");
+    if (listTypes.has(type.name)) {
+      lists += times;
+      ranked +=
+        times *
+        Math.max(
+          first,
+          isRecord(args.options)
+            ? Math.min(Number(args.options.beamWidth) || 0, limits.beamWidth)
+            : 0,
+        );
+    }
+    if (field.name === "because") ranked += times * becauseCost;
+    const isPaged = field.name === "nodes" || field.name === "edges";
+    const isPlainList = asked !== undefined && !isObjectWith(type, "pageInfo");
+    const count =
+      times *
+      (isPaged
+        ? size
+        : isPlainList
+          ? first
+          : field.name === "_entities"
+            ? lengthOf(args.representations)
+            : 1);
+    objects += count;
+    visit(node.selectionSet as SelectionSetNode, type, count, first);
+  }
+
+  function countArguments(args: Record<string, unknown>, times: number, isMutation: boolean): void {
+    if (isMutation) rows.add(Math.max(...rowArguments.map((name) => lengthOf(args[name]))), times);
+    const inner = [args.where, args.input].filter(isRecord);
+    const holders = [args, ...inner, ...inner.map(({ variables }) => variables).filter(isRecord)];
+    let longest = 0;
+    for (const holder of holders)
+      for (const value of Object.values(holder)) longest = Math.max(longest, lengthOf(value));
+    ids.add(longest, times);
+    for (const { rule } of inner) {
+      if (typeof rule === "string" && rules.size < rules.add(rule).size)
+        ruleText.add(rule.length, 1);
+    }
+  }
+
+  visit(operation.selectionSet, schema.getRootType(operation.operation), 1, 0);
+  checkLimit("The number of items that the query could rank", ranked, limits, "itemsRanked");
+  checkLimit(
+    "The number of lists that the query could make",
+    lists,
+    limits,
+    caller?.token ? "browserListsPerRequest" : "listsPerRequest",
+  );
+  checkLimit(
+    "The number of objects that the query could give",
+    objects,
+    limits,
+    "objectsPerRequest",
+  );
+  checkLimit(
+    "The number of rows in all the mutations together",
+    rows.shared,
+    limits,
+    "rowsPerMutation",
+  );
+  checkLimit(
+    "The number of IDs in all the query's lists together",
+    ids.shared,
+    limits,
+    "idsPerList",
+  );
+  checkLimit("The length of all the query's rules together", ruleText.shared, limits, "ruleLength");
+}
+
+function lengthOf(value: unknown): number {
+  return Array.isArray(value) ? value.length : Number(isRecord(value));
+}
+
+function isObjectWith(type: GraphQLNamedType, field: string): boolean {
+  return isObjectType(type) && field in type.getFields();
+}

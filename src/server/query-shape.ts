@@ -1,0 +1,120 @@
+// Refuses a query whose very validation would be expensive. It runs before anything else reads the text.
+
+import {
+  type DocumentNode,
+  type FragmentDefinitionNode,
+  GraphQLError,
+  Kind,
+  Lexer,
+  parse,
+  type SelectionSetNode,
+  Source,
+  TokenKind,
+} from "graphql";
+import { LRUCache } from "lru-cache";
+import { InputError } from "../errors.js";
+import { checkLimit, type Limits, limitVariable } from "../limits.js";
+
+/** The parser recurses. */
+const mostBrackets = 64;
+/** Validation compares every two selections that are merged into one field. */
+const mostMerged = 32;
+const opening = new Set<TokenKind>([TokenKind.BRACE_L, TokenKind.BRACKET_L]);
+const closing = new Set<TokenKind>([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
+
+export class ShapeCheck {
+  private readonly passed = new LRUCache<string, true>({
+    maxSize: 4_000_000,
+    sizeCalculation: (_, text) => text.length + 1,
+  });
+
+  constructor(private readonly limits: Limits) {}
+
+  /** With `mayBeLong`, as for a writer whose rows stand in the text. A syntax error is left to the real parser. */
+  check(text: string, mayBeLong: boolean): void {
+    if (this.passed.has(text)) return;
+    try {
+      const tokens = this.countTokens(text, mayBeLong);
+      checkSelections(parse(text, { noLocation: true }), this.limits);
+      if (tokens <= this.limits.queryTokens) this.passed.set(text, true);
+    } catch (error) {
+      if (!(error instanceof GraphQLError)) throw error;
+    }
+  }
+
+  private countTokens(text: string, mayBeLong: boolean): number {
+    const lexer = new Lexer(new Source(text));
+    let [count, outside, depth, isInArguments] = [0, 0, 0, false];
+    for (let { kind } = lexer.advance(); kind !== TokenKind.EOF; { kind } = lexer.advance()) {
+      if (kind === TokenKind.PAREN_L || kind === TokenKind.PAREN_R)
+        isInArguments = kind === TokenKind.PAREN_L;
+      depth += Number(opening.has(kind)) - Number(closing.has(kind));
+      if (depth > mostBrackets)
+        throw new InputError(
+          `The query has more than ${mostBrackets} brackets inside one another.`,
+        );
+      count++;
+      if (!mayBeLong || !isInArguments) outside++;
+      if (outside > this.limits.queryTokens)
+        throw past("words and marks", this.limits, "queryTokens");
+    }
+    return count;
+  }
+}
+
+function past(what: string, limits: Limits, name: keyof Limits): InputError {
+  return new InputError(
+    `The query has more than ${limits[name]} ${what} (${limitVariable(name)}).`,
+  );
+}
+
+/** With each fragment counted wherever it is spread. */
+function checkSelections({ definitions }: DocumentNode, limits: Limits): void {
+  const fragments = new Map<string, FragmentDefinitionNode>();
+  for (const one of definitions)
+    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments.set(one.name.value, one);
+  const reached = new Set<unknown>();
+  let count = 0;
+
+  function visit(sets: SelectionSetNode[], depth: number, isIntrospection: boolean): void {
+    // The standard introspection query is deep. Its own rule bounds its lists, and here only a circle of fragments.
+    if (!isIntrospection || depth > mostBrackets)
+      checkLimit("The query's depth", depth, limits, "queryDepth");
+    const merged = new Map<string, { name: string; times: number; sets: SelectionSetNode[] }>();
+    const spread = new Set<string>();
+    for (const open = [...sets]; open.length > 0; ) {
+      for (const selection of open.pop()?.selections ?? []) {
+        if (++count > limits.queryFields) throw past("fields", limits, "queryFields");
+        if (selection.kind === Kind.INLINE_FRAGMENT) open.push(selection.selectionSet);
+        else if (selection.kind === Kind.FRAGMENT_SPREAD) {
+          const fragment = spread.has(selection.name.value)
+            ? undefined
+            : fragments.get(selection.name.value);
+          if (spread.add(selection.name.value).size > mostMerged)
+            throw new InputError(`The query has more than ${mostMerged} fragments in one place.`);
+          if (fragment) open.push(fragment.selectionSet);
+          reached.add(fragment);
+        } else {
+          const key = (selection.alias ?? selection.name).value;
+          const field = merged.get(key) ?? { name: selection.name.value, times: 0, sets: [] };
+          merged.set(key, field);
+          if (++field.times > mostMerged)
+            throw new InputError(
+              `The query asks for "${key}" more than ${mostMerged} times in one place.`,
+            );
+          if (selection.selectionSet) field.sets.push(selection.selectionSet);
+        }
+      }
+    }
+    for (const field of merged.values()) {
+      if (field.sets.length > 0)
+        visit(field.sets, depth + 1, isIntrospection || field.name.startsWith("__"));
+    }
+  }
+
+  for (const one of definitions)
+    if (one.kind === Kind.OPERATION_DEFINITION) visit([one.selectionSet], 1, false);
+  for (const one of definitions)
+    if (one.kind === Kind.FRAGMENT_DEFINITION && !reached.has(one))
+      visit([one.selectionSet], 1, false);
+}
