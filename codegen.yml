@@ -1,4 +1,4 @@
-# Makes the resolvers' types from schema.graphql. A mapper names what a type's resolvers are given.
+# Makes the resolvers' and the clients' types from schema.graphql. A mapper names what a type's resolvers are given.
 schema: schema.graphql
 generates:
   src/resolvers/generated/schema.ts:
@@ -15,6 +15,8 @@ generates:
         Block: ../../catalog/blocks.js#Block
         ConstraintSet: ../../catalog/constraint-sets.js#ConstraintSet
         ConstraintSetRevision: ../../catalog/set-revisions.js#SetRevision
+        ConstraintSetPreview: ../../constraints/set-preview.js#SetPreview
+        TraceBranch: ../../engine/trace.js#Branch
         Event: ../../catalog/events.js#Event
         Item: ../../catalog/items.js#Item
         Job: ../../catalog/jobs.js#Job
@@ -28,6 +30,7 @@ generates:
         Reason: ../../recommend/explain.js#Reason
         User: ../../catalog/users.js#User
         PageInfo: ../connection.js#PageInfo
+        RecommendationConnection: ../recommendations.js#ListSource
         RecommendationEdge: ../recommendations.js#LazyEdge
         AttributeConnection: ../connection.js#Connection<AttributeSource>
         BlockConnection: ../connection.js#Connection<BlockSource>
@@ -41,3 +44,14 @@ generates:
         PlacementRevisionConnection: ../connection.js#Connection<PlacementRevisionSource>
         ModelConnection: ../connection.js#Connection<ModelSource>
         UserConnection: ../connection.js#Connection<UserSource>
+  console/src/generated/: &client
+    documents: console/src/**/*.{ts,tsx}
+    preset: client
+    presetConfig: { fragmentMasking: false }
+    config:
+      useTypeImports: true
+      enumsAsTypes: true
+      scalars: { JSON: unknown, DateTime: string, ID: string }
+  examples/storefront/src/generated/:
+    <<: *client
+    documents: examples/storefront/src/*.tsx

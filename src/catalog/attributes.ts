@@ -64,13 +64,16 @@ function typeOf(value: PlainValue): ValueType {
   return Number.isNaN(timeOf(value)) ? "text" : "time";
 }
 
+/** Of a picture or a page. Its parts say nothing about the item. */
+const address = /^(https?:\/\/|data:\w+\/)/i;
+
 export function contentOf(item: {
   title: string | null;
   description: string | null;
   attributes: Attributes;
 }): ItemContent {
   const isWords = (value: Scalar | object): value is string =>
-    typeof value === "string" && Number.isNaN(timeOf(value));
+    typeof value === "string" && Number.isNaN(timeOf(value)) && !address.test(value);
   const texts = Object.entries(item.attributes)
     .map(([name, value]) => [name, [value].flat().filter(isWords)] as const)
     .filter(([, values]) => values.length > 0);

@@ -38,13 +38,20 @@ export function findSets(db: Database, ids: readonly string[]): Promise<Constrai
   return db.prisma.constraintSet.findMany({ where: { id: { in: ids.filter(isStorable) } } });
 }
 
-export function listSets(db: Database, take: number, afterId = ""): Promise<ConstraintSet[]> {
-  const where = { id: { gt: afterId } };
+export function listSets(
+  db: Database,
+  take: number,
+  afterId = "",
+  contains?: string,
+): Promise<ConstraintSet[]> {
+  const where = {
+    AND: [{ id: { gt: afterId } }, { id: { contains, mode: "insensitive" as const } }],
+  };
   return db.prisma.constraintSet.findMany({ where, orderBy: { id: "asc" }, take });
 }
 
-export function countSets(db: Database): Promise<number> {
-  return db.prisma.constraintSet.count();
+export function countSets(db: Database, contains?: string): Promise<number> {
+  return db.prisma.constraintSet.count({ where: { id: { contains, mode: "insensitive" } } });
 }
 
 export function checkSet(id: string, input: SetInput, limits: Limits): Problem[] {

@@ -16,13 +16,18 @@ export function findUsers(db: Database, ids: readonly string[]): Promise<User[]>
     SELECT id, attributes FROM "User" WHERE id = ANY(${ids.filter(isStorable)}::text[])`;
 }
 
-export async function listUsers(db: Database, take: number, afterId = ""): Promise<User[]> {
-  const where = { id: { gt: afterId } };
+export async function listUsers(
+  db: Database,
+  take: number,
+  afterId = "",
+  startsWith?: string,
+): Promise<User[]> {
+  const where = { id: { gt: afterId, startsWith } };
   return (await db.prisma.user.findMany({ where, orderBy: { id: "asc" }, take })) as User[];
 }
 
-export function countUsers(db: Database): Promise<number> {
-  return db.prisma.user.count();
+export function countUsers(db: Database, startsWith?: string): Promise<number> {
+  return db.prisma.user.count({ where: { id: { startsWith } } });
 }
 
 /** Rolls the transaction back, and carries what the write answers. */

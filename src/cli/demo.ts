@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { makeKey } from "../access/keys.js";
 import { countModels } from "../catalog/models.js";
+import { exampleQueries } from "../demo/examples.js";
 import { generateShop } from "../demo/shop.js";
-import { exampleQuery, stockShop } from "../demo/stock.js";
+import { stockShop } from "../demo/stock.js";
 import { trainModel } from "../recommend/training.js";
 import { withProgress } from "./model-options.js";
 import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
@@ -37,7 +38,7 @@ function serveDemo(options: ServingOptions): Promise<void> {
   const adminKey = givenKey || makeKey();
   const isKeyShared = !givenKey && ["127.0.0.1", "localhost", "::1"].includes(options.host);
   console.error(
-    `Stocking a shop: ${shop.items.length} items, ${shop.users.length} users, ${shop.events.length} events.`,
+    `Stocking a shop with ${shop.users.length} users and ${shop.events.length} events.`,
   );
   return serveUntilInterrupted(options, {
     logLevel: "warn",
@@ -47,15 +48,16 @@ function serveDemo(options: ServingOptions): Promise<void> {
       if ((await countModels(db)) === 0) {
         await withProgress(signal, (monitor) => trainModel(db, task, monitor));
       }
-      const explorer = { query: exampleQuery(shop), key: isKeyShared ? adminKey : undefined };
+      const explorer = { queries: exampleQueries(shop), key: isKeyShared ? adminKey : undefined };
       return { adminKey, explorer, runsJobs: true };
     },
     announce(url): void {
       const query = `{ recommendations(userId: "${shop.users[0].id}", first: 3) { nodes { title } } }`;
       if (!givenKey) console.log(`Admin key: ${adminKey}`);
-      console.log(`Serving GraphQL at ${url}
+      console.log(`Serving the console at ${new URL("/console/", url)}${isKeyShared ? `#key=${adminKey}` : ""}
+Serving GraphQL at ${url}
 
-Open that address in a browser for a query that is ready to run, or try:
+Open the first address in a browser, the second for queries that are ready to run, or try:
 
   curl ${url} -H "Authorization: Bearer ${givenKey ? "$ESPALIER_ADMIN_KEY" : adminKey}" \\
     -H 'Content-Type: application/json' -d '${JSON.stringify({ query })}'

@@ -5,7 +5,9 @@ import { addServingOptions, type ServingOptions, serveUntilInterrupted } from ".
 
 export function serveCommand(): Command {
   return addServingOptions(new Command("serve"))
-    .description("answer GraphQL at /graphql, liveness at /healthz and readiness at /readyz")
+    .description(
+      "answer GraphQL at /graphql, the console at /console, liveness at /healthz and readiness at /readyz",
+    )
     .option("--jobs", "run jobs too, as it always does with the embedded database")
     .action(serve);
 }
@@ -20,6 +22,7 @@ function serve(options: ServingOptions): Promise<void> {
       }
       if (!hasModel)
         console.log("No model is active, so lists are by popularity. Run: espalier train");
+      console.log(`Serving the console at ${new URL("/console/", url)}`);
       console.log(`Serving GraphQL at ${url}`);
     },
   });

@@ -87,15 +87,20 @@ export class LiveSets {
     return items.named(ids).intersection(within);
   }
 
-  /** Drops what was made from this set's definition, or from a set that leads to it. */
-  private forget(id: string): void {
+  /** The set's own ID, then those of all the sets that lead to it, the nearest first. */
+  withUsers(id: string): Set<string> {
     const users = new Map<string, string[]>();
     for (const set of this.byId.values()) {
       for (const used of set.uses) if (!users.get(used)?.push(set.id)) users.set(used, [set.id]);
     }
-    const stale = new Set([id]);
-    for (const each of stale) for (const user of users.get(each) ?? []) stale.add(user);
-    this.selections.forget(stale);
+    const found = new Set([id]);
+    for (const each of found) for (const user of users.get(each) ?? []) found.add(user);
+    return found;
+  }
+
+  /** Drops what was made from this set's definition, or from a set that leads to it. */
+  private forget(id: string): void {
+    this.selections.forget(this.withUsers(id));
   }
 
   /** The sets that a set uses come first, on a stack of our own, since a chain can be long. */
@@ -117,7 +122,8 @@ export class LiveSets {
     return ready.get(id) as Selection;
   }
 
-  private select(
+  /** Caches nothing, so it also takes a definition that is not saved. */
+  select(
     { rule, included, excluded }: LiveSet,
     within: Bitmap,
     evaluation: Evaluation,

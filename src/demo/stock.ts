@@ -1,22 +1,48 @@
-// Puts the generated shop into a database, with a few constraint sets and a query to try.
+// Puts the generated shop into a database, with new arrivals, constraint sets and placements.
 
-import { upsertSet } from "../catalog/constraint-sets.js";
+import { commandLine } from "../catalog/author.js";
 import type { Database } from "../catalog/database.js";
 import { recordEvents } from "../catalog/events.js";
+import type { ItemInput } from "../catalog/inputs.js";
 import { countItemsEver, findItems, upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
 import { InputError } from "../errors.js";
-import type { Shop } from "./shop.js";
+import { applyConfig } from "../placements/config-file.js";
+import { LiveCatalog } from "../recommend/live-catalog.js";
+import { withPicture } from "./pictures.js";
+import { generateShop, type Shop } from "./shop.js";
 
-const sets = [
-  { id: "in-stock", description: "What can ship today.", rule: "in_stock", uses: [] },
-  {
-    id: "gifts",
-    description: "Small presents.",
-    rule: "SET('in-stock') AND price <= 30",
-    uses: ["in-stock"],
+const config = {
+  constraintSets: {
+    "in-stock": { description: "What can ship today.", rule: "in_stock" },
+    gifts: { description: "Small presents.", rule: "SET('in-stock') AND price <= 30" },
+    "new-this-week": {
+      description: "Arrivals that nobody has bought yet.",
+      rule: "published >= NOW - 7d",
+    },
+    outdoors: {
+      description: "For the summer campaign.",
+      rule: "category IN ('Camping', 'Cycling', 'Garden')",
+    },
   },
-];
+  placements: {
+    home: {
+      description: "The home page: in stock, two new items in ten, and not all of one brand.",
+      where: { constraintSets: ["in-stock"] },
+      quotas: [{ constraintSet: "new-this-week", count: 2, every: 10 }],
+      caps: [{ attribute: "brand", most: 4 }],
+    },
+    "product-page": {
+      description: "Beside a product. It tests whether gifts should move up.",
+      where: { constraintSets: ["in-stock"] },
+      arms: [
+        { name: "plain", weight: 1 },
+        { name: "gifts-first", weight: 1, boosts: [{ constraintSet: "gifts", factor: 3 }] },
+      ],
+    },
+  },
+};
+const [arrivalCount, hourMs] = [60, 3_600_000];
 
 export async function stockShop(db: Database, { items, users, events }: Shop): Promise<void> {
   const isDemo =
@@ -31,23 +57,21 @@ export async function stockShop(db: Database, { items, users, events }: Shop): P
       "This database holds a shop already, and the demo would add its own to it. Choose an empty folder with --data, or unset DATABASE_URL and ESPALIER_DATA.",
     );
   }
-  await upsertItems(db, items);
+  await upsertItems(db, [...items, ...arrivals(db.clock())].map(withPicture));
   await upsertUsers(db, users);
   await recordEvents(db, events);
-  for (const { id, description, rule, uses } of sets) {
-    await upsertSet(db, id, { description, rule: { text: rule, uses } });
-  }
+  const { constraints } = await LiveCatalog.load(db);
+  const [problem] = (await applyConfig(db, constraints, config, { author: commandLine })).problems;
+  if (problem) throw new InputError(problem.message);
 }
 
-export function exampleQuery({ users }: Shop): string {
-  return `{
-  user(id: "${users[0].id}") {
-    events(first: 3) { nodes { item { title } } }
-    recommendations(where: { constraintSets: ["in-stock"], rule: "price <= 100" }, first: 5) {
-      eligibleCount
-      edges { rank source node { title price: attribute(name: "price") } }
-    }
-  }
-}
-`;
+function arrivals(nowMs: number): ItemInput[] {
+  return generateShop({ seed: 2, items: arrivalCount, users: 0 }).items.map((item, at) => ({
+    ...item,
+    id: `${item.id}-new`,
+    attributes: {
+      ...(item.attributes as object),
+      published: new Date(nowMs - at * hourMs).toISOString(),
+    },
+  }));
 }

@@ -6,10 +6,11 @@ import type { Found } from "../engine/decoder.js";
 import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
 import type { BeamSearch } from "../engine/search-feeds.js";
 import type { CodeTable } from "../engine/sort.js";
+import { type TraceLevel, traceSearch } from "../engine/trace.js";
 import { buildTrie } from "../engine/trie.js";
 import { deadEdgesIn } from "../engine/view-edges.js";
 import { InputError } from "../errors.js";
-import type { Ranking, RankOptions, RankQuery } from "./ranker.js";
+import type { Ranking, RankOptions, RankQuery, TraceRequest } from "./ranker.js";
 
 export type Plan = Required<Omit<RankOptions, "strategy" | "isComparing">>;
 export type Take = (item: number, score: number) => void;
@@ -60,6 +61,33 @@ export class CodeSearch<State> {
     }
     const searched = await this.searchInBatches(eligible, plan, queries);
     return searched.map(({ isUntied, ...ranking }) => ranking);
+  }
+
+  async trace(
+    catalog: EligibleItems,
+    eligible: EligibleItems,
+    { options, query, most }: TraceRequest,
+  ): Promise<TraceLevel[]> {
+    const plan = this.plan(options, fixedSize(eligible.items));
+    const [state] = await this.scorer.encode([query.history]);
+    const masked = new Set(query.masked);
+    return traceSearch(this.table, {
+      items: numbersIn(catalog.items),
+      isEligible: (item) => eligible.items.has(item) && !masked.has(item),
+      beamWidth: plan.beamWidth,
+      most,
+      scorePrefixes: async (items, level) => {
+        const scores = new Map<number, number>();
+        const levelWeights = plan.levelWeights.map((weight, at) => (at <= level ? weight : 0));
+        await this.scorer.score(
+          state,
+          items,
+          { ...plan, rescore: false, levelWeights },
+          (item, score) => scores.set(item, score),
+        );
+        return scores;
+      },
+    });
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import type { ScoredItem } from "../engine/best-items.js";
 import type { EligibleItems, TrieCacheStats, TrieReport } from "../engine/live-tries.js";
+import type { TraceLevel } from "../engine/trace.js";
 import type { EventDetail } from "./histories.js";
 import type { ItemContent } from "./training.js";
 
@@ -49,6 +50,13 @@ export interface Ranking {
   isExact: boolean;
 }
 
+export interface TraceRequest {
+  options: RankOptions;
+  query: RankQuery;
+  /** Branches on a level. */
+  most: number;
+}
+
 export interface RewordedItem {
   item: number;
   content: ItemContent;
@@ -65,6 +73,11 @@ export interface Ranker {
   /** Like `reportTrie`, missing in a kind that generates no codes. */
   semanticIds?(items: readonly number[]): Promise<number[][]>;
   reportTrie?(eligible: EligibleItems): Promise<TrieReport | undefined>;
+  trace?(
+    catalog: EligibleItems,
+    eligible: EligibleItems,
+    request: TraceRequest,
+  ): Promise<TraceLevel[] | undefined>;
   trieCacheStats?(): TrieCacheStats;
   /** With no trie: for each history its best IDs, each as the items of `catalog` that it names. */
   generateFreely?(catalog: EligibleItems, histories: number[][]): Promise<number[][][]>;

@@ -5,6 +5,7 @@ import { findItemsByNumber, type Item } from "../catalog/items.js";
 import { readSigningSecret } from "../catalog/keys.js";
 import type { Model } from "../catalog/models.js";
 import { fixedSize } from "../engine/bitmap.js";
+import type { TraceLevel } from "../engine/trace.js";
 import { checkLimit } from "../limits.js";
 import { batchLoader } from "./batching.js";
 import { findInfluences, type Influence } from "./because.js";
@@ -21,7 +22,7 @@ import { TitleSearch } from "./title-search.js";
 export interface Page {
   entries: PageEntry[];
   /** The first that was asked for. Missing if no model was. */
-  ranking?: BatchRanking & Pick<RankTask, "query" | "options"> & { model: Model };
+  ranking?: BatchRanking & Pick<RankTask, "eligible" | "query" | "options"> & { model: Model };
   /** How many items the earlier pages held. */
   offset: number;
   eligibleCount: number;
@@ -136,6 +137,17 @@ export class Recommender {
     });
   }
 
+  async trace({ ranking }: Page, most: number): Promise<TraceLevel[] | undefined> {
+    if (!ranking) return undefined;
+    const { eligible, query, options } = ranking;
+    return this.models.use(ranking.model.id, async (model) => {
+      const { constraints } = this.live;
+      const catalog = constraints.eligible(constraints.bind({ isEnforced: false }));
+      await model?.follow();
+      return model?.threads.ranker.trace(catalog, eligible, { query, options, most });
+    });
+  }
+
   close(): Promise<void> {
     return this.models.close();
   }
@@ -203,7 +215,7 @@ export class Recommender {
           isAbandoned: request.isAbandoned,
         };
         const ranking = await model.rankings.load(task);
-        rankings[place] = { ...ranking, query, options, model: model.record };
+        rankings[place] = { ...ranking, eligible: within, query, options, model: model.record };
         for (const entry of ranking.entries) entries.push({ ...entry, source: "MODEL" });
       }
       // A model leaves out only what it cannot score, such as an item that it has no codes for.

@@ -8,10 +8,11 @@ import type { AttributeType, Resolvers } from "./generated/schema.js";
 
 export const attributeResolvers: Resolvers = {
   Query: {
-    async attributes(_, page, { recommender: { live }, db }) {
+    async attributes(_, { search, ...page }, { recommender: { live }, db }) {
       await live.read();
+      const wanted = search?.toLowerCase() ?? "";
       const all = [...live.constraints.attributes.byName.values()]
-        .filter(({ name }) => !fields.has(name))
+        .filter(({ name }) => !fields.has(name) && name.toLowerCase().includes(wanted))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
       return paginate(page, db.limits, {
         name: "attributes",

@@ -4,7 +4,7 @@
 import { type ZodType, z } from "zod";
 import { isStorable } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
-import type { Limits } from "../limits.js";
+import { checkLimit, type Limits } from "../limits.js";
 import { checkFirst } from "../recommend/request.js";
 
 export interface PageArguments {
@@ -37,6 +37,14 @@ export interface List<Node, Key> {
 
 export const textKey = z.string().refine(isStorable);
 export const numberKey = z.int32().nonnegative();
+
+/** A search for IDs as Prisma's text filters must get it: they hand it to LIKE, wildcards and all. */
+export function likeText(search: string | null | undefined, limits: Limits): string | undefined {
+  if (!search) return undefined;
+  checkLimit("The length of search", search.length, limits, "idLength");
+  if (!isStorable(search)) throw new InputError("search has a character that no ID can have.");
+  return search.replace(/[\\%_]/g, "\\$&");
+}
 
 export async function paginate<Node, Key>(
   { first, after }: PageArguments,

@@ -14,7 +14,8 @@ import {
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
-import { numberKey, paginate, textKey } from "./connection.js";
+import { checkFirst } from "../recommend/request.js";
+import { likeText, numberKey, paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
 import type { ConstraintSetInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 import { pageOfItems } from "./items.js";
@@ -49,16 +50,22 @@ async function membersOf({ recommender: { live } }: Context, id: string): Promis
   return constraints.eligible(constraints.bind({ constraintSets: [id], isEnforced: false })).items;
 }
 
+function firstOf(ids: string[], first: number | null | undefined, { db }: Context): string[] {
+  if (first == null) return ids;
+  checkFirst(first, db.limits);
+  return ids.slice(0, first);
+}
+
 export const constraintSetResolvers: Resolvers = {
   Query: {
     constraintSet: (_, { id }, { loaders }) => loaders.set.load(id),
-    constraintSets: (_, page, { db }) =>
+    constraintSets: (_, { search, ...page }, { db }) =>
       paginate(page, db.limits, {
         name: "sets",
         key: textKey,
         keyOf: ({ id }) => id,
-        read: (take, after) => listSets(db, take, after),
-        count: () => countSets(db),
+        read: (take, after) => listSets(db, take, after, likeText(search, db.limits)),
+        count: () => countSets(db, likeText(search, db.limits)),
       }),
   },
   Mutation: {
@@ -101,10 +108,14 @@ export const constraintSetResolvers: Resolvers = {
     size: async ({ id }, _, context) => (await membersOf(context, id)).size(),
     items: async ({ id }, page, context) =>
       pageOfItems(context, page, await membersOf(context, id)),
-    included: async ({ id }, _, { loaders }) =>
-      (await loaders.setLists.load({ setId: id })).included,
-    excluded: async ({ id }, _, { loaders }) =>
-      (await loaders.setLists.load({ setId: id })).excluded,
+    included: async ({ id }, { first }, context) =>
+      firstOf((await context.loaders.setLists.load({ setId: id })).included, first, context),
+    excluded: async ({ id }, { first }, context) =>
+      firstOf((await context.loaders.setLists.load({ setId: id })).excluded, first, context),
+    includedCount: async ({ id }, _, { loaders }) =>
+      (await loaders.setLists.load({ setId: id })).included.length,
+    excludedCount: async ({ id }, _, { loaders }) =>
+      (await loaders.setLists.load({ setId: id })).excluded.length,
     history: ({ id: setId, version }, page, { db, loaders }) =>
       paginate(page, db.limits, {
         name: "history",

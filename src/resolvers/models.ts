@@ -13,7 +13,7 @@ import { rollOut } from "../catalog/processes.js";
 import { InputError } from "../errors.js";
 import { paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
-import { apiNameOf } from "./enum-names.js";
+import { apiNameOf, ownNameOf } from "./enum-names.js";
 import type { ModelKind, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 import { followed, userErrorsOf } from "./payloads.js";
 
@@ -44,6 +44,14 @@ export const modelResolvers: Resolvers = {
         read: (take, after) => listModels(db, take, after),
         count: () => countModels(db),
       }),
+    async modelSettings(_, { kind }) {
+      // Loaded here, so that a server that is never asked goes without the models' code.
+      const { modelKind } = await import("../models/kinds.js");
+      return Object.entries(modelKind(ownNameOf(kind)).settings).map(([name, setting]) => ({
+        name,
+        ...setting,
+      }));
+    },
   },
   Mutation: {
     async activateModel(_, { id }, context) {

@@ -2,7 +2,7 @@
 
 import { has, userFor } from "../access/scopes.js";
 import type { Item } from "../catalog/items.js";
-import { requireModel } from "../catalog/models.js";
+import { type Model, requireModel } from "../catalog/models.js";
 import { AccessError } from "../errors.js";
 import { planOf } from "../placements/plan.js";
 import type { StorefrontPage } from "../placements/storefront.js";
@@ -10,9 +10,13 @@ import type { Influence } from "../recommend/because.js";
 import { explainItem } from "../recommend/explain.js";
 import { interestsOf } from "../recommend/interests.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
-import { pageInfoOf } from "./connection.js";
+import { type PageInfo, pageInfoOf } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
-import type { RecommendationSource, Resolvers, ResolversParentTypes } from "./generated/schema.js";
+import type {
+  RecommendationConnection,
+  RecommendationSource,
+  Resolvers,
+} from "./generated/schema.js";
 
 export interface LazyEdge {
   node: Item;
@@ -24,6 +28,17 @@ export interface LazyEdge {
   quota?: string;
   source: RecommendationSource;
 }
+
+export type ListSource = Omit<
+  RecommendationConnection,
+  "nodes" | "edges" | "pageInfo" | "model"
+> & {
+  nodes: Item[];
+  edges: LazyEdge[];
+  pageInfo: PageInfo;
+  model?: Model;
+  page: StorefrontPage;
+};
 
 export type ListArguments = Pick<
   PageRequest,
@@ -70,10 +85,7 @@ function serve(
   return serving;
 }
 
-export async function recommend(
-  context: Context,
-  request: ListArguments,
-): Promise<ResolversParentTypes["RecommendationConnection"]> {
+export async function recommend(context: Context, request: ListArguments): Promise<ListSource> {
   const page = await serve(context, request);
   context.watch.notePage(page, request.first);
   const { ranking, stagesMs } = page;
@@ -108,6 +120,7 @@ export async function recommend(
       loadMs: stagesMs.load,
     },
     catalogVersion: String(page.catalogVersion),
+    page,
   };
 }
 
@@ -132,6 +145,16 @@ export const recommendationResolvers: Resolvers = {
   },
   Item: {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
+  },
+  RecommendationConnection: {
+    async trace({ page }, { first }, { recommender, db }) {
+      checkFirst(first, db.limits);
+      return (await recommender.trace(page, first)) ?? null;
+    },
+  },
+  TraceBranch: {
+    example: async ({ example }, _, { recommender }) =>
+      (await recommender.items.load(example)) ?? null,
   },
   RecommendationEdge: {
     async because({ influences }, { first }, context) {

@@ -17,6 +17,7 @@ import { modelResolvers } from "./models.js";
 import { placementResolvers } from "./placements.js";
 import { recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
+import { setPreviewResolvers } from "./set-previews.js";
 import { statusResolvers } from "./status.js";
 import { subscriptionResolvers } from "./subscriptions.js";
 import { userResolvers } from "./users.js";
@@ -37,6 +38,7 @@ export function createSchema(): GraphQLSchema {
       itemResolvers,
       jobResolvers,
       modelResolvers,
+      setPreviewResolvers,
       statusResolvers,
       recommendationResolvers,
       userResolvers,

@@ -3,20 +3,20 @@
 import { userFor } from "../access/scopes.js";
 import { deleteUser, mergeUsers } from "../catalog/erasures.js";
 import { countUsers, listUsers, upsertUsers } from "../catalog/users.js";
-import { paginate, textKey } from "./connection.js";
+import { likeText, paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 export const userResolvers: Resolvers = {
   Query: {
     user: (_, { id }, { loaders, caller }) => loaders.user.load(userFor(caller, id) as string),
-    users: (_, page, { db }) =>
+    users: (_, { search, ...page }, { db }) =>
       paginate(page, db.limits, {
         name: "users",
         key: textKey,
         keyOf: ({ id }) => id,
-        read: (take, after) => listUsers(db, take, after),
-        count: () => countUsers(db),
+        read: (take, after) => listUsers(db, take, after, likeText(search, db.limits)),
+        count: () => countUsers(db, likeText(search, db.limits)),
       }),
   },
   Mutation: {

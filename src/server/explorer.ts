@@ -3,10 +3,11 @@
 export interface ExplorerOptions {
   /** Filled into the headers for whoever opens the page, so only for a demo on this machine. */
   key?: string;
-  query?: string;
+  /** Each opens in a tab. */
+  queries?: string[];
 }
 
-const firstQuery = `# Put the admin key into the Headers tab below.
+const firstQuery = `# Put a key into the Headers tab below.
 {
   recommendations(first: 5) {
     edges { rank source node { id title } }
@@ -14,14 +15,18 @@ const firstQuery = `# Put the admin key into the Headers tab below.
 }
 `;
 
-export async function renderExplorer({ key, query }: ExplorerOptions): Promise<string> {
+export async function renderExplorer({
+  key,
+  queries = [firstQuery],
+}: ExplorerOptions): Promise<string> {
   // Megabytes of script, which a server that nobody opens in a browser need not hold.
   const { renderGraphiQL } = await import("@graphql-yoga/render-graphiql");
+  const headers = JSON.stringify({ Authorization: `Bearer ${key ?? "YOUR_KEY"}` }, null, 2);
   return renderGraphiQL({
     title: "Espalier",
     endpoint: "/graphql",
-    defaultQuery: query ?? firstQuery,
-    headers: JSON.stringify({ Authorization: `Bearer ${key ?? "ADMIN_KEY"}` }, null, 2),
+    defaultTabs: queries.map((query) => ({ query, headers })),
+    defaultHeaders: headers,
     shouldPersistHeaders: false,
   });
 }

@@ -12,6 +12,7 @@ import { AccessError, InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import type { Limits } from "../limits.js";
 import { entityNamesIn } from "../resolvers/subgraph.js";
+import { addConsole } from "./console.js";
 import { addGraphqlRoutes } from "./graphql-routes.js";
 import { errorHandler } from "./http-errors.js";
 import type { Service } from "./service.js";
@@ -75,7 +76,7 @@ export async function listen(
     exposedHeaders: ["Retry-After", "X-Request-Id"],
     maxAge: 600,
   });
-  app.get("/", (_, reply) => reply.redirect("/graphql"));
+  await addConsole(app);
   app.get("/healthz", async (_, reply) =>
     service?.isBroken()
       ? reply.code(503).send({ status: "must be restarted" })

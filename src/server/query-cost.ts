@@ -28,6 +28,11 @@ const listTypes = new Set(["RecommendationConnection", "EspalierRecommendations"
 const rowArguments = ["items", "users", "events", "ids"];
 /** In ranked items, for each edge. It scores the page once more for each of up to 20 past items, with no search. */
 const becauseCost = 5;
+/** In ranked items too. Each walks the whole catalog. */
+const walkCosts = new Map([
+  ["trace", 1_000],
+  ["previewConstraintSet", 1_000],
+]);
 
 /** Over its parts. One part alone that is too large is refused by its own field, which leaves the others standing. */
 class Sum {
@@ -121,6 +126,7 @@ export function checkCost(
         );
     }
     if (field.name === "because") ranked += times * becauseCost;
+    ranked += times * (walkCosts.get(field.name) ?? 0);
     const isPaged = field.name === "nodes" || field.name === "edges";
     const isPlainList = asked !== undefined && !isObjectWith(type, "pageInfo");
     const count =

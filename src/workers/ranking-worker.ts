@@ -1,9 +1,17 @@
 // The thread that holds one model and its tries.
 
 import type { TrieCacheStats, TrieReport } from "../engine/live-tries.js";
+import type { TraceLevel } from "../engine/trace.js";
 import { modelKind } from "../models/kinds.js";
 import { readModelFile } from "../models/model-file.js";
-import type { Ranker, RankerOptions, Ranking, RankOptions, RankQuery } from "../models/ranker.js";
+import type {
+  Ranker,
+  RankerOptions,
+  Ranking,
+  RankOptions,
+  RankQuery,
+  TraceRequest,
+} from "../models/ranker.js";
 import { onDeviceLoss } from "../tensor/device-loss.js";
 import { releaseWebGpu } from "../tensor/webgpu-session.js";
 import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
@@ -12,11 +20,16 @@ import { connectToMainThread } from "./thread.js";
 export interface RankingWorker
   extends Omit<
     Required<Ranker>,
-    "rank" | "reportTrie" | "generateFreely" | "detailCount" | "trieCacheStats"
+    "rank" | "trace" | "reportTrie" | "generateFreely" | "detailCount" | "trieCacheStats"
   > {
   trieCacheStats(): TrieCacheStats[];
   rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   reportTrie(eligible: PackedEligible): Promise<TrieReport | undefined>;
+  trace(
+    catalog: PackedEligible,
+    eligible: PackedEligible,
+    request: TraceRequest,
+  ): Promise<TraceLevel[] | undefined>;
   generateFreely(catalog: PackedEligible, histories: number[][]): Promise<number[][][]>;
   /** Gives the ranker's `detailCount`. */
   load(bytes: Uint8Array, options: RankerOptions): Promise<number>;
@@ -56,6 +69,11 @@ connectToMainThread({
     inTurn(async () => {
       const eligible = receiver.unpack(packed);
       return ranker.reportTrie?.(eligible);
+    }),
+  trace: (all, some, request) =>
+    inTurn(async () => {
+      const [catalog, eligible] = [receiver.unpack(all), receiver.unpack(some)];
+      return ranker.trace?.(catalog, eligible, request);
     }),
   generateFreely: (packed, histories) =>
     inTurn(async () => {

@@ -30,7 +30,7 @@ async function pileUp(signals) {
   const responses = [];
   for (const [at, signal] of signals.entries()) {
     responses.push(request(userIds[at], signal));
-    await vi.waitFor(() => expect(reads).toHaveBeenCalledTimes(at + 1), { timeout: 30_000 });
+    await vi.waitFor(() => expect(reads).toHaveBeenCalledWith(userIds[at]), { timeout: 30_000 });
   }
   return { responses, release: () => connection.release() };
 }

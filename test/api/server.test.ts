@@ -40,7 +40,7 @@ test("the explorer page loads nothing from another host, and holds no key", asyn
   const markup = page.replace(/(<script[^>]*>).*?<\/script>/gs, "$1");
   expect(markup).toContain("<title>Espalier</title>");
   expect(markup.match(/(src|href)=["']?(https?:)?\/\/|url\(["']?https?:/g)).toBeNull();
-  expect(page).toContain("Bearer ADMIN_KEY");
+  expect(page).toContain("Bearer YOUR_KEY");
 });
 
 test("a body past the limit is refused with the limit's name", async () => {

@@ -148,7 +148,7 @@ test.each([
 ])("with %j it is refused before any work", async (settings, message) => {
   const data = {
     contents: Array(500_000).fill(untitled),
-    histories: historiesOf([range(500_000)]),
+    histories: historiesOf(range(50_000).map((user) => range(10).map((at) => 10 * user + at))),
   };
   const monitor = { ...quiet, report: () => expect.unreachable() };
   await expect(async () => modelKind("diffrec").train(data, settings, monitor)).rejects.toThrow(

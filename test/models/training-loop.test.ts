@@ -50,9 +50,9 @@ test("without validation, the passes are those that were asked for", async () =>
 });
 
 test("each user's latest events are held out, more of them in a long history", () => {
-  const lists = [[1, 2], range(60), ...Array(200).fill([7, 8, 9])];
+  const lists = [[1, 2], range(60), ...Array(200).fill([3, 4, 5, 6, 7, 8, 9])];
   const { training, cases, histories } = holdOut(historiesOf(lists), 60, new Random(1));
-  expect(listsOf(training)).toEqual([[1, 2], range(57), ...Array(200).fill([7, 8])]);
+  expect(listsOf(training)).toEqual([[1, 2], range(57), ...Array(200).fill([3, 4, 5, 6, 7, 8])]);
   const targets = cases.map(({ event }) => histories.items[event]).sort((a, b) => a - b);
   expect(targets).toEqual([...Array(200).fill(9), 57, 58, 59]);
   expect(holdOut(historiesOf(lists.slice(0, 100)), 60, new Random(1))).toBeUndefined();
@@ -60,7 +60,7 @@ test("each user's latest events are held out, more of them in a long history", (
 
 test("a model that does not beat popularity is warned of", () => {
   // Item 5 is third by its events, and first once the user's own two are left out.
-  const lists = [...Array(200).fill([0, 1, 5]), [5, 5]];
+  const lists = [...Array(200).fill([0, 1, 0, 1, 0, 1, 5]), [5, 5]];
   const heldOut = holdOut(historiesOf(lists), 60, new Random(1));
   const report = reportOf([], { heldOut, itemCount: 6, positions: Array(200).fill(2) });
   expect(report.validation).toEqual({

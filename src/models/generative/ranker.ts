@@ -7,6 +7,7 @@ import {
   type TrieCacheStats,
   type TrieReport,
 } from "../../engine/live-tries.js";
+import type { TraceLevel } from "../../engine/trace.js";
 import { buildTrie, itemsNamed } from "../../engine/trie.js";
 import type { Tensor } from "../../tensor/graph.js";
 import { indicesBelow } from "../../tensor/matrix.js";
@@ -22,6 +23,7 @@ import type {
   RankOptions,
   RankQuery,
   RewordedItem,
+  TraceRequest,
 } from "../ranker.js";
 import { createItemEncoder, type ItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
@@ -82,6 +84,15 @@ export class GenerativeRanker implements Ranker {
   async reportTrie(eligible: EligibleItems): Promise<TrieReport> {
     this.table.makeRoom(eligible.items.words.length * 32);
     return this.tries.report(eligible);
+  }
+
+  trace(
+    catalog: EligibleItems,
+    eligible: EligibleItems,
+    request: TraceRequest,
+  ): Promise<TraceLevel[]> {
+    this.table.makeRoom(catalog.items.words.length * 32);
+    return this.search.trace(catalog, eligible, request);
   }
 
   async generateFreely(catalog: EligibleItems, histories: number[][]): Promise<number[][][]> {

@@ -76,6 +76,7 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
     weightDecay: 0,
     dropout: 0,
     epochs: 16,
+    patience: 16,
   };
   const model = await kind.train({ contents, histories }, settings, {
     report() {},

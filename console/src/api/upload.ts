@@ -1,0 +1,71 @@
+// Sends a file to POST /import/KIND, and follows its answer in JSON Lines.
+
+export type FileKind = "items" | "events" | "users";
+
+export interface ImportReport {
+  columns: { column: string; target?: string; type?: string; note?: string }[];
+  eventType?: string;
+  summary: {
+    count: number;
+    changed: number;
+    variants?: number;
+    forUnknownItems?: number;
+    withoutUser?: number;
+  };
+  badRows: { count: number; listed: { line: number; message: string }[] };
+}
+
+export interface Progress {
+  stage: string;
+  done: number;
+  total: number;
+}
+
+export interface Upload {
+  key: string;
+  kind: FileKind;
+  file: File;
+  /** The import's flags. Empty ones are left out. */
+  options: Record<string, string>;
+  onProgress(progress: Progress): void;
+}
+
+export async function upload({
+  key,
+  kind,
+  file,
+  options,
+  onProgress,
+}: Upload): Promise<ImportReport> {
+  const query = new URLSearchParams(
+    Object.entries({ ...options, name: file.name }).filter(([, value]) => value),
+  );
+  const response = await fetch(`../import/${kind}?${query}`, {
+    method: "POST",
+    headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/octet-stream" },
+    body: file,
+  });
+  if (!response.ok || !response.body) {
+    const answer = await response.json().catch(() => undefined);
+    throw new Error(
+      answer?.errors?.[0].message ??
+        `The server answered with status ${response.status}. Try again.`,
+    );
+  }
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ; ) {
+    const { value } = await reader.read();
+    if (value === undefined)
+      throw new Error(
+        "The connection ended early. Upload the file again: rows that are stored already change nothing.",
+      );
+    const lines = (rest + value).split("\n");
+    rest = lines.pop() as string;
+    for (const line of lines) {
+      const news: { progress?: Progress; report?: ImportReport; error?: string } = JSON.parse(line);
+      if (news.error) throw new Error(news.error);
+      if (news.report) return news.report;
+      if (news.progress) onProgress(news.progress);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+// Queues a training, or a comparison with the baselines.
+
+import { skipToken, useQuery } from "@apollo/client/react";
+import { type ReactNode, useState } from "react";
+import { useChange } from "../api/use-change";
+import { graphql } from "../generated";
+import type { ModelKind } from "../generated/graphql";
+import { CheckField, Form, SelectField, TextField } from "../ui/form";
+import { kindNames } from "../ui/format";
+import { Dialog } from "../ui/page";
+import { Loaded, Problems } from "../ui/states";
+
+const settingsQuery = graphql(`
+  query ModelSettings($kind: ModelKind!) { modelSettings(kind: $kind) { name meaning expected usual } }
+`);
+const training = graphql(`
+  mutation TrainModel($input: TrainModelInput!) { result: trainModel(input: $input) { userErrors { message } } }
+`);
+const evaluation = graphql(`
+  mutation Evaluate($model: EvaluatedModelInput!) {
+    result: evaluateModels(input: { models: [$model], sample: 5000, decodings: [{ name: "as served", options: {} }] }) {
+      userErrors { message }
+    }
+  }
+`);
+
+const advice: Partial<Record<ModelKind, string>> = {
+  GENERATIVE: "The best choice for most shops, and for new items.",
+  NOVA_BERT: "Reads ratings and event types too.",
+  DIFFREC: "For shops where taste matters more than order.",
+  GPT4REC: "Also says in words what a user is after. It needs titles.",
+};
+
+export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
+  const [kind, setKind] = useState<ModelKind>("GENERATIVE");
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [activate, setActivate] = useState(false);
+  const [showsSettings, setShowsSettings] = useState(false);
+  const known = useQuery(settingsQuery, showsSettings ? { variables: { kind } } : skipToken);
+  const [train, evaluate] = [useChange(training), useChange(evaluation)];
+  const settings = Object.fromEntries(Object.entries(typed).filter(([, text]) => text.trim()));
+  const isBusy = train.isRunning || evaluate.isRunning;
+  return (
+    <Dialog title="Train a model" onClose={onClose}>
+      <Form
+        onSubmit={async () =>
+          (await train.run({ input: { kind, settings, activate } })) && onClose()
+        }
+      >
+        <SelectField
+          label="Kind"
+          hint={advice[kind]}
+          value={kind}
+          options={(Object.keys(advice) as ModelKind[]).map((each) => [each, kindNames[each]])}
+          onChange={(next) => {
+            setKind(next);
+            setTyped({});
+          }}
+        />
+        <CheckField
+          label="Activate it when it is ready"
+          hint="Otherwise you can first compare it under Try it."
+          value={activate}
+          onChange={setActivate}
+        />
+        <details onToggle={({ currentTarget }) => setShowsSettings(currentTarget.open)}>
+          <summary>Settings</summary>
+          {showsSettings && (
+            <Loaded query={known} what="the settings">
+              {({ modelSettings }) => (
+                <div className="columns">
+                  {modelSettings.map(({ name, meaning, expected, usual }) => (
+                    <TextField
+                      key={name}
+                      label={name}
+                      hint={`${meaning} Takes ${expected}.`}
+                      placeholder={usual}
+                      value={typed[name] ?? ""}
+                      onChange={(text) => setTyped({ ...typed, [name]: text })}
+                    />
+                  ))}
+                </div>
+              )}
+            </Loaded>
+          )}
+        </details>
+        <Problems of={train} />
+        <Problems of={evaluate} />
+        <div className="row end">
+          <button
+            type="button"
+            disabled={isBusy}
+            onClick={async () => (await evaluate.run({ model: { kind, settings } })) && onClose()}
+          >
+            Only compare with the baselines
+          </button>
+          <button type="submit" className="primary" disabled={isBusy}>
+            Train
+          </button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

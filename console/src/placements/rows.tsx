@@ -1,0 +1,62 @@
+// A list of like parts in a form, with buttons that add and remove one.
+
+import { Plus, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+
+type Fields<Row> = (row: Row, change: (change: Partial<Row>) => void) => ReactNode;
+
+interface RowsProps<Row> {
+  noun: string;
+  title: string;
+  lead: string;
+  rows?: Row | Row[] | null;
+  blank: Row;
+  /** Null once the last is removed, which for an arm means the placement's own. */
+  onChange(rows: Row[] | null): void;
+  children: Fields<Row>;
+  below?: Fields<Row>;
+}
+
+export function Rows<Row extends object>({
+  noun,
+  title,
+  lead,
+  rows: given,
+  blank,
+  onChange,
+  children,
+  below,
+}: RowsProps<Row>): ReactNode {
+  const rows = (given ?? []) as Row[];
+  return (
+    <div className="stack tight">
+      <div className="heading unwrapped">
+        <div>
+          <h3>{title}</h3> <small>{lead}</small>
+        </div>
+        <button type="button" onClick={() => onChange([...rows, blank])}>
+          <Plus /> Add {noun}
+        </button>
+      </div>
+      {[...rows.entries()].map(([at, row]) => {
+        const change = (part: Partial<Row>): void => onChange(rows.with(at, { ...row, ...part }));
+        return (
+          <fieldset key={at} className="part stack" aria-label={`${noun} ${at + 1}`}>
+            <div className="fields">
+              {children(row, change)}
+              <button
+                type="button"
+                className="quiet"
+                aria-label={`Remove ${noun} ${at + 1}`}
+                onClick={() => onChange(rows.length > 1 ? rows.toSpliced(at, 1) : null)}
+              >
+                <Trash2 />
+              </button>
+            </div>
+            {below?.(row, change)}
+          </fieldset>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,101 @@
+// A field for a rule, with completion, and the server's error underlined where it is.
+
+import { useApolloClient } from "@apollo/client/react";
+import { autocompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import type { Text } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
+import { detailsOf, messageOf } from "../api/client";
+import { completeRules } from "./completion";
+import { ruleLanguage } from "./language";
+
+interface RuleEditorProps {
+  label?: string;
+  value: string;
+  onChange(value: string): void;
+  /** That of the query which tried this rule. It is underlined if it has a place. */
+  error?: unknown;
+  hint?: ReactNode;
+}
+
+export function RuleEditor({
+  label = "Rule",
+  value,
+  onChange,
+  error,
+  hint,
+}: RuleEditorProps): ReactNode {
+  const client = useApolloClient();
+  const holder = useRef<HTMLDivElement>(null);
+  const id = useId();
+  const [view, setView] = useState<EditorView>();
+  const onEdit = useEffectEvent((text: string) => text !== value && onChange(text));
+
+  useEffect(() => {
+    const editor = new EditorView({
+      parent: holder.current as HTMLElement,
+      extensions: [
+        ruleLanguage,
+        history(),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        autocompletion({ override: [completeRules(client)], icons: false }),
+        placeholder("in_stock AND price <= 50"),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({
+          "aria-labelledby": id,
+          "aria-describedby": `${id}-hint`,
+          tabindex: "0",
+        }),
+        EditorView.updateListener.of(
+          ({ docChanged, state }) => docChanged && onEdit(state.doc.toString()),
+        ),
+      ],
+    });
+    setView(editor);
+    return () => editor.destroy();
+  }, [client, id]);
+
+  useEffect(() => {
+    // While it has the focus, the editor is ahead of the value and not behind it.
+    if (view && !view.hasFocus && view.state.doc.toString() !== value)
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+  }, [view, value]);
+
+  useEffect(() => {
+    view?.dispatch(setDiagnostics(view.state, diagnosticsOf(error, view.state.doc)));
+  }, [view, error]);
+
+  const hasPlace = detailsOf(error)?.line !== undefined;
+  return (
+    <div className="field">
+      <span id={id} className="label">
+        {label}
+      </span>
+      <div ref={holder} className="rule" data-invalid={hasPlace} />
+      <small id={`${id}-hint`} className={hasPlace ? "mistake" : undefined} aria-live="polite">
+        {hasPlace
+          ? messageOf(error)
+          : (hint ?? "Like SQL's WHERE. Ctrl-Space lists the attributes.")}
+      </small>
+    </div>
+  );
+}
+
+function diagnosticsOf(error: unknown, doc: Text): Diagnostic[] {
+  const { line, column } = detailsOf(error) ?? {};
+  if (!line || !column || line > doc.lines) return [];
+  const { from: start, text } = doc.line(line);
+  // The server counts characters, and the editor UTF-16 units.
+  const offset = [...text].slice(0, column - 1).join("").length;
+  const [token] = /^[\p{L}\p{N}_$]+|^'[^']*'?|^.?/u.exec(text.slice(offset)) as RegExpExecArray;
+  return [
+    {
+      from: start + offset,
+      to: start + offset + token.length,
+      severity: "error",
+      message: messageOf(error),
+    },
+  ];
+}

@@ -1,0 +1,82 @@
+// A small chart of one or two lines.
+
+import { scaleLinear, scaleTime } from "d3-scale";
+import type { ReactNode } from "react";
+import { figure } from "./format";
+
+export interface Line {
+  name: string;
+  /** In the order of x. A null leaves a gap. */
+  points: [x: number, y: number | null | undefined][];
+}
+
+interface ChartProps {
+  title: string;
+  lines: Line[];
+  /** What x counts. Without it, x is a time in milliseconds. */
+  unit?: string;
+  format?(y: number): string;
+}
+
+const [width, height] = [420, 170];
+const margin = { left: 48, right: 18, top: 10, bottom: 24 };
+
+export function LineChart({
+  title,
+  lines,
+  unit,
+  format = (y) => figure(y, 3),
+}: ChartProps): ReactNode {
+  const all = lines.flatMap(({ points }) => points);
+  const [xs, ys] = [all.map(([x]) => x), all.flatMap(([, y]) => y ?? [])];
+  const [domain, range] = [
+    [Math.min(...xs), Math.max(...xs)],
+    [margin.left, width - margin.right],
+  ];
+  const x = scaleLinear(domain, range);
+  const y = scaleLinear([0, Math.max(...ys, 0) || 1], [height - margin.bottom, margin.top]).nice(4);
+  const times = scaleTime(domain, range);
+  const ticks = unit
+    ? x.ticks(5).map((at): [number, string] => [at, figure(at, 1)])
+    : times.ticks(4).map((at): [number, string] => [Number(at), times.tickFormat()(at)]);
+  // The step of no length draws a dot where a point has no neighbour.
+  const pathOf = ({ points }: Line): string =>
+    points
+      .map(([at, value], index) =>
+        value == null ? "" : `${points[index - 1]?.[1] == null ? "M" : "L"}${x(at)} ${y(value)}h0`,
+      )
+      .join("");
+  const summary =
+    ys.length > 0 ? `from ${format(Math.min(...ys))} to ${format(Math.max(...ys))}` : "no values";
+  return (
+    <figure className="chart">
+      <figcaption>
+        {title} {unit && <small>by {unit}</small>}
+        {lines.length > 1 &&
+          lines.map(({ name }, at) => (
+            <small key={name} className={`legend series-${at}`}>
+              {name}
+            </small>
+          ))}
+      </figcaption>
+      <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label={`${title}: ${summary}`}>
+        {y.ticks(4).map((value) => (
+          <g key={value} transform={`translate(0 ${y(value)})`}>
+            <line x1={range[0]} x2={range[1]} />
+            <text x={margin.left - 6} dy="0.32em" textAnchor="end">
+              {format(value)}
+            </text>
+          </g>
+        ))}
+        {ticks.map(([at, text]) => (
+          <text key={at} x={x(at)} y={height - 6} textAnchor="middle">
+            {text}
+          </text>
+        ))}
+        {lines.map((line, at) => (
+          <path key={line.name} className={`series-${at}`} d={pathOf(line)} />
+        ))}
+      </svg>
+    </figure>
+  );
+}

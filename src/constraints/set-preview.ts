@@ -1,0 +1,93 @@
+// What a change to a constraint set would do, worked out without saving or caching it.
+
+import { Bitmap } from "../engine/bitmap.js";
+import { InputError } from "../errors.js";
+import type { Limits } from "../limits.js";
+import type { Constraints } from "./constraints.js";
+import type { LiveSet } from "./live-sets.js";
+import { parseRule } from "./rules/parser.js";
+
+/** What is missing stays as it is saved. */
+export interface SetDraft {
+  rule?: string | null;
+  include?: readonly string[] | null;
+  exclude?: readonly string[] | null;
+  enforced?: boolean | null;
+  allowUnknownAttributes?: boolean;
+}
+
+export interface SetPreview {
+  before: Bitmap;
+  after: Bitmap;
+  emptiedSets: string[];
+  leavesNothing: boolean;
+}
+
+/** Each costs a pass over the catalog, and a preview follows every pause in typing. */
+const mostUsersChecked = 100;
+
+export function previewSet(
+  constraints: Constraints,
+  id: string,
+  draft: SetDraft,
+  nowMs: number,
+  limits: Limits,
+): SetPreview {
+  const { sets, items } = constraints;
+  const affected = sets.withUsers(id);
+  const drafted = draftedSet(constraints, id, draft, limits);
+  const circle = drafted.uses.find((used) => affected.has(used));
+  if (circle !== undefined)
+    throw new InputError(`The set "${id}" cannot use "${circle}", which leads back to it.`);
+
+  const today = sets.evaluation(nowMs);
+  const changed = new Map<string, Bitmap>();
+  const offersOfSet = (wanted: string): Bitmap =>
+    affected.has(wanted) ? offersAfter(wanted) : today.offersOfSet(wanted);
+  // On a stack of our own, since a chain of sets can be long.
+  function offersAfter(wanted: string): Bitmap {
+    for (const stack = [wanted]; !changed.has(wanted); ) {
+      const top = stack[stack.length - 1];
+      const set = top === id ? drafted : (sets.byId.get(top) as LiveSet);
+      const waiting = set.uses.find((used) => affected.has(used) && !changed.has(used));
+      if (waiting !== undefined) stack.push(waiting);
+      else
+        changed.set(
+          stack.pop() as string,
+          sets.select(set, items.offers, { ...today, offersOfSet }).offers,
+        );
+    }
+    return changed.get(wanted) as Bitmap;
+  }
+
+  const enforced = new Set(sets.enforcedIds);
+  if (draft.enforced != null) enforced[draft.enforced ? "add" : "delete"](id);
+  let allowed = items.offers;
+  for (const each of enforced) allowed = allowed.new_intersection(offersOfSet(each));
+  return {
+    before: sets.byId.has(id) ? items.itemsOf(today.offersOfSet(id)) : new Bitmap(),
+    after: items.itemsOf(offersAfter(id)),
+    emptiedSets: [...affected]
+      .slice(1, mostUsersChecked + 1)
+      .filter((user) => offersAfter(user).isEmpty() && !today.offersOfSet(user).isEmpty()),
+    leavesNothing: enforced.size > 0 && allowed.isEmpty(),
+  };
+}
+
+function draftedSet(
+  constraints: Constraints,
+  id: string,
+  { rule, include, exclude, allowUnknownAttributes = false }: SetDraft,
+  limits: Limits,
+): LiveSet {
+  const saved = constraints.sets.byId.get(id);
+  const lists = {
+    id,
+    included: include === undefined && saved ? saved.included : new Set(include),
+    excluded: exclude === undefined && saved ? saved.excluded : new Set(exclude),
+  };
+  if (rule === undefined) return { ...lists, rule: saved?.rule, uses: saved?.uses ?? [] };
+  if (rule === null) return { ...lists, uses: [] };
+  const uses = constraints.checkSavedRule(rule, allowUnknownAttributes);
+  return { ...lists, uses, rule: parseRule(rule, limits) };
+}

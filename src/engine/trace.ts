@@ -1,0 +1,103 @@
+// Walks a beam search again, step by step, to show what it kept and what the constraint cut. The
+// graph cannot tell that: its trie has no forbidden branch to report.
+
+import type { CodeTable } from "./sort.js";
+
+export interface Branch {
+  codes: number[];
+  score: number;
+  itemCount: number;
+  eligibleCount: number;
+  example: number;
+}
+
+export interface TraceLevel {
+  keptCount: number;
+  cutCount: number;
+  branches: Branch[];
+}
+
+export interface TraceTask {
+  /** Eligible or not. */
+  items: Int32Array;
+  isEligible(item: number): boolean;
+  beamWidth: number;
+  /** The most branches to list on a level. */
+  most: number;
+  /** By item, the score of its codes up to this level. */
+  scorePrefixes(items: Int32Array, level: number): Promise<Map<number, number>>;
+}
+
+export async function traceSearch(
+  { codes, depth }: CodeTable,
+  task: TraceTask,
+): Promise<TraceLevel[]> {
+  const levels: TraceLevel[] = [];
+  let beams: { items: Iterable<number>; prefix: number[]; isListed: boolean }[] = [
+    { items: task.items, prefix: [], isListed: true },
+  ];
+  for (let level = 0; level < depth; level++) {
+    const children = beams.flatMap(({ items, prefix, isListed }) =>
+      Array.from(
+        groupByCode(items, (item) => codes[item * depth + level]),
+        ([code, own]) => {
+          const eligible = own.filter(task.isEligible);
+          const counts = { itemCount: own.length, eligibleCount: eligible.length };
+          const branch = {
+            ...counts,
+            codes: [...prefix, code],
+            score: 0,
+            example: eligible[0] ?? own[0],
+          };
+          return { branch, items: own, isParentListed: isListed };
+        },
+      ),
+    );
+    const scores = await task.scorePrefixes(
+      Int32Array.from(children, ({ branch }) => branch.example),
+      level,
+    );
+    for (const { branch } of children) branch.score = scores.get(branch.example) as number;
+    children.sort((a, b) => b.branch.score - a.branch.score);
+
+    const kept = children.filter(({ branch }) => branch.eligibleCount > 0).slice(0, task.beamWidth);
+    const reached =
+      kept.length < task.beamWidth
+        ? children
+        : children.slice(0, children.indexOf(kept[kept.length - 1]) + 1);
+    const listed = listedOf(
+      reached.filter(({ isParentListed }) => isParentListed).map(({ branch }) => branch),
+      task.most,
+    );
+    levels.push({
+      keptCount: kept.length,
+      cutCount: reached.length - kept.length,
+      branches: listed,
+    });
+    beams = kept.map(({ branch, items }) => ({
+      items,
+      prefix: branch.codes,
+      isListed: listed.includes(branch),
+    }));
+  }
+  return levels;
+}
+
+/** Cut branches give way to half the places' worth of kept ones, or a narrow filter would show no way through. */
+function listedOf(best: Branch[], most: number): Branch[] {
+  const kept = best.filter(({ eligibleCount }) => eligibleCount > 0).slice(0, Math.ceil(most / 2));
+  const chosen = new Set([...new Set([...kept, ...best])].slice(0, most));
+  return best.filter((branch) => chosen.has(branch));
+}
+
+function groupByCode(
+  items: Iterable<number>,
+  codeOf: (item: number) => number,
+): Map<number, number[]> {
+  const groups = new Map<number, number[]>();
+  for (const item of items) {
+    const code = codeOf(item);
+    if (!groups.get(code)?.push(item)) groups.set(code, [item]);
+  }
+  return groups;
+}
