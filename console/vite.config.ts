@@ -6,6 +6,8 @@ export default defineConfig({
     outDir: "../dist/console",
     emptyOutDir: true,
     chunkSizeWarningLimit: 1_200,
+    // "use client" in a library means nothing without a server that renders.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
     license: { fileName: "licenses.md" },
   },
   // `npx vite console` edits it live, against a server on the usual port.

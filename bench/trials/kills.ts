@@ -85,6 +85,10 @@ export async function killWhileWriting(settings: Settings, kills: number): Promi
       await starting.kill();
     }
     const server = await startServer(["serve"], settings);
+    // The first write of a process is slow, and kills during it alone would test little.
+    const first = { kind: kinds[0], name: `${run}-${writes.length}`, isAcknowledged: true };
+    await first.kind.write(server, first.name);
+    writes.push(first);
     let isKilled = false;
     const writing = Promise.all(
       [...kinds, ...kinds].map(async (kind) => {

@@ -51,6 +51,8 @@ const roots = {
   placement: ["READ", '(id: "home")'],
   model: ["READ", `(id: "${model.id}")`],
   job: ["READ", '(id: "job")'],
+  previewConstraintSet: ["READ", '(id: "set", input: { rule: "price > 50" })'],
+  modelSettings: ["READ", "(kind: DIFFREC)"],
   apiKeys: ["ADMIN", one],
   ...Object.fromEntries(
     "items attributes blocks users constraintSets placements models jobs"
@@ -99,7 +101,7 @@ const narrower = [
   [/^(Item|Product).similar|^(User|Customer).recommendations/, storefront],
   [/^(RecommendationEdge.because|User.events)/, "READ TOKEN"],
   [
-    /^(Item.(semanticId|block)|User.(attributes|interests)|RecommendationEdge.query|Model.(?!id|kind))/,
+    /^(Item.(semanticId|block)|User.(attributes|interests)|RecommendationEdge.query|RecommendationConnection.trace|Model.(?!id|kind))/,
     "READ",
   ],
   [/^(ConstraintSet.(items|trie|history)|Placement.(history|report))$/, "READ"],
@@ -112,6 +114,9 @@ const nestedArguments = {
   variants: one,
   items: one,
   events: one,
+  entering: one,
+  leaving: one,
+  trace: one,
 };
 await api.ask(`mutation { setTrainingSchedule${roots.setTrainingSchedule[1]} { __typename } }`);
 

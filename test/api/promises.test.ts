@@ -158,7 +158,7 @@ test.each([4, 5])(
           pinned.filter((id) => !pins.some(({ itemId }) => oracle.listedAs(itemId) === id)),
         ).toEqual([]);
         for (const { most } of caps) {
-          const brandOf = (id) => oracle.items.get(id).attributes?.brand;
+          const brandOf = (id) => oracle.items.get(id).brand;
           const countOf = (id) =>
             brandOf(id) === undefined
               ? 0

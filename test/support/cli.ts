@@ -6,13 +6,13 @@ import { fileURLToPath } from "node:url";
 
 const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
-export function startEspalier(args, { cwd, env } = {}) {
+export function startEspalier(args, { cwd, env, program = main } = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => name !== "DATABASE_URL" && !name.startsWith("ESPALIER_"),
   );
-  const child = spawn(process.execPath, [main, ...args], {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ESPALIER_LOG_LEVEL: "warn", ...env },
   });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
