@@ -31,7 +31,6 @@ export const defaultLimits = {
   importBytes: 16 * 1024 ** 3,
   workbookBytes: 256 * 1024 * 1024,
   changeLogLength: 10_000,
-  // A process that has been silent for this long counts as dead.
   silenceSeconds: 30,
   // One core is left to the event loop, which cannot keep more than a few of these busy.
   rankingThreads: Math.max(1, Math.min(4, availableParallelism() - 1)),

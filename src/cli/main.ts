@@ -1,40 +1,8 @@
 #!/usr/bin/env node
 // The espalier command.
 
-import { Command } from "commander";
 import { outageOf } from "../catalog/storage/failures.js";
-import { configCommand } from "./config.js";
-import { demoCommand } from "./demo.js";
-import { evaluateCommand } from "./evaluate.js";
-import { importCommand } from "./import.js";
-import { keyCommand } from "./keys.js";
-import { modelCommand } from "./model.js";
-import { recommendCommand } from "./recommend.js";
-import { serveCommand } from "./serve.js";
-import { settingsCommand } from "./settings.js";
-import { exportCommand, restoreCommand } from "./snapshot.js";
-import { statusCommand } from "./status.js";
-import { tokenizerCommand } from "./tokenizer.js";
-import { trainCommand } from "./train.js";
-import { workerCommand } from "./worker.js";
-
-const program = new Command("espalier")
-  .description("Recommendations that obey live constraints, over GraphQL.")
-  .addCommand(demoCommand())
-  .addCommand(importCommand())
-  .addCommand(trainCommand())
-  .addCommand(evaluateCommand())
-  .addCommand(settingsCommand())
-  .addCommand(tokenizerCommand())
-  .addCommand(modelCommand())
-  .addCommand(serveCommand())
-  .addCommand(workerCommand())
-  .addCommand(statusCommand())
-  .addCommand(keyCommand())
-  .addCommand(configCommand())
-  .addCommand(recommendCommand())
-  .addCommand(exportCommand())
-  .addCommand(restoreCommand());
+import { program } from "./program.js";
 
 try {
   await program.parseAsync();

@@ -47,6 +47,7 @@ test("a rule is written with help, counted and saved, and the next list obeys it
   const { page, button, link, see, writeRule, titles, pick } = await signIn(context);
   await link("Try it").click();
   await eventually(titles).toHaveLength(10);
+  await page.getByLabel("Placement").selectOption("None");
   expect((await titles()).filter((title) => !/Tent|Bag/.test(title))).not.toEqual([]);
 
   await link("Constraint sets").click();

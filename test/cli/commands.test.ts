@@ -7,8 +7,8 @@ import { readChanges } from "../../src/catalog/changes.js";
 import { openDatabase } from "../../src/catalog/database.js";
 import { countModels } from "../../src/catalog/models.js";
 import { espalier, startEspalier } from "../support/cli.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
-import { apiOf, clients } from "../support/server.js";
+import { temporaryFolder } from "../support/database.js";
+import { stockAndTrain } from "../support/shop.js";
 
 const data = temporaryFolder();
 const failure = (message) => ({ status: 1, stdout: "", stderr: `${message}\n` });
@@ -34,22 +34,15 @@ test("training in a folder that does not exist does not make it", async () => {
   expect(existsSync(folder)).toBe(false);
 });
 
-test("the demo serves its own example, and holds its folder while it runs", async () => {
-  const demo = startEspalier(["demo", "--port", "0", "--data", data]);
-  atEnd(() => demo.child.kill("SIGKILL"));
-  const [, key, url, body] = await demo.printed(/Admin key: (\S+).*GraphQL at (\S+).* -d '(.*)'/s);
-  const api = apiOf(clients["graphql-request"](url, key));
-  expect((await api.ask(JSON.parse(body).query)).recommendations.nodes).toHaveLength(3);
-  expect(await espalier(["serve", "--port", "0", "--data", data])).toEqual(
+test("a second server is refused the folder that one holds", async () => {
+  const db = await openDatabase({ folder: data });
+  await stockAndTrain(db, { items: 600, users: 600 });
+  const second = await espalier(["serve", "--port", "0", "--data", data]).finally(() => db.close());
+  expect(second).toEqual(
     failure(
       `Another Espalier process is using the data folder ${data}. Stop it first, or choose another folder with --data.`,
     ),
   );
-  demo.child.kill("SIGINT");
-  expect(await demo.finished).toMatchObject({
-    status: 0,
-    stderr: expect.stringMatching(/Training .* loss \d/),
-  });
 });
 
 test("Ctrl-C during training leaves the previous model active", async () => {

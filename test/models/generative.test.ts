@@ -124,16 +124,15 @@ describe("a planted pattern", () => {
   test.each([1, 2])(
     "is found in an earlier event than the last, with %i layers",
     async (layers) => {
-      const cues = range(8).map((cue) => [cue, 19]);
-      const histories = range(800).map((user) => [...cues[user % 8], 8 + (user % 8)]);
+      const cues = range(32).map((at) => [at % 8, 16 + (at >> 3)]);
+      const histories = range(800).map((user) => [...cues[user % 32], 8 + (user % 8)]);
       const model = await train(Array(20).fill(titled(null)), histories, {
         layers,
         width: 32,
         historyLength: 4,
-        epochs: 16,
       });
       const scores = await score(model, cues);
-      expect(scores.map(({ byVector }) => best(byVector))).toEqual(range(8).map((cue) => 8 + cue));
+      expect(scores.map(({ byVector }) => best(byVector))).toEqual(cues.map(([cue]) => 8 + cue));
     },
   );
 });

@@ -41,7 +41,7 @@ export function RuleEditor({
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         autocompletion({ override: [completeRules(client)], icons: false }),
-        placeholder("in_stock AND price <= 50"),
+        placeholder("Such as: price <= 50"),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({
           "aria-labelledby": id,

@@ -8,7 +8,8 @@ export interface Trial {
   /** Missing until one is chosen, and null for a visitor. */
   userId?: string | null;
   recentItems: Choice[];
-  placement: string;
+  /** Missing until one is chosen, and empty for none. */
+  placement?: string;
   sets: string[];
   rule: string;
   /** JSON. */
@@ -26,7 +27,7 @@ export interface ListRequest {
 
 let last: Trial = {
   recentItems: [],
-  placement: "",
+
   sets: [],
   rule: "",
   variables: "",

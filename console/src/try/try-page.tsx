@@ -45,10 +45,11 @@ function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
   const [rule, variablesText] = [useSettled(trial.rule), useSettled(trial.variables)];
   const variables = parsedJson(variablesText);
   const userId = trial.userId === undefined ? users.nodes[0]?.id : trial.userId;
+  const placement = trial.placement ?? placements.nodes.find(({ id }) => id === "home")?.id ?? "";
   const request: ListRequest = {
     userId,
     recentItemIds: trial.recentItems.map(({ id }) => id),
-    placement: trial.placement || undefined,
+    placement: placement || undefined,
     where: { constraintSets: trial.sets, rule: rule.trim() ? rule : undefined, variables },
   };
   const isComparing = trial.models.length > 1;
@@ -83,8 +84,8 @@ function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
           <Card title="Where">
             <SelectField
               label="Placement"
-              value={trial.placement}
-              onChange={(placement) => change({ placement })}
+              value={placement}
+              onChange={(id) => change({ placement: id })}
               options={[
                 ["", "None"],
                 ...placements.nodes.map(({ id }): [string, string] => [id, id]),
@@ -96,7 +97,7 @@ function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
               onChange={(text) => change({ rule: text })}
               error={rule.trim() ? error : undefined}
             />
-            {(trial.placement || trial.rule.includes("$")) && (
+            {(placement || trial.rule.includes("$")) && (
               <TextField
                 label="Variables"
                 placeholder='{"market": "de"}'

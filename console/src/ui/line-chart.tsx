@@ -18,7 +18,7 @@ interface ChartProps {
   format?(y: number): string;
 }
 
-const [width, height] = [420, 170];
+const [width, height] = [360, 160];
 const margin = { left: 48, right: 18, top: 10, bottom: 24 };
 
 export function LineChart({
@@ -39,13 +39,17 @@ export function LineChart({
   const ticks = unit
     ? x.ticks(5).map((at): [number, string] => [at, figure(at, 1)])
     : times.ticks(4).map((at): [number, string] => [Number(at), times.tickFormat()(at)]);
-  // The step of no length draws a dot where a point has no neighbour.
   const pathOf = ({ points }: Line): string =>
     points
       .map(([at, value], index) =>
-        value == null ? "" : `${points[index - 1]?.[1] == null ? "M" : "L"}${x(at)} ${y(value)}h0`,
+        value == null ? "" : `${points[index - 1]?.[1] == null ? "M" : "L"}${x(at)} ${y(value)}`,
       )
       .join("");
+  const loneOf = ({ points }: Line): Line["points"] =>
+    points.filter(
+      ([, value], index) =>
+        value != null && points[index - 1]?.[1] == null && points[index + 1]?.[1] == null,
+    );
   const summary =
     ys.length > 0 ? `from ${format(Math.min(...ys))} to ${format(Math.max(...ys))}` : "no values";
   return (
@@ -73,8 +77,13 @@ export function LineChart({
             {text}
           </text>
         ))}
-        {lines.map((line, at) => (
-          <path key={line.name} className={`series-${at}`} d={pathOf(line)} />
+        {lines.map((line, index) => (
+          <g key={line.name} className={`series-${index}`}>
+            <path d={pathOf(line)} />
+            {loneOf(line).map(([at, value]) => (
+              <circle key={at} cx={x(at)} cy={y(value as number)} r={4} />
+            ))}
+          </g>
         ))}
       </svg>
     </figure>

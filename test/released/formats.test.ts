@@ -1,0 +1,37 @@
+// What earlier versions stored must open, whole. Never write these files again: add a migration.
+
+import { createReadStream, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { createBrotliDecompress } from "node:zlib";
+import { extract } from "tar";
+import { describe, expect, test } from "vitest";
+import { openDatabase } from "../../src/catalog/database.js";
+import { restoreDatabase } from "../../src/catalog/snapshot/restore.js";
+import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
+import { startServer } from "../support/server.js";
+
+const kept = readdirSync("test/released").filter((name) => name.startsWith("format-"));
+
+describe.each(kept)("%s", async (name) => {
+  const cwd = temporaryFolder();
+  await pipeline(
+    createReadStream(join("test/released", name, "shop.tar.br")),
+    createBrotliDecompress(),
+    extract({ cwd }),
+  );
+  const { key, query, data } = JSON.parse(readFileSync(join(cwd, "answer.json"), "utf8"));
+  const answerOf = async (db) => (await startServer(db)).as(key).ask(query);
+
+  test("its data folder gives the same items, events, sets and lists, with its own key", async () => {
+    const db = await openDatabase({ folder: join(cwd, "data") });
+    atEnd(() => db.close());
+    expect(await answerOf(db)).toEqual(data);
+  });
+
+  test("so does its export", async () => {
+    const db = await temporaryDatabase();
+    await restoreDatabase(db, join(cwd, "export"));
+    expect(await answerOf(db)).toEqual(data);
+  });
+});
