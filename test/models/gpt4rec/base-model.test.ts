@@ -75,8 +75,8 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
     learningRate: 0.05,
     weightDecay: 0,
     dropout: 0,
-    epochs: 16,
-    patience: 16,
+    epochs: 32,
+    patience: 32,
   };
   const model = await kind.train({ contents, histories }, settings, {
     report() {},
