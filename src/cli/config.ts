@@ -8,12 +8,8 @@ import { InputError } from "../errors.js";
 import { openInput } from "../import/formats/input-file.js";
 import { asText } from "../import/formats/text.js";
 import { readLimits } from "../limits.js";
-import {
-  type Applied,
-  type ApplyOptions,
-  applyConfig,
-  exportConfig,
-} from "../placements/config-file.js";
+import { type Applied, type ApplyOptions, applyConfig } from "../placements/config-apply.js";
+import { exportConfig } from "../placements/config-export.js";
 import { parseConfig } from "../placements/config-text.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";

@@ -7,7 +7,7 @@ import type { ItemInput } from "../catalog/inputs.js";
 import { countItemsEver, findItems, upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
 import { InputError } from "../errors.js";
-import { applyConfig } from "../placements/config-file.js";
+import { applyConfig } from "../placements/config-apply.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
 import { withPicture } from "./pictures.js";
 import { generateShop, type Shop } from "./shop.js";

@@ -11,7 +11,7 @@ import type { Problem } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";
 import { defaultLimits } from "../limits.js";
-import { applyConfig } from "../placements/config-file.js";
+import { applyConfig } from "../placements/config-apply.js";
 import { parseConfig } from "../placements/config-text.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
 import { trainModel } from "../recommend/training.js";

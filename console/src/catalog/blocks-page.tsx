@@ -9,9 +9,9 @@ import { useMay } from "../session";
 import { ConfirmButton } from "../ui/form";
 import { moment } from "../ui/format";
 import { ItemLine } from "../ui/item";
-import { Card, Page, Table } from "../ui/page";
-import { Pager, usePages } from "../ui/pager";
-import { Empty, Loaded, NeedsScope } from "../ui/states";
+import { Card, Page } from "../ui/page";
+import { PagedTable, usePages } from "../ui/pager";
+import { Loaded, NeedsScope } from "../ui/states";
 
 const blocksQuery = graphql(`
   query Blocks($after: String) {
@@ -33,26 +33,25 @@ export function BlocksPage(): ReactNode {
       <Card title="Blocks" lead="No edit of a set and no import lifts a block.">
         <NeedsScope scope="WRITE_ENFORCED" to="unblock items" />
         <Loaded query={blocks} what="the blocks">
-          {({ blocks: { nodes, pageInfo } }) => (
-            <>
-              {nodes.length === 0 ? (
-                <Empty>Nothing is blocked. To block an item, open it in the catalog.</Empty>
-              ) : (
-                <Table label="Block list" columns={["Item", "Reason", "Since", ""]}>
-                  {nodes.map(({ itemId, item, reason, createdAt }) => (
-                    <tr key={itemId}>
-                      <td>{item ? <ItemLine item={item} /> : `${itemId} (no such item now)`}</td>
-                      <td>{reason}</td>
-                      <td>{moment(createdAt)}</td>
-                      <td className="number">
-                        <UnblockButton id={itemId} />
-                      </td>
-                    </tr>
-                  ))}
-                </Table>
+          {({ blocks }) => (
+            <PagedTable
+              label="Block list"
+              columns={["Item", "Reason", "Since", ""]}
+              pages={pages}
+              connection={blocks}
+              empty="Nothing is blocked. To block an item, open it in the catalog."
+            >
+              {({ itemId, item, reason, createdAt }) => (
+                <tr key={itemId}>
+                  <td>{item ? <ItemLine item={item} /> : `${itemId} (no such item now)`}</td>
+                  <td>{reason}</td>
+                  <td>{moment(createdAt)}</td>
+                  <td className="number">
+                    <UnblockButton id={itemId} />
+                  </td>
+                </tr>
               )}
-              <Pager pages={pages} pageInfo={pageInfo} />
-            </>
+            </PagedTable>
           )}
         </Loaded>
       </Card>

@@ -9,10 +9,10 @@ import type { Scope } from "../generated/graphql";
 import { useMay } from "../session";
 import { CheckField, ConfirmButton, Form, TextField } from "../ui/form";
 import { moment } from "../ui/format";
-import { Card, Dialog, Page, Table } from "../ui/page";
-import { Pager, usePages } from "../ui/pager";
+import { Card, Dialog, Page } from "../ui/page";
+import { PagedTable, usePages } from "../ui/pager";
 import { Chips } from "../ui/pickers";
-import { Badge, Empty, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
+import { Badge, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
 
 const keysQuery = graphql(`
   query Keys($after: String) {
@@ -66,41 +66,38 @@ function KeyList(): ReactNode {
   return (
     <Card title="All keys">
       <Loaded query={keys} what="the keys">
-        {({ apiKeys: { nodes, pageInfo } }) =>
-          nodes.length === 0 ? (
-            <Empty>
-              There is only the admin key. Choose New key to make one for your storefront.
-            </Empty>
-          ) : (
-            <>
-              <Table label="Key list" columns={["Name", "Scopes", "Made", ""]}>
-                {nodes.map(({ id, name, scopes, createdAt, revokedAt }) => (
-                  <tr key={id}>
-                    <th scope="row">{name}</th>
-                    <td>
-                      <Chips choices={scopes.map((scope) => ({ id: scope }))} />
-                    </td>
-                    <td>{moment(createdAt)}</td>
-                    <td className="number">
-                      {revokedAt ? (
-                        <Badge>Revoked</Badge>
-                      ) : (
-                        <ConfirmButton
-                          action="Revoke"
-                          subject={name}
-                          consequence="It stops working at once on every server, and so do the tokens that it made."
-                          change={revoke}
-                          onConfirm={() => revoke.run({ id })}
-                        />
-                      )}
-                    </td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager pages={pages} pageInfo={pageInfo} />
-            </>
-          )
-        }
+        {({ apiKeys }) => (
+          <PagedTable
+            label="Key list"
+            columns={["Name", "Scopes", "Made", ""]}
+            pages={pages}
+            connection={apiKeys}
+            empty="There is only the admin key. Choose New key to make one for your storefront."
+          >
+            {({ id, name, scopes, createdAt, revokedAt }) => (
+              <tr key={id}>
+                <th scope="row">{name}</th>
+                <td>
+                  <Chips choices={scopes.map((scope) => ({ id: scope }))} />
+                </td>
+                <td>{moment(createdAt)}</td>
+                <td className="number">
+                  {revokedAt ? (
+                    <Badge>Revoked</Badge>
+                  ) : (
+                    <ConfirmButton
+                      action="Revoke"
+                      subject={name}
+                      consequence="It stops working at once on every server, and so do the tokens that it made."
+                      change={revoke}
+                      onConfirm={() => revoke.run({ id })}
+                    />
+                  )}
+                </td>
+              </tr>
+            )}
+          </PagedTable>
+        )}
       </Loaded>
     </Card>
   );

@@ -7,9 +7,9 @@ import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import { useMay } from "../session";
 import { kindNames, moment } from "../ui/format";
-import { Card, Page, Table } from "../ui/page";
-import { Pager, usePages } from "../ui/pager";
-import { Badge, Empty, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
+import { Card, Page } from "../ui/page";
+import { PagedTable, usePages } from "../ui/pager";
+import { Badge, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
 import { Jobs } from "./jobs";
 import { ModelCard } from "./model-card";
 import { TrainDialog } from "./train-dialog";
@@ -75,55 +75,45 @@ export function ModelsPage(): ReactNode {
         <Problems of={activate} />
         <Problems of={goBack} />
         <Loaded query={models} what="the models">
-          {({ models: { pageInfo } }) =>
-            nodes.length === 0 ? (
-              <Empty>
-                There is no model yet, so lists are by popularity. Choose Train a model.
-              </Empty>
-            ) : (
-              <>
-                <Table
-                  label="Model list"
-                  columns={["Model", "Trained", "#Recall@10", "#Popularity's", "#NDCG@10", ""]}
-                >
-                  {nodes.map(({ id, kind, active, createdAt, validation }) => (
-                    <tr key={id} aria-current={id === shown.id}>
-                      <td>
+          {({ models }) => (
+            <PagedTable
+              label="Model list"
+              columns={["Model", "Trained", "#Recall@10", "#Popularity's", "#NDCG@10", ""]}
+              pages={pages}
+              connection={models}
+              empty="There is no model yet, so lists are by popularity. Choose Train a model."
+            >
+              {({ id, kind, active, createdAt, validation }) => (
+                <tr key={id} aria-current={id === shown.id}>
+                  <td>
+                    <button type="button" className="link title" onClick={() => setChosenId(id)}>
+                      {kindNames[kind]}
+                    </button>{" "}
+                    <small>{id}</small>
+                  </td>
+                  <td>{moment(createdAt)}</td>
+                  <td className="number">{validation?.model.recall.toFixed(3) ?? "–"}</td>
+                  <td className="number">{validation?.popularity.recall.toFixed(3) ?? "–"}</td>
+                  <td className="number">{validation?.model.ndcg.toFixed(3) ?? "–"}</td>
+                  <td className="number">
+                    {active ? (
+                      <Badge tone="good">Active</Badge>
+                    ) : (
+                      isAdmin && (
                         <button
                           type="button"
-                          className="link title"
-                          onClick={() => setChosenId(id)}
+                          disabled={isSwitching}
+                          onClick={() => activate.run({ id })}
                         >
-                          {kindNames[kind]}
-                        </button>{" "}
-                        <small>{id}</small>
-                      </td>
-                      <td>{moment(createdAt)}</td>
-                      <td className="number">{validation?.model.recall.toFixed(3) ?? "–"}</td>
-                      <td className="number">{validation?.popularity.recall.toFixed(3) ?? "–"}</td>
-                      <td className="number">{validation?.model.ndcg.toFixed(3) ?? "–"}</td>
-                      <td className="number">
-                        {active ? (
-                          <Badge tone="good">Active</Badge>
-                        ) : (
-                          isAdmin && (
-                            <button
-                              type="button"
-                              disabled={isSwitching}
-                              onClick={() => activate.run({ id })}
-                            >
-                              Activate
-                            </button>
-                          )
-                        )}
-                      </td>
-                    </tr>
-                  ))}
-                </Table>
-                <Pager pages={pages} pageInfo={pageInfo} />
-              </>
-            )
-          }
+                          Activate
+                        </button>
+                      )
+                    )}
+                  </td>
+                </tr>
+              )}
+            </PagedTable>
+          )}
         </Loaded>
       </Card>
       {shown && <ModelCard key={shown.id} id={shown.id} />}

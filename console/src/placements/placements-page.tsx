@@ -6,10 +6,10 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { graphql } from "../generated";
 import { some } from "../ui/format";
-import { Card, Page, Table } from "../ui/page";
-import { Pager, usePages } from "../ui/pager";
+import { Card, Page } from "../ui/page";
+import { PagedTable, usePages } from "../ui/pager";
 import { pathOf } from "../ui/paths";
-import { Badge, Empty, Loaded } from "../ui/states";
+import { Badge, Loaded } from "../ui/states";
 
 const placementsQuery = graphql(`
   query Placements($after: String) {
@@ -35,41 +35,31 @@ export function PlacementsPage(): ReactNode {
     >
       <Card title="All placements">
         <Loaded query={placements} what="the placements">
-          {({ placements: { nodes, pageInfo } }) =>
-            nodes.length === 0 ? (
-              <Empty>
-                There are none yet. Choose New placement, and start with one for the home page.
-              </Empty>
-            ) : (
-              <>
-                <Table
-                  label="Placement list"
-                  columns={["Placement", "Quotas for", "Experiment", "#Version"]}
-                >
-                  {nodes.map(({ id, version, description, quotas, arms }) => (
-                    <tr key={id}>
-                      <td>
-                        <Link href={pathOf("placements", id)} className="title">
-                          {id}
-                        </Link>{" "}
-                        <small className="clamped">{description}</small>
-                      </td>
-                      <td>{quotas.map(({ constraintSet }) => constraintSet).join(", ") || "–"}</td>
-                      <td>
-                        {arms.length > 0 ? (
-                          <Badge tone="warn">{some(arms.length, "arm")}</Badge>
-                        ) : (
-                          "–"
-                        )}
-                      </td>
-                      <td className="number">{version}</td>
-                    </tr>
-                  ))}
-                </Table>
-                <Pager pages={pages} pageInfo={pageInfo} />
-              </>
-            )
-          }
+          {({ placements }) => (
+            <PagedTable
+              label="Placement list"
+              columns={["Placement", "Quotas for", "Experiment", "#Version"]}
+              pages={pages}
+              connection={placements}
+              empty="There are none yet. Choose New placement, and start with one for the home page."
+            >
+              {({ id, version, description, quotas, arms }) => (
+                <tr key={id}>
+                  <td>
+                    <Link href={pathOf("placements", id)} className="title">
+                      {id}
+                    </Link>{" "}
+                    <small className="clamped">{description}</small>
+                  </td>
+                  <td>{quotas.map(({ constraintSet }) => constraintSet).join(", ") || "–"}</td>
+                  <td>
+                    {arms.length > 0 ? <Badge tone="warn">{some(arms.length, "arm")}</Badge> : "–"}
+                  </td>
+                  <td className="number">{version}</td>
+                </tr>
+              )}
+            </PagedTable>
+          )}
         </Loaded>
       </Card>
     </Page>

@@ -7,10 +7,10 @@ import { Link } from "wouter";
 import { graphql } from "../generated";
 import { TextField } from "../ui/form";
 import { figure, some } from "../ui/format";
-import { Card, Page, Table } from "../ui/page";
-import { Pager, usePages } from "../ui/pager";
+import { Card, Page } from "../ui/page";
+import { PagedTable, usePages } from "../ui/pager";
 import { pathOf } from "../ui/paths";
-import { Badge, Empty, Loaded } from "../ui/states";
+import { Badge, Loaded } from "../ui/states";
 import { useSettled } from "../ui/use-settled";
 
 const setsQuery = graphql(`
@@ -44,42 +44,41 @@ export function SetsPage(): ReactNode {
         actions={<TextField label="Search by ID" type="search" value={typed} onChange={setTyped} />}
       >
         <Loaded query={sets} what="the sets">
-          {({ constraintSets: { nodes, pageInfo } }) =>
-            nodes.length === 0 ? (
-              <Empty>
-                {search
+          {({ constraintSets }) => (
+            <PagedTable
+              label="Sets"
+              columns={["Set", "Rule", "#Items"]}
+              pages={pages}
+              connection={constraintSets}
+              empty={
+                search
                   ? "No set matches. Try fewer letters."
-                  : "There are no sets yet. Choose New set, and start with what is in stock."}
-              </Empty>
-            ) : (
-              <>
-                <Table label="Sets" columns={["Set", "Rule", "#Items"]}>
-                  {nodes.map(({ id, description, rule, enforced, size }) => (
-                    <tr key={id}>
-                      <td>
-                        <Link href={pathOf("sets", id)} className="title">
-                          {id}
-                        </Link>{" "}
-                        {enforced && <Badge tone="warn">Enforced</Badge>}
-                        <small className="clamped">{description}</small>
-                      </td>
-                      <td>
-                        {rule ? (
-                          <code className="clamped">{rule}</code>
-                        ) : (
-                          <small>Listed items only</small>
-                        )}
-                      </td>
-                      <td className="number">
-                        {size === 0 ? <Badge tone="bad">Empty</Badge> : figure(size)}
-                      </td>
-                    </tr>
-                  ))}
-                </Table>
-                <Pager pages={pages} pageInfo={pageInfo} />
-              </>
-            )
-          }
+                  : "There are no sets yet. Choose New set, and start with what is in stock."
+              }
+            >
+              {({ id, description, rule, enforced, size }) => (
+                <tr key={id}>
+                  <td>
+                    <Link href={pathOf("sets", id)} className="title">
+                      {id}
+                    </Link>{" "}
+                    {enforced && <Badge tone="warn">Enforced</Badge>}
+                    <small className="clamped">{description}</small>
+                  </td>
+                  <td>
+                    {rule ? (
+                      <code className="clamped">{rule}</code>
+                    ) : (
+                      <small>Listed items only</small>
+                    )}
+                  </td>
+                  <td className="number">
+                    {size === 0 ? <Badge tone="bad">Empty</Badge> : figure(size)}
+                  </td>
+                </tr>
+              )}
+            </PagedTable>
+          )}
         </Loaded>
       </Card>
     </Page>

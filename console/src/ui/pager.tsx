@@ -3,6 +3,8 @@
 import { type ReactNode, useState } from "react";
 import { graphql } from "../generated";
 import type { PagingFragment } from "../generated/graphql";
+import { Table } from "./page";
+import { Empty } from "./states";
 
 graphql(`
   fragment Paging on PageInfo { hasNextPage endCursor }
@@ -48,5 +50,36 @@ export function Pager({
         Next
       </button>
     </div>
+  );
+}
+
+interface PagedTableProps<Node> {
+  label: string;
+  columns: string[];
+  pages: Pages;
+  connection: { nodes: Node[]; pageInfo: PagingFragment };
+  /** What to do if there is nothing. */
+  empty: string;
+  children(node: Node): ReactNode;
+}
+
+export function PagedTable<Node>({
+  pages,
+  connection: { nodes, pageInfo },
+  empty,
+  children,
+  ...table
+}: PagedTableProps<Node>): ReactNode {
+  return (
+    <>
+      {nodes.length > 0 ? (
+        <Table {...table}>{nodes.map(children)}</Table>
+      ) : (
+        <Empty>
+          {pages.after ? "Nothing is left on this page. Go to the previous one." : empty}
+        </Empty>
+      )}
+      <Pager pages={pages} pageInfo={pageInfo} />
+    </>
   );
 }

@@ -1,59 +1,19 @@
-// A shop's sets, placements, event types and private attributes as one document, which is applied whole or not at all.
+// Applies a configuration document, whole or not at all.
 
-import { z } from "zod";
 import type { Author } from "../catalog/author.js";
 import { type AuthoredWrite, checkSet, upsertSetIn, writeAs } from "../catalog/constraint-sets.js";
 import type { Database } from "../catalog/database.js";
 import { checkEventType, defineEventType, type EventType } from "../catalog/event-types.js";
 import type { Problem } from "../catalog/inputs.js";
-import { definitionShape, withoutNulls } from "../catalog/placement-definition.js";
+import { withoutNulls } from "../catalog/placement-definition.js";
 import { deletePlacementIn, listPlacements, storePlacement } from "../catalog/placements.js";
-import { readLists } from "../catalog/set-entries.js";
 import { checkId, invalid } from "../catalog/validation.js";
 import { fields } from "../constraints/attribute-table.js";
 import type { Constraints } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import { checkDefinition } from "./check.js";
-
-export const configFormat = 1;
-
-/** YAML reads an ID such as 123 as a number. */
-const ids = z.array(z.union([z.string(), z.int().transform(String)])).default([]);
-const configShape = z.strictObject({
-  format: z
-    .int()
-    .max(configFormat, "The file comes from a later Espalier. Upgrade this one")
-    .default(configFormat),
-  constraintSets: z
-    .record(
-      z.string(),
-      z.strictObject({
-        description: z.string().optional(),
-        rule: z.union([z.string(), z.boolean().transform(String)]).optional(),
-        include: ids,
-        exclude: ids,
-        enforced: z.boolean().default(false),
-      }),
-    )
-    .default({}),
-  placements: z.record(z.string(), z.unknown()).default({}),
-  eventTypes: z
-    .record(
-      z.string(),
-      z
-        .strictObject({
-          weight: z.number(),
-          hides: z.boolean(),
-          lowestLiking: z.number(),
-          countsAs: z.enum(["CLICK", "CONVERSION", "NOTHING"]),
-        })
-        .partial(),
-    )
-    .default({}),
-  privateAttributes: z.array(z.string()).default([]),
-});
-type Config = z.output<typeof configShape>;
+import { type Config, configShape } from "./config-shape.js";
 
 export interface ApplyOptions {
   author: Author;
@@ -67,57 +27,6 @@ export interface Applied {
   /** Such as "changed set gifts". */
   changes: string[];
   problems: Problem[];
-}
-
-/** In a fixed order and without defaults, so that two of them can be compared line by line. */
-export function exportConfig(db: Database): Promise<object> {
-  const byName = <Row>(
-    rows: Row[],
-    nameOf: (row: Row) => string,
-    entryOf: (row: Row, at: number) => unknown,
-  ): object =>
-    Object.fromEntries(
-      rows
-        .map((row, at) => [nameOf(row), entryOf(row, at)] as const)
-        .sort(([a], [b]) => (a < b ? -1 : 1)),
-    );
-  return db.prisma.$transaction(
-    async (tx) => {
-      const sets = await tx.constraintSet.findMany();
-      const lists = await readLists(
-        tx,
-        sets.map(({ id }) => ({ setId: id })),
-      );
-      const listed = (all: string[]): string[] | null => (all.length > 0 ? all.toSorted() : null);
-      return {
-        format: configFormat,
-        constraintSets: byName(
-          sets,
-          ({ id }) => id,
-          ({ description, rule, enforced }, at) =>
-            withoutNulls({
-              description,
-              rule,
-              enforced: enforced || null,
-              include: listed(lists[at].included),
-              exclude: listed(lists[at].excluded),
-            }),
-        ),
-        placements: byName(
-          await listPlacements(tx),
-          ({ id }) => id,
-          ({ definition }) => definitionShape.parse(definition),
-        ),
-        eventTypes: byName(
-          await tx.eventType.findMany(),
-          ({ name }) => name,
-          ({ name, ...type }) => type,
-        ),
-        privateAttributes: (await tx.privateAttribute.findMany()).map(({ name }) => name).sort(),
-      };
-    },
-    { isolationLevel: "RepeatableRead" },
-  );
 }
 
 export function checkAttributeName(name: string, limits: Limits): Problem | undefined {
