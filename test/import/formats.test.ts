@@ -110,6 +110,13 @@ test.each(
       limits({ itemBytes: 1000 }),
       "a.json:1: This row is past the limit of 1000 bytes",
     ],
+    ["a.jsonl", '[\n{"id": "a"}\n]', {}, "a.jsonl starts as one JSON list"],
+    [
+      "a.jsonl",
+      jsonLines.replaceAll("\n", "\r").slice(0, -9),
+      {},
+      "a.jsonl:3: The file is cut short in this line.",
+    ],
     ["a.jsonl", jsonLines.slice(0, -9), {}, "a.jsonl:3: The file is cut short in this line."],
     [
       "a.jsonl",

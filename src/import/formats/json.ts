@@ -81,10 +81,14 @@ export function jsonLineRecords({ name, sizeBytes, pieces }: TextFile, limits: L
     const read = (text: string): Numbered[] => {
       line++;
       if (text.length > limits.itemBytes) throw pastRowLimit(name, line, limits);
+      if (line === 1 && /^\s*\[/.test(text))
+        throw new InputError(
+          `${name} starts as one JSON list, and not with an object a line. Add --format json.`,
+        );
       return text.trim() === "" ? [] : [recordOf(text, line)];
     };
     for await (const piece of pieces(onProgress)) {
-      const lines = (rest + piece).split("\n");
+      const lines = (rest + piece).split(/\r\n|\n|\r(?!$)/);
       rest = lines.pop() ?? "";
       const some = lines.flatMap(read);
       if (rest.length > limits.itemBytes) throw pastRowLimit(name, line + 1, limits);
