@@ -3,7 +3,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import cors from "@fastify/cors";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
@@ -105,9 +105,15 @@ export async function listen(
   });
   await addGraphqlRoutes(app, ready, limits, entities);
 
+  const sockets = new Set<Socket>();
+  app.server.on("connection", (socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+  });
   const close = async (drainSeconds = 0): Promise<void> => {
     isClosing = true;
     await setTimeout(1000 * drainSeconds);
+    // Node does not count one that was opened ahead of its first request as idle, and would wait for it.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
     await app.close();
   };
   const port = await bind(app, address).catch(async (error: Error) => {

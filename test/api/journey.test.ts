@@ -75,7 +75,7 @@ test.for([
 
     server = await serve(env);
     api = apiOf(clients[client](server.url, key));
-    expect(await api.recommend(request)).toEqual(before);
+    expect(await api.recommend(request)).toEqual({ ...before, requestId: expect.any(String) });
     const rest = await api.recommend({ ...request, first: 50, after: first.endCursor });
     expect([...first.ids, ...rest.ids].sort()).toEqual(unseen.slice(0, 12).sort());
     const stored = await api.ask(`{

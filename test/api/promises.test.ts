@@ -129,7 +129,9 @@ test.each([4, 5])(
     await shop.open();
     const { oracle, dice } = shop;
     const tally = { PINNED: 0, quota: 0, capped: 0, relaxed: 0, laterPages: 0 };
-    for (let round = 0; round < 40; round++) {
+    // A random shop can allow almost nothing for a while.
+    const isThin = () => Math.min(...Object.values(tally)) <= 5;
+    for (let round = 0; round < (isThin() ? 300 : 40); round++) {
       const feed = shop.someFeed(dice.pick(strategies));
       const { caps, pins } = await placeAtRandom(shop, feed);
       for (let [shown, after, hasNextPage] = [[], null, true]; hasNextPage; ) {

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { connect } from "node:net";
 import { buildSchema, isSpecifiedScalarType } from "graphql";
 import { expect, test, vi } from "vitest";
 import { defaultLimits } from "../../src/limits.js";
@@ -67,3 +69,12 @@ test("a fault in the database goes to the log and not to the client, and ends re
   await db.pool.query('ALTER TABLE "Gone" RENAME TO "User"');
   expect(await statusOf("/readyz")).toBe(200);
 });
+
+test("a connection that never sends a request does not hold up a shutdown", async () => {
+  const other = await startServer(db);
+  const silent = connect(new URL(other.url).port, "127.0.0.1");
+  await once(silent, "connect");
+  await other.ask("{ __typename }");
+  const [[hadError]] = await Promise.all([once(silent.resume(), "close"), other.close()]);
+  expect([hadError, silent.bytesRead]).toEqual([false, 0]);
+}, 30_000);

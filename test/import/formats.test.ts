@@ -113,7 +113,7 @@ test.each(
     ["a.jsonl", '[\n{"id": "a"}\n]', {}, "a.jsonl starts as one JSON list"],
     [
       "a.jsonl",
-      jsonLines.replaceAll("\n", "\r").slice(0, -9),
+      jsonLines.replaceAll("\n", "").slice(0, -9),
       {},
       "a.jsonl:3: The file is cut short in this line.",
     ],

@@ -28,6 +28,7 @@ atEnd(() => collector.close());
 const env = { ESPALIER_ADMIN_KEY: adminKey };
 const server = startEspalier(["serve", "--port", "0", "--data", data], {
   env: {
+    ESPALIER_LOG_LEVEL: "info",
     ...env,
     ESPALIER_DRAIN_SECONDS: "2",
     OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}`,
