@@ -171,6 +171,19 @@ test("past the memory budget, the trie that was used longest ago goes", () => {
   expect(trieOf("a")).not.toBe(first);
 });
 
+test("filters that are used once stop adding to the cache, and leave a reused one in it", () => {
+  const tries = new LiveTries(randomTable(100, 4), new Bitmap(range(0, 100)), 1e9);
+  const trieOf = (key) => tries.view(eligibleOf(range(0, 100), 1, key)).trie;
+  const [once, , reused] = ["once", "reused", "reused"].map(trieOf);
+  const sizes = [10_000, 20_000].map((first) => {
+    for (const key of range(first, first + 1100)) trieOf(`${key}`);
+    return tries.stats.sizeBytes;
+  });
+  expect(sizes[1]).toBe(sizes[0]);
+  expect(trieOf("reused")).toBe(reused);
+  expect(trieOf("once")).not.toBe(once);
+});
+
 test("the best items are the start of a full sort", () => {
   const agrees = fc.property(
     fc.array(fc.nat(9), { size: "medium" }),
