@@ -127,6 +127,8 @@ function checkLayout(
       "quotas",
     );
   pins.forEach((pin, at) => {
+    if (pin.position > limits.feedDepth)
+      refuse(`A feed ends at position ${limits.feedDepth}.`, "pins", at, "position");
     const overlaps = (other: Window): boolean =>
       (pin.from ?? "") < (other.until ?? "~") && (other.from ?? "") < (pin.until ?? "~");
     if (pins.slice(0, at).some((other) => other.position === pin.position && overlaps(other)))

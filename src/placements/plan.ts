@@ -44,12 +44,15 @@ export function planOf(
     boosts: boosts.filter(isOpen),
     caps,
   };
+  const frames = [definition.where, arm?.where].filter((where) => where !== undefined);
+  // What either fixes holds in the other's rule too, or the request could choose it there.
+  const fixed = { ...definition.where?.variables, ...arm?.where?.variables };
   return {
     arm: arm?.name,
     request: {
       ...request,
       options: { ...options, includeSeen: includeSeen ?? options.includeSeen },
-      frames: [definition.where, arm?.where].filter((where) => where !== undefined),
+      frames: frames.map((where) => ({ ...where, variables: { ...fixed, ...where.variables } })),
     },
     arrange: Object.values(layout).some(({ length }) => length > 0)
       ? (feed) => arrange(feed, layout)

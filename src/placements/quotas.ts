@@ -13,11 +13,11 @@ type Counted = Pick<Quota, "count" | "every"> & { items: Bitmap };
 export function dueQuotas<One extends Counted>(
   quotas: One[],
   items: number[],
-  pins: Map<number, number>,
+  pins: Map<number, { item: number }>,
 ): One[] {
   const place = items.length;
   const pinnedBefore = (end: number): number[] =>
-    [...pins].filter(([at]) => at > place && at < end).map(([, item]) => item);
+    [...pins].filter(([at]) => at > place && at < end).map(([, { item }]) => item);
   const states = quotas.map((quota) => {
     const start = place - (place % quota.every);
     const end = start + quota.every;

@@ -23,7 +23,7 @@ export class Supply {
   private candidates: PageEntry[] = [];
   /** Whether the candidates are all that was left when they were found. */
   private isComplete = false;
-  private wasLifted = false;
+  private lifts = 0;
 
   constructor(
     private readonly draft: Draft,
@@ -34,7 +34,7 @@ export class Supply {
   async next(): Promise<PageEntry | undefined> {
     const { held, caps } = this.draft;
     // The best items may be among those that an earlier search left out for a cap.
-    if (caps.isLifted !== this.wasLifted) await this.refill();
+    if (caps.lifts !== this.lifts) await this.refill();
     for (;;) {
       const entry = this.candidates.find(({ item }) => !held.has(item) && caps.admit(item));
       if (entry || this.isComplete) return entry;
@@ -65,7 +65,7 @@ export class Supply {
       new Set(masked.filter((item) => within.items.has(item))),
       count,
     );
-    [this.isComplete, this.wasLifted] = [found.length < count, caps.isLifted];
+    [this.isComplete, this.lifts] = [found.length < count, caps.lifts];
 
     // A boost divides a rank, which means the same for every kind of model. A score would not.
     const rankOf = ({ item }: PageEntry, at: number): number =>

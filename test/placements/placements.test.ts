@@ -106,6 +106,39 @@ test("a cap holds however far down the other values lie, and is relaxed only to 
   ).toEqual([0, 5, 4]);
 });
 
+test("a cap that cannot hold leaves the others in force", async () => {
+  const caps = [
+    { attribute: "brand", most: 1 },
+    { attribute: "tags", most: 1 },
+  ];
+  expect(await listOf({ caps }, { first: 2, where: { rule: "n IN (0, 2, 3, 5)" } })).toEqual([
+    0, 5,
+  ]);
+  // Either could be lifted for the second item, and the earlier one stays.
+  const either = { first: 2, where: { rule: "n IN (0, 5, 702)" } };
+  expect(await listOf({ caps }, either)).toEqual([0, 702]);
+  expect(await listOf({ caps: caps.toReversed() }, either)).toEqual([0, 5]);
+});
+
+test("other items give way to a quota under a cap", async () => {
+  const layout = {
+    quotas: [{ constraintSet: "sale", count: 2 }],
+    caps: [{ attribute: "brand", most: 2 }],
+  };
+  expect(await listOf(layout)).toEqual([700, 701, 100, 702, 703, 704, 705, 101, 706, 707]);
+});
+
+test("a variable that a placement or its arm fixes holds in the other's rule", async () => {
+  const [fixing, using] = [{ variables: { end: 2 } }, { rule: "n < $end" }];
+  for (const [where, ofArm] of [
+    [fixing, using],
+    [using, fixing],
+  ]) {
+    const input = { where, arms: [{ name: "a", weight: 1, where: ofArm }] };
+    expect(await listOf(input, { where: { variables: { end: 99 } } })).toEqual([0, 1]);
+  }
+});
+
 test("a window opens at its start and closes at its end, with no write", async () => {
   const window = { from: "2030-01-11T00:00:00Z", until: "2030-01-12T00:00:00Z" };
   const input = { pins: [{ itemId: "9", position: 1, ...window }] };
@@ -194,6 +227,7 @@ test.each([
     'NOT_FOUND input.arms.0.options.model: There is no model "none".',
   ],
   [{ where: { rule: "brnd = $brand" } }, "INVALID_RULE input.where.rule: Line 1, column 1"],
+  [{ pins: [{ itemId: "1", position: 2001 }] }, "A feed ends at position 2000."],
   [{ caps: [{ attribute: "brnd", most: 1 }] }, 'Did you mean "brand"?'],
   [
     {
