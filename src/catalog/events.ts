@@ -4,7 +4,7 @@ import type { Database } from "./database.js";
 import { erasureTimeOf } from "./erasures.js";
 import { type Event, Prisma } from "./generated/client.js";
 import type { EventInput, WriteResult } from "./inputs.js";
-import { checkEvent, screenRows } from "./validation.js";
+import { checkEvent, isStorable, screenRows } from "./validation.js";
 
 export type { Event };
 
@@ -89,6 +89,19 @@ export async function countNewEvents(db: Database, json: string): Promise<number
     SELECT count(DISTINCT id)::int FROM (${unerased(json)}) kept
     WHERE (SELECT true FROM "Event" WHERE id = kept.id) IS NULL`;
   return count;
+}
+
+/** Whose each of these events is, for those that are stored. */
+export async function ownersOfEvents(
+  db: Database,
+  ids: string[],
+): Promise<Map<string | null, string>> {
+  if (ids.length === 0) return new Map();
+  const events = await db.prisma.event.findMany({
+    where: { id: { in: ids.filter(isStorable) } },
+    select: { id: true, userId: true },
+  });
+  return new Map(events.map(({ id, userId }) => [id, userId]));
 }
 
 export interface EventPage {

@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { Command, InvalidArgumentError } from "commander";
 import { stringify } from "csv-stringify/sync";
 import type { Database } from "../catalog/database.js";
+import { erasedAmong } from "../catalog/erasures.js";
 import { countUsers, listUsers } from "../catalog/users.js";
 import { InputError } from "../errors.js";
 import { readUserIds } from "../import/user-ids.js";
@@ -111,7 +112,7 @@ async function run(file: string, options: Options): Promise<void> {
   const { Recommender } = await import("../recommend/recommender.js");
   const { Storefront } = await import("../placements/storefront.js");
   const [bar, draft] = [new ProgressBar(), `${file}.${process.pid}.part`];
-  let done = 0;
+  let [done, leftOut] = [0, 0];
   await withDatabase(options, async (db) => {
     const recommender = await Recommender.open(db);
     const storefront = new Storefront(db, recommender);
@@ -120,7 +121,12 @@ async function run(file: string, options: Options): Promise<void> {
       if (!isJson) yield textOf([names]);
       for await (const ids of pagesOfUsers(db, given)) {
         signal.throwIfAborted();
-        yield textOf((await Promise.all(ids.map((id) => rowsFor(storefront, id, options)))).flat());
+        const erased = await erasedAmong(db, ids);
+        const kept = ids.filter((id) => !erased.has(id));
+        yield textOf(
+          (await Promise.all(kept.map((id) => rowsFor(storefront, id, options)))).flat(),
+        );
+        leftOut += ids.length - kept.length;
         await storefront.flush();
         done += ids.length;
         bar.report({ stage: "Recommending", done, total });
@@ -140,5 +146,6 @@ async function run(file: string, options: Options): Promise<void> {
       await recommender.close();
     }
   });
-  console.log(`Wrote the lists of ${some(done, "user")} to ${file}.`);
+  console.log(`Wrote the lists of ${some(done - leftOut, "user")} to ${file}.`);
+  if (leftOut > 0) console.log(`Left out ${some(leftOut, "erased user")}.`);
 }

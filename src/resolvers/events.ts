@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { userFor } from "../access/scopes.js";
-import { recordEvents } from "../catalog/events.js";
+import { ownersOfEvents, recordEvents } from "../catalog/events.js";
 import { paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { EventInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
@@ -22,16 +22,24 @@ export async function recordEventsAs(
   const { db, caller } = context;
   const tooMany = tooManyRows(context, "events", events);
   if (tooMany) return refusal(context, tooMany);
-  const rows = events.map((event) => {
-    const row = {
-      ...event,
-      type: event.type ?? "view",
-      userId: userFor(caller, event.userId) as string,
-    };
-    if (!caller.token) return row;
-    // Its IDs are its user's own, so that it cannot take one that another's event will need.
-    const id = event.id && hash("sha256", JSON.stringify([row.userId, event.id]), "base64url");
-    return { ...row, id };
+  const given = events.map((event) => ({
+    ...event,
+    type: event.type ?? "view",
+    userId: userFor(caller, event.userId) as string,
+  }));
+  // A token's IDs are its user's own, so that it cannot take one that another's event will need.
+  // An event that came both with a token and with a key has two, and the one that is stored counts.
+  const ids = given.map(({ id, userId }) => {
+    const both = id ? [id, hash("sha256", JSON.stringify([userId, id]), "base64url")] : [];
+    return caller.token ? both.reverse() : both;
+  });
+  const owners = await ownersOfEvents(
+    db,
+    ids.flatMap(([, other]) => other ?? []),
+  );
+  const rows = given.map((row, at) => {
+    const [own = row.id, other] = ids[at];
+    return { ...row, id: owners.get(other) === row.userId ? other : own };
   });
   const { changed: count, problems } = await recordEvents(db, rows, { atomic });
   return { count, userErrors: userErrorsOf(problems, "events") };

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { buildSubgraphSchema } from "@apollo/subgraph";
-import { GraphQLScalarType, type GraphQLSchema, parse } from "graphql";
+import { assertObjectType, GraphQLScalarType, type GraphQLSchema, parse } from "graphql";
 import { InputError } from "../errors.js";
 import type { Context } from "./context.js";
 import { recordEventsAs } from "./events.js";
@@ -75,10 +75,23 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
     },
   };
   const schema = buildSubgraphSchema({ typeDefs, resolvers: resolvers as never });
+  refuseOtherEntities(schema, Object.values(names));
   // Its schema is open to all, as introspection is.
   return guardSchema(schema, {
     "Query._service": null,
     "_Service.sdl": null,
     "Query._entities": ["RECOMMEND", "TOKEN"],
   });
+}
+
+/** The library would throw a plain Error, which counts as a fault of the server. */
+function refuseOtherEntities(schema: GraphQLSchema, names: string[]): void {
+  const field = assertObjectType(schema.getQueryType()).getFields()._entities;
+  const { resolve } = field;
+  field.resolve = (source, args, context, info): unknown => {
+    const given: { __typename: string }[] = args.representations;
+    if (!given.every((entity) => names.includes(entity?.__typename)))
+      throw new InputError(`Give each representation the __typename ${names.join(" or ")}.`);
+    return resolve?.(source, args, context, info);
+  };
 }

@@ -22,6 +22,8 @@ const listener: GraphQLRequestListener<Context> = {
     contextValue: { caller, db },
   }) {
     try {
+      if (operation?.operation === "subscription")
+        throw new InputError("A subscription needs a WebSocket. Connect here with graphql-ws.");
       if (operation) checkCost({ schema, document, operation, variables }, caller, db.limits);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -37,7 +37,11 @@ export function socketHandler(
   admission: Admission,
 ): (socket: WebSocket, request: FastifyRequest, service: Service) => void {
   const shown = (errors: readonly GraphQLError[]): GraphQLFormattedError[] =>
-    errors.map((error) => formatError(error.toJSON(), error));
+    errors.map((error) => {
+      // One with no path came before any field ran, from the query's text or its variables.
+      if (!error.path) error.extensions.code ??= "BAD_USER_INPUT";
+      return formatError(error.toJSON(), error);
+    });
   const leave = ({ leaving }: Connection, id: string): void => {
     leaving.get(id)?.();
     leaving.delete(id);

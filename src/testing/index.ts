@@ -86,15 +86,8 @@ async function load(
     const { constraints } = await LiveCatalog.load(db);
     // A few fixtures seldom have every attribute that the real shop's rules name.
     const options = { author: commandLine, allowUnknownAttributes: true };
-    check(
-      "config",
-      await applyConfig(
-        db,
-        constraints,
-        typeof config === "string" ? parseConfig(config, "config") : config,
-        options,
-      ),
-    );
+    const parsed = typeof config === "string" ? parseConfig(config, "config") : config;
+    check("config", await applyConfig(db, constraints, withoutModels(parsed), options));
   }
   if (train)
     await trainModel(db, {
@@ -103,4 +96,11 @@ async function load(
       ...(train === true ? {} : train),
       activate: true,
     });
+}
+
+/** The models that a real shop's placements name are not in a test's. */
+function withoutModels(config: unknown): unknown {
+  return JSON.parse(JSON.stringify(config), (name, value) =>
+    name === "options" && value?.model ? { ...value, model: undefined } : value,
+  );
 }

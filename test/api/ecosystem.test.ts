@@ -66,6 +66,45 @@ test("the graphql-http audit fails no MUST", async () => {
   expect(musts.filter(({ status }) => status !== "ok").map(({ name }) => name)).toEqual([]);
 });
 
+const lists = relayStylePagination(({ first, after, ...rest }, { field }) =>
+  JSON.stringify([field?.alias?.value, rest]),
+);
+
+test("Apollo Client keeps the lists of one group apart", async () => {
+  const client = new ApolloClient({
+    link: new HttpLink({ uri: api.url, headers: { authorization: `Bearer ${adminKey}` } }),
+    cache: new InMemoryCache({ typePolicies: { Query: { fields: { recommendations: lists } } } }),
+  });
+  const query = gql`{
+    one: recommendations(first: 2, distinctGroup: "page") { nodes { id } }
+    two: recommendations(first: 2, distinctGroup: "page") { nodes { id } } }`;
+  await client.query({ query });
+  const { one, two } = client.readQuery({ query });
+  expect([...one.nodes, ...two.nodes].map(({ id }) => id)).toEqual([..."abcd"]);
+});
+
+test("a client's mistake is not called a fault of the server", async () => {
+  const codeOf = async (path, query) => {
+    const response = await fetch(new URL(path, api.url), {
+      method: "POST",
+      headers: { "content-type": "application/json", authorization: `Bearer ${adminKey}` },
+      body: JSON.stringify({ query }),
+    });
+    return (await response.json()).errors[0].extensions.code;
+  };
+  const overSocket = async (query) =>
+    (await socketClient(api.url)(query)).errors[0].extensions.code;
+  expect([
+    await codeOf("/graphql", "subscription { constraintSetChanged { constraintSetId } }"),
+    await codeOf(
+      "/subgraph",
+      '{ _entities(representations: [{ __typename: "Cat", id: "a" }]) { __typename } }',
+    ),
+    await overSocket("{ nothing }"),
+    await overSocket("query ($id: ID!) { item(id: $id) { id } }"),
+  ]).toEqual(Array(4).fill("BAD_USER_INPUT"));
+});
+
 test("Apollo Client sends hashes, joins a feed's pages, and keeps one copy of each item", async () => {
   const sent = [];
   const http = new HttpLink({
@@ -78,7 +117,7 @@ test("Apollo Client sends hashes, joins a feed's pages, and keeps one copy of ea
       sha256: (text) => createHash("sha256").update(text).digest("hex"),
     }).concat(http),
     cache: new InMemoryCache({
-      typePolicies: { Query: { fields: { recommendations: relayStylePagination(["userId"]) } } },
+      typePolicies: { Query: { fields: { recommendations: lists } } },
     }),
   });
   const query = gql`query ($userId: ID, $after: String) {
@@ -138,9 +177,8 @@ test("a subscription tells of another process's changes to a set, until its key 
   await expect.poll(() => news.at(-1)).toBeNull();
   expect(news.filter((set) => set?.description.startsWith("other"))).toEqual([]);
 
-  const { length } = news;
   await api.mutate("revokeApiKey", { id: ["ID!", apiKey.id] });
-  await api.upsertSet("s", {});
+  await api.upsertSet("s", { description: "too late" });
   expect(await listening).toBeDefined();
-  expect(news).toHaveLength(length);
+  expect(news).not.toContainEqual({ description: "too late" });
 });

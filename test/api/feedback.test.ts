@@ -96,3 +96,23 @@ test("a guest's history joins the account, and erasing it ends both for good", a
   ).toEqual([0, 0, 0, 0, 0]);
   expect((await record("ann", [["a", "view"]])).count).toBe(1);
 });
+
+test("an event counts once if both a token and a key send it, and a token takes no ID from another user", async () => {
+  const browserOf = async (userId) => {
+    const input = ["UserTokenInput!", { userId }];
+    return api.as((await api.mutate("createUserToken", { input }, "token")).token);
+  };
+  const [kim, lee] = [await browserOf("kim"), await browserOf("lee")];
+  const counts = [];
+  for (const [sender, userId, id] of [
+    [kim, "kim", "one"],
+    [api, "kim", "one"],
+    [api, "kim", "two"],
+    [kim, "kim", "two"],
+    [lee, "lee", "two"],
+    [lee, "lee", "three"],
+    [api, "kim", "three"],
+  ])
+    counts.push((await sender.recordEvents([{ id, userId, itemId: "a" }])).count);
+  expect(counts).toEqual([1, 0, 1, 0, 1, 1, 1]);
+});

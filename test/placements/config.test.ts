@@ -57,6 +57,16 @@ test("a test server runs the exported configuration on its own fixtures and cloc
   );
 });
 
+test("a test server ignores the models that a configuration names", async () => {
+  const options = { model: "generative-of-another-shop" };
+  const home = { options, arms: [{ name: "a", weight: 1, options }] };
+  const server = await startTestServer({ items, config: { placements: { home } } });
+  atEnd(server.stop);
+  expect(await server.request('{ recommendations(placement: "home") { eligibleCount } }')).toEqual({
+    recommendations: { eligibleCount: 3 },
+  });
+});
+
 test("config apply changes all or nothing, tells what, and prunes only when asked", async () => {
   const production = await startTestServer({ items, config: { constraintSets: { old: {} } } });
   atEnd(production.stop);
@@ -82,7 +92,8 @@ test("config apply changes all or nothing, tells what, and prunes only when aske
 
 test("recommend writes a placement's lists, in which text that starts with = stays text", async () => {
   const [users, file] = [join(folder, "users.csv"), join(folder, "lists.csv")];
-  writeFileSync(users, "Customer ID;Name\n@bea;Bea\n");
+  writeFileSync(users, "Customer ID;Name\n@bea;Bea\ngone;Gil\n");
+  await staging.ask('mutation { deleteUser(id: "gone") { deletedId } }');
   expect(
     (
       await onStaging(
@@ -96,7 +107,7 @@ test("recommend writes a placement's lists, in which text that starts with = sta
         "price",
       )
     ).stdout,
-  ).toBe(`Wrote the lists of 1 user to ${file}.\n`);
+  ).toBe(`Wrote the lists of 1 user to ${file}.\nLeft out 1 erased user.\n`);
   expect(readFileSync(file, "utf8").replace(/[\w-]{36}/g, "ID")).toBe(
     `user_id,rank,item_id,title,source,arm,request_id,price\n'@bea,1,b,"Mug, ""large""",PINNED,,ID,20\n'@bea,2,007,'=HYPERLINK(1),POPULAR,,ID,-1\n`,
   );
