@@ -49,7 +49,17 @@ export async function readStatus(db: Database): Promise<Status> {
     activeModel: await findActiveModel(db),
     processes: await liveProcesses(db),
   };
-  return { ...status, nextStep: nextStepOf(status, "folder" in db.location) };
+  const nextStep = nextStepOf(status, await trainingFailure(db), "folder" in db.location);
+  return { ...status, nextStep };
+}
+
+/** The cause, if a training has failed since the newest model was made. */
+async function trainingFailure(db: Database): Promise<string | undefined> {
+  const jobs = await db.prisma.$queryRaw<{ error: string }[]>`
+    SELECT error FROM "Job" WHERE kind = 'TRAINING' AND state = 'FAILED'
+      AND "createdAt" > ALL (SELECT "createdAt" FROM "Model" WHERE complete)
+    ORDER BY "createdAt" DESC LIMIT 1`;
+  return jobs.at(0)?.error;
 }
 
 async function countRows(
@@ -71,12 +81,17 @@ async function countRows(
   }
 }
 
-function nextStepOf(status: Omit<Status, "nextStep">, isEmbedded: boolean): string | null {
+function nextStepOf(
+  status: Omit<Status, "nextStep">,
+  failure: string | undefined,
+  isEmbedded: boolean,
+): string | null {
   const { items, events, activeModel, processes, queuedJobs, runningJobs } = status;
   if (items === 0) return "Add items: espalier import items FILE";
   if (events === 0) return "Add what users viewed or bought: espalier import events FILE";
   if (queuedJobs + runningJobs > 0 && !processes.some(({ runsJobs }) => runsJobs))
     return `Jobs are waiting, and nothing runs them: espalier ${isEmbedded ? "serve" : "worker"}`;
+  if (failure && queuedJobs + runningJobs === 0) return `The last training failed. ${failure}`;
   if (!activeModel)
     return runningJobs > 0 ? "Wait for the running job." : "Train a model: espalier train";
   if (!processes.some(({ serves }) => serves)) return "Start a server: espalier serve";

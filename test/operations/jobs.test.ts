@@ -36,6 +36,13 @@ test("a job that cannot succeed fails once, with the cause", async () => {
   shop = await stockAndTrain(db, { users: 300 });
 });
 
+test("the status names a training that failed after the newest model", async () => {
+  const nextStep = async () => (await api.ask("{ status { nextStep } }")).status.nextStep;
+  expect(await nextStep()).toBeNull();
+  await train({ settings: { content: "supplied" } });
+  await expect.poll(nextStep, { timeout: 60_000 }).toMatch(/^The last training failed\. .*vector/);
+});
+
 test("a mistake in the input queues nothing", async () => {
   expect(await train({ settings: { epoch: 3 } })).toMatchObject({
     job: null,
