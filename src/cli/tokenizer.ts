@@ -25,7 +25,7 @@ export function tokenizerCommand(): Command {
 
 export function describeCodes({ use, collisions }: CodeReport): string {
   const shares = use.map((share) => `${(100 * share).toFixed(0)}%`).join(", ");
-  return `Codes in use at each level: ${shares}. Items given the ID of another: ${collisions}.`;
+  return `Codes in use at each level: ${shares}. Items whose codes another also has: ${collisions}. All stay reachable.`;
 }
 
 async function run(
