@@ -1,7 +1,7 @@
 // Asks for a key, and checks that it may read.
 
 import { type ReactNode, useCallback, useEffect, useState } from "react";
-import { createClient, messageOf } from "./api/client";
+import { createClient, detailsOf, messageOf } from "./api/client";
 import { graphql } from "./generated";
 import logo from "./logo.svg";
 import { type Session, storedKey, storeKey } from "./session";
@@ -43,7 +43,12 @@ export function SignIn({
         onSignIn(await viewerOf(key));
         storeKey(key);
       } catch (error) {
-        setProblem(messageOf(error));
+        const isWrong = detailsOf(error)?.code === "UNAUTHENTICATED";
+        setProblem(
+          isWrong
+            ? "That key is wrong or was revoked. Copy it again, or ask for a new one."
+            : messageOf(error),
+        );
         setResuming(false);
       }
     },

@@ -83,10 +83,13 @@ export async function traceSearch(
   return levels;
 }
 
-/** Cut branches give way to half the places' worth of kept ones, or a narrow filter would show no way through. */
+/** Half of the places are for kept branches and a quarter for cut ones, or the other sort could take them all. */
 function listedOf(best: Branch[], most: number): Branch[] {
   const kept = best.filter(({ eligibleCount }) => eligibleCount > 0).slice(0, Math.ceil(most / 2));
-  const chosen = new Set([...new Set([...kept, ...best])].slice(0, most));
+  const cut = best
+    .filter(({ eligibleCount }) => eligibleCount === 0)
+    .slice(0, Math.floor(most / 4));
+  const chosen = new Set([...new Set([...kept, ...cut, ...best])].slice(0, most));
   return best.filter((branch) => chosen.has(branch));
 }
 

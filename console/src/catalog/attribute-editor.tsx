@@ -81,7 +81,7 @@ export function AttributeEditor({
                       {held}
                     </a>
                   ) : (
-                    valueText(held)
+                    valueText(held).replace(/^data:image\/.*/s, "An embedded picture")
                   )}
                 </span>
               </td>

@@ -78,7 +78,7 @@ export function ModelsPage(): ReactNode {
           {({ models }) => (
             <PagedTable
               label="Model list"
-              columns={["Model", "Trained", "#Recall@10", "#Popularity's", "#NDCG@10", ""]}
+              columns={["Model", "Trained", "#Recall@10", "#By popularity", "#NDCG@10", ""]}
               pages={pages}
               connection={models}
               empty="There is no model yet, so lists are by popularity. Choose Train a model."

@@ -105,7 +105,7 @@ function Traffic({ traffic: { total, steps } }: TrafficQuery): ReactNode {
         }}
       />
       <div className="grid">
-        <LineChart title="Lists" lines={[line("Lists", "lists")]} />
+        <LineChart title="Lists" isCount lines={[line("Lists", "lists")]} />
         <LineChart
           title="Latency in ms"
           lines={[line("Median", "medianMs"), line("99th percentile", "p99Ms")]}

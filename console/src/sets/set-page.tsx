@@ -7,6 +7,7 @@ import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import type { SavedSetFragment } from "../generated/graphql";
 import { useMay } from "../session";
+import { presetTrial } from "../try/trial";
 import { ConfirmButton } from "../ui/form";
 import { Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -46,15 +47,24 @@ export function SetPage({ id }: { id?: string }): ReactNode {
       title={id}
       lead={<Link href="/sets">All constraint sets</Link>}
       actions={
-        mayWrite && (
-          <ConfirmButton
-            action="Delete"
-            subject={id}
-            consequence="Its history goes with it, and requests that name it will fail."
-            change={remove}
-            onConfirm={deleteSet}
-          />
-        )
+        <>
+          <Link
+            href="/try"
+            className="button"
+            onClick={() => presetTrial({ sets: [id], placement: "" })}
+          >
+            Try this set
+          </Link>
+          {mayWrite && (
+            <ConfirmButton
+              action="Delete"
+              subject={id}
+              consequence="Its history goes with it, and requests that name it will fail."
+              change={remove}
+              onConfirm={deleteSet}
+            />
+          )}
+        </>
       }
     >
       <Loaded query={set} what="the set">

@@ -79,6 +79,6 @@ function reasonOf({ source, query, because: [cause] }: TrialEdgeFragment): strin
   if (source === "POPULAR") return "Popular lately";
   if (query) return `Found by searching for “${query}”`;
   return cause
-    ? `Because of ${cause.item.title || cause.item.id} (${percent(cause.weight, 0)})`
+    ? `${percent(cause.weight, 0)} because of ${cause.item.title || cause.item.id}`
     : "From the history as a whole";
 }

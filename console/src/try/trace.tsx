@@ -26,14 +26,14 @@ const traceQuery = graphql(`
 type Branch = TracedLevelFragment["branches"][number];
 
 const [boxWidth, boxHeight, gapWidth, rowHeight, top] = [272, 42, 64, 50, 30];
-const mostLetters = 40;
+const mostLetters = 34;
 
 export function Trace({ request, model }: { request: ListRequest; model: string }): ReactNode {
   const trace = useQuery(traceQuery, { variables: { ...request, model: model || undefined } });
   return (
     <Card
       title="The beam's way through the trie"
-      lead="The model writes an item's ID one code at a time. These are its likeliest branches, each with one of its items. A dashed branch was cut: all its items are filtered out or already seen."
+      lead="The model writes an item's ID one code at a time. These are its likeliest branches, each with one of its items. A dashed branch was cut: all its items are filtered out or already seen. A second stage then ranks what the beam found together with items like the history's, so the list can differ."
     >
       <Loaded query={trace} what="the search">
         {({ recommendations }) =>

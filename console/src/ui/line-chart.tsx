@@ -15,7 +15,17 @@ interface ChartProps {
   lines: Line[];
   /** What x counts. Without it, x is a time in milliseconds. */
   unit?: string;
+  isCount?: boolean;
   format?(y: number): string;
+}
+
+/** Midnight is shown as its day. */
+function timeText(time: Date): string {
+  const isDay = time.getHours() === 0 && time.getMinutes() === 0;
+  return time.toLocaleString(
+    undefined,
+    isDay ? { month: "short", day: "numeric" } : { timeStyle: "short" },
+  );
 }
 
 const [width, height] = [360, 160];
@@ -25,6 +35,7 @@ export function LineChart({
   title,
   lines,
   unit,
+  isCount,
   format = (y) => figure(y, 3),
 }: ChartProps): ReactNode {
   const all = lines.flatMap(({ points }) => points);
@@ -35,10 +46,11 @@ export function LineChart({
   ];
   const x = scaleLinear(domain, range);
   const y = scaleLinear([0, Math.max(...ys, 0) || 1], [height - margin.bottom, margin.top]).nice(4);
+  const marks = y.ticks(4).filter((mark) => !isCount || Number.isInteger(mark));
   const times = scaleTime(domain, range);
   const ticks = unit
     ? x.ticks(5).map((at): [number, string] => [at, figure(at, 1)])
-    : times.ticks(4).map((at): [number, string] => [Number(at), times.tickFormat()(at)]);
+    : times.ticks(4).map((at): [number, string] => [Number(at), timeText(at)]);
   const pathOf = ({ points }: Line): string =>
     points
       .map(([at, value], index) =>
@@ -64,7 +76,7 @@ export function LineChart({
           ))}
       </figcaption>
       <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label={`${title}: ${summary}`}>
-        {y.ticks(4).map((value) => (
+        {marks.map((value) => (
           <g key={value} transform={`translate(0 ${y(value)})`}>
             <line x1={range[0]} x2={range[1]} />
             <text x={margin.left - 6} dy="0.32em" textAnchor="end">
