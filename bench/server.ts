@@ -28,7 +28,7 @@ export interface Server {
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const reportUsage = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
-const adminKey = "the-key-of-the-benchmark";
+export const adminKey = "the-key-of-the-benchmark";
 
 interface Running {
   pid: number;
