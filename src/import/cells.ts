@@ -13,13 +13,18 @@ export function quoted(text: string): string {
 
 /** What programs and people write where they have no number, time or user. */
 export function meansNothing(text: string): boolean {
-  return /^(|-|nan|nat|n\/?a|null|none|\\n|#n\/a|#(div\/0|value|ref|num|null)!|#name\?)$/i.test(
+  return /^(|-|nan|nat|n\/?a|null|none|\\n|#n\/a|#(div\/0|value|ref|num|null)!|#name\?|0000-00-00([ T]00:00[:.0]*Z?)?)$/i.test(
     text,
   );
 }
 
+/** As a spreadsheet shows a long number, and then saves it. */
+export function isShortened(text: string): boolean {
+  return /^\d([.,]\d+)?E\+\d\d$/i.test(text);
+}
+
 export function readId(text: string): string {
-  if (/^\d\.\d+E\+\d\d$/i.test(text)) {
+  if (isShortened(text)) {
     throw new BadRow(
       `The ID ${quoted(text)} is a number that a spreadsheet has shortened. Export the column as text.`,
     );

@@ -107,9 +107,13 @@ function readEpoch(text: string): number | undefined {
 }
 
 function readWritten(cell: string, order: Order): number | undefined {
-  if (cell.length > 60) return undefined;
-  const text = cell.normalize("NFKC");
-  const time = clock.exec(text);
+  if (cell.length > 100) return undefined;
+  let text = cell.normalize("NFKC");
+  let time = clock.exec(text);
+  if (!time && text.includes(":")) {
+    text = withClockLast(text);
+    time = clock.exec(text);
+  }
   const parts = splitDate(text.slice(0, time?.index), order);
   if (!parts) return undefined;
   const [, hours = "0", minute = "00", second = "00", fraction = "0", half, zone = "Z"] =
@@ -120,6 +124,16 @@ function readWritten(cell: string, order: Order): number | undefined {
   const century = year.length > 2 ? "" : Number(year) < 69 ? "20" : "19";
   const date = `${century}${year}-${pad(month)}-${pad(day)}`;
   return finite(timeOf(`${date}T${pad(hour)}:${minute}:${second}.${fraction}${zone}`));
+}
+
+function withClockLast(text: string): string {
+  return (
+    text
+      // JavaScript, Java and Go name the zone after its offset.
+      .replace(/(Z|[+-]\d\d:?\d\d)(?: \(.+\)|\[.+\]| [A-Z]{3,5})$/, "$1")
+      // The date command, C and Java put the year last.
+      .replace(/^(.+?)( \d\d?:\d\d.*)( \d{4})$/, "$1$3$2")
+  );
 }
 
 function splitDate(text: string, order: Order): Parts | undefined {

@@ -44,6 +44,10 @@ test("times read back as Luxon writes them", () => {
     ["EEE, dd MMM yyyy HH:mm:ss ZZZ"],
     ["MMMM d, yyyy 'at' h:mm:ss a ZZ"],
     ["d-MMM-yy HH:mm:ssZZ"],
+    ["EEE MMM dd yyyy HH:mm:ss 'GMT'ZZZ '(Central European Standard Time)'"],
+    ["EEE MMM dd HH:mm:ss ZZZ yyyy"],
+    ["yyyy-MM-dd'T'HH:mm:ssZZ'[Europe/Paris]'"],
+    ["yyyy-MM-dd HH:mm:ss ZZZ 'CET'"],
     ["X"],
     ["x"],
     ["x'000'"],
@@ -63,7 +67,12 @@ test("times read back as Luxon writes them", () => {
   fc.assert(agrees, { ...seeded, numRuns: 1000 });
 });
 
+test.each(["Wed Jan 3 14:30:00 UTC 2024", "Wed Jan  3 14:30:00 2024"])("%j is a time", (text) =>
+  expect(dateReadings(undefined, true)[0].read(text)).toBe(Date.UTC(2024, 0, 3, 14, 30)),
+);
+
 test.each([
+  "Wed Jan 31 14:30:00 CST 2024",
   "2023-02-29",
   "2024-01-01 25:00",
   "13/13/2024",
