@@ -1,8 +1,10 @@
 // Reads JSON and JSON Lines as records, without holding the file.
 
 import { Tokenizer, TokenParser } from "@streamparser/json";
+import { isRecord } from "../../catalog/validation.js";
 import { InputError } from "../../errors.js";
 import type { Limits } from "../../limits.js";
+import type { HeaderScore } from "../table.js";
 import type { Numbered, RecordFile } from "./records.js";
 import { pastRowLimit, type TextFile } from "./text.js";
 
@@ -23,8 +25,31 @@ function parserOf(
   return { write: (text) => tokenizer.write(text), isEnded: () => parser.isEnded };
 }
 
-/** A list of objects, or an object with one such list in it, such as {"products": [...]}. */
-export function jsonRecords({ name, sizeBytes, pieces }: TextFile, limits: Limits): RecordFile {
+const usualListName = /^(items|products|users|customers|events|data|records|results|rows)$/i;
+
+/** True for an object with the fields of a record, unless only an ID stands beside a usual list. */
+async function isOneRecord(file: TextFile, score: HeaderScore, limits: Limits): Promise<boolean> {
+  if (file.sizeBytes > limits.itemBytes) return false;
+  let text = "";
+  for await (const piece of file.pieces()) text += piece;
+  const { value } = recordOf(text, 1);
+  if (!isRecord(value)) return false;
+  const names = Object.keys(value);
+  const points = score(names.filter((name) => typeof value[name] !== "object"));
+  const wraps = names.some(
+    (name) => usualListName.test(name) && Array.isArray(value[name]) && value[name].some(isRecord),
+  );
+  return wraps ? points > score.least : points >= score.least;
+}
+
+/** One record, a list of them, or an object with one such list in it, such as {"products": [...]}. */
+export async function jsonRecords(
+  file: TextFile,
+  score: HeaderScore,
+  limits: Limits,
+): Promise<RecordFile> {
+  const { name, sizeBytes, pieces } = file;
+  const inObject = (await isOneRecord(file, score, limits)) ? "$" : "$.*.*";
   async function* records(onProgress?: (doneBytes: number) => void): AsyncGenerator<Numbered[]> {
     const ready: Numbered[] = [];
     let [count, line, unfinishedLength] = [0, 1, 0];
@@ -44,7 +69,7 @@ export function jsonRecords({ name, sizeBytes, pieces }: TextFile, limits: Limit
     let parser: ReturnType<typeof parserOf> | undefined;
     for await (const piece of pieces(onProgress)) {
       if (!parser && piece.trim() !== "")
-        parser = parserOf([/^\s*\[/.test(piece) ? "$.*" : "$.*.*"], take);
+        parser = parserOf([/^\s*\[/.test(piece) ? "$.*" : inObject], take);
       // By lines, so that a fault has a place.
       for (const part of piece.split(/(?<=\n)/)) {
         try {

@@ -17,9 +17,11 @@ type Reader = (
 ) => Promise<Table>;
 
 const csv: Reader = (file, { encoding }, score, limits) =>
-  openCsv(asText(file, encoding), score, limits);
+  openCsv(asText(file, encoding, "csv"), score, limits);
 const jsonl: Reader = async (file, { encoding }, _, limits) =>
-  tableOfRecords((await import("./json.js")).jsonLineRecords(asText(file, encoding), limits));
+  tableOfRecords(
+    (await import("./json.js")).jsonLineRecords(asText(file, encoding, "jsonl"), limits),
+  );
 
 // Each library is loaded only for a file that needs it.
 const readers = new Map<string, Reader>([
@@ -27,8 +29,14 @@ const readers = new Map<string, Reader>([
   ["tsv", csv],
   [
     "json",
-    async (file, { encoding }, _, limits) =>
-      tableOfRecords((await import("./json.js")).jsonRecords(asText(file, encoding), limits)),
+    async (file, { encoding }, score, limits) =>
+      tableOfRecords(
+        await (await import("./json.js")).jsonRecords(
+          asText(file, encoding, "json"),
+          score,
+          limits,
+        ),
+      ),
   ],
   ["jsonl", jsonl],
   ["ndjson", jsonl],

@@ -13,7 +13,12 @@ export interface TextFile {
 export const encodingAdvice =
   "Save it as UTF-8, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.";
 
-export function asText({ name, sizeBytes, bytes }: InputFile, encoding = "utf-8"): TextFile {
+/** `format` is what --format calls the text, if it has that flag. */
+export function asText(
+  { name, sizeBytes, bytes }: InputFile,
+  encoding = "utf-8",
+  format?: string,
+): TextFile {
   async function* pieces(onProgress?: (doneBytes: number) => void): AsyncGenerator<string> {
     let doneBytes = 0;
     try {
@@ -26,7 +31,7 @@ export function asText({ name, sizeBytes, bytes }: InputFile, encoding = "utf-8"
       }
       yield decoder.decode();
     } catch (error) {
-      throw explain(error, name, encoding);
+      throw explain(error, name, encoding, format);
     }
   }
   return { name, sizeBytes, pieces };
@@ -43,14 +48,16 @@ export function pastRowLimit(
   );
 }
 
-function explain(error: unknown, path: string, encoding: string): unknown {
+function explain(error: unknown, path: string, encoding: string, format?: string): unknown {
   switch ((error as NodeJS.ErrnoException).code) {
     case "ERR_ENCODING_NOT_SUPPORTED":
       return new InputError(
         `--encoding ${encoding} is not known. Use a name such as utf-8, utf-16le, windows-1252 or shift_jis.`,
       );
     case "ERR_ENCODING_INVALID_ENCODED_DATA":
-      return new InputError(`${path} is not ${encoding.toUpperCase()} text. ${encodingAdvice}`);
+      return new InputError(
+        `${path} is not ${encoding.toUpperCase()} text. ${encodingAdvice}${format ? ` If it is gzipped, add --format ${format}.gz.` : ""}`,
+      );
     default:
       return error;
   }
