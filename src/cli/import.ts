@@ -46,7 +46,13 @@ function kindCommand(kind: Kind, description: string): Command {
       `the events' type (default: a column, purchase for order lines, or ${defaultEventType})`,
     );
   } else {
-    command.option("--list <column=separator>", "read a column as a list, such as Tags=,", collect);
+    command
+      .option("--list <column=separator>", "read a column as a list, such as Tags=,", collect)
+      .option(
+        "--type <column=type,...>",
+        "set or change an attribute's type: number, boolean, date-time or text",
+        (value: string, earlier?: string) => (earlier ? `${earlier},${value}` : value),
+      );
   }
   if (kind === "items") {
     command
@@ -104,6 +110,7 @@ async function runImport(
     return report;
   };
   const report = await run().finally(() => bar.stop());
+  for (const note of report.notes) console.error(note);
   if (report.badRows.count > 0) {
     console.error(describeBadRows(report.name, report.badRows));
     process.exitCode = options.strict ? 1 : 2;

@@ -1,9 +1,10 @@
 // Turns the columns that fill no field into attributes.
 
+import type { HeldType } from "../catalog/attributes.js";
 import type { PlainValue, Scalar } from "../catalog/inputs.js";
 import { InputError } from "../errors.js";
-import { AttributeSurvey } from "./attribute-survey.js";
-import { meansNothing, readText, wholeNumber } from "./cells.js";
+import { AttributeSurvey, type ScalarType, type Settled, scalarTypes } from "./attribute-survey.js";
+import { BadRow, meansNothing, quoted, readText, wholeNumber } from "./cells.js";
 import { dateReader } from "./dates.js";
 import { findColumn } from "./mapping.js";
 import { numberReader } from "./numbers.js";
@@ -33,9 +34,13 @@ export function snakeCase(column: string): string {
 export class AttributeColumns {
   private readonly columns: Column[] = [];
 
-  constructor(private readonly source: Source) {
+  constructor(
+    private readonly source: Source,
+    stored: HeldType[],
+  ) {
     const { table, mapping, skipped, options } = source;
     const separators = new Map(options.list?.map((text) => parseList(source, text)));
+    const types = parseTypes(source);
     const taken = new Set(mapping.values());
     table.columns.forEach((column, index) => {
       if (column === "" || taken.has(index) || skipped.has(index)) return;
@@ -54,7 +59,19 @@ export class AttributeColumns {
           `${table.name} has the columns "${table.columns[twin.index]}" and "${column}", which would both be the attribute ${name}. Rename one.`,
         );
       }
-      const survey = new AttributeSurvey(column, name, separator ?? separators.get(index), options);
+      const type = types.get(index);
+      const settled = type
+        ? { type }
+        : asStored(
+            stored.filter((held) => held.name === name && held.keyed === (key !== undefined)),
+          );
+      const survey = new AttributeSurvey(
+        column,
+        name,
+        separator ?? separators.get(index),
+        settled,
+        options,
+      );
       this.columns.push({ index, name, key, survey });
     });
   }
@@ -76,7 +93,21 @@ export class AttributeColumns {
   reader(): (row: Row) => AttributePatch {
     const readers = this.columns.map((column) => {
       const { index, survey } = column;
-      const read = this.scalarReader(column);
+      const readScalar = this.scalarReader(column);
+      const read = (text: string): Scalar | undefined => {
+        // "None" may be a real text, but MySQL's zero date never is.
+        if (meansNothing(text) && (survey.type !== "text" || text.startsWith("0000-")))
+          return undefined;
+        const value = readScalar(text);
+        if (value !== undefined) return value;
+        const { type, settled } = survey;
+        const why = settled.isStored
+          ? `, as the stored values are. Correct it, or change the attribute's type with ${survey.typeFlag("text")}`
+          : ". Correct it";
+        throw new BadRow(
+          `${this.source.table.columns[index]}: ${quoted(text)} is not a ${type}${why}.`,
+        );
+      };
       return ({ cells }: Row): PlainValue | null => {
         const values = survey.split(cells[index]).flatMap((text) => read(text) ?? []);
         if (values.length === 0) return null;
@@ -107,14 +138,44 @@ export class AttributeColumns {
         const all = this.columns.flatMap((c) =>
           c.survey.type === "number" ? c.survey.numbers : [],
         );
-        return numberReader(table, index, survey.numbers, all);
+        const read = numberReader(table, index, survey.numbers, all);
+        return (text) => (survey.suitsNumbers(text) ? read(text) : undefined);
       }
       case "date-time": {
         const read = dateReader(table, index, survey.dates);
-        return (text) => (meansNothing(text) ? undefined : new Date(read(text) ?? 0).toISOString());
+        return (text) => {
+          const timeMs = read(text);
+          return timeMs === undefined ? undefined : new Date(timeMs).toISOString();
+        };
       }
     }
   }
+}
+
+/** A rule compares values of one type, so one odd cell must not change that of every row. */
+function asStored(held: HeldType[]): Settled {
+  const types = held.map(({ type }) => (type === "time" ? "date-time" : type));
+  if (types.length === 0) return {};
+  return {
+    type: types.find((type) => type !== "list"),
+    isList: types.includes("list"),
+    isStored: true,
+  };
+}
+
+/** --type is like "Stock=text,Zip=text". */
+function parseTypes({ table, options }: Source): Map<number, ScalarType> {
+  const pairs = options.type?.split(/(?<==[^,=]*),/) ?? [];
+  return new Map(
+    pairs.map((pair) => {
+      const [, name, given] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
+      const type = scalarTypes.find((known) => known === given);
+      if (type) return [findColumn(table, name, "--type"), type];
+      throw new InputError(
+        `--type ${pair} is not COLUMN=TYPE. Write it like Stock=text, with one of ${scalarTypes.join(", ")}.`,
+      );
+    }),
+  );
 }
 
 /** "Tags=," is the column Tags with commas between its values, and so is "Tags". */

@@ -1,13 +1,24 @@
 // Finds the type of an attribute's column from all of its cells.
 
 import type { Scalar } from "../catalog/inputs.js";
-import { meansNothing, quoted } from "./cells.js";
+import { isShortened, meansNothing, quoted } from "./cells.js";
 import { dateReadings } from "./dates.js";
 import { numberReadings } from "./numbers.js";
 import type { ImportOptions } from "./plan.js";
 import { type Cell, ReadingSurvey } from "./readings.js";
 
-export type ScalarType = "number" | "boolean" | "date-time" | "text";
+export const scalarTypes = ["number", "boolean", "date-time", "text"] as const;
+export type ScalarType = (typeof scalarTypes)[number];
+
+/** What is settled before the file is read, by what is stored or by --type. */
+export interface Settled {
+  type?: ScalarType;
+  isList?: boolean;
+  isStored?: boolean;
+}
+
+/** Digits that a number would not keep. */
+const code = /^(0\d+|\+?\d{16,}|\+\d{7,})$/;
 
 const idName = /(^|_)(id|sku|barcode|ean|gtin|upc|isbn|asin)$/;
 const timeName =
@@ -26,6 +37,8 @@ export class AttributeSurvey {
   private readonly isNamedLikeTime: boolean;
   private firstCode?: Cell;
   private firstBlank?: Cell;
+  private firstShortened?: Cell;
+  private firstBar?: Cell;
   private currency?: string;
   private otherCurrency?: Cell;
 
@@ -34,16 +47,21 @@ export class AttributeSurvey {
     name: string,
     /** What stands between a list's values. None, until a cell shows one, if it is no list. */
     public separator: string | undefined,
+    readonly settled: Settled,
     options: ImportOptions,
   ) {
+    if (settled.isList) this.separator ??= "|";
     this.holdsIds = idName.test(name);
-    this.isNamedLikeTime = timeName.test(name);
+    this.isNamedLikeTime = timeName.test(name) || settled.type === "date-time";
     this.numbers = new ReadingSurvey(numberReadings(options.decimal));
     this.dates = new ReadingSurvey(dateReadings(options.dateFormat, this.isNamedLikeTime));
   }
 
   see(cell: string, line: number): void {
-    if (cell.includes("|")) this.separator ??= "|";
+    if (cell.includes("|")) {
+      if (this.settled.isList === false) this.firstBar ??= { line, text: cell };
+      else this.separator ??= "|";
+    }
     for (const text of this.split(cell)) {
       if (meansNothing(text)) this.firstBlank ??= { line, text };
       else this.seeValue(text, line);
@@ -57,10 +75,26 @@ export class AttributeSurvey {
 
   readBoolean(text: string): Scalar | undefined {
     if (/^(true|yes|false|no)$/i.test(text)) return /^[ty]/i.test(text);
-    return this.column.endsWith("?") && /^[01](\.0)?$/.test(text) ? text[0] === "1" : undefined;
+    const takesDigits = this.column.endsWith("?") || this.settled.type === "boolean";
+    return takesDigits && /^[01](\.0)?$/.test(text) ? text[0] === "1" : undefined;
+  }
+
+  /** False if it would lose digits as a number, or is in another currency than the first. */
+  suitsNumbers(text: string): boolean {
+    if (this.firstCode && code.test(text)) return false;
+    return !this.otherCurrency || (/\p{Sc}/u.exec(text)?.[0] ?? this.currency) === this.currency;
+  }
+
+  /** The flag that gives the column another type. */
+  typeFlag(type: ScalarType): string {
+    return flag("--type", `${this.column}=${type}`);
   }
 
   get type(): ScalarType {
+    return this.settled.type ?? this.ownType;
+  }
+
+  private get ownType(): ScalarType {
     const { valueCount } = this;
     if (valueCount === 0 || this.holdsIds) return "text";
     const allDates = this.dates.readCount === valueCount;
@@ -76,7 +110,16 @@ export class AttributeSurvey {
   get note(): string | undefined {
     const tell = (cell: Cell | undefined, what: string): string | undefined =>
       cell && `${quoted(cell.text)} on line ${cell.line} ${what}`;
-    if (this.holdsIds) return undefined;
+    if (this.holdsIds) return tell(this.firstShortened, "has been shortened by a spreadsheet");
+    if (this.type === "text" && this.settled.type) {
+      if (this.firstBar && this.separator === undefined)
+        return tell(
+          this.firstBar,
+          `is one text, as stored; for lists add ${flag("--list", `${this.column}=|`)}`,
+        );
+      const differs = this.settled.isStored && this.ownType !== "text";
+      return differs ? `as stored; to change it add ${this.typeFlag(this.ownType)}` : undefined;
+    }
     if (this.type === "number" && this.isNamedLikeTime && this.dayNumberCount === this.valueCount) {
       return "if these are a spreadsheet's days, add --date-format spreadsheet";
     }
@@ -102,11 +145,16 @@ export class AttributeSurvey {
     }
     this.numbers.see(text, line);
     this.dates.see(text, line);
-    if (/^(0\d+|\+?\d{16,}|\+\d{7,})$/.test(text)) this.firstCode ??= { line, text };
+    if (code.test(text)) this.firstCode ??= { line, text };
+    if (this.holdsIds && isShortened(text)) this.firstShortened ??= { line, text };
     if (/^[\d.,]+ ?[\p{L}%]{1,3}$|^\p{L}{1,3} [\d.,]+$/u.test(text)) this.measureCount++;
     if (/^[3-5]\d{4}([.,]\d+)?$/.test(text)) this.dayNumberCount++;
     const currency = /\p{Sc}/u.exec(text)?.[0];
     this.currency ??= currency;
     if (currency && currency !== this.currency) this.otherCurrency ??= { line, text };
   }
+}
+
+function flag(name: string, value: string): string {
+  return `${name} ${/^[\w=-]+$/.test(value) ? value : `"${value}"`}`;
 }

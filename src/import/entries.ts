@@ -1,7 +1,9 @@
 // Reads a file of items or users as entries: one for each ID, and one for each variant.
 
+import type { Database } from "../catalog/database.js";
+import { storedTypes } from "../catalog/stored-shapes.js";
 import { checkId, checkItem } from "../catalog/validation.js";
-import { AttributeColumns } from "./attribute-columns.js";
+import { AttributeColumns, snakeCase } from "./attribute-columns.js";
 import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
 import { nameKey } from "./mapping.js";
 import {
@@ -14,11 +16,13 @@ import {
   type Source,
   type Stage,
 } from "./plan.js";
-import { type Entry, type Joined, joinRows, withSoleVariant } from "./same-id.js";
+import { type Entry, type Joined, joinRows } from "./same-id.js";
 import type { Row } from "./table.js";
+import { VariantIds } from "./variant-ids.js";
 
 export interface EntryFile {
   columns: ColumnUse[];
+  notes: string[];
   /** One pass. An ID comes when its last row has been read, so few rows wait in memory. */
   read(stage: Stage, badRows?: BadRows): AsyncGenerator<Joined[]>;
 }
@@ -31,16 +35,21 @@ const choiceColumns = [
 const skuColumns = ["variantsku", "sku", "variantid"];
 
 /** Takes a pass over the file to learn its columns' types and where each ID ends. */
-export async function surveyEntries(source: Source, withVariants: boolean): Promise<EntryFile> {
+export async function surveyEntries(
+  source: Source,
+  kind: "items" | "users",
+  db: Database,
+): Promise<EntryFile> {
   const { table, mapping, limits } = source;
   const taken = new Set(mapping.values());
   const keys = table.columns.map((c, index) =>
-    withVariants && !taken.has(index) ? nameKey(c) : "",
+    kind === "items" && !taken.has(index) ? nameKey(c) : "",
   );
   const choiceColumn = choiceColumns.find((pattern) => keys.some((key) => pattern.test(key)));
   const choiceIndices = keys.flatMap((key, index) => (choiceColumn?.test(key) ? index : []));
   const skuIndex = skuColumns.map((key) => keys.indexOf(key)).find((index) => index >= 0) ?? -1;
-  const skuOf = ({ cells }: Row): string => wholeNumber(cells[skuIndex] ?? "");
+  const choicesOf = ({ cells }: Row): string[] => choiceIndices.map((at) => readText(cells[at]));
+  const idIndex = mapping.get("id") as number;
   const field = (row: Row, name: string, read: (text: string) => string): Entry["title"] => {
     const index = mapping.get(name);
     return index === undefined ? undefined : read(row.cells[index]) || null;
@@ -55,20 +64,28 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
     return id;
   };
 
-  const attributes = new AttributeColumns(source);
+  const attributes = new AttributeColumns(source, await storedTypes(db, kind));
   const lastLines = new Map<string, number>();
-  const skuCounts = new Map<string, number>();
+  const variantIds = new VariantIds(lastLines);
   for await (const rows of rowsOf(source, "Reading")) {
     for (const row of rows) {
       const id = attempt(row, idOf);
       if (id === undefined) continue;
       attributes.see(row);
       lastLines.set(id, row.line);
-      const sku = skuOf(row);
-      if (sku) skuCounts.set(sku, (skuCounts.get(sku) ?? 0) + 1);
+      if (skuIndex >= 0)
+        variantIds.see(
+          id,
+          { sku: wholeNumber(row.cells[skuIndex]), choices: choicesOf(row) },
+          row.line,
+        );
     }
   }
-  const isUniqueSku = (sku: string): boolean => skuCounts.get(sku) === 1 && !lastLines.has(sku);
+  if (skuIndex >= 0 || choiceColumn)
+    await variantIds.readStored(
+      db,
+      choiceIndices.map((index) => snakeCase(table.columns[index])),
+    );
   const readAttributes = attributes.reader();
   const columns = [
     ...fields,
@@ -93,25 +110,36 @@ export async function surveyEntries(source: Source, withVariants: boolean): Prom
       attributes: readAttributes(row),
     };
     refuse(checkItem(item, limits), columns);
-    const choices = choiceIndices.map((index) => readText(row.cells[index]));
-    return { ...item, line: row.line, choices, sku: skuOf(row) };
+    const sku = readId(row.cells[skuIndex] ?? "");
+    const skuIsVariant = table.skuIsVariant?.(row);
+    return { ...item, line: row.line, choices: choicesOf(row), sku, skuIsVariant };
   };
   const endLines = new Map([...lastLines].map(([id, line]) => [line, id]));
 
   return {
     columns,
+    notes: variantIds.note ? [`${table.name}:${variantIds.note}`] : [],
     async *read(stage, badRows): AsyncGenerator<Joined[]> {
       const waiting = new Map<string, Entry[]>();
+      // The first row has what the others leave empty, and without it they would remove that.
+      const badStarts = new Map<string, number>();
+      const read = (row: Row): Entry => {
+        const entry = entryOf(row);
+        const line = badStarts.get(entry.id);
+        if (line) throw new BadRow(`The first row with this ID, on line ${line}, is bad.`);
+        return entry;
+      };
       for await (const rows of rowsOf(source, stage)) {
         yield rows.flatMap((row) => {
-          const entry = attempt(row, entryOf, badRows);
+          const entry = attempt(row, read, badRows);
+          const badId = entry ? "" : wholeNumber(row.cells[idIndex] ?? "");
+          if (lastLines.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
+            badStarts.set(badId, row.line);
           if (entry && !waiting.get(entry.id)?.push(entry)) waiting.set(entry.id, [entry]);
           const id = endLines.get(row.line) ?? "";
           const complete = waiting.get(id);
           waiting.delete(id);
-          if (!complete) return [];
-          const joined = joinRows(complete, isUniqueSku);
-          return table.skusAreVariants ? withSoleVariant(joined, isUniqueSku) : joined;
+          return complete ? joinRows(complete, variantIds, table.variantAttributes) : [];
         });
       }
     },

@@ -11,6 +11,7 @@ import { type Reading, ReadingSurvey } from "./readings.js";
 import type { Row } from "./table.js";
 
 export const defaultEventType = "view";
+const nobody = /^(|nan|null|n\/a|#n\/a|\\n)$/i;
 
 /** Gives null for an event with no user, and throws BadRow. */
 export type EventReader = (row: Row) => EventInput | null;
@@ -52,7 +53,7 @@ export class EventSurvey {
 
   /** By the rows seen so far. Throws if they leave a column in doubt. */
   reader(): EventReader {
-    const { mapping, options, limits } = this.source;
+    const { mapping, options, limits, holdsOrders } = this.source;
     const [id, userId, itemId, type, requestId] = [
       "id",
       "userId",
@@ -68,8 +69,10 @@ export class EventSurvey {
       return column && this.cellReader(column);
     });
     const uses = fieldUses(this.source);
+    // WooCommerce's orders give every guest the customer 0. Other files may count users from 0.
+    const noUser = holdsOrders ? new RegExp(`${nobody.source}|^0([.,]00?)?$`, "i") : nobody;
     return (row) => {
-      if (/^(|nan|null|n\/a|#n\/a|\\n)$/i.test(userId(row))) return null;
+      if (noUser.test(userId(row))) return null;
       const timeMs = time?.(row);
       const event: EventInput = {
         id: readId(id(row)) || undefined,

@@ -8,10 +8,11 @@ import type { TrainingProgress } from "../models/training.js";
 import { dateReadings } from "./dates.js";
 import { defaultEventType } from "./event-rows.js";
 import { planEvents } from "./events.js";
-import { fieldsOf, type Kind, orderColumn } from "./fields.js";
+import { fieldsOf, type Kind } from "./fields.js";
 import { openTable } from "./formats/open-table.js";
 import { planEntries } from "./items-and-users.js";
-import { headerScore, mapColumns, nameKey, parseChoices, skippedColumns } from "./mapping.js";
+import { headerScore, mapColumns, parseChoices, skippedColumns } from "./mapping.js";
+import { isProductType, orderColumnOf } from "./order-lines.js";
 import type { BadRows, ColumnUse, ImportOptions, Plan, Source, Summary } from "./plan.js";
 import { asShopify } from "./shops/shopify.js";
 import { asWooCommerce } from "./shops/woocommerce.js";
@@ -32,6 +33,8 @@ export interface Layout {
 export interface ImportReport extends Layout {
   name: string;
   summary: Summary;
+  /** What is no bad row but may be a mistake, each with its place. */
+  notes: string[];
   badRows: Pick<BadRows, "count" | "listed">;
 }
 
@@ -56,11 +59,11 @@ export async function importFile(
         report?.({ stage: `${name} ${kind}`, done, total });
     },
   });
-  // The database opens while the rows are checked.
-  const planning = planImport(kind, source);
-  const checked = planning.catch(() => {});
+  // Events are checked while the database opens. Items and users are checked against what it has.
+  const planning = kind === "events" ? planEvents(source) : undefined;
+  const checked = Promise.resolve(planning).catch(() => {});
   return withDatabase(async (db) => {
-    const { columns, badRows, run } = await planning;
+    const { columns, notes, badRows, run } = await planImport(kind, source, db, planning);
     const hasOneType = kind === "events" && !source.mapping.has("type");
     const layout = {
       columns,
@@ -72,6 +75,7 @@ export async function importFile(
       ...layout,
       name: source.table.name,
       summary,
+      notes,
       badRows: { count: badRows.count, listed: badRows.listed },
     };
   }).finally(() => checked.then(source.close));
@@ -87,7 +91,7 @@ export async function openSource(
   const choices = parseChoices(options.map ?? [], fields);
   // Refuses an unknown format before the file is read.
   dateReadings(options.dateFormat, false);
-  if (type !== undefined) {
+  if (kind === "events" && type !== undefined) {
     const problem = checkId([], type, limits, "type");
     if (problem) throw new InputError(`--type: ${problem.message} Give a word such as purchase.`);
     // What the user says outranks a column that only looks like the type.
@@ -106,23 +110,33 @@ export async function openSource(
     const skipped = skippedColumns(table, options.skip ?? []);
     const mapping = mapColumns(table, fields, choices, skipped);
     await requireRows(table);
-    const holdsOrders =
-      kind === "events" && table.columns.some((column) => orderColumn.test(nameKey(column)));
+    const holdsOrders = kind === "events" && orderColumnOf(table) >= 0;
+    const guessedType = choices.has("type") ? undefined : mapping.get("type");
+    if (guessedType !== undefined && (await isProductType(table, guessedType)))
+      mapping.delete("type");
     const typed = {
       ...options,
       type: type ?? (holdsOrders && !mapping.has("type") ? "purchase" : undefined),
     };
-    return { table, mapping, skipped, options: typed, limits, close };
+    return { table, mapping, skipped, options: typed, limits, holdsOrders, close };
   } catch (error) {
     await close();
     throw error;
   }
 }
 
-/** Checks every row, with no database. */
-export async function planImport(kind: Kind, source: Source): Promise<Plan> {
+/** Checks every row, and writes nothing. `begun` is the plan of events, if that is under way. */
+export async function planImport(
+  kind: Kind,
+  source: Source,
+  db: Database,
+  begun?: Promise<Plan>,
+): Promise<Required<Plan>> {
   const { table, options } = source;
-  const plan = kind === "events" ? await planEvents(source) : await planEntries(source, kind);
+  const found = await (kind === "events"
+    ? (begun ?? planEvents(source))
+    : planEntries(source, kind, db));
+  const plan = { ...found, notes: [...(found.notes ?? []), ...(table.notes ?? [])] };
   if (!options.strict || options.dryRun) return plan;
 
   requireNoBadRows(table, plan.badRows);

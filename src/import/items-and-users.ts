@@ -12,10 +12,14 @@ import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
 import { deleteLacking, findLacking } from "./replace.js";
 import type { Entry } from "./same-id.js";
 
-export async function planEntries(source: Source, kind: "items" | "users"): Promise<Plan> {
+export async function planEntries(
+  source: Source,
+  kind: "items" | "users",
+  stored: Database,
+): Promise<Plan> {
   const { options } = source;
   const badRows = new BadRows();
-  const file = await surveyEntries(source, kind === "items");
+  const file = await surveyEntries(source, kind, stored);
   let disagreeingRows = 0;
   let hasVariants = false;
   const fileIds = new Set<string>();
@@ -83,7 +87,7 @@ export async function planEntries(source: Source, kind: "items" | "users"): Prom
     if (!options.dryRun) await deleteLacking(db, lacking);
     return { ...summary, deleted: lacking.length };
   }
-  return { columns: file.columns, badRows, run };
+  return { columns: file.columns, notes: file.notes, badRows, run };
 }
 
 /** A variant whose parent is new in this file is new too, and no fault. */

@@ -1,4 +1,4 @@
-// An import has two steps. Planning reads and checks the whole file; only running needs a database.
+// An import has two steps. Planning reads and checks the whole file; only running writes.
 
 import type { Database } from "../catalog/database.js";
 import type { Problem } from "../catalog/inputs.js";
@@ -14,6 +14,7 @@ export interface ImportOptions {
   /** Each like "Tags=,". */
   list?: string[];
   skip?: string[];
+  /** Of every event, or of attributes like "Stock=text,Zip=text". */
   type?: string;
   strict?: boolean;
   dryRun?: boolean;
@@ -40,6 +41,8 @@ export interface Source {
   skipped: Set<number>;
   options: ImportOptions;
   limits: Limits;
+  /** True for events with a column of order numbers. */
+  holdsOrders: boolean;
   close(): Promise<void>;
 }
 
@@ -71,6 +74,7 @@ export interface Summary {
 
 export interface Plan {
   columns: ColumnUse[];
+  notes?: string[];
   /** Running may add to them. */
   badRows: BadRows;
   run(db: Database): Promise<Summary>;

@@ -2,9 +2,10 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { AttributePatch } from "./attribute-columns.js";
+import { labelOf, type Variant, type VariantIds } from "./variant-ids.js";
 
 /** An item or a user as one row has it. A field is undefined where the file has no such column. */
-export interface Entry {
+export interface Entry extends Variant {
   line: number;
   id: string;
   title?: string | null;
@@ -12,9 +13,8 @@ export interface Entry {
   parentId?: string | null;
   vector?: number[] | null;
   attributes: AttributePatch;
-  /** What the row says in the columns that tell variants apart, such as size and colour. */
-  choices: string[];
-  sku: string;
+  /** True if, as its item's only row, it has a variant too, which orders name by its SKU. */
+  skuIsVariant?: boolean;
 }
 
 export interface Joined {
@@ -23,13 +23,17 @@ export interface Joined {
   disagreeingRows: number;
 }
 
-const variantsOwn = /^(variant_.*|sku|option_?\d*(_value)?|size|colou?r)$/;
+const variantsOwn =
+  /^(variant_.*|sku|barcode|ean|gtin|upc|option_?\d*(_value)?|size|colou?r|inventory_.*|compare_at_price|cost_per_item)$/;
+/** Equal only by chance. On the item, a feed would never correct it, and a new variant would take it. */
+const neverShared = /^(variant_)?inventory_(qty|quantity)$/;
 
-export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): Joined {
-  if (rows.length === 1) return { entries: rows, disagreeingRows: 0 };
-  const whole = fillIn(rows);
+/** `variantAttributes` is the table's. */
+export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: RegExp): Joined {
+  const whole = rows.length === 1 ? { entries: rows, disagreeingRows: 0 } : fillIn(rows);
+  if (whole.entries[0].parentId) return whole;
   const groups = groupVariants(rows);
-  if (groups.size < 2 || whole.entries[0].parentId) return whole;
+  if (groups.size < 2) return withSoleVariant(whole, ids);
 
   const [parent] = whole.entries;
   const joined = [...groups.values()].map(fillIn);
@@ -37,14 +41,18 @@ export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): 
   const ofVariants = new Set([...groups.values()].flat());
   const parentRows = rows.filter((row) => !ofVariants.has(row));
   // Shop exports write what all variants share on every row, or with the title on the first alone.
-  const sharesOnFirstRow = variants.slice(1).every(({ title }) => title === null);
+  const sharesOnFirstRow =
+    variantAttributes || variants.slice(1).every(({ title }) => title === null);
   const attributes = { ...parent.attributes };
   for (const [name, value] of Object.entries(parent.attributes)) {
     const values = variants.map((variant) => variant.attributes[name]);
     const onFirstRowAlone =
-      sharesOnFirstRow && !variantsOwn.test(name) && values.slice(1).every((v) => v === null);
+      sharesOnFirstRow &&
+      !variantsOwn.test(name) &&
+      !variantAttributes?.test(name) &&
+      values.slice(1).every((v) => v === null);
     const showing = onFirstRowAlone ? [values[0] ?? value] : values;
-    if (showing.every((shown) => isDeepStrictEqual(shown, value))) {
+    if (!neverShared.test(name) && showing.every((shown) => isDeepStrictEqual(shown, value))) {
       for (const variant of variants) variant.attributes[name] = null;
     } else {
       attributes[name] =
@@ -54,12 +62,16 @@ export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): 
   const own = (variant: Entry, field: "title" | "description"): string | null | undefined =>
     variant[field] && variant[field] === parent[field] ? null : variant[field];
   const labels = [...groups.keys()];
+  const known = ids.of(
+    parent.id,
+    variants.map(({ choices, sku }, at) => ({ choices, sku, label: labels[at] })),
+  );
   return {
     entries: [
       { ...parent, attributes },
       ...variants.map((variant, index) => ({
         ...variant,
-        id: isUniqueSku(variant.sku) ? variant.sku : `${parent.id}/${labels[index]}`,
+        id: known[index] ?? `${parent.id}/${labels[index]}`,
         parentId: parent.id,
         title: own(variant, "title"),
         description: own(variant, "description"),
@@ -70,14 +82,16 @@ export function joinRows(rows: Entry[], isUniqueSku: (sku: string) => boolean): 
 }
 
 /** It takes every value from its parent, and drops those that it had as one of several. */
-export function withSoleVariant(joined: Joined, isUniqueSku: (sku: string) => boolean): Joined {
-  const [parent, other] = joined.entries;
-  if (other || parent.parentId || !isUniqueSku(parent.sku)) return joined;
-  const attributes = Object.fromEntries(Object.keys(parent.attributes).map((name) => [name, null]));
+function withSoleVariant(joined: Joined, ids: VariantIds): Joined {
+  const [parent] = joined.entries;
   const { line, choices, sku } = parent;
+  if (!sku && !choices.some(Boolean)) return joined;
+  const [id] = ids.of(parent.id, [{ choices, sku, label: labelOf(choices) || sku }]);
+  if (!id || (!parent.skuIsVariant && !ids.hasStored(parent.id, id))) return joined;
+  const attributes = Object.fromEntries(Object.keys(parent.attributes).map((name) => [name, null]));
   return {
     ...joined,
-    entries: [parent, { line, choices, sku, id: sku, parentId: parent.id, attributes }],
+    entries: [parent, { line, choices, sku, id, parentId: parent.id, attributes }],
   };
 }
 
@@ -89,7 +103,7 @@ function groupVariants(rows: Entry[]): Map<string, Entry[]> {
   const groups = new Map<string, Entry[]>();
   if (!byChoice && !differ(({ sku }) => sku)) return groups;
   for (const row of rows) {
-    const label = (byChoice && row.choices.filter(Boolean).join("/")) || row.sku;
+    const label = (byChoice && labelOf(row.choices)) || row.sku;
     if (label && groups.get(label)?.push(row) === undefined) groups.set(label, [row]);
   }
   return groups;

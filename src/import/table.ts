@@ -36,7 +36,11 @@ export interface Table {
   /** The columns of fields, where the format settles them. */
   fieldColumns?: Record<string, string>;
   /** True where a product with one row has a variant too, which orders name by its SKU. */
-  skusAreVariants?: boolean;
+  skuIsVariant?(row: Row): boolean;
+  /** Where the format settles it, the attributes that are a variant's, beyond the usual names. */
+  variantAttributes?: RegExp;
+  /** What a pass has found worth telling, each with its place. */
+  notes?: Set<string>;
   /** One pass over the rows, a few at a time. */
   rows(onProgress?: (doneBytes: number) => void): AsyncIterable<Row[]>;
 }

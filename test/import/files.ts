@@ -8,12 +8,20 @@ import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.j
 const folder = temporaryFolder();
 export const path = join(folder, "shop.csv");
 
+const emptyDatabase = {
+  prisma: { heldType: { findMany: async () => [] }, $queryRaw: async () => [] },
+};
+
 /** `as` is the file's name, which decides its format. */
-export async function plan(kind, content, { as = "shop.csv", ...options } = {}) {
+export async function plan(
+  kind,
+  content,
+  { as = "shop.csv", db = emptyDatabase, ...options } = {},
+) {
   writeFileSync(join(folder, as), content);
   const source = await openSource(kind, join(folder, as), options);
   atEnd(source.close);
-  return planImport(kind, source);
+  return planImport(kind, source, db);
 }
 
 /** The message that planning fails with, with the file's folder left out. */
@@ -32,12 +40,15 @@ export async function openShop() {
     Object.fromEntries(Object.entries(row).filter(([, v]) => v !== null));
   return {
     db,
-    clear: () => db.pool.query('DELETE FROM "Event"; DELETE FROM "User"; DELETE FROM "Item"'),
+    clear: () =>
+      db.pool.query(
+        'DELETE FROM "Event"; DELETE FROM "User"; DELETE FROM "Item"; DELETE FROM "HeldType"',
+      ),
     async load(kind, content, options) {
-      const planned = await plan(kind, content, options);
+      const planned = await plan(kind, content, { ...options, db });
       const summary = await planned.run(db);
       const badRows = planned.badRows.listed.map(({ line, message }) => `${line}: ${message}`);
-      return { ...summary, badRows, columns: planned.columns };
+      return { ...summary, badRows, columns: planned.columns, notes: planned.notes };
     },
     async items() {
       const rows = await select(`

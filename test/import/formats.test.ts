@@ -59,6 +59,7 @@ const workbook = await workbookOf({ Notes: [["Ask Bea"]], Products: sheet });
 test.each([
   ["shop.json", withNumericId(json)],
   ["SHOP.JSON", `\ufeff{"count": 2, "tags": ["a"], "products": ${json}}`],
+  ["shop.json", `{"id": "export-7", "products": ${json}}`],
   ["shop.jsonl", withNumericId(jsonLines)],
   ["shop.ndjson.gz", gzipSync(jsonLines)],
   ["shop.parquet", parquet],
@@ -89,6 +90,22 @@ test("JSON's lists stay lists, and its objects are attributes with keys", async 
     { id: "a", tags: ["x|y"], stock: { de: 3, US: 0 } },
     { id: "b" },
   ]);
+});
+
+test("a JSON object with a record's fields is that record, whatever lists it has", async () => {
+  const content = '{"id":"j9","title":"a","images":[{"id":"img1","src":"x"}]}';
+  await shop.load("items", content, { as: "a.json", skip: ["images"] });
+  expect(await shop.items()).toEqual([{ id: "j9", title: "a" }]);
+});
+
+test("a CSV file that may be cut in its last cell gets a note", async () => {
+  const notesOf = async (end) => (await shop.load("items", `id,price\na,1\nb,${end}`)).notes;
+  expect(await notesOf("12")).toEqual([
+    expect.stringContaining(
+      "shop.csv:3: The last row has no line end. Check that the file was not cut short.",
+    ),
+  ]);
+  for (const end of ["12\n", "12\r\n", '"12"', ""]) expect(await notesOf(end)).toEqual([]);
 });
 
 test("a typed number is not misread beside decimal commas", async () => {
@@ -124,6 +141,9 @@ test.each(
       limits({ itemBytes: 1000 }),
       "a.jsonl:2: This row is past the limit",
     ],
+    ["a.json", '{"images": [{"id": "b"}], "id": "a"}', {}, "Leave it out with --skip images"],
+    ["a.csv", gzipSync("id\na\n"), {}, "If it is gzipped, add --format csv.gz."],
+    ["a", gzipSync(jsonLines), { format: "jsonl" }, "If it is gzipped, add --format jsonl.gz."],
     ["a.csv", json, {}, "a.csv looks like JSON. Add --format json"],
     ["a.csv.gz", gzipSync("id\na\nb\n").subarray(0, -6), {}, "a.csv.gz is cut short"],
     ["a.csv.gz", "id\na\n", {}, "a.csv.gz is not whole gzip"],

@@ -5,6 +5,7 @@ import { path, plan, refusal } from "./files.js";
 
 const encodingAdvice =
   "Save it as UTF-8, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.";
+const gzipAdvice = "If it is gzipped, add --format csv.gz.";
 const openQuote =
   'A quote that opens in this row is not closed at the end of its cell. Close it, and write a quote inside a quoted cell as "".';
 const pastLimit =
@@ -105,18 +106,25 @@ test.each([
     "--type: The type is empty. Give a word such as purchase.",
   ],
   [
+    "a --type with no such type",
+    "items",
+    "id,a\n1,2\n",
+    { type: "a=int" },
+    "--type a=int is not COLUMN=TYPE. Write it like Stock=text, with one of number, boolean, date-time, text.",
+  ],
+  [
     "Windows text",
     "items",
     Buffer.from("id\ncafé\n", "latin1"),
     {},
-    `shop.csv is not UTF-8 text. ${encodingAdvice}`,
+    `shop.csv is not UTF-8 text. ${encodingAdvice} ${gzipAdvice}`,
   ],
   [
     "UTF-16",
     "items",
     Buffer.from("\ufeffid\n1\n", "utf16le"),
     {},
-    `shop.csv is not UTF-8 text. ${encodingAdvice}`,
+    `shop.csv is not UTF-8 text. ${encodingAdvice} ${gzipAdvice}`,
   ],
   [
     "UTF-16 with no mark",
@@ -210,7 +218,7 @@ test.each([
     { strict: true },
     "shop.csv:3: item: The ID is empty.\nNothing was imported, because 1 row is bad. Correct the file, or leave out --strict to import the rest.",
   ],
-])("%s is refused before a database is needed", async (_, kind, content, options, message) => {
+])("%s is refused before anything is written", async (_, kind, content, options, message) => {
   expect(await refusal(kind, content, options)).toBe(message);
 });
 

@@ -54,6 +54,58 @@ test("WooCommerce's variations find their parents by SKU or by ID", async () => 
   ]);
 });
 
+test("WooCommerce's simple products are known by number and by SKU", async () => {
+  await shop.load(
+    "items",
+    "ID,Type,SKU,Regular price,Parent\n1,simple,beanie,9,\n2,variable,tee,,\n3,variation,tee-red,5,tee",
+  );
+  expect(await pick("id", "parent")).toEqual([
+    ["1", undefined],
+    ["2", undefined],
+    ["beanie", "1"],
+    ["tee-red", "2"],
+  ]);
+  const orders = "order_id,customer_id,sku\n1,7,beanie\n1,7,1\n1,7,tee-red";
+  expect(await shop.load("events", orders)).toMatchObject({ count: 3, forUnknownItems: 0 });
+});
+
+test("WooCommerce's backorders with a notice are allowed backorders", async () => {
+  await shop.load("items", "ID,Type,SKU,In stock?,Backorders allowed?,Parent\n1,simple,,1,notify,");
+  expect(await pick("backorders_allowed")).toEqual([[true]]);
+});
+
+test("a variant's values in Shopify's newer headers do not reach its siblings", async () => {
+  await shop.load(
+    "items",
+    `URL handle,Title,Vendor,Option1 name,Option1 value,SKU,Barcode,Price,Compare-at price,Cost per item,Inventory quantity,Price / Canada
+top,Top,Acme,Size,S,S1,400,10,12,4,5,14
+top,,,,M,M1,,,,,,`,
+    { skip: ["Title"] },
+  );
+  const [medium, small, top] = await shop.items();
+  expect(top).toEqual({ id: "top", vendor: "Acme", option1_name: "Size" });
+  expect(medium).toEqual({ id: "M1", parent: "top", sku: "M1", size: "M", option1_value: "M" });
+  expect(small).toMatchObject({ barcode: "400", price: 10, cost_per_item: 4, price_canada: 14 });
+});
+
+test("in order lines, customer 0 is a guest and Type is the product's", async () => {
+  const header = "order_id,customer_id,sku,Type\n";
+  expect(await shop.load("events", `${header}1,0,a,Shoes\n2,7,a,Shoes`)).toMatchObject({
+    withoutUser: 1,
+  });
+  await shop.load("events", `${header}3,7,b,refund`);
+  await shop.load("events", `${header},7,c,wish`);
+  await shop.load("events", `${header}4,7,d,Gift`, { map: ["type=Type"] });
+  await shop.load("events", "user,item\n0,e");
+  expect((await shop.events()).map(({ type }) => type)).toEqual([
+    "purchase",
+    "refund",
+    "wish",
+    "Gift",
+    "view",
+  ]);
+});
+
 test("order lines are purchases", async () => {
   await shop.load(
     "events",

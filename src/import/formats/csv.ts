@@ -32,7 +32,9 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
     throw new InputError(`${file.name} has NUL characters in its header. ${encodingAdvice}`);
   }
   const columns = header.cells.slice(0, header.cells.findLastIndex(Boolean) + 1);
+  const notes = new Set<string>();
   return {
+    notes,
     name: file.name,
     columns,
     headerLine: header.line,
@@ -40,7 +42,7 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
     mayGroupWithPoints: header.delimiter === ";",
     async *rows(onProgress): AsyncGenerator<Row[]> {
       const fit = rowFitter(columns, header);
-      for await (const rows of parseRows(file, header, limits, onProgress)) {
+      for await (const rows of parseRows(file, header, limits, notes, onProgress)) {
         yield rows.filter((row) => holdsData(row, columns)).map(fit);
       }
     },
@@ -73,6 +75,7 @@ async function* parseRows(
   file: TextFile,
   header: CsvHeader,
   limits: Limits,
+  notes: Set<string>,
   onProgress?: (doneBytes: number) => void,
 ): AsyncGenerator<Row[]> {
   const parser = new RowParser(header, limits);
@@ -98,8 +101,10 @@ async function* parseRows(
 
   let toSkip = header.offset;
   let unfinishedLength = 0;
+  let lastCharacter = "";
   for await (const piece of file.pieces(onProgress)) {
     await feed(piece.slice(toSkip));
+    lastCharacter = piece.at(-1) ?? lastCharacter;
     toSkip = Math.max(0, toSkip - piece.length);
     // The parser's own limit leaves out separators and spaces.
     unfinishedLength = rows.length > 0 ? 0 : unfinishedLength + piece.length;
@@ -107,6 +112,13 @@ async function* parseRows(
     yield rows.splice(0);
   }
   await feed();
+  const last = rows.at(-1);
+  // Shopify's whole exports end in an empty cell and no line end.
+  if (last?.cells.at(-1) && !/[\r\n"]/.test(lastCharacter)) {
+    notes.add(
+      `${file.name}:${last.line}: The last row has no line end. Check that the file was not cut short.`,
+    );
+  }
   yield rows;
 }
 

@@ -4,6 +4,10 @@ import { nameKey } from "../mapping.js";
 import type { Row, Table } from "../table.js";
 import { columnOf, pairsOf, rewritten, withLists, withNamedColumns } from "./named-columns.js";
 
+/** The newer headers, and those for markets, do not start with "Variant". */
+const variantAttributes =
+  /^((compare_at_|unit_)?price(_|$)|weight_(value|unit)|(charge_tax|tax_code|continue_selling_when_out_of_stock|requires_shipping|fulfillment_service|google_shopping_mpn)$)|_variant_metafields_/;
+
 /** Undefined if it is another kind of file. */
 export async function asShopify(table: Table): Promise<Table | undefined> {
   const handle = columnOf(table, "handle", "urlhandle");
@@ -35,6 +39,7 @@ export async function asShopify(table: Table): Promise<Table | undefined> {
   return {
     ...withLists(await withNamedColumns(completed, options), ",", "tags"),
     fieldColumns: { id: table.columns[handle] },
-    skusAreVariants: true,
+    skuIsVariant: () => true,
+    variantAttributes,
   };
 }

@@ -8,12 +8,13 @@ const lists = ["categories", "tags", "images", "upsells", "crosssells", "grouped
 
 /** Undefined if it is another kind of file. */
 export async function asWooCommerce(table: Table): Promise<Table | undefined> {
-  const [id, sku, parent, type, inStock, categories] = [
+  const [id, sku, parent, type, inStock, backorders, categories] = [
     "id",
     "sku",
     "parent",
     "type",
     "instock",
+    "backordersallowed",
     "categories",
   ].map((name) => columnOf(table, name));
   if (Math.min(id, sku, parent, type) < 0 || columnOf(table, "regularprice", "instock") < 0)
@@ -43,6 +44,7 @@ export async function asWooCommerce(table: Table): Promise<Table | undefined> {
     const named = wholeNumber(cells[parent]);
     cells[parent] = /^id:(\d+)$/.exec(named)?.[1] ?? idOfSku.get(named) ?? named;
     if (cells[inStock] === "backorder") cells[inStock] = "1";
+    if (cells[backorders] === "notify") cells[backorders] = "1";
     for (const index of listed) {
       const values = cells[index]
         .split(/(?<!\\),/)
@@ -65,6 +67,8 @@ export async function asWooCommerce(table: Table): Promise<Table | undefined> {
   return {
     ...(await withNamedColumns(resolved, pairs, { separator: listSeparator })),
     fieldColumns: { id: table.columns[id], parentId: table.columns[parent] },
+    // Beside real variations, one more would put a sold-out product back in stock.
+    skuIsVariant: ({ cells }) => !/variable/i.test(cells[type]),
   };
 }
 

@@ -1,0 +1,89 @@
+// Gives variants their IDs. Feeds, sets and events name a stored variant, so it keeps the one it has.
+
+import type { Database } from "../catalog/database.js";
+import { type StoredVariant, variantsOf } from "../catalog/stored-shapes.js";
+import { quoted } from "./cells.js";
+
+export interface Variant {
+  /** What the row says in the columns that tell variants apart, such as size and colour. */
+  choices: string[];
+  sku: string;
+}
+
+type Labelled = Variant & { label: string };
+
+export class VariantIds {
+  private readonly skus = new Map<string, { itemId: string; label: string; line: number }>();
+  private readonly repeated = new Set<string>();
+  private firstRepeat = "";
+  private readonly stored = new Map<string, StoredVariant[]>();
+
+  constructor(private readonly fileIds: ReadonlyMap<string, unknown>) {}
+
+  see(itemId: string, { sku, choices }: Variant, line: number): void {
+    if (!sku) return;
+    const label = labelOf(choices);
+    const first = this.skus.get(sku);
+    if (!first) this.skus.set(sku, { itemId, label, line });
+    else if (first.itemId !== itemId || (label && label !== first.label)) {
+      this.repeated.add(sku);
+      this.firstRepeat ||= `${line}: The SKU ${quoted(sku)} is on line ${first.line} too.`;
+    }
+  }
+
+  /** After the file's name and a colon. */
+  get note(): string | undefined {
+    const { size } = this.repeated;
+    if (size === 0) return undefined;
+    const all = size > 1 ? ` ${size} SKUs repeat in all.` : "";
+    return `${this.firstRepeat}${all} A repeated SKU is no new variant's ID, so give each variant its own.`;
+  }
+
+  /** Once every row has been seen. `choiceNames` are the attributes that the choices fill. */
+  async readStored(db: Database, choiceNames: string[]): Promise<void> {
+    for (const ids = [...this.fileIds.keys()]; ids.length > 0; ) {
+      for (const variant of await variantsOf(db, ids.splice(0, 500), choiceNames)) {
+        // One with a row of its own is that row's.
+        if (this.fileIds.has(variant.id)) continue;
+        if (!this.stored.get(variant.parentId)?.push(variant))
+          this.stored.set(variant.parentId, [variant]);
+      }
+    }
+  }
+
+  hasStored(parentId: string, id: string): boolean {
+    return this.stored.get(parentId)?.some((variant) => variant.id === id) ?? false;
+  }
+
+  /** Undefined for a variant that is not stored and has no SKU to go by. */
+  of(parentId: string, variants: Labelled[]): (string | undefined)[] {
+    const stored = new Map(this.stored.get(parentId)?.map((one) => [one.id, one]));
+    const isUnique = (sku: string): boolean =>
+      this.skus.has(sku) && !this.repeated.has(sku) && !this.fileIds.has(sku);
+    const isAlike = (one: StoredVariant | undefined, { choices }: Variant): boolean =>
+      Boolean(one?.values.some(Boolean) && one.values.every((v, at) => !v || v === choices[at]));
+    // Surest first, and each for all variants before the next, so that no guess takes a sure ID.
+    const ways: ((variant: Labelled) => string | undefined)[] = [
+      ({ sku }) => (isUnique(sku) ? stored.get(sku)?.id : undefined),
+      ({ label }) => stored.get(`${parentId}/${label}`)?.id,
+      ({ sku }) => (isUnique(sku) ? sku : undefined),
+      (variant) => (isAlike(stored.get(variant.sku), variant) ? variant.sku : undefined),
+      ({ sku }) => stored.get(sku)?.id,
+      (variant) =>
+        [...stored.values()].find((one) => !isUnique(one.id) && isAlike(one, variant))?.id,
+    ];
+    const ids: (string | undefined)[] = variants.map(() => undefined);
+    for (const way of ways) {
+      variants.forEach((variant, at) => {
+        ids[at] ??= way(variant);
+        stored.delete(ids[at] ?? "");
+      });
+    }
+    return ids;
+  }
+}
+
+/** Such as "M/Blue". */
+export function labelOf(choices: string[]): string {
+  return choices.filter(Boolean).join("/");
+}
