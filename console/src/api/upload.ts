@@ -5,6 +5,7 @@ export type FileKind = "items" | "events" | "users";
 export interface ImportReport {
   columns: { column: string; target?: string; type?: string; note?: string }[];
   eventType?: string;
+  notes: string[];
   summary: {
     count: number;
     changed: number;

@@ -27,7 +27,11 @@ const flags = [
   { name: "map", label: "--map", hint: "Which column is which, as in id=Handle,title=Name" },
   { name: "list", label: "--list", hint: "A column of lists and its separator, as in Tags=," },
   { name: "skip", label: "--skip", hint: "A column to leave alone" },
-  { name: "type", label: "--type", hint: "The type of every event, such as purchase" },
+  {
+    name: "type",
+    label: "--type",
+    hint: "Of every event, as in purchase, or of a column, as in Stock=text",
+  },
   { name: "dateFormat", label: "--date-format", hint: "day-first, month-first or a pattern" },
   { name: "decimal", label: "--decimal", hint: "point or comma" },
   { name: "encoding", label: "--encoding", hint: "Such as windows-1252" },
@@ -160,6 +164,7 @@ function Report({
   const {
     columns,
     eventType,
+    notes,
     badRows,
     summary: { count, changed, variants = 0, forUnknownItems, withoutUser },
   } = report;
@@ -185,6 +190,11 @@ function Report({
       {withoutUser ? (
         <Notice tone="warn">{some(withoutUser, "event")} with no user, which are left out.</Notice>
       ) : null}
+      {notes.map((note) => (
+        <Notice key={note} tone="warn">
+          {note}
+        </Notice>
+      ))}
       <Table label="Columns" columns={["Column", "Becomes", "Type"]}>
         {columns.map(({ column, target, type, note }) => (
           <tr key={`${column} ${target}`}>
