@@ -88,7 +88,7 @@ test("a UniTok is reused from a file and from a model, and gives a new item the 
     {},
   );
   expect(codes.use).toHaveLength(3);
-  const first = await train({ tokenizerFrom: fileOf("unitok", bytes), newDomain: true });
+  const first = await train({ tokenizerFrom: fileOf("unitok", bytes) });
   const second = await train({ tokenizerFrom: first.id, seed: 2, contentWidth: 8 });
   await api.upsertItems([{ id: "unseen", title: "Wool socks", attributes: { domain: "d2" } }]);
   expect(await semanticId("unseen", first)).toHaveLength(3);

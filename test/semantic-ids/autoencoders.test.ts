@@ -3,7 +3,7 @@ import { encodeLatent } from "../../src/semantic-ids/autoencoder.js";
 import { codeUse } from "../../src/semantic-ids/code-use.js";
 import { batchLoss, fitAutoencoder } from "../../src/semantic-ids/fit-autoencoder.js";
 import { calibrationLoss, hsic } from "../../src/semantic-ids/hsic.js";
-import { centeredOn, codesOf } from "../../src/semantic-ids/tokenizer.js";
+import { codesOf } from "../../src/semantic-ids/tokenizer.js";
 import { createAdamW } from "../../src/tensor/adamw.js";
 import { gradients } from "../../src/tensor/gradients.js";
 import { Graph } from "../../src/tensor/graph.js";
@@ -126,25 +126,4 @@ test("the HSIC term evens out the domains", async () => {
   for (let step = 0; step < 60; step++) await optimizer.step({}, 0.003);
   await optimizer.release();
   expect(await gap()).toBeLessThan(before / 2);
-});
-
-test("centering spreads a far domain over the codes", async () => {
-  const matrix = (rows) => ({ data: Float32Array.from(rows.flat()), shape: [rows.length, 2] });
-  const tokenizer = {
-    kind: "centers",
-    codebooks: [
-      matrix([
-        [1, 0],
-        [0, 1],
-        [0, -1],
-      ]),
-    ],
-  };
-  const far = matrix([
-    [9, 1],
-    [9, -1],
-  ]);
-  const codesBy = (one) => value(codesOf(one, new Graph().constant(far.data, far.shape)));
-  expect(await codesBy(tokenizer)).toEqual([0, 0]);
-  expect(await codesBy(await centeredOn(tokenizer, far))).toEqual([1, 2]);
 });

@@ -3,7 +3,7 @@
 import { codeUse } from "../../semantic-ids/code-use.js";
 import { countCollisions, separateCollisions } from "../../semantic-ids/collisions.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
-import { centeredOn, levelSizes } from "../../semantic-ids/tokenizer.js";
+import { levelSizes } from "../../semantic-ids/tokenizer.js";
 import { indicesBelow, type Matrix } from "../../tensor/matrix.js";
 import { Random } from "../../tensor/random.js";
 import { encodeContents, fitContentSpace } from "../content/content.js";
@@ -56,11 +56,9 @@ export async function prepareItems(
   );
   let tokenized: Tokenized;
   if (storedTokenizer) {
+    const { tokenizer } = storedTokenizer;
     const fitting = stage("Assigning IDs");
     const { vectors } = await encodeContents(storedTokenizer.contentSpace, contents, fitting);
-    const tokenizer = settings.newDomain
-      ? await centeredOn(storedTokenizer.tokenizer, vectors)
-      : storedTokenizer.tokenizer;
     tokenized = { tokenizer, codes: await applyTokenizer(tokenizer, vectors, fitting) };
   } else tokenized = await tokenize(data, content, { settings, eventCounts }, stage);
 

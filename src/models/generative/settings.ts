@@ -6,7 +6,6 @@ import {
   checkHeads,
   choice,
   clamp,
-  flag,
   integer,
   number,
   type Resolved,
@@ -39,10 +38,6 @@ export const generativeSettings = {
   tokenizerFrom: text().usually(
     "",
     "A model's ID, or a file that espalier tokenizer wrote: use its tokenizer.",
-  ),
-  newDomain: flag().usually(
-    false,
-    "With tokenizerFrom: it never saw such items, so center their content first.",
   ),
   ids: text().usually("", "A JSON file with each item's codes, in place of a tokenizer."),
   tokenizerSteps: integer(1, 1_000_000).derived(
