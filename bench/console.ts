@@ -48,12 +48,15 @@ try {
     await route.fulfill({ response });
   });
   for (const path of ["", ...pages]) {
+    // Another fragment alone would not load the page anew.
+    await page.goto("about:blank");
     answers.length = 0;
-    await page.goto(`${server.origin}/console/${path}`, { waitUntil: "networkidle" });
+    await page.goto(`${server.origin}/console/#/${path}`, { waitUntil: "networkidle" });
     const failed = answers.find((text) => JSON.parse(text).errors);
     if (failed) throw new Error(failed);
+    if (answers.length === 0) throw new Error(`/${path} asked for nothing.`);
     const kilobytes = (Buffer.byteLength(answers.join("")) / 1000).toFixed(1);
-    const longest = Math.max(...answers.map((text) => longestList(JSON.parse(text))));
+    const longest = Math.max(0, ...answers.map((text) => longestList(JSON.parse(text))));
     console.log(`/${path}: ${answers.length} answers, ${kilobytes} kB, longest list ${longest}`);
   }
 } finally {

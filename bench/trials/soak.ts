@@ -39,7 +39,8 @@ export async function soak(folder: string, minutes: number): Promise<void> {
     every(300, (turn) =>
       recommend(server, {
         userId: users[turn % users.length].id,
-        where: { rule: `price < ${10 + turn / 100}` },
+        // Never the same rule twice, and as wide in the first minute as in the last.
+        where: { rule: `price < ${10 + (turn % 100) + turn / 1e6}` },
       }),
     ),
     every(1_000, (turn) => recommend(server, { userId: `guest-${turn % 50}` })),

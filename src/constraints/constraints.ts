@@ -64,6 +64,7 @@ export class Constraints {
     this.selections = new Selections(this.items, limits.bitmapCacheBytes);
     this.sets = new LiveSets(this.items, this.attributes, this.selections, limits);
     this.rules = new LRUCache({
+      max: 1024,
       maxSize: 256 * 1024,
       sizeCalculation: ({ text }) => text.length + 1,
       memoMethod: (text) => parseRule(text, limits),
@@ -160,6 +161,7 @@ export class Constraints {
   }
 
   selection({ key, setIds, rules, isEnforced, nowMs }: BoundFilter): Selection {
+    this.selections.noteUse(key, nowMs);
     return (
       this.selections.current(key, nowMs) ??
       this.selections.refresh(key, [...setIds, ...rules.flatMap(setsIn)], nowMs, (within) => {

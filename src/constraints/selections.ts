@@ -3,6 +3,7 @@
 
 import { LRUCache } from "lru-cache";
 import { Bitmap } from "../engine/bitmap.js";
+import { OneOffs } from "../engine/one-offs.js";
 import type { ItemIndex } from "./item-index.js";
 
 /** Its bitmaps are never changed; a newer selection has new ones where they differ. */
@@ -22,6 +23,7 @@ export type Select = (within: Bitmap) => { offers: Bitmap; validUntilMs: number 
 
 export class Selections {
   private readonly cache: LRUCache<string, Selection>;
+  private readonly oneOffs: OneOffs;
 
   constructor(
     private readonly index: ItemIndex,
@@ -32,6 +34,13 @@ export class Selections {
       sizeCalculation: ({ offers, items }, key) =>
         offers.words.byteLength + items.words.byteLength + key.length + 512,
     });
+    this.oneOffs = new OneOffs(this.cache);
+  }
+
+  /** For a request's filter, not a saved set. One request may ask several times, all at one moment. */
+  noteUse(key: string, nowMs: number): void {
+    const selection = this.cache.peek(key);
+    if (selection?.validFromMs !== nowMs) this.oneOffs.noteUse(key, selection !== undefined);
   }
 
   /** Undefined unless it is right as it is. */

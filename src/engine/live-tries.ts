@@ -4,6 +4,7 @@
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { Bitmap, fixedSize, numbersIn } from "./bitmap.js";
+import { OneOffs } from "./one-offs.js";
 import type { CodeTable } from "./sort.js";
 import { subtrieInSteps } from "./subtrie.js";
 import { buildTrieInSteps, finish, type Trie, trieBytes } from "./trie.js";
@@ -73,17 +74,12 @@ const mostItemsUnscaled = 65_536;
 const recodingsKept = 16_384;
 const quietDelayMs = 1000;
 const allItemsKey = "";
-// Rules that are never asked for again would fill the whole budget, and push out the tries in use.
-const mostUsedOnce = 1024;
 // Below one part in this many, sorting the set is faster than a pass over all items.
 const leastShareToCut = 20;
 
 export class LiveTries {
   private readonly entries: LRUCache<string, Entry>;
-  private readonly usedOnce = new LRUCache<string, true>({
-    max: mostUsedOnce,
-    dispose: (_, key, reason) => void (reason === "evict" && this.entries.delete(key)),
-  });
+  private readonly oneOffs: OneOffs;
   /** The latest items whose codes changed, with their former ones. A trie reads it when next used. */
   private recodings: [number, Uint16Array][] = [];
   private position = 0;
@@ -103,6 +99,7 @@ export class LiveTries {
         trieBytes(trie) + 2 * eligible.items.words.byteLength + key.length + 2048,
       dispose: (entry) => clearTimeout(entry.timer),
     });
+    this.oneOffs = new OneOffs(this.entries);
   }
 
   view(eligible: EligibleItems): TrieView {
@@ -145,13 +142,11 @@ export class LiveTries {
 
   clear(): void {
     this.entries.clear();
-    this.usedOnce.clear();
   }
 
   private entryFor(eligible: EligibleItems): Entry {
     const entry = this.entries.get(eligible.key);
-    if (entry) this.usedOnce.delete(eligible.key);
-    else if (eligible.key !== allItemsKey) this.usedOnce.set(eligible.key, true);
+    if (eligible.key !== allItemsKey) this.oneOffs.noteUse(eligible.key, entry !== undefined);
     const pending = entry ? this.pendingFor(entry, eligible) : Number.POSITIVE_INFINITY;
     const scale = Math.sqrt(Math.max(1, (entry?.trie.items.length ?? 0) / mostItemsUnscaled));
     if (!entry || pending > mostPending * scale) {

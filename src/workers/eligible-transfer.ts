@@ -3,6 +3,7 @@
 import { LRUCache } from "lru-cache";
 import { Bitmap } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
+import { OneOffs } from "../engine/one-offs.js";
 
 /** They must be unpacked in the order in which they were packed, and none left out. */
 export interface PackedEligible extends Omit<EligibleItems, "items"> {
@@ -14,6 +15,7 @@ export interface PackedEligible extends Omit<EligibleItems, "items"> {
 
 export class EligibleSender {
   private readonly held: LRUCache<string, Bitmap>;
+  private readonly oneOffs: OneOffs;
   private readonly dropped: string[] = [];
 
   constructor(budgetBytes = 16 * 1024 * 1024) {
@@ -23,9 +25,11 @@ export class EligibleSender {
       sizeCalculation: ({ words }) => Math.min(budgetBytes, words.byteLength + 512),
       dispose: (_, key) => void this.dropped.push(key),
     });
+    this.oneOffs = new OneOffs(this.held);
   }
 
   pack({ items, ...rest }: EligibleItems): PackedEligible {
+    this.oneOffs.noteUse(rest.key, this.held.has(rest.key));
     if (this.held.get(rest.key) === items) return { ...rest, dropped: [] };
     this.held.delete(rest.key);
     this.held.set(rest.key, items);

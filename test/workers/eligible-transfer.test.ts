@@ -25,3 +25,12 @@ test("whatever the budget, the thread gets each bitmap and keeps no more than fi
   });
   fc.assert(holds, { seed: 9, numRuns: 50 });
 });
+
+test("a thread drops the bitmaps of filters that were used once, and keeps a reused one", () => {
+  const [sender, items] = [new EligibleSender(), new Bitmap([1])];
+  const pack = (key) => sender.pack({ key, items, catalogVersion: 1 });
+  ["reused", "reused", "once"].forEach(pack);
+  const dropped = Array.from({ length: 1024 }, (_, at) => pack(`${at}`).dropped);
+  expect(dropped.flat()).toEqual(["once"]);
+  expect(pack("reused").words).toBeUndefined();
+});
