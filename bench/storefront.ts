@@ -78,7 +78,7 @@ try {
     Object.entries(expensive).map(([name, text]) => [name, refused(text)]),
   );
   const memory: number[] = [];
-  for (let pass = 0; pass < 3; pass++) {
+  for (let pass = 0; pass < 12; pass++) {
     const { plain, ...others } = await interleave<string>({ plain: listFor(admin), ...trials }, 40);
     memory.push(Math.round(await residentMegabytes(server.pid)));
     for (const [name, own] of pass === 0 ? Object.entries(others) : [])

@@ -7,7 +7,8 @@ import {
   ApolloServerPluginLandingPageDisabled,
   ApolloServerPluginUsageReportingDisabled,
 } from "@apollo/server/plugin/disabled";
-import { GraphQLError, type GraphQLSchema } from "graphql";
+import { InMemoryLRUCache } from "@apollo/utils.keyvaluecache";
+import { type DocumentNode, GraphQLError, type GraphQLSchema } from "graphql";
 import { InputError } from "../errors.js";
 import type { Context } from "../resolvers/context.js";
 import { formatError, noteEnd } from "./errors.js";
@@ -55,6 +56,8 @@ export async function startApollo(schema: GraphQLSchema): Promise<ApolloServer<C
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
     formatError,
+    // A parsed query takes several times the JSON that it is sized by, so the default of 30 MB is far more.
+    documentStore: new InMemoryLRUCache<DocumentNode>({ maxSize: 4 * 1024 * 1024 }),
     plugins: [
       // No answer may be cached, and this plugin would wrap every field to find that out.
       ApolloServerPluginCacheControlDisabled(),
