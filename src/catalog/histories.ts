@@ -62,16 +62,39 @@ export interface Activity {
   count: number;
 }
 
+/** One statement over more would hold up the embedded database, and its rows the event loop. */
+const mostEventsSummed = 10_000;
+
 /** The likings among the latest `take` of the events numbered after `after` up to `last`, summed by item and day. */
 export async function readActivity(
   db: Database,
   types: EventTypes,
   { after, last, take }: { after: number; last: number; take: number },
 ): Promise<Activity[]> {
+  const inRange = Prisma.sql`number > ${after} AND number <= ${last} AND (value < 0) IS NOT TRUE`;
+  if (last - after <= Math.min(take, mostEventsSummed)) return sumActivity(db, types, inRange);
+  const parts = await db.prisma.$queryRaw<{ numbers: string }[]>`
+    SELECT array_agg(number)::text AS numbers FROM (
+      SELECT number, (row_number() OVER () - 1) / ${mostEventsSummed}::int AS part FROM (
+        SELECT number FROM "Event" WHERE ${inRange} ORDER BY "occurredAt" DESC LIMIT ${take}) recent) cut
+    GROUP BY part ORDER BY part`;
+  const activity: Activity[][] = [];
+  for (const { numbers } of parts)
+    activity.push(
+      await sumActivity(db, types, Prisma.sql`number = ANY(${numbers}::text::bigint[])`),
+    );
+  return activity.flat();
+}
+
+async function sumActivity(
+  db: Database,
+  types: EventTypes,
+  which: Prisma.Sql,
+): Promise<Activity[]> {
   const sums = await db.prisma.$queryRaw<(Activity & { type: string; rating: number | null })[]>`
     SELECT "itemId", type, rating, avg(seconds) AS seconds, count(*)::int FROM (
-      SELECT "itemId", type, rating, date_part('epoch', least("occurredAt", ${new Date(db.clock())})) AS seconds FROM "Event"
-      WHERE number > ${after} AND number <= ${last} AND (value < 0) IS NOT TRUE ORDER BY "occurredAt" DESC LIMIT ${take}) recent
+      SELECT "itemId", type, rating, date_part('epoch', least("occurredAt", ${new Date(db.clock())})) AS seconds
+      FROM "Event" WHERE ${which}) chosen
     GROUP BY "itemId", type, rating, floor(seconds / 86400)`;
   return sums
     .map(({ itemId, seconds, count, type, rating }) => ({

@@ -1,6 +1,11 @@
 import { expect, test } from "vitest";
+import { openDatabase } from "../../src/catalog/database.js";
+import { EventTypes } from "../../src/catalog/event-types.js";
+import { recordEvents } from "../../src/catalog/events.js";
+import { readActivity } from "../../src/catalog/histories.js";
 import { ItemIndex } from "../../src/constraints/item-index.js";
 import { Popularity } from "../../src/recommend/popularity.js";
+import { atEnd, temporaryFolder } from "../support/database.js";
 
 test.each([0, 40_000])("events follow a variant that moves, after %i other writes", (writes) => {
   const items = new ItemIndex();
@@ -22,4 +27,25 @@ test.each([0, 40_000])("events follow a variant that moves, after %i other write
   put(3, null);
   for (let write = 0; write < writes; write++) items.touch(1);
   expect(ranked()).toEqual(["b 6", "d 3", "a 0"]);
+});
+
+test("more events than one statement sums are each counted once, from the latest back", async () => {
+  const db = await openDatabase({ folder: temporaryFolder() });
+  atEnd(() => db.close());
+  for (const [itemId, year] of [
+    ["b", 2021],
+    ["a", 2020],
+    ["c", 2022],
+  ]) {
+    const event = { userId: "user", type: "view", itemId, occurredAt: new Date(Date.UTC(year, 0)) };
+    await recordEvents(db, Array(5000).fill(event));
+  }
+  const activity = await readActivity(db, new EventTypes(), {
+    after: 0,
+    last: 15_000,
+    take: 12_000,
+  });
+  const counts = { a: 0, b: 0, c: 0 };
+  for (const { itemId, count } of activity) counts[itemId] += count;
+  expect(counts).toEqual({ a: 2000, b: 5000, c: 5000 });
 });
