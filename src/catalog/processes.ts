@@ -32,6 +32,28 @@ export function liveProcesses(db: Database): Promise<Process[]> {
     WHERE "seenAt" > now() - make_interval(secs => ${db.limits.silenceSeconds}) ORDER BY host, id`;
 }
 
+/**
+ * Gives what waits until every server has given codes to the items written so far. Its requests wait
+ * for that, so a writer that ran ahead would hold them up. A server that stays behind is given up on.
+ */
+export function waiterForServers(db: Database): () => Promise<void> {
+  const givenUp: string[] = [];
+  return async () => {
+    const { silenceSeconds } = db.limits;
+    const [{ version }] = await db.prisma.$queryRaw<{ version: bigint | null }[]>`
+      SELECT max("contentVersion") AS version FROM "Item"
+      WHERE (SELECT "activeModelId" FROM "Store") IS NOT NULL`;
+    for (const endMs = Date.now() + 1000 * silenceSeconds; version; await setTimeout(20)) {
+      const late = (await liveProcesses(db)).filter(
+        ({ id, serves, catalogVersion }) =>
+          serves && catalogVersion < version && !givenUp.includes(id),
+      );
+      if (late.length === 0) return;
+      if (Date.now() > endMs) givenUp.push(...late.map(({ id }) => id));
+    }
+  };
+}
+
 /** Every stored model, and whether servers should have it ready: it is about to be activated, or a placement names it. */
 export function readModelWishes(db: Database): Promise<{ id: string; isWanted: boolean }[]> {
   return db.prisma.$queryRaw`

@@ -2,23 +2,29 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Database } from "../catalog/database.js";
+import { waiterForServers } from "../catalog/processes.js";
 import type { Kind } from "./fields.js";
 
 export interface Pace {
   targetMs: number;
   leastRows: number;
   mostRows: number;
+  /** Waits until servers have taken in what was written. */
+  settle?(): Promise<void>;
 }
+
+/** A request that comes while a server takes in a write waits this long at most. */
+const settleTargetMs = 250;
 
 /**
  * Shorter writes spend their time on commits. Longer ones hold up other writers, and in a server's
  * embedded database its requests. Every server has to take in a write of items before it answers.
  */
-export function paceOf({ isGuest }: Database, kind: Kind): Pace {
-  const mostRows = kind === "items" ? 2_000 : 10_000;
-  return isGuest
-    ? { targetMs: 50, leastRows: 20, mostRows }
-    : { targetMs: 500, leastRows: 250, mostRows };
+export function paceOf(db: Database, kind: Kind): Pace {
+  const targetMs = db.isGuest ? 50 : 500;
+  return kind === "items"
+    ? { targetMs, leastRows: 20, mostRows: 2_000, settle: waiterForServers(db) }
+    : { targetMs, leastRows: db.isGuest ? 20 : 250, mostRows: 10_000 };
 }
 
 /** Does what needs no database, and gives the write itself. */
@@ -28,7 +34,7 @@ export type PrepareWrite<Entry> = (batch: Entry[]) => () => Promise<void>;
 export async function writeInBatches<Entry>(
   source: AsyncIterable<Entry[]> | Entry[][],
   prepare: PrepareWrite<Entry>,
-  { targetMs, leastRows, mostRows }: Pace,
+  { targetMs, leastRows, mostRows, settle }: Pace,
 ): Promise<void> {
   const waiting: Entry[] = [];
   let size = leastRows;
@@ -36,7 +42,13 @@ export async function writeInBatches<Entry>(
   const timed = async (write: () => Promise<void>, rows: number): Promise<void> => {
     const startMs = performance.now();
     await write();
-    const growth = Math.min(4, targetMs / (performance.now() - startMs));
+    const writtenMs = performance.now();
+    await settle?.();
+    const growth = Math.min(
+      4,
+      targetMs / (writtenMs - startMs),
+      settleTargetMs / (performance.now() - writtenMs),
+    );
     size = Math.max(leastRows, Math.min(mostRows, rows * growth));
   };
   try {

@@ -40,6 +40,7 @@ export async function startDuties(
   const queue = await JobQueue.open(db);
   const id = randomUUID();
   const warmed = new Set<string>();
+  let takenVersion = 0;
   const report = (): Promise<void> =>
     reportProcess(db, {
       id,
@@ -47,13 +48,29 @@ export async function startDuties(
       serves: recommender !== undefined,
       runsJobs,
       modelIds: recommender?.models.loadedIds.filter((model) => warmed.has(model)) ?? [],
-      catalogVersion: recommender?.live.constraints.version ?? 0,
+      catalogVersion: takenVersion,
     });
 
-  /** An idle server keeps up too, so that its next request has nothing to wait for. */
-  async function follow(server: Recommender): Promise<void> {
-    await server.live.read();
-    await server.follow(0);
+  /**
+   * An idle server keeps up too, so that its next request has nothing to wait for. An import waits
+   * for the report, so this goes on at short intervals for as long as new words keep coming.
+   */
+  async function followCatalog(server: Recommender): Promise<void> {
+    for (let untilMs = 0; !signal.aborted; await pause(20, signal)) {
+      await server.live.read();
+      const { version } = server.live.constraints;
+      const isReworded = server.live.rewordedVersion > takenVersion;
+      await server.follow(0);
+      takenVersion = version;
+      if (isReworded) {
+        await report();
+        untilMs = performance.now() + secondMs;
+      }
+      if (performance.now() > untilMs) return;
+    }
+  }
+
+  async function followModels(server: Recommender): Promise<void> {
     const { loadedIds } = server.models;
     const stored = await readModelWishes(db);
     for (const model of loadedIds)
@@ -89,7 +106,10 @@ export async function startDuties(
     repeat("The heartbeat", (secondMs * db.limits.silenceSeconds) / 6, signal, report),
     repeat("Trimming the change log", 5 * secondMs, signal, () => trimChangeLog(db)),
     repeat("Deleting what has expired", hourMs, signal, sweep),
-    recommender && repeat("Following the catalog", secondMs, signal, () => follow(recommender)),
+    recommender &&
+      repeat("Following the catalog", secondMs, signal, () => followCatalog(recommender)),
+    recommender &&
+      repeat("Following the models", secondMs, signal, () => followModels(recommender)),
     storefront && repeat("Logging requests", secondMs, signal, () => storefront.flush()),
     runsJobs && work(db, queue, signal),
   ]);
