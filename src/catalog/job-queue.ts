@@ -19,6 +19,16 @@ function through(client: pg.ClientBase | pg.Pool): { db: PgBoss.Db } {
   return { db: { executeSql: (text, values) => client.query(text, values) } };
 }
 
+function oneAtATime(
+  db: Database,
+  work: (client: pg.ClientBase) => Promise<unknown>,
+): Promise<void> {
+  return inTransaction(db, async (client) => {
+    await client.query(`SELECT pg_advisory_xact_lock(hashtext('${queue}'))`);
+    await work(client);
+  });
+}
+
 export class JobQueue {
   private constructor(
     private readonly db: Database,
@@ -28,12 +38,16 @@ export class JobQueue {
   /** It polls when it is asked to, and never listens, so a transaction pooler does no harm. */
   static async open(db: Database): Promise<JobQueue> {
     const boss = new PgBoss({ ...through(db.pool), supervise: false, schedule: false });
-    await boss.start();
-    await inTransaction(db, async (client) => {
-      // Two processes that make the queue at the same moment would deadlock on its partition.
-      await client.query(`SELECT pg_advisory_xact_lock(hashtext('${queue}'))`);
-      await client.query(`SELECT pgboss.create_queue('${queue}', '{"policy": "standard"}')`);
+    // Left to pg-boss, two processes that start at the same moment can both try to make its schema,
+    // and would deadlock on the queue's partition.
+    await oneAtATime(db, async (client) => {
+      const found = await client.query("SELECT FROM pg_namespace WHERE nspname = 'pgboss'");
+      if (found.rowCount === 0) await client.query(PgBoss.getConstructionPlans());
     });
+    await boss.start();
+    await oneAtATime(db, (client) =>
+      client.query(`SELECT pgboss.create_queue('${queue}', '{"policy": "standard"}')`),
+    );
     return new JobQueue(db, boss);
   }
 
