@@ -23,9 +23,11 @@ function request(userId, signal, options = "{ strategy: BEAM }") {
 }
 const pageOf = async (response) => (await (await response).json()).data.page;
 
-/** One request waits for the connection, and the others in the batch behind it. */
+/** One reading waits for the connection, be it this one or the server's own, and the requests in the batch behind it. */
 async function pileUp(signals) {
+  await pageOf(request(userIds[0]));
   const connection = await db.pool.connect();
+  void reads.mock.contexts.at(-1).read();
   reads.mockClear();
   const responses = [];
   for (const [at, signal] of signals.entries()) {
@@ -74,7 +76,7 @@ test("past the limit a request is refused at once, and those that waited are dec
   release();
 
   const pages = await Promise.all(responses.map(pageOf));
-  expect(pages.map(({ decoding }) => decoding.batchSize)).toEqual([1, 7, 7, 7, 7, 7, 7, 7]);
+  expect(pages.map(({ decoding }) => decoding.batchSize)).toEqual(Array(8).fill(8));
   for (const [at, { nodes }] of pages.entries())
     expect((await pageOf(request(userIds[at]))).nodes).toEqual(nodes);
 });
@@ -93,7 +95,7 @@ test("a request whose client has gone is not decoded", async () => {
   // Two round trips, after which the server has seen those connections close.
   for (const _ of [1, 2]) await fetch(new URL("/healthz", api.url));
   release();
-  expect((await pageOf(responses[4])).decoding.batchSize).toBe(2);
+  expect((await pageOf(responses[4])).decoding.batchSize).toBe(3);
 });
 
 test("a request keeps its place until its work is over, even if its client has gone", async () => {
