@@ -42,6 +42,7 @@ export class JobQueue {
     // and would deadlock on the queue's partition.
     await oneAtATime(db, async (client) => {
       const found = await client.query("SELECT FROM pg_namespace WHERE nspname = 'pgboss'");
+      // These plans end with a COMMIT of their own, so nothing that needs the lock may follow them.
       if (found.rowCount === 0) await client.query(PgBoss.getConstructionPlans());
     });
     await boss.start();

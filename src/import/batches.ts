@@ -13,7 +13,7 @@ export interface Pace {
   settle?(): Promise<void>;
 }
 
-/** A request that comes while a server takes in a write waits this long at most. */
+/** A request that comes while a server takes in a write waits about this long. */
 const settleTargetMs = 250;
 
 /**
