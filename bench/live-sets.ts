@@ -4,6 +4,7 @@
 
 import { Dice } from "../src/demo/dice.js";
 import { generateShop } from "../src/demo/shop.js";
+import { copyShop } from "./copy-shop.js";
 import { type Server, startCommand, startServer } from "./server.js";
 import { interleave, printRatio, type Trial } from "./timing.js";
 
@@ -21,23 +22,32 @@ const items = shop.items.map((item) => ({
 const shares = { "0.1%": "lot < 1", "1%": "lot < 10", "30%": "lot < 300" };
 const strategies = ["AUTO", "BEAM"];
 
-let server: Server;
-
-function write(name: string, argument: string, type: string, rows: object[]): Promise<unknown> {
+function write(
+  server: Server,
+  name: string,
+  argument: string,
+  type: string,
+  rows: object[],
+): Promise<unknown> {
   const query = `mutation ($rows: [${type}!]!) { ${name}(${argument}: $rows) { userErrors { message } } }`;
   return server.ask(query, { rows });
 }
 
-const upsert = (rows: object[]): Promise<unknown> =>
-  write("upsertItems", "items", "ItemInput", rows);
+const upsert = (server: Server, rows: object[]): Promise<unknown> =>
+  write(server, "upsertItems", "items", "ItemInput", rows);
 
-function saveSet(id: string, rule: string): Promise<unknown> {
+function saveSet(server: Server, id: string, rule: string): Promise<unknown> {
   const query = `mutation ($id: ID!, $rule: String) {
     upsertConstraintSet(id: $id, input: { rule: $rule }) { userErrors { message } } }`;
   return server.ask(query, { id, rule });
 }
 
-async function recommend(turn: number, where: object | null, options: object): Promise<string[]> {
+async function recommend(
+  server: Server,
+  turn: number,
+  where: object | null,
+  options: object,
+): Promise<string[]> {
   const { page } = await server.ask<{ page: { nodes: { id: string }[] } }>(
     `query ($userId: ID, $where: ItemFilter, $options: RecommendationOptions) {
       page: recommendations(userId: $userId, where: $where, options: $options) { nodes { id } } }`,
@@ -46,50 +56,57 @@ async function recommend(turn: number, where: object | null, options: object): P
   return page.nodes.map(({ id }) => id);
 }
 
-async function prepare(): Promise<void> {
-  server = await startServer(["serve", ...storage]);
+async function startTrained(): Promise<Server> {
+  const server = await startServer(["serve", ...storage]);
   const { models } = await server.ask<{ models: { totalCount: number } }>(
     "{ models { totalCount } }",
   );
-  if (models.totalCount > 0) return;
+  if (models.totalCount > 0) return server;
   console.error("Loading the shop and training, once.");
   for (let from = 0; from < items.length; from += 5000)
-    await upsert(items.slice(from, from + 5000));
+    await upsert(server, items.slice(from, from + 5000));
   for (let from = 0; from < shop.events.length; from += 5000) {
-    await write("recordEvents", "events", "EventInput", shop.events.slice(from, from + 5000));
+    await write(
+      server,
+      "recordEvents",
+      "events",
+      "EventInput",
+      shop.events.slice(from, from + 5000),
+    );
   }
   for (const [id, rule] of Object.entries({
     ...shares,
     stocked: "in_stock",
     cheap: "price < 20",
   })) {
-    await saveSet(id, rule);
+    await saveSet(server, id, rule);
   }
   await server.stop();
   await startCommand(["train", ...storage]).finish();
-  server = await startServer(["serve", ...storage]);
+  return startServer(["serve", ...storage]);
 }
 
 let writes = Date.now() % 50_000;
-const upserts: Record<string, () => Promise<unknown>> = {
-  "stock change"(): Promise<unknown> {
+const upserts: Record<string, (server: Server) => Promise<unknown>> = {
+  "stock change"(server): Promise<unknown> {
     const { id, attributes } = items[writes++];
     // With the time, so that it is a change in every run.
     const in_stock = !(attributes as { in_stock?: boolean }).in_stock;
-    return upsert([{ id, attributes: { in_stock, counted: Date.now() } }]);
+    return upsert(server, [{ id, attributes: { in_stock, counted: Date.now() } }]);
   },
-  "new item"(): Promise<unknown> {
+  "new item"(server): Promise<unknown> {
     const { attributes, ...item } = items[writes++];
-    return upsert([
+    return upsert(server, [
       { ...item, id: `new-${Date.now()}-${writes}`, attributes: { ...attributes, in_stock: true } },
     ]);
   },
 };
 
-async function timeWriteThenRead(strategy: string): Promise<void> {
+async function timeWriteThenRead(server: Server, strategy: string): Promise<void> {
   const request = (turn: number): Promise<unknown> =>
-    recommend(turn, { constraintSets: ["stocked"] }, { strategy });
-  for (const [name, change] of Object.entries(upserts)) {
+    recommend(server, turn, { constraintSets: ["stocked"] }, { strategy });
+  for (const [name, upsertOne] of Object.entries(upserts)) {
+    const change = (): Promise<unknown> => upsertOne(server);
     // Alone, each follows one of its own kind. Together, the write follows a request.
     const { written, read, together } = await interleave(
       {
@@ -105,13 +122,13 @@ async function timeWriteThenRead(strategy: string): Promise<void> {
   }
 }
 
-async function timeFilters(strategy: string): Promise<void> {
+async function timeFilters(server: Server, strategy: string): Promise<void> {
   let rules = 0;
   const within =
     (where: () => object | null): Trial =>
     (turn) =>
     () =>
-      recommend(turn, where(), { strategy });
+      recommend(server, turn, where(), { strategy });
   const unseen = (rule: string): Trial =>
     within(() => ({ rule: `${rule} AND price < ${1e6 + rules++}` }));
   const trials: Record<string, Trial> = {
@@ -128,13 +145,13 @@ async function timeFilters(strategy: string): Promise<void> {
     printRatio(`${strategy}: ${name}, against no filter`, times, none);
 }
 
-async function compareWithExhaustive(): Promise<void> {
+async function compareWithExhaustive(server: Server): Promise<void> {
   const users = 200;
   for (const id of Object.keys(shares)) {
     let shared = 0;
     for (let turn = 0; turn < users; turn++) {
       const top = (strategy: string): Promise<string[]> =>
-        recommend(turn, { constraintSets: [id] }, { strategy, rescore: false });
+        recommend(server, turn, { constraintSets: [id] }, { strategy, rescore: false });
       const exact = await top("EXHAUSTIVE");
       shared += (await top("BEAM")).filter((item) => exact.includes(item)).length / exact.length;
     }
@@ -145,34 +162,49 @@ async function compareWithExhaustive(): Promise<void> {
 }
 
 /** Every set is used once, so that its bitmap and its trie are there to be kept up. */
-async function timeManySets(): Promise<void> {
-  const trials = Object.fromEntries(
-    Object.entries(upserts).map(([name, change]) => [name, () => change]),
-  );
-  const few = await interleave(trials, 40);
+async function timeManySets(few: Server, many: Server): Promise<void> {
   const ids = Array.from({ length: 4995 }, (_, at) => `extra-${at}`);
   for (const [at, id] of ids.entries())
-    await saveSet(id, `in_stock AND lot = ${at % 1000} AND price > ${at / 1000}`);
-  for (const [at, id] of ids.entries())
-    await recommend(at, { constraintSets: [id] }, { strategy: "BEAM" });
-  const many = await interleave(trials, 40);
-  for (const name of Object.keys(trials))
-    printRatio(`${name} with 5,000 sets, against with 5`, many[name], few[name]);
-  for (const id of ids) {
-    await server.ask("mutation ($id: ID!) { deleteConstraintSet(id: $id) { deletedId } }", { id });
+    await saveSet(many, id, `in_stock AND lot = ${at % 1000} AND price > ${at / 1000}`);
+  for (const [at, id] of ids.entries()) {
+    await recommend(many, at, { constraintSets: [id] }, { strategy: "BEAM" });
+    // As many requests for the other, so that both are as warm.
+    await recommend(few, at, { constraintSets: ["0.1%"] }, { strategy: "BEAM" });
+  }
+  for (const [name, change] of Object.entries(upserts)) {
+    const times = await interleave(
+      { few: () => () => change(few), many: () => () => change(many) },
+      40,
+    );
+    printRatio(`${name} with 5,000 sets, against with 5`, times.many, times.few);
   }
 }
 
-await prepare();
-try {
-  await compareWithExhaustive();
-  for (const strategy of strategies) await timeFilters(strategy);
-  for (const strategy of strategies) await timeWriteThenRead(strategy);
-  await timeManySets();
-} finally {
-  await stop();
+async function withServer(
+  name: string,
+  server: Server,
+  work: (server: Server) => Promise<void>,
+): Promise<void> {
+  try {
+    await work(server);
+  } finally {
+    console.log(`Peak memory ${name}: ${(await server.stop()).peakMegabytes} MB`);
+  }
 }
 
-async function stop(): Promise<void> {
-  console.log(`The server's peak memory: ${(await server.stop()).peakMegabytes} MB`);
+await withServer("over the filters", await startTrained(), async (server) => {
+  await compareWithExhaustive(server);
+  for (const strategy of strategies) await timeFilters(server, strategy);
+  for (const strategy of strategies) await timeWriteThenRead(server, strategy);
+});
+
+const copy = await copyShop(process.argv[2]);
+try {
+  await withServer("with 5 sets", await startServer(["serve", ...storage]), async (few) =>
+    withServer("with 5,000 sets", await startServer(["serve"], copy.settings), (many) =>
+      timeManySets(few, many),
+    ),
+  );
+} finally {
+  await copy.remove();
 }
