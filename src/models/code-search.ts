@@ -12,7 +12,7 @@ import { deadEdgesIn } from "../engine/view-edges.js";
 import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery, TraceRequest } from "./ranker.js";
 
-export type Plan = Required<Omit<RankOptions, "strategy" | "isComparing">>;
+export type Plan = Required<Omit<RankOptions, "strategy" | "fitsWeights" | "isComparing">>;
 export type Take = (item: number, score: number) => void;
 
 /** A model's own part of the work. `State` is what it makes of one history. */
@@ -139,9 +139,10 @@ export class CodeSearch<State> {
     return results;
   }
 
-  private plan({ count, rescore, beamWidth, levelWeights }: RankOptions, setSize: number): Plan {
+  private plan(options: RankOptions, setSize: number): Plan {
+    const { count, rescore, beamWidth, levelWeights, fitsWeights } = options;
     const { depth } = this.table;
-    if (levelWeights && levelWeights.length !== depth) {
+    if (levelWeights && levelWeights.length !== depth && !fitsWeights) {
       throw new InputError(
         `levelWeights has ${levelWeights.length} weights, but the model's IDs have ${depth} levels. Give one weight for each.`,
       );
@@ -151,7 +152,10 @@ export class CodeSearch<State> {
       rescore,
       // Every beam ends in an item that the request may get, so this many always fill the page.
       beamWidth: Math.max(count, beamWidth ?? Math.max(defaultBeamWidth(setSize), 2 * count)),
-      levelWeights: levelWeights ?? Array(depth).fill(1),
+      levelWeights: Array.from(
+        { length: depth },
+        (_, level) => levelWeights?.[level] ?? levelWeights?.at(-1) ?? 1,
+      ),
     };
   }
 

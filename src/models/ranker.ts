@@ -15,6 +15,8 @@ export interface RankOptions {
   rescore: boolean;
   beamWidth?: number;
   levelWeights?: readonly number[];
+  /** For stored weights, which outlive models: further levels take the last, and spare ones are dropped. */
+  fitsWeights?: boolean;
   /** Asks for scores that compare between histories, of a kind whose usual ones are only an order. */
   isComparing?: boolean;
 }

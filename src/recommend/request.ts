@@ -76,7 +76,11 @@ export function filterOf(
   };
 }
 
-export function rankOptionsOf({ options }: Feed, count: number, limits: Limits): RankOptions {
+export function rankOptionsOf(
+  { options, placement }: Feed,
+  count: number,
+  limits: Limits,
+): RankOptions {
   const { strategy, rescore, beamWidth, levelWeights } = options ?? {};
   if (beamWidth != null && beamWidth < 1) {
     throw new InputError(
@@ -93,5 +97,6 @@ export function rankOptionsOf({ options }: Feed, count: number, limits: Limits):
     rescore: rescore ?? true,
     beamWidth: beamWidth ?? undefined,
     levelWeights: levelWeights ?? undefined,
+    fitsWeights: placement != null && levelWeights != null,
   };
 }

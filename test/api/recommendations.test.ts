@@ -106,6 +106,26 @@ test("levelWeights weigh each level's log-probability", async () => {
   expect(await score([3, 1, 1])).toBeCloseTo(3 * first + rest, 4);
 });
 
+test.each([
+  [
+    [3, 0.5],
+    [3, 0.5, 0.5],
+  ],
+  [
+    [3, 1, 0, 9],
+    [3, 1, 0],
+  ],
+  [[], [1, 1, 1]],
+])("a placement's levelWeights %j serve a model of three levels as %j", async (stored, fitted) => {
+  const options = { rescore: false, strategy: "BEAM" };
+  await api.upsertPlacement("weighted", { options: { ...options, levelWeights: stored } });
+  const scored = async (request) =>
+    (await api.recommend({ userId, ...request })).edges.map(({ node, score }) => [node.id, score]);
+  const expected = await scored({ options: { ...options, levelWeights: fitted } });
+  expect(expected).toHaveLength(10);
+  expect(await scored({ placement: "weighted" })).toEqual(expected);
+});
+
 test("options.model picks a model, and activateModel switches all requests", async () => {
   const other = await trainQuickly(db, { seed: 2, activate: false });
   const activate = (id) =>
