@@ -28,6 +28,13 @@ export function countJobs(db: Database): Promise<number> {
   return db.prisma.job.count();
 }
 
+export function countJobsByState(
+  db: Database,
+): Promise<(Pick<Job, "kind" | "state"> & { count: number })[]> {
+  return db.prisma
+    .$queryRaw`SELECT kind::text, state::text, count(*)::int FROM "Job" GROUP BY kind, state`;
+}
+
 /** False if the job has been canceled, or given to another worker. */
 export async function beatJob(
   db: Database,

@@ -1,5 +1,6 @@
 // What Prometheus reads at /metrics.
 
+import { setTimeout } from "node:timers/promises";
 import {
   Counter,
   collectDefaultMetrics,
@@ -8,10 +9,13 @@ import {
   Histogram,
   Registry,
 } from "prom-client";
+import type { Database } from "../catalog/database.js";
+import { countJobsByState } from "../catalog/jobs.js";
 import type { TrieCacheStats } from "../engine/live-tries.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
 
 const seconds = exponentialBuckets(0.0005, 2, 15);
+const databaseWithinMs = 2_000;
 
 /** Of the process, which can hold several servers in tests. */
 const processMetrics = new Registry();
@@ -49,7 +53,10 @@ export class Metrics {
     registers: this.registers,
   });
 
-  constructor(private readonly recommender: Recommender) {}
+  constructor(
+    private readonly db: Database,
+    private readonly recommender: Recommender,
+  ) {}
 
   noteRequest(outcome: string, elapsedMs: number): void {
     this.requests.observe({ outcome }, elapsedMs / 1000);
@@ -95,7 +102,26 @@ export class Metrics {
       "How often it fell behind the change log, and read everything.",
       live.stats.reloads,
     );
+    await this.addJobs(now);
     return Registry.merge([this.registry, now, processMetrics]).metrics();
+  }
+
+  /** Left out while the database is away, which is when the other metrics are needed most. */
+  private async addJobs(registry: Registry): Promise<void> {
+    const counts = await Promise.race([
+      countJobsByState(this.db).catch(() => undefined),
+      setTimeout(databaseWithinMs, undefined, { ref: false }),
+    ]);
+    if (!counts) return;
+    const jobs = new Gauge({
+      name: "espalier_jobs",
+      help: "The jobs of all servers and workers. Finished ones are kept for 90 days.",
+      labelNames: ["kind", "state"],
+      registers: [registry],
+    });
+    // An alert on a rise needs the zero before the first failure.
+    for (const kind of ["TRAINING", "EVALUATION"]) jobs.set({ kind, state: "FAILED" }, 0);
+    for (const { kind, state, count } of counts) jobs.set({ kind, state }, count);
   }
 
   private histogram(

@@ -1,6 +1,7 @@
 // Gives each GraphQL request its line in the log, its place in the metrics, and its spans.
 
 import type { IncomingHttpHeaders } from "node:http";
+import type { Database } from "../catalog/database.js";
 import { log } from "../log.js";
 import type { Recommender } from "../recommend/recommender.js";
 import type { RequestWatch } from "../resolvers/context.js";
@@ -13,11 +14,11 @@ export class Observer {
     private readonly tracing?: Tracing,
   ) {}
 
-  static async open(recommender: Recommender): Promise<Observer> {
+  static async open(db: Database, recommender: Recommender): Promise<Observer> {
     const { OTEL_EXPORTER_OTLP_ENDPOINT: all, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: traces } =
       process.env;
     const tracing = all || traces ? new (await import("./tracing.js")).Tracing() : undefined;
-    return new Observer(new Metrics(recommender), tracing);
+    return new Observer(new Metrics(db, recommender), tracing);
   }
 
   /** Nothing of the request's text, variables or headers is kept, since they hold keys and users' IDs. */

@@ -52,7 +52,7 @@ export async function openService(db: Database, options: ServiceOptions): Promis
   const storefront = new Storefront(db, recommender);
   const { live } = recommender;
   const loaders = createLoaders(db);
-  const observer = await Observer.open(recommender);
+  const observer = await Observer.open(db, recommender);
   let duties: Duties | undefined;
   const close = async (): Promise<void> => {
     await duties?.stop();

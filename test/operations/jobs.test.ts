@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { whyClearlyWorse } from "../../src/jobs/training.js";
 import { temporaryDatabase } from "../support/database.js";
-import { startServer } from "../support/server.js";
+import { adminKey, startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
 
 const db = await temporaryDatabase();
@@ -28,11 +28,17 @@ const newestComesTo = (expected) =>
 let shop = null;
 
 test("a job that cannot succeed fails once, with the cause", async () => {
+  const metrics = async () => {
+    const headers = { authorization: `Bearer ${adminKey}` };
+    return (await fetch(new URL("/metrics", api.url), { headers })).text();
+  };
+  expect(await metrics()).toContain('espalier_jobs{kind="TRAINING",state="FAILED"} 0\n');
   await train({});
   await newestComesTo({
     state: "FAILED",
     error: "There are no events to learn from. Run: espalier import events FILE",
   });
+  expect(await metrics()).toContain('espalier_jobs{kind="TRAINING",state="FAILED"} 1\n');
   shop = await stockAndTrain(db, { users: 300 });
 });
 

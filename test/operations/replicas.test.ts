@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { startCommand } from "../../bench/server.js";
+import { adminKey, startCommand } from "../../bench/server.js";
 import {
   restartUnderLoad,
   startReplicas,
@@ -50,13 +50,19 @@ test("models are swapped with no failed request, and a feed paged across replica
 
 test("while PostgreSQL is away the errors are retryable and the servers not ready, and then they recover", async (context) => {
   const replicas = await open(context);
-  const statusOf = async (path) => (await fetch(`${replicas.servers[0].origin}/${path}`)).status;
+  const headers = { authorization: `Bearer ${adminKey}` };
+  const statusOf = async (path) =>
+    (await fetch(`${replicas.servers[0].origin}/${path}`, { headers })).status;
   const { stale, retryable, answeredAfter } = await restartUnderLoad(replicas, async () => {
     const start = stopPostgres(replicas.settings.DATABASE_URL);
     await setTimeout(500);
-    const statuses = [await statusOf("healthz"), await statusOf("readyz")];
+    const statuses = [
+      await statusOf("healthz"),
+      await statusOf("readyz"),
+      await statusOf("metrics"),
+    ];
     start();
-    expect(statuses).toEqual([200, 503]);
+    expect(statuses).toEqual([200, 503, 200]);
   });
   expect([stale, retryable > 0, answeredAfter >= 20, await statusOf("readyz")]).toEqual([
     0,
