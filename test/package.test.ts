@@ -93,6 +93,14 @@ test("its demo serves the console, and answers every example in the explorer and
   });
 });
 
+test("it tells its own version, not that of the project around it", async () => {
+  const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+  expect(await espalier(["--version"], installed)).toMatchObject({
+    status: 0,
+    stdout: `${version}\n`,
+  });
+});
+
 test("it imports, trains and serves", async () => {
   writeFileSync(join(cwd, "items.csv"), "id,title\na,Tea\nb,Tea Pot\nc,Boots\n");
   writeFileSync(join(cwd, "events.csv"), "user,item\nu,a\nu,b\nv,a\n");

@@ -1,5 +1,6 @@
 // All commands under one name.
 
+import { createRequire } from "node:module";
 import { Command } from "commander";
 import { configCommand } from "./config.js";
 import { demoCommand } from "./demo.js";
@@ -16,8 +17,11 @@ import { tokenizerCommand } from "./tokenizer.js";
 import { trainCommand } from "./train.js";
 import { workerCommand } from "./worker.js";
 
+const { version }: { version: string } = createRequire(import.meta.url)("../../package.json");
+
 export const program = new Command("espalier")
   .description("Recommendations that obey live constraints, over GraphQL.")
+  .version(version)
   .addCommand(demoCommand())
   .addCommand(importCommand())
   .addCommand(trainCommand())
