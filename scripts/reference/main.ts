@@ -86,7 +86,7 @@ const text = `${[
   "[`schema.graphql`](../schema.graphql) describes every type, field and argument, and so does the explorer. “For” names the scopes of which a key needs one. `ADMIN` may use everything, and `TOKEN` is a user token.",
   ...operations(),
   "## Commands",
-  "Results go to standard output and progress to standard error. A failure is one message and exit status 1.",
+  "Results go to standard output and progress to standard error. A failure is one message and exit status 1. `espalier --version` prints the version.",
   ...commands(program),
   "## Environment",
   table(
