@@ -17,7 +17,7 @@ generates:
         ConstraintSetRevision: ../../catalog/set-revisions.js#SetRevision
         ConstraintSetPreview: ../../constraints/set-preview.js#SetPreview
         TraceBranch: ../../engine/trace.js#Branch
-        Event: ../../catalog/events.js#Event
+        Event: ../../catalog/events/listing.js#Event
         Item: ../../catalog/items.js#Item
         Job: ../../catalog/jobs.js#Job
         Process: ../../catalog/processes.js#Process

@@ -49,6 +49,10 @@ export const limitMeanings: Record<keyof Limits, string> = {
   requestsInFlight: "Requests being answered or waiting",
   importBytes: "An upload, or what a pipe or gzip file unpacks to",
   workbookBytes: "What a workbook unpacks to",
+  summaryBytes:
+    "A user's summary, which a list reads in place of their events. Past it, the oldest views are left out first.",
+  popularityEvents:
+    "The latest events that popularity counts, with a person's repeats on one day as one.",
   changeLogLength: "Versions kept in the change log. A server further behind reloads.",
   silenceSeconds: "Silence after which a server or worker counts as dead",
   rankingThreads: "Threads that rank, each with a copy of a loaded model's network",

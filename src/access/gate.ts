@@ -3,7 +3,7 @@
 
 import type { LiveKey } from "../catalog/config.js";
 import type { Database } from "../catalog/database.js";
-import type { UserHistory } from "../catalog/histories.js";
+import type { UserHistory } from "../catalog/events/histories.js";
 import { AccessError } from "../errors.js";
 import { hashOfKey, keyPrefix } from "./keys.js";
 import type { Caller } from "./scopes.js";

@@ -57,10 +57,3 @@ export function authorOf(caller: Caller): Author {
     },
   };
 }
-
-/** A token speaks for its own user, whether or not the request names them. */
-export function userFor({ token }: Caller, given: string | null | undefined): string | undefined {
-  if (token && given != null && given !== token.userId)
-    throw new AccessError("FORBIDDEN", "The token is for another user.");
-  return token?.userId ?? given ?? undefined;
-}

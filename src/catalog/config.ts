@@ -2,7 +2,7 @@
 
 import { writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
-import type { EventType } from "./event-types.js";
+import type { EventType } from "./events/types.js";
 import { Prisma } from "./generated/client.js";
 import type { ApiKey } from "./keys.js";
 import type { Placement } from "./placements.js";

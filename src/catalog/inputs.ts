@@ -22,13 +22,19 @@ export interface UserInput {
 }
 
 export interface EventInput {
-  /** A second event with this ID changes nothing. */
+  /** A second delivery of the event with this ID changes nothing. */
   id?: string | null;
-  userId: string;
+  /** Missing in an order with no customer. */
+  userId?: string | null;
   itemId: string;
   type: string;
   rating?: number | null;
+  /** With the item and the type, it identifies the event. */
+  orderId?: string | null;
+  quantity?: number | null;
+  /** The money for the whole quantity. */
   value?: number | null;
+  market?: string | null;
   occurredAt?: Date | null;
   /** Of the page that led to it. */
   requestId?: string | null;

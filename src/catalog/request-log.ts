@@ -1,8 +1,8 @@
 // The pages that were served: each of a placement's, for its experiment, and sums of all by the minute.
 
 import type { Database } from "./database.js";
-import { erasureTimeOf } from "./erasures.js";
 import { type PlacementRequest, Prisma, type Traffic } from "./generated/client.js";
+import { erasureTimeOf } from "./identity.js";
 
 export type { PlacementRequest, Traffic };
 

@@ -1,6 +1,7 @@
 // The state of a shop at a glance.
 
 import type { Database } from "./database.js";
+import { EventTypes, listOtherTypeNames } from "./events/types.js";
 import { findActiveModel, type Model } from "./models.js";
 import { liveProcesses, type Process } from "./processes.js";
 
@@ -20,11 +21,14 @@ export interface Status extends Counts {
   catalogVersion: string;
   activeModel: Model | null;
   processes: Process[];
+  /** Types that stored events have, and that are neither built in nor defined. */
+  unknownEventTypes: string[];
   /** The most useful thing to do, if anything is wanting. */
   nextStep: string | null;
 }
 
 const staleDays = 30;
+const mostTypesNamed = 20;
 /** Counted in parts, each of which holds an embedded database for only a moment. */
 const rowsPerCount = 100_000;
 
@@ -48,9 +52,16 @@ export async function readStatus(db: Database): Promise<Status> {
     events: await countRows(db, "Event", "number", "0"),
     activeModel: await findActiveModel(db),
     processes: await liveProcesses(db),
+    unknownEventTypes: await unknownEventTypes(db),
   };
   const nextStep = nextStepOf(status, await trainingFailure(db), "folder" in db.location);
   return { ...status, nextStep };
+}
+
+async function unknownEventTypes(db: Database): Promise<string[]> {
+  const types = await EventTypes.read(db.prisma);
+  const names = await listOtherTypeNames(db);
+  return names.filter((name) => !types.isKnown(name)).slice(0, mostTypesNamed);
 }
 
 /** The cause, if a training has failed since the newest model was made. */

@@ -4,8 +4,10 @@ import { InputError } from "../errors.js";
 import type { ItemContent, TrainingData } from "../models/training.js";
 import { headVersion } from "./change-log.js";
 import type { Database } from "./database.js";
-import { type EventRow, EventTypes } from "./event-types.js";
-import { eventRows } from "./histories.js";
+import { type PackedEvent, type PastEvent, packedEvent, unpack } from "./events/past-event.js";
+import { tasteOf } from "./events/taste.js";
+import { EventTypes } from "./events/types.js";
+import { Prisma } from "./generated/client.js";
 import { contentsOf } from "./item-vectors.js";
 import { scanItems } from "./items.js";
 
@@ -30,13 +32,14 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   const offsets = [0];
   const [items, types, ratings, seconds]: number[][] = [[], [], [], []];
   const typeCodes = new Map<string, number>();
-  const eventTypes = await EventTypes.read(db);
+  const eventTypes = await EventTypes.read(db.prisma);
   let [eventCount, likingCount] = [0, 0];
   for await (const events of scanHistories(db)) {
     eventCount += events.length;
-    for (const [itemId, type, rating, , time] of eventTypes.tasteOf(events, (id) => rowOfId.get(id))
-      .likings) {
+    const { likings } = tasteOf(events, eventTypes, (id) => rowOfId.get(id) ?? id);
+    for (const { itemId, type: given, rating, seconds: time } of likings) {
       likingCount++;
+      const type = eventTypes.nameOf(given);
       const row = rowOfId.get(itemId);
       if (row === undefined) continue;
       if (!typeCodes.has(type)) typeCodes.set(type, typeCodes.size);
@@ -52,7 +55,7 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   }
   if (likingCount === 0) {
     throw new InputError(
-      `None of the ${eventCount} events is a liking: each has a low rating, or a type with no weight. If the ratings are not out of 5, set lowestLiking with setEventType.`,
+      `None of the ${eventCount} events is a liking: each has a low rating or a type with no weight, or was returned. If the ratings are not out of 5, set lowestLiking with setEventType.`,
     );
   }
   if (items.length === 0) {
@@ -97,13 +100,27 @@ async function readItems(db: Database): Promise<{ data: ItemData; rowOfId: Map<s
   };
 }
 
-async function* scanHistories(db: Database): AsyncGenerator<EventRow[]> {
-  for (let after = ""; ; ) {
-    const page = await db.prisma.$queryRaw<{ id: string; events: EventRow[] }[]>`
-      SELECT id, to_json(${eventRows}) AS events
-      FROM "User" u WHERE id > ${after} ORDER BY id LIMIT 1000`;
-    if (page.length === 0) return;
-    for (const { events } of page) yield events;
-    after = page[page.length - 1].id;
+/** Each user's events, and then each order's that has no customer, as if it were a user. */
+async function* scanHistories(db: Database): AsyncGenerator<PastEvent[]> {
+  const eventsWhere = (condition: Prisma.Sql): Prisma.Sql =>
+    Prisma.sql`to_json(ARRAY(SELECT ${packedEvent} FROM "Event" WHERE ${condition} ORDER BY "occurredAt", number))`;
+  const users = (after: string): Prisma.Sql => Prisma.sql`
+    SELECT id, remembered, ${eventsWhere(Prisma.sql`"userId" = u.id`)} AS events
+    FROM "User" u WHERE id > ${after} ORDER BY id LIMIT 1000`;
+  const orders = (after: string): Prisma.Sql => Prisma.sql`
+    SELECT id, ${eventsWhere(Prisma.sql`"orderId" = orders.id AND "userId" IS NULL`)} AS events FROM (
+      SELECT DISTINCT "orderId" AS id FROM "Event" WHERE "orderId" > ${after} AND "userId" IS NULL ORDER BY 1 LIMIT 1000) orders
+    ORDER BY id`;
+  for (const pageAfter of [users, orders]) {
+    for (let after = ""; ; ) {
+      const page = await db.prisma.$queryRaw<
+        { id: string; remembered?: PackedEvent[] | null; events: PackedEvent[] }[]
+      >(pageAfter(after));
+      if (page.length === 0) break;
+      for (const { remembered, events } of page) {
+        if (events.length > 0) yield [...(remembered ?? []), ...events].map(unpack);
+      }
+      after = page[page.length - 1].id;
+    }
   }
 }

@@ -3,7 +3,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { mergeAttributes } from "./attributes.js";
 import type { Database, Transaction } from "./database.js";
+import { holdOffRewrites } from "./events/log.js";
 import type { Attributes, UserInput, WriteResult } from "./inputs.js";
+import { accountsOf } from "./merges.js";
 import { checkBytes, checkUser, isStorable, screenRows, within } from "./validation.js";
 
 export interface User {
@@ -23,7 +25,8 @@ export async function listUsers(
   startsWith?: string,
 ): Promise<User[]> {
   const where = { id: { gt: afterId, startsWith } };
-  return (await db.prisma.user.findMany({ where, orderBy: { id: "asc" }, take })) as User[];
+  const select = { id: true, attributes: true };
+  return (await db.prisma.user.findMany({ where, select, orderBy: { id: "asc" }, take })) as User[];
 }
 
 export function countUsers(db: Database, startsWith?: string): Promise<number> {
@@ -43,15 +46,23 @@ export async function upsertUsers(
   { atomic = false, dryRun = false }: { atomic?: boolean; dryRun?: boolean } = {},
 ): Promise<WriteResult> {
   const { valid, problems } = screenRows(rows, db.limits, checkUser);
-  const ids = valid.map(([, { id }]) => id);
   const write = async (tx: Transaction): Promise<WriteResult> => {
+    await holdOffRewrites(tx);
+    const ids = await accountsOf(
+      tx,
+      valid.map(([, { id }]) => id),
+    );
     const changed = new Set(await createMissingUsers(tx, ids));
     // Locked, so that two merges into one user cannot lose each other's attributes.
     const stored = await tx.$queryRaw<User[]>`
       SELECT id, attributes FROM "User" WHERE id = ANY(${ids}::text[]) ORDER BY id FOR NO KEY UPDATE`;
     const users = new Map(stored.map((user) => [user.id, user]));
-    for (const [index, { id, attributes }] of valid) {
-      const user = { id, attributes: mergeAttributes(users.get(id)?.attributes ?? {}, attributes) };
+    for (const [at, [index, row]] of valid.entries()) {
+      const id = ids[at];
+      const own = users.get(id)?.attributes ?? {};
+      const given = mergeAttributes(own, row.attributes);
+      // As in the merge itself, what the account has outranks what is said of its guest.
+      const user = { id, attributes: id === row.id ? given : { ...given, ...own } };
       const problem = checkBytes(user, db.limits);
       if (problem) problems.push(within(index, problem));
       else users.set(id, user);

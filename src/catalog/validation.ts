@@ -1,7 +1,7 @@
 // Checks rows before they are written, so that one bad row never fails its whole batch.
 
 import { type Limits, pastLimit } from "../limits.js";
-import type { EventInput, ItemInput, PlainValue, Problem, UserInput } from "./inputs.js";
+import type { ItemInput, PlainValue, Problem, UserInput } from "./inputs.js";
 
 type Path = Problem["path"];
 
@@ -90,22 +90,6 @@ export function checkUser(row: UserInput, limits: Limits): Problem | undefined {
   );
 }
 
-export function checkEvent(row: EventInput, limits: Limits): Problem | undefined {
-  const year = row.occurredAt?.getUTCFullYear() ?? 1;
-  return (
-    (row.id == null ? undefined : checkId(["id"], row.id, limits)) ??
-    (row.requestId == null ? undefined : checkId(["requestId"], row.requestId, limits)) ??
-    checkId(["userId"], row.userId, limits) ??
-    checkId(["itemId"], row.itemId, limits) ??
-    checkId(["type"], row.type, limits, "type") ??
-    checkScalar(["rating"], row.rating ?? 0) ??
-    checkScalar(["value"], row.value ?? 0) ??
-    (year >= 1 && year <= 9999
-      ? undefined
-      : invalid(["occurredAt"], "The time must lie in the years 1 to 9999."))
-  );
-}
-
 /** Splits a write's rows into those that pass, each with its index, and the problems of the rest. */
 export function screenRows<Row>(
   rows: readonly Row[],
@@ -162,7 +146,7 @@ function checkPlain(path: Path, value: unknown): Problem | undefined {
   return value.map((element, index) => checkScalar([...path, index], element)).find(Boolean);
 }
 
-function checkScalar(path: Path, value: unknown): Problem | undefined {
+export function checkScalar(path: Path, value: unknown): Problem | undefined {
   if (typeof value === "string") return checkText(path, value);
   if (typeof value === "boolean" || Number.isFinite(value)) return undefined;
   return invalid(

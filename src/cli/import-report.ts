@@ -2,7 +2,7 @@
 
 import type { Kind } from "../import/fields.js";
 import type { ImportReport, Layout } from "../import/import-file.js";
-import type { ImportOptions } from "../import/plan.js";
+import type { ImportOptions, Summary } from "../import/plan.js";
 import { figure, some } from "./counts.js";
 
 export function describeLayout({ columns, eventType }: Layout): string {
@@ -23,23 +23,15 @@ export function describeSummary(
   { summary, badRows }: ImportReport,
   { dryRun, replace }: ImportOptions,
 ): string {
-  const {
-    count,
-    changed,
-    variants = 0,
-    deleted,
-    disagreeingRows,
-    withoutUser,
-    forUnknownItems,
-  } = summary;
-  const [imported, skipped, kept, removed] = dryRun
-    ? ["Would import", "Would skip", "Would keep", "Would delete"]
-    : ["Imported", "Skipped", "Kept", "Deleted"];
+  const { count, changed, corrected = 0, variants = 0, deleted, disagreeingRows } = summary;
+  const [imported, skipped, removed] = dryRun
+    ? ["Would import", "Would skip", "Would delete"]
+    : ["Imported", "Skipped", "Deleted"];
   const what = some(count - variants, kind.slice(0, -1));
   const [fresh, stale] =
     kind === "events" ? ["new", "already stored"] : ["new or changed", "unchanged"];
   return [
-    `${imported} ${what}${variants ? ` and ${some(variants, "variant")}` : ""}: ${figure(changed)} ${fresh}, ${figure(count - changed)} ${stale}.`,
+    `${imported} ${what}${variants ? ` and ${some(variants, "variant")}` : ""}: ${figure(changed)} ${fresh}, ${corrected ? `${figure(corrected)} corrected, ` : ""}${figure(count - changed - corrected)} ${stale}.`,
     replace &&
       (deleted === undefined
         ? `${removed} nothing, since a bad row may be an item that is still for sale.`
@@ -47,12 +39,34 @@ export function describeSummary(
     disagreeingRows &&
       `Found ${some(disagreeingRows, "row")} with an earlier row's ID and other values. The earlier values count.`,
     summary.erased && `${skipped} ${some(summary.erased, "erased user")}.`,
-    withoutUser && `${skipped} ${some(withoutUser, "event")} with no user.`,
-    forUnknownItems &&
-      `${kept} ${some(forUnknownItems, "event")} for unknown items. Add the items with: espalier import items FILE`,
+    ...describeEvents(summary, dryRun),
     badRows.count && `${skipped} ${some(badRows.count, "bad row")}.`,
     dryRun && "This was a dry run: nothing was written.",
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function describeEvents(summary: Summary, dryRun?: boolean): unknown[] {
+  const { joinedRows, returns, inGuestOrders, withoutUser, leftOutBefore, forUnknownItems } =
+    summary;
+  const [joined, skipped, kept] = dryRun
+    ? ["Would join", "Would skip", "Would keep"]
+    : ["Joined", "Skipped", "Kept"];
+  const types = summary.unknownTypes?.map(
+    ({ type, count }) => `${JSON.stringify(type)} (${some(count, "event")})`,
+  );
+  return [
+    joinedRows &&
+      `${joined} ${some(joinedRows, "row")} to an earlier one with the same event ID, or the same order and item.`,
+    returns && `${kept} ${some(returns, "return")}.`,
+    inGuestOrders && `${kept} ${some(inGuestOrders, "event")} in orders with no customer.`,
+    withoutUser && `${skipped} ${some(withoutUser, "event")} with no user and no order.`,
+    leftOutBefore &&
+      `${skipped} ${some(leftOutBefore, "event")} in orders with no customer, as release 0.1 did when it imported this file. To add them, import it with --force.`,
+    forUnknownItems &&
+      `${kept} ${some(forUnknownItems, "event")} for unknown items. Add the items with: espalier import items FILE`,
+    types?.length &&
+      `These types are unknown, and count as views: ${types.join(", ")}. Say what each means with setEventType.`,
+  ];
 }

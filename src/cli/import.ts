@@ -41,10 +41,12 @@ function kindCommand(kind: Kind, description: string): Command {
     )
     .option("--map <field=column,...>", `name the columns of fields: ${fields}`, collect);
   if (kind === "events") {
-    command.option(
-      "--type <type>",
-      `the events' type (default: a column, purchase for order lines, or ${defaultEventType})`,
-    );
+    command
+      .option(
+        "--type <type>",
+        `the events' type (default: a column, purchase for order lines, or ${defaultEventType})`,
+      )
+      .option("--force", "add the orders with no customer of a file that release 0.1 imported");
   } else {
     command
       .option("--list <column=separator>", "read a column as a list, such as Tags=,", collect)

@@ -15,6 +15,7 @@ import { exportCommand, restoreCommand } from "./snapshot.js";
 import { statusCommand } from "./status.js";
 import { tokenizerCommand } from "./tokenizer.js";
 import { trainCommand } from "./train.js";
+import { userCommand } from "./user.js";
 import { workerCommand } from "./worker.js";
 
 const { version }: { version: string } = createRequire(import.meta.url)("../../package.json");
@@ -33,6 +34,7 @@ export const program = new Command("espalier")
   .addCommand(workerCommand())
   .addCommand(statusCommand())
   .addCommand(keyCommand())
+  .addCommand(userCommand())
   .addCommand(configCommand())
   .addCommand(recommendCommand())
   .addCommand(exportCommand())

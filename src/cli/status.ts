@@ -15,6 +15,7 @@ import {
 interface Shown extends Counts {
   activeModel: { id: string; createdAt: Date | string } | null;
   processes: { host: string; serves: boolean; runsJobs: boolean }[];
+  unknownEventTypes: string[];
   nextStep: string | null;
 }
 
@@ -43,7 +44,7 @@ export function statusCommand(): Command {
 
 async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
   const remote = remoteOf(options);
-  const query = `{ status { ${names.join(" ")} activeModel { id createdAt } processes { host serves runsJobs } nextStep } }`;
+  const query = `{ status { ${names.join(" ")} activeModel { id createdAt } processes { host serves runsJobs } unknownEventTypes nextStep } }`;
   if (remote) return (await remote.ask<{ status: Shown }>(query)).status;
   const { activeModel, processes, catalogVersion, ...rest } = await (hasDatabase(options)
     ? withDatabase(options, readStatus)
@@ -56,7 +57,7 @@ async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
 }
 
 function describe(status: Shown): string {
-  const { activeModel: model, processes, nextStep } = status;
+  const { activeModel: model, processes, unknownEventTypes, nextStep } = status;
   const hostsOf = (role: "serves" | "runsJobs"): string =>
     processes.flatMap((process) => (process[role] ? process.host : [])).join(", ") || "none";
   const rows = [
@@ -69,6 +70,9 @@ function describe(status: Shown): string {
     ],
     ["Servers", hostsOf("serves")],
     ["Workers", hostsOf("runsJobs")],
+    ...(unknownEventTypes.length > 0
+      ? [["Unknown types", unknownEventTypes.map((type) => JSON.stringify(type)).join(", ")]]
+      : []),
   ];
   return [
     ...rows.map(([label, text]) => `${label.padEnd(17)}${text}`),

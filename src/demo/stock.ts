@@ -2,7 +2,7 @@
 
 import { commandLine } from "../catalog/author.js";
 import type { Database } from "../catalog/database.js";
-import { recordEvents } from "../catalog/events.js";
+import { recordEvents } from "../catalog/events/record.js";
 import type { ItemInput } from "../catalog/inputs.js";
 import { countItemsEver, findItems, upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";

@@ -46,6 +46,10 @@ export function dateReadings(format: string | undefined, epochs: boolean): Readi
   return [{ name: format, read: (text) => read(text) ?? finite(timeOf(text)) }];
 }
 
+export function countsFrom1970(format: string | undefined): boolean {
+  return format === "seconds" || format === "milliseconds";
+}
+
 export function dateReader(table: Table, column: number, survey: ReadingSurvey): Reading["read"] {
   const { doubt } = survey;
   if (!doubt) return survey.reader();

@@ -1,20 +1,42 @@
 // Turns the rows of an events file into events.
 
-import type { EventInput } from "../catalog/inputs.js";
-import { checkEvent } from "../catalog/validation.js";
+import {
+  checkEvent,
+  type IncomingEvent,
+  isPlaceholder,
+  rounded,
+} from "../catalog/events/incoming.js";
 import { InputError } from "../errors.js";
 import { BadRow, meansNothing, quoted, readId, readText } from "./cells.js";
-import { dateReader, dateReadings } from "./dates.js";
+import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
 import { fieldUses, refuse, type Source } from "./plan.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
+import type { RowKey } from "./row-ids.js";
 import type { Row } from "./table.js";
 
 export const defaultEventType = "view";
 const nobody = /^(|nan|null|n\/a|#n\/a|\\n)$/i;
 
-/** Gives null for an event with no user, and throws BadRow. */
-export type EventReader = (row: Row) => EventInput | null;
+/** Counts from 1970 that programs write where they have no time. The last is the year 1. */
+const zeroTime = /^(0([.,]0+)?|-1|-62135596800(000)?)$/;
+/** GA4 writes this where an event has no order. */
+const notSet = /^\(not set\)$/i;
+
+export interface RowEvent extends IncomingEvent {
+  line: number;
+  /** Missing if it has no user, since its order then tells what it is. */
+  key?: RowKey;
+}
+
+/** Gives null for an event with neither a user nor an order, and throws BadRow. */
+export type EventReader = (row: Row) => RowEvent | null;
+
+/** Of the events that no column gives one. */
+export function usualTypeOf({ options, mapping, holdsOrders }: Source): string {
+  const isOrders = (holdsOrders || mapping.has("orderId")) && !mapping.has("type");
+  return options.type ?? (isOrders ? "purchase" : defaultEventType);
+}
 
 interface Column {
   field: string;
@@ -28,21 +50,26 @@ export class EventSurvey {
 
   constructor(private readonly source: Source) {
     const { decimal, dateFormat } = source.options;
-    const readings = {
-      rating: numberReadings(decimal),
-      value: numberReadings(decimal),
-      occurredAt: dateReadings(dateFormat, true),
-    };
-    this.columns = Object.entries(readings).flatMap(([field, ways]) => {
-      const index = source.mapping.get(field);
+    const { mapping, amountColumn } = source;
+    const fields = ["rating", "quantity", "value", "unitPrice", "occurredAt"];
+    this.columns = fields.flatMap((field) => {
+      const index = mapping.get(field);
+      const ways =
+        field === "occurredAt" ? dateReadings(dateFormat, true) : numberReadings(decimal);
       return index === undefined ? [] : { field, index, survey: new ReadingSurvey(ways) };
     });
+    if (amountColumn !== undefined && !this.columns.some(({ index }) => index === amountColumn)) {
+      const survey = new ReadingSurvey(numberReadings(decimal));
+      this.columns.push({ field: "amount", index: amountColumn, survey });
+    }
   }
 
   see({ cells, line, fault }: Row): void {
     if (fault) return;
-    for (const { index, survey } of this.columns) {
-      if (!meansNothing(cells[index])) survey.see(cells[index], line);
+    for (const { field, index, survey } of this.columns) {
+      const cell = cells[index];
+      if (!meansNothing(cell) && !(field === "occurredAt" && zeroTime.test(cell)))
+        survey.see(cell, line);
     }
   }
 
@@ -53,38 +80,74 @@ export class EventSurvey {
 
   /** By the rows seen so far. Throws if they leave a column in doubt. */
   reader(): EventReader {
-    const { mapping, options, limits, holdsOrders } = this.source;
-    const [id, userId, itemId, type, requestId] = [
-      "id",
-      "userId",
-      "itemId",
-      "type",
-      "requestId",
+    const { mapping, options, limits, holdsOrders, amountColumn } = this.source;
+    const [id, userId, itemId, type, requestId, orderId, market] = [
+      ...["id", "userId", "itemId", "type"],
+      ...["requestId", "orderId", "market"],
     ].map((field) => {
       const index = mapping.get(field);
       return ({ cells }: Row): string => (index === undefined ? "" : cells[index]);
     });
-    const [rating, value, time] = ["rating", "value", "occurredAt"].map((field) => {
+    const [rating, quantity, value, unitPrice, time, amount] = [
+      ...["rating", "quantity", "value"],
+      ...["unitPrice", "occurredAt", "amount"],
+    ].map((field) => {
       const column = this.columns.find((one) => one.field === field);
       return column && this.cellReader(column);
     });
+    const amountField = this.columns.find(({ index }) => index === amountColumn)?.field ?? "";
     const uses = fieldUses(this.source);
     // WooCommerce's orders give every guest the customer 0. Other files may count users from 0.
     const noUser = holdsOrders ? new RegExp(`${nobody.source}|^0([.,]00?)?$`, "i") : nobody;
+    const usualType = usualTypeOf(this.source);
+    const usualKeyType =
+      options.type ?? (holdsOrders && !mapping.has("type") ? "purchase" : defaultEventType);
+    // With such a unit, small numbers are the order of the events.
+    const isNoTime = countsFrom1970(options.dateFormat)
+      ? (timeMs: number): boolean => timeMs <= 0
+      : isPlaceholder;
+    const nowMs = Date.now();
     return (row) => {
-      if (noUser.test(userId(row))) return null;
-      const timeMs = time?.(row);
-      const event: EventInput = {
-        id: readId(id(row)) || undefined,
-        userId: readId(userId(row)),
-        itemId: readId(itemId(row)),
-        type: readText(type(row)) || (options.type ?? defaultEventType),
-        requestId: requestId(row) || undefined,
+      const hasUser = !noUser.test(userId(row));
+      const order = orderId(row);
+      const hasOrder = order !== "" && order !== "0" && !meansNothing(order) && !notSet.test(order);
+      if (!hasUser && !hasOrder) return null;
+      const [timeMs, typeText] = [time?.(row), readText(type(row))];
+      const numbers: Record<string, number | undefined> = {
         rating: rating?.(row),
+        quantity: quantity?.(row),
         value: value?.(row),
-        occurredAt: timeMs === undefined ? undefined : new Date(timeMs),
+        unitPrice: unitPrice?.(row),
+        amount: amount?.(row),
       };
-      refuse(checkEvent(event, limits), uses);
+      const event: RowEvent = {
+        line: row.line,
+        id: readId(id(row)) || undefined,
+        userId: hasUser ? readId(userId(row)) : undefined,
+        itemId: readId(itemId(row)),
+        type: typeText || usualType,
+        requestId: requestId(row) || undefined,
+        orderId: hasOrder ? readId(order) : undefined,
+        market: notSet.test(market(row)) ? undefined : readText(market(row)) || undefined,
+        rating: numbers.rating,
+        quantity: numbers.quantity,
+        value: numbers.value ?? priceOfAll(numbers.unitPrice, numbers.quantity),
+        occurredAt: timeMs === undefined || isNoTime(timeMs) ? undefined : new Date(timeMs),
+        key: undefined,
+        rowId: undefined,
+      };
+      refuse(checkEvent(event, limits, nowMs), uses);
+      if (event.userId != null) {
+        const keyType = typeText || usualKeyType;
+        event.key = [
+          event.userId,
+          event.itemId,
+          keyType,
+          numbers.rating,
+          numbers[amountField],
+          timeMs,
+        ];
+      }
       return event;
     };
   }
@@ -96,6 +159,8 @@ export class EventSurvey {
     const read: Reading["read"] = isTime
       ? dateReader(table, index, survey)
       : numberReader(table, index, survey, ofNumbers);
+    // It only tells rows apart, and is not stored.
+    if (field === "amount") return ({ cells }) => read(cells[index]);
     const fault = (text: string): string =>
       `${table.columns[index]}: ${quoted(text)} is not a ${isTime ? "time that Espalier can read" : "number"}.`;
     if (survey.readCount === 0 && survey.firstUnread) {
@@ -111,8 +176,16 @@ export class EventSurvey {
     return ({ cells }) => {
       if (meansNothing(cells[index])) return undefined;
       const value = read(cells[index]);
-      if (value === undefined) throw new BadRow(`${fault(cells[index])} ${fix}`);
+      if (value === undefined && !(isTime && zeroTime.test(cells[index])))
+        throw new BadRow(`${fault(cells[index])} ${fix}`);
       return value;
     };
   }
+}
+
+/** A return may have its minus on the price, on the quantity or on both. */
+function priceOfAll(unitPrice: number | undefined, quantity = 1): number | undefined {
+  if (unitPrice === undefined) return undefined;
+  const value = rounded(Math.abs(unitPrice * quantity));
+  return (unitPrice < 0 || quantity < 0) && value > 0 ? -value : value;
 }

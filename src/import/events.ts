@@ -1,90 +1,107 @@
 // Imports a file of events.
 
 import type { Database } from "../catalog/database.js";
-import { countNewEvents, encodeEvents, storeEvents } from "../catalog/events.js";
-import type { EventInput } from "../catalog/inputs.js";
-import { existingItemIds } from "../catalog/items.js";
+import { batchOf } from "../catalog/events/insert.js";
+import { areOfFormat1 } from "../catalog/events/listing.js";
+import { storeEvents } from "../catalog/events/record.js";
+import { EventTypes } from "../catalog/events/types.js";
+import type { Problem } from "../catalog/inputs.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
-import { EventIds } from "./event-ids.js";
-import { type EventReader, EventSurvey } from "./event-rows.js";
+import { type EventReader, EventSurvey, type RowEvent } from "./event-rows.js";
+import { EventStream, type FileEvent } from "./event-stream.js";
+import { EventTally } from "./event-tally.js";
 import {
   attempt,
   BadRows,
+  describeProblem,
   fieldUses,
   type Plan,
   rowsOf,
   type Source,
   type Summary,
 } from "./plan.js";
+import { firstRowId } from "./row-ids.js";
 
 interface Checked {
   badRows: BadRows;
-  ids: EventIds;
-  /** For each user who has an event with no time, the first time that follows it in the file. */
-  nextTimes: Map<string, Date | undefined>;
+  stream: EventStream;
+  /** Rows with neither a user nor an order. */
   withoutUser: number;
+  /** The first row and the last that have a user. */
+  ends: RowEvent[];
 }
 
 export async function planEvents(source: Source): Promise<Plan> {
-  const { table, mapping } = source;
+  const { table, mapping, options } = source;
   const survey = new EventSurvey(source);
   const first = await check(source, survey.reader(), survey);
   const read = survey.reader();
   // The first pass may have taken 01/02/2024 for what a later row showed it not to be.
   const checked = survey.sawTwoMeanings ? await check(source, read) : first;
-  const { badRows, ids, nextTimes, withoutUser } = checked;
+  const { badRows, stream, ends } = checked;
+  const uses = fieldUses(source);
+  const refuse = (line: number, problem: Problem): void =>
+    badRows.add(line, describeProblem(problem, uses));
 
-  const now = new Date();
+  async function write(db: Database, dryRun?: boolean): Promise<Summary> {
+    const now = new Date(db.clock());
+    const types = await EventTypes.read(db.prisma);
+    const pass = stream.pass(types, refuse);
+    const tally = new EventTally(db, types);
+    // Release 0.1 left out the orders with no customer, and the same file again is to add nothing.
+    const endIds = ends.flatMap(({ id, key }) => id ?? (key ? firstRowId(key) : []));
+    const skipsGuests = !options.force && (await areOfFormat1(db, endIds));
+    let leftOutBefore = 0;
 
-  async function* events(): AsyncGenerator<EventInput[]> {
-    const idOf = ids.numbering();
-    const nearTimes = new Map(nextTimes);
-    for await (const rows of rowsOf(source, "Importing")) {
-      yield rows.flatMap((row) => {
-        const event = attempt(row, read);
-        if (!event) return [];
-        event.id ??= idOf(event);
-        // It takes the time of its user's event before it, so it keeps its place in the file.
-        event.occurredAt ??= nearTimes.get(event.userId);
-        if (!event.occurredAt) return { ...event, isUndated: true };
-        if (nearTimes.has(event.userId)) nearTimes.set(event.userId, event.occurredAt);
-        return event;
-      });
+    async function* events(): AsyncGenerator<FileEvent[]> {
+      for await (const rows of rowsOf(
+        source,
+        dryRun && !options.dryRun ? "Checking" : "Importing",
+      )) {
+        yield rows.flatMap((row) => {
+          const event = attempt(row, read);
+          if (!event) return [];
+          const complete = pass.take(event);
+          const kept = skipsGuests ? complete.filter(({ userId }) => userId != null) : complete;
+          leftOutBefore += complete.length - kept.length;
+          return kept;
+        });
+      }
     }
+    const prepare: PrepareWrite<FileEvent> = (given) => {
+      const batch = batchOf(given, now);
+      return async () => {
+        const stored = await storeEvents(db, batch, { isRecord: true, dryRun });
+        for (const { path, ...problem } of stored.problems)
+          refuse(given[Number(path[0])].line, { ...problem, path: path.slice(1) });
+        await tally.add(given, stored);
+      };
+    };
+    await writeInBatches(events(), prepare, paceOf(db, "events"));
+    const { withoutUser } = checked;
+    return { ...(await tally.summary()), withoutUser, leftOutBefore, joinedRows: pass.joinedRows };
   }
 
   const used = new Set(mapping.values());
   const ignored = table.columns.filter((name, index) => name !== "" && !used.has(index));
   return {
-    columns: [...fieldUses(source), ...ignored.map((column) => ({ column }))],
+    columns: [...uses, ...ignored.map((column) => ({ column }))],
     badRows,
     async run(db): Promise<Summary> {
-      const summary = { count: 0, changed: 0, withoutUser, forUnknownItems: 0 };
-      const eventCounts = new Map<string, number>();
-      const store = source.options.dryRun ? countNewEvents : storeEvents;
-      const prepare: PrepareWrite<EventInput> = (batch) => {
-        const encoded = encodeEvents(batch, now);
-        return async () => {
-          summary.changed += await store(db, encoded);
-          summary.count += batch.length;
-          for (const { itemId } of batch)
-            eventCounts.set(itemId, (eventCounts.get(itemId) ?? 0) + 1);
-          if (eventCounts.size > 50_000)
-            summary.forUnknownItems += await takeUnknown(db, eventCounts);
-        };
-      };
-      await writeInBatches(events(), prepare, paceOf(db, "events"));
-      summary.forUnknownItems += await takeUnknown(db, eventCounts);
-      return summary;
+      // What is stored can refuse a row that has an ID or an order, so all or nothing needs a rehearsal.
+      if (options.strict && !options.dryRun && (mapping.has("id") || mapping.has("orderId"))) {
+        const rehearsed = await write(db, true);
+        if (badRows.count > 0) return rehearsed;
+      }
+      return write(db, options.dryRun);
     },
   };
 }
 
 async function check(source: Source, read: EventReader, survey?: EventSurvey): Promise<Checked> {
   const badRows = new BadRows();
-  const ids = new EventIds(source.table.sizeBytes);
-  const nextTimes: Checked["nextTimes"] = new Map();
-  const hasTimes = source.mapping.has("occurredAt");
+  const stream = new EventStream(source.table.sizeBytes, source.mapping.has("occurredAt"));
+  const ends: RowEvent[] = [];
   let withoutUser = 0;
   for await (const rows of rowsOf(source, survey ? "Reading" : "Checking")) {
     for (const row of rows) {
@@ -92,22 +109,9 @@ async function check(source: Source, read: EventReader, survey?: EventSurvey): P
       const event = attempt(row, read, badRows);
       if (event === null) withoutUser++;
       if (!event) continue;
-      if (!event.id) ids.see(event);
-      const { userId, occurredAt } = event;
-      if (hasTimes && (!occurredAt || nextTimes.has(userId))) {
-        nextTimes.set(userId, nextTimes.get(userId) ?? occurredAt ?? undefined);
-      }
+      stream.see(event);
+      if (event.userId != null) ends[Math.min(1, ends.length)] = event;
     }
   }
-  return { badRows, ids, nextTimes, withoutUser };
-}
-
-/** Empties a count of events by item ID, and gives how many were for items that are not stored. */
-async function takeUnknown(db: Database, eventCounts: Map<string, number>): Promise<number> {
-  for (const ids = [...eventCounts.keys()]; ids.length > 0; ) {
-    for (const id of await existingItemIds(db, ids.splice(0, 2000))) eventCounts.delete(id);
-  }
-  const count = [...eventCounts.values()].reduce((sum, events) => sum + events, 0);
-  eventCounts.clear();
-  return count;
+  return { badRows, stream, withoutUser, ends };
 }

@@ -6,6 +6,8 @@ export interface Field {
   name: string;
   /** How a message speaks of it, if a file must have it. */
   requiredAs?: string;
+  /** A field whose column lets a file do without this one's. */
+  unless?: string;
   /** Best first. Names in one tier are equally likely. Lower case, letters and digits only. */
   tiers: string[][];
 }
@@ -41,15 +43,27 @@ export const fieldsOf: Record<Kind, Field[]> = {
   ],
   users: [field("id", ["id", "userid", ...userNames], "user ID")],
   events: [
-    field("userId", ["userid", ...userNames], "user ID"),
+    { ...field("userId", ["userid", ...userNames], "user ID"), unless: "orderId" },
     field("itemId", ["itemid", ...itemNames], "item ID"),
     field("type", ["type", "eventtype event eventname action interaction interactiontype"]),
     field("rating", ["rating", "stars score overall"]),
+    field("orderId", [
+      ...["orderid", "ordernumber", "orderno", "invoiceid", "invoicenumber", "invoiceno"],
+      ...["invoice", "transactionid", "receiptid", "receiptno", "basketid", "order"],
+    ]),
+    field("quantity", [
+      ...["quantity", "qty", "lineitemquantity", "itemquantity", "productquantity"],
+      ...["qtyordered", "quantityordered", "quantitypurchased"],
+    ]),
+    // Not "total" or "subtotal", which exports repeat for the whole order on each of its lines.
     field("value", [
-      "value",
-      "eventvalue",
-      "quantity qty lineitemquantity",
-      "price unitprice amount",
+      ...["value", "eventvalue", "linetotal", "rowtotal", "itemtotal", "itemrevenue"],
+      ...["revenue", "amount"],
+    ]),
+    field("unitPrice", ["unitprice", "price", "lineitemprice", "itemprice", "itemcost"]),
+    field("market", [
+      ...["market", "storefront", "country", "countrycode", "shippingcountry", "billingcountry"],
+      ...["countrycodeshipping", "countrycodebilling", "geocountry"],
     ]),
     field("occurredAt", [
       "occurredat",

@@ -6,13 +6,19 @@ import { InputError } from "../errors.js";
 import { defaultLimits } from "../limits.js";
 import type { TrainingProgress } from "../models/training.js";
 import { dateReadings } from "./dates.js";
-import { defaultEventType } from "./event-rows.js";
+import { usualTypeOf } from "./event-rows.js";
 import { planEvents } from "./events.js";
 import { fieldsOf, type Kind } from "./fields.js";
 import { openTable } from "./formats/open-table.js";
 import { planEntries } from "./items-and-users.js";
 import { headerScore, mapColumns, parseChoices, skippedColumns } from "./mapping.js";
-import { isProductType, orderColumnOf } from "./order-lines.js";
+import {
+  amountColumnOf,
+  chooseMoneyColumn,
+  isProductType,
+  orderColumnOf,
+  withOrderName,
+} from "./order-lines.js";
 import type { BadRows, ColumnUse, ImportOptions, Plan, Source, Summary } from "./plan.js";
 import { asShopify } from "./shops/shopify.js";
 import { asWooCommerce } from "./shops/woocommerce.js";
@@ -67,7 +73,7 @@ export async function importFile(
     const hasOneType = kind === "events" && !source.mapping.has("type");
     const layout = {
       columns,
-      eventType: hasOneType ? (source.options.type ?? defaultEventType) : undefined,
+      eventType: hasOneType ? usualTypeOf(source) : undefined,
     };
     onLayout?.(layout);
     const summary = await run(db);
@@ -106,19 +112,19 @@ export async function openSource(
   );
   try {
     const table =
-      (kind === "items" && ((await asShopify(plain)) ?? (await asWooCommerce(plain)))) || plain;
+      (kind === "items" && ((await asShopify(plain)) ?? (await asWooCommerce(plain)))) ||
+      (kind === "events" ? withOrderName(plain) : plain);
     const skipped = skippedColumns(table, options.skip ?? []);
     const mapping = mapColumns(table, fields, choices, skipped);
     await requireRows(table);
-    const holdsOrders = kind === "events" && orderColumnOf(table) >= 0;
+    const source = { table, mapping, skipped, options, limits, holdsOrders: false, close };
+    if (kind !== "events") return source;
     const guessedType = choices.has("type") ? undefined : mapping.get("type");
     if (guessedType !== undefined && (await isProductType(table, guessedType)))
       mapping.delete("type");
-    const typed = {
-      ...options,
-      type: type ?? (holdsOrders && !mapping.has("type") ? "purchase" : undefined),
-    };
-    return { table, mapping, skipped, options: typed, limits, holdsOrders, close };
+    const amountColumn = amountColumnOf(table, mapping, choices, skipped);
+    chooseMoneyColumn(table, mapping, choices);
+    return { ...source, amountColumn, holdsOrders: orderColumnOf(table) >= 0 };
   } catch (error) {
     await close();
     throw error;

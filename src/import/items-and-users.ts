@@ -1,13 +1,13 @@
 // Imports a file of items or of users.
 
 import type { Database } from "../catalog/database.js";
-import { erasedAmong } from "../catalog/erasures.js";
 import type { ItemInput, WriteResult } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { rehearseUpsert } from "../catalog/upsert-group.js";
 import { upsertUsers } from "../catalog/users.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
+import { withoutErased } from "./erased-users.js";
 import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
 import { deleteLacking, findLacking } from "./replace.js";
 import type { Entry } from "./same-id.js";
@@ -62,15 +62,9 @@ export async function planEntries(
     const lacking =
       options.replace && badRows.count === 0 ? await findLacking(db, source, isKept) : undefined;
     const prepare: PrepareWrite<Entry> = (given) => async () => {
-      const erased =
-        kind === "users"
-          ? await erasedAmong(
-              db,
-              given.map(({ id }) => id),
-            )
-          : new Set();
-      const batch = given.filter(({ id }) => !erased.has(id));
-      if (erased.size > 0) summary.erased = (summary.erased ?? 0) + erased.size;
+      const batch = kind === "users" ? await withoutErased(db, given) : given;
+      if (batch.length < given.length)
+        summary.erased = (summary.erased ?? 0) + given.length - batch.length;
       const result = await upsert(db, batch.map(inputOf));
       const refused = new Set(result.problems.map(({ path }) => path[0]));
       for (const { path, message } of result.problems) {

@@ -40,13 +40,16 @@ export function headerScore(fields: Field[], choices: Choices): HeaderScore {
   const least = fields.length * fields.filter(({ requiredAs }) => requiredAs).length;
   const score = (names: string[]): number => {
     const keys = new Set(names.filter(Boolean).map(nameKey));
-    let points = 0;
-    for (const { name, tiers, requiredAs } of fields) {
+    const found = fields.filter(({ name, tiers }) => {
       const chosen = choices.get(name);
       const known = chosen ? [nameKey(chosen), ...tiers.flat()] : tiers.flat();
-      if (known.some((key) => keys.has(key))) points += requiredAs ? fields.length : 1;
-    }
-    return points;
+      return known.some((key) => keys.has(key));
+    });
+    const has = (name?: string): boolean => found.some((field) => field.name === name);
+    const required = fields.filter(
+      ({ name, requiredAs, unless }) => requiredAs && (has(name) || has(unless)),
+    );
+    return fields.length * required.length + found.filter(({ requiredAs }) => !requiredAs).length;
   };
   return Object.assign(score, { least });
 }
@@ -67,17 +70,18 @@ export function mapColumns(
   for (const field of fields) {
     const index = choices.has(field.name) ? chosen.get(field.name) : guess(table, field, taken);
     if (index !== undefined && skipped.has(index)) {
-      if (!field.requiredAs) continue;
+      if (!field.requiredAs || field.unless) continue;
       throw new InputError(
         `--skip names the column "${table.columns[index]}", which is the ${field.requiredAs}.`,
       );
     }
     if (index !== undefined) mapping.set(field.name, index);
-    else if (field.requiredAs) {
-      throw new InputError(
-        `${table.name} has no ${field.requiredAs} column. Name it with --map ${field.name}=COLUMN. ${listColumns(table)}`,
-      );
-    }
+  }
+  for (const { name, requiredAs, unless } of fields) {
+    if (!requiredAs || mapping.has(name) || (unless && mapping.has(unless))) continue;
+    throw new InputError(
+      `${table.name} has no ${requiredAs} column. Name it with --map ${name}=COLUMN. ${listColumns(table)}`,
+    );
   }
   return mapping;
 }

@@ -10,9 +10,12 @@ export type Decimal = "point" | "comma";
 function reading(name: Decimal, mark: string, groupMark: string): Reading {
   const grouped = `[1-9]\\d{0,2}(?:[${groupMark} '’]\\d{3})+|[1-9]\\d?(?:[${groupMark}]\\d\\d)+[${groupMark}]\\d{3}`;
   const shape = new RegExp(`^([+-]?)(\\d*|${grouped})(?:[${mark}](\\d+))?(e[+-]?\\d+)?$`, "i");
+  const usual = new RegExp(`^-?\\d{1,15}([${mark}]\\d+)?$`);
   return {
     name,
     read(text): number | undefined {
+      // Nearly every cell is this plain, and the rest takes ten times as long.
+      if (usual.test(text)) return Number(mark === "." ? text : text.replace(mark, "."));
       const plain = text
         // Full-width digits and odd spaces only: normalizing all of it would make 102 of 10².
         .replace(/[\uff01-\uff5e\s]/g, (character) => character.normalize("NFKC"))

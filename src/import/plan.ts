@@ -20,6 +20,7 @@ export interface ImportOptions {
   dryRun?: boolean;
   /** Also deletes the items that the file lacks; with `force`, however many. */
   replace?: boolean;
+  /** For events: adds the orders with no customer of a file that release 0.1 imported. */
   force?: boolean;
   /** What messages call the file, and what its format is taken from. The default is its path. */
   name?: string;
@@ -41,8 +42,10 @@ export interface Source {
   skipped: Set<number>;
   options: ImportOptions;
   limits: Limits;
-  /** True for events with a column of order numbers. */
+  /** True for events with a column of order numbers or order dates. */
   holdsOrders: boolean;
+  /** The column of the amount that a row of events is known by. */
+  amountColumn?: number;
   close(): Promise<void>;
 }
 
@@ -68,8 +71,20 @@ export interface Summary {
   deleted?: number;
   /** Users who were left out, since they have been erased. */
   erased?: number;
+  /** Rows of events that were left out, since they have neither a user nor an order. */
   withoutUser?: number;
+  /** Lines with no customer that were left out, as when release 0.1 imported this file. */
+  leftOutBefore?: number;
+  /** Rows that were added to another of the same order line, or that repeat an event. */
+  joinedRows?: number;
+  /** Of `count`, the stored order lines whose amounts or user the file has changed. */
+  corrected?: number;
+  /** Of `count`, like the next three. */
+  returns?: number;
+  inGuestOrders?: number;
   forUnknownItems?: number;
+  /** The first twenty types that are neither built in nor defined, the commonest first. */
+  unknownTypes?: { type: string; count: number }[];
 }
 
 export interface Plan {
@@ -116,10 +131,13 @@ export function attempt<Result>(
 
 /** Fails the row with the catalog's problem, under the name of the column at fault. */
 export function refuse(problem: Problem | undefined, columns: ColumnUse[]): void {
-  if (!problem) return;
+  if (problem) throw new BadRow(describeProblem(problem, columns));
+}
+
+export function describeProblem(problem: Problem, columns: ColumnUse[]): string {
   const [field, attribute] = problem.path;
   const use = columns.find(({ target, type }) => target && target === (type ? attribute : field));
-  throw new BadRow(use ? `${use.column}: ${problem.message}` : problem.message);
+  return use ? `${use.column}: ${problem.message}` : problem.message;
 }
 
 /** A column that --map gives to two fields shows under both. */

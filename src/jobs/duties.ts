@@ -5,7 +5,8 @@ import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { trimChangeLog } from "../catalog/change-log.js";
 import type { Database } from "../catalog/database.js";
-import { expireEvents } from "../catalog/events.js";
+import { expireEvents } from "../catalog/events/expiry.js";
+import { foldLeftovers } from "../catalog/events/stored-summaries.js";
 import { JobQueue } from "../catalog/job-queue.js";
 import { deleteOldJobs } from "../catalog/jobs.js";
 import { deleteUnfinishedModels } from "../catalog/models.js";
@@ -91,8 +92,14 @@ export async function startDuties(
     await deleteOldJobs(db);
     await deleteUnfinishedModels(db);
     while (!signal.aborted && (await deleteOldRequests(db))) await pause(20, signal);
+    await pace(foldLeftovers(db));
     if (keepEventsDays === undefined) return;
-    for await (const _ of expireEvents(db, new Date(Date.now() - keepEventsDays * 24 * hourMs))) {
+    await pace(expireEvents(db, new Date(Date.now() - keepEventsDays * 24 * hourMs)));
+  }
+
+  async function pace(steps: AsyncIterable<void>): Promise<void> {
+    if (signal.aborted) return;
+    for await (const _ of steps) {
       await pause(20, signal);
       if (signal.aborted) break;
     }

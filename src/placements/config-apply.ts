@@ -3,7 +3,7 @@
 import type { Author } from "../catalog/author.js";
 import { type AuthoredWrite, checkSet, upsertSetIn, writeAs } from "../catalog/constraint-sets.js";
 import type { Database } from "../catalog/database.js";
-import { checkEventType, defineEventType, type EventType } from "../catalog/event-types.js";
+import { checkEventType, defineEventType, type EventType } from "../catalog/events/types.js";
 import type { Problem } from "../catalog/inputs.js";
 import { withoutNulls } from "../catalog/placement-definition.js";
 import { deletePlacementIn, listPlacements, storePlacement } from "../catalog/placements.js";

@@ -2,7 +2,7 @@
 
 import { errorFunction } from "simple-statistics";
 import type { Database } from "../catalog/database.js";
-import type { EventType, EventTypes } from "../catalog/event-types.js";
+import { type EventType, type EventTypes, listOtherTypeNames } from "../catalog/events/types.js";
 import type { Placement } from "../catalog/placements.js";
 import { type ArmSums, type OutcomeSums, sumRequests } from "../catalog/request-log.js";
 
@@ -43,10 +43,12 @@ export async function reportOn(
   period: { since?: Date | null; until?: Date | null },
 ): Promise<PlacementReport> {
   const [since, until] = [period.since ?? armsSince, period.until ?? new Date(db.clock())];
+  // A stored name may be another spelling of a built-in one.
+  const types = [...eventTypes.byName.keys(), ...(await listOtherTypeNames(db))];
   const counting = (as: EventType["countsAs"]): string[] =>
-    [...eventTypes.byName.values()]
-      .filter(({ countsAs }) => countsAs === as)
-      .map(({ name }) => name);
+    types.filter(
+      (type) => as === (eventTypes.isReturn({ type }) ? "NOTHING" : eventTypes.of(type).countsAs),
+    );
   const sums = await sumRequests(
     db,
     { placementId: id, since, until },

@@ -1,6 +1,6 @@
 // Answers "why is this item not shown?" for one item and one feed.
 
-import type { UserHistory } from "../catalog/histories.js";
+import type { UserHistory } from "../catalog/events/histories.js";
 import { findRejections, type Rejection } from "../constraints/rejections.js";
 import type { Limits } from "../limits.js";
 import { feedState } from "./feed-state.js";

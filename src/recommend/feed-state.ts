@@ -1,8 +1,9 @@
 // What a feed means against the catalog of this moment: its filter, its history, what it leaves out.
 
 import { visibilityOf } from "../access/visibility.js";
-import type { EventRow, Taste } from "../catalog/event-types.js";
-import type { UserHistory } from "../catalog/histories.js";
+import type { UserHistory } from "../catalog/events/histories.js";
+import type { PastEvent } from "../catalog/events/past-event.js";
+import { type Taste, tasteOf } from "../catalog/events/taste.js";
 import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { RankQuery } from "../models/ranker.js";
@@ -14,7 +15,7 @@ export interface FeedState {
   /** Oldest first, without the items that do not exist now. */
   history: number[];
   /** The stored events at the start of the history. */
-  events: EventRow[];
+  events: PastEvent[];
   /** Empty if seen items may come again. */
   seen: number[];
   disliked: number[];
@@ -22,12 +23,15 @@ export interface FeedState {
 }
 
 /** The likings are only those of items that exist now. */
-export function tasteOf(
+export function liveTasteOf(
   { constraints: { items }, config }: LiveCatalog,
-  events: EventRow[],
+  events: PastEvent[],
 ): Taste {
-  const taste = config.eventTypes.tasteOf(events, (id) => items.listedAs([id])[0]);
-  return { ...taste, likings: taste.likings.filter(([id]) => items.numberOf(id) !== undefined) };
+  const taste = tasteOf(events, config.eventTypes, (id) => items.listedAs([id])[0] ?? id);
+  return {
+    ...taste,
+    likings: taste.likings.filter(({ itemId }) => items.numberOf(itemId) !== undefined),
+  };
 }
 
 export function feedState(
@@ -53,14 +57,14 @@ export function feedState(
     isEnforced,
   });
   // For `similar` the user gives attributes and dislikes, and no history.
-  const { likings, seenIds, dislikedIds } = tasteOf(live, user.events);
+  const { likings, seenIds, dislikedIds } = liveTasteOf(live, user.events);
   const events = similarTo == null ? likings : [];
   const excludedIds = [feed.where, token?.where, ...frames].flatMap(
     (where) => where?.exclude ?? [],
   );
   return {
     filter,
-    history: items.listedAs([...events.map(([id]) => id), ...recent]),
+    history: items.listedAs([...events.map(({ itemId }) => itemId), ...recent]),
     events,
     seen: feed.options?.includeSeen
       ? []
@@ -112,6 +116,6 @@ export function detailsOf(
   if (events.length === 0) return recentDetails;
   const stored = events
     .slice(-count)
-    .map(([, type, rating, , seconds]) => ({ type, rating, seconds }));
+    .map(({ type, rating, seconds }) => ({ type, rating, seconds }));
   return [...stored, ...Array(Math.min(history.length - events.length, count))];
 }

@@ -5,7 +5,7 @@ import { newestModelOfKind } from "../catalog/models.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
 import type { Interest } from "../models/ranker.js";
-import { tasteOf } from "./feed-state.js";
+import { liveTasteOf } from "./feed-state.js";
 import type { LoadedModel } from "./loaded-models.js";
 import type { Recommender } from "./recommender.js";
 import { checkFirst, rankOptionsOf } from "./request.js";
@@ -31,7 +31,7 @@ export async function interestsOf(
       );
     }
     const history = live.constraints.items.listedAs(
-      tasteOf(live, events).likings.map(([id]) => id),
+      liveTasteOf(live, events).likings.map(({ itemId }) => itemId),
     );
     if (history.length === 0 || first === 0) return [];
     await model.follow();

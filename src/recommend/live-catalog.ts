@@ -8,16 +8,17 @@ import {
   readChanges,
 } from "../catalog/changes.js";
 import type { Database } from "../catalog/database.js";
-import { type EventsHead, readHistories, type UserHistory } from "../catalog/histories.js";
+import { readHistories, type UserHistory } from "../catalog/events/histories.js";
+import type { EventsHead } from "../catalog/events/log.js";
 import type { ItemEdits } from "../catalog/upsert-group.js";
 import { Constraints } from "../constraints/constraints.js";
 import { UnavailableError } from "../errors.js";
 import { batchLoader } from "./batching.js";
 import { liveConfigOf } from "./live-config.js";
 
-export type Reading = UserHistory & EventsHead;
+export type Reading = UserHistory & EventsHead & { erasures: number };
 
-const nobody: UserHistory = { events: [], attributes: null, erasedIn: 0 };
+const nobody: UserHistory = { userId: "", events: [], attributes: null, erasedIn: 0 };
 
 export class LiveCatalog {
   readonly constraints: Constraints;

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { LiveKey, LivePlacement, StoredConfig } from "../catalog/config.js";
-import { EventTypes } from "../catalog/event-types.js";
+import { EventTypes } from "../catalog/events/types.js";
 
 export interface LiveConfig {
   keysByHash: Map<string, LiveKey>;

@@ -1,108 +1,84 @@
-// Ranks items by their events, each of which counts half as much after 14 days.
+// Ranks items by how many people want them. A person counts once for an item and a day, with the
+// weightiest thing that they did, and half as much after 14 days.
 
-import type { Database } from "../catalog/database.js";
-import { EventTypes } from "../catalog/event-types.js";
-import { type Activity, type EventsHead, readActivity } from "../catalog/histories.js";
+import { oldestFirst, type PastEvent } from "../catalog/events/past-event.js";
+import { tasteOf } from "../catalog/events/taste.js";
+import type { EventTypes } from "../catalog/events/types.js";
 import type { ItemIndex } from "../constraints/item-index.js";
 import type { ScoredItem } from "../engine/best-items.js";
 import type { Bitmap } from "../engine/bitmap.js";
 import { Leaderboard } from "./leaderboard.js";
+import type { RecentEvent, RecentEvents } from "./recent-events.js";
 
-const decayPerSecond = Math.LN2 / (14 * 86_400);
-const mostEventsRead = 200_000;
+const decayPerDay = Math.LN2 / 14;
 
-// Weights are logarithms that grow with an event's time. Nothing then has to decay as time passes,
+// Weights are logarithms that grow with an event's day. Nothing then has to decay as time passes,
 // and a shop whose events are years old still has an order.
 export class Popularity {
-  private readonly weightsById = new Map<string, number>();
   /** An item's weight includes its variants'. */
   private weights = new Leaderboard();
-  private latestSeconds = -Infinity;
+  private weighed?: RecentEvents;
   private position: number;
-  private head: EventsHead = { lastEventNumber: 0, erasures: 0 };
-  /** Those that the weights go by, and the latest. */
-  private eventTypes?: EventTypes;
-  private wantedTypes = new EventTypes();
-  private reading?: Promise<void>;
 
   constructor(private readonly items: ItemIndex) {
     this.position = items.position;
   }
 
-  async follow(db: Database, head: EventsHead, eventTypes: EventTypes): Promise<void> {
-    const isBehind = ({ erasures, lastEventNumber }: EventsHead): boolean =>
-      erasures === head.erasures
-        ? lastEventNumber < head.lastEventNumber
-        : erasures < head.erasures;
-    this.wantedTypes = eventTypes;
-    while (isBehind(this.head) || this.eventTypes !== this.wantedTypes) {
-      this.reading ??= this.read(db, head).finally(() => {
-        this.reading = undefined;
-      });
-      await this.reading;
-    }
-  }
-
-  add(activity: Activity[]): void {
-    for (const { itemId, seconds, count } of activity) {
-      const weight = Math.log(count) + seconds * decayPerSecond;
-      this.weightsById.set(itemId, addLogs(this.weightsById.get(itemId) ?? -Infinity, weight));
-      this.latestSeconds = Math.max(this.latestSeconds, seconds);
-    }
-    this.reweigh(new Set(this.items.listedAs(activity.map(({ itemId }) => itemId))));
-  }
-
-  /** A score is the item's decayed number of events, as of the latest event of all. */
-  best(eligible: Bitmap, masked: Set<number>, count: number): ScoredItem[] {
-    const { items } = this;
-    if (this.position !== items.position) {
-      this.reweigh(items.rootsTouchedSince(this.position) ?? this.allWithEvents());
-      this.position = items.position;
-    }
+  /** A score is the item's decayed weight, as of the day of the latest event of all. */
+  best(events: RecentEvents, eligible: Bitmap, masked: Set<number>, count: number): ScoredItem[] {
+    this.catchUp(events);
     const best = this.weights.best(eligible, count + masked.size);
-    const latest = Math.max(this.latestSeconds * decayPerSecond, -Number.MAX_VALUE);
+    const latest = events.latestDay * decayPerDay;
     const unmasked = best.filter(({ item }) => !masked.has(item));
     return unmasked
       .slice(0, count)
       .map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
   }
 
-  /** What an erased user added is not known any more, so then all is counted again. Likewise with new weights. */
-  private async read(db: Database, given: EventsHead): Promise<void> {
-    const { wantedTypes } = this;
-    const head = { ...given, erasures: Math.max(given.erasures, this.head.erasures) };
-    const isAfresh = head.erasures !== this.head.erasures || wantedTypes !== this.eventTypes;
-    const after = isAfresh ? 0 : this.head.lastEventNumber;
-    const activity = await readActivity(db, wantedTypes, {
-      after,
-      last: head.lastEventNumber,
-      take: mostEventsRead,
-    });
-    if (isAfresh) {
-      this.weightsById.clear();
-      this.weights = new Leaderboard();
-      this.latestSeconds = -Infinity;
+  private catchUp(events: RecentEvents): void {
+    const { items } = this;
+    let due = events === this.weighed ? items.rootsTouchedSince(this.position) : undefined;
+    const ids = due ? [...events.touched] : events.itemIds;
+    if (!due) [due, this.weights] = [new Set(), new Leaderboard()];
+    for (const item of items.listedAs(ids)) due.add(item);
+    for (const item of due) {
+      const family = [item, ...items.variantsOf(item)];
+      const own = family.flatMap((member) => [...events.of(items.idOf(member))]);
+      this.weights.set(item, weigh(own, events.types));
     }
-    this.add(activity);
-    [this.head, this.eventTypes] = [head, wantedTypes];
-  }
-
-  /** Those that have a weight, and those that should. */
-  private allWithEvents(): Set<number> {
-    const due = this.items.listedAs([...this.weightsById.keys()]);
-    return new Set([...this.weights.scored(), ...due]);
-  }
-
-  private reweigh(roots: Iterable<number>): void {
-    const { items, weightsById } = this;
-    const weightOf = (item: number): number => weightsById.get(items.idOf(item)) ?? -Infinity;
-    for (const item of roots) {
-      this.weights.set(item, items.variantsOf(item).map(weightOf).reduce(addLogs, weightOf(item)));
-    }
+    events.touched.clear();
+    [this.weighed, this.position] = [events, items.position];
   }
 }
 
-function addLogs(a: number, b: number): number {
-  const [low, high] = a < b ? [a, b] : [b, a];
-  return low === -Infinity ? high : high + Math.log1p(Math.exp(low - high));
+/** Of one item's events. They are summed in the order of time, so that every replica rounds alike. */
+function weigh(events: RecentEvent[], types: EventTypes): number {
+  const likings = likingsAmong(events.sort(oldestFirst), types);
+  if (likings.length === 0) return -Infinity;
+  const lastDay = likings[likings.length - 1].day;
+  const people = new Map<string, number>();
+  let sum = 0;
+  for (const [at, { person, day, weight }] of likings.entries()) {
+    people.set(person, Math.max(weight, people.get(person) ?? 0));
+    if (likings[at + 1]?.day === day) continue;
+    const decay = Math.exp((day - lastDay) * decayPerDay);
+    for (const most of people.values()) sum += most * decay;
+    people.clear();
+  }
+  return Math.log(sum) + lastDay * decayPerDay;
+}
+
+/** Less what was returned or disliked. Orders with no customer stand together, as their returns may have other numbers. */
+function likingsAmong(events: RecentEvent[], types: EventTypes): RecentEvent[] {
+  const doubtful = new Map<string | null, PastEvent[]>();
+  for (const { userId, weight } of events) if (weight <= 0) doubtful.set(userId, []);
+  if (doubtful.size === 0) return events;
+  for (const event of events) {
+    // One guest's dislike says nothing of another's order.
+    if (event.userId !== null || event.weight >= 0) doubtful.get(event.userId)?.push(event);
+  }
+  const standing = new Set<number>();
+  for (const own of doubtful.values())
+    for (const { number } of tasteOf(own, types, () => "one item").likings) standing.add(number);
+  return events.filter(({ userId, number }) => !doubtful.has(userId) || standing.has(number));
 }

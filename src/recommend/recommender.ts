@@ -10,6 +10,7 @@ import { checkLimit } from "../limits.js";
 import { batchLoader } from "./batching.js";
 import { findInfluences, type Influence } from "./because.js";
 import { FeedCursors } from "./cursor.js";
+import { EventFollower } from "./event-follower.js";
 import { detailsOf, feedState } from "./feed-state.js";
 import { LiveCatalog, type Reading } from "./live-catalog.js";
 import { type LoadedModel, LoadedModels, type ModelSource } from "./loaded-models.js";
@@ -68,6 +69,7 @@ export class Recommender {
   readonly items = batchLoader<number, Item | undefined>((numbers) => this.loadItems(numbers));
   readonly titles: TitleSearch;
   private readonly popularity: Popularity;
+  private readonly follower: EventFollower;
 
   private constructor(
     private readonly db: Database,
@@ -78,6 +80,7 @@ export class Recommender {
   ) {
     this.titles = new TitleSearch(live.constraints);
     this.popularity = new Popularity(live.constraints.items);
+    this.follower = new EventFollower(db);
   }
 
   static async open(db: Database, options: RecommenderOptions = {}): Promise<Recommender> {
@@ -220,8 +223,9 @@ export class Recommender {
       }
       // A model leaves out only what it cannot score, such as an item that it has no codes for.
       if (entries.length >= wanted) return entries;
-      await this.popularity.follow(db, reading, live.config.eventTypes);
+      await this.follower.follow(reading, live.config.eventTypes);
       const rest = this.popularity.best(
+        this.follower.events,
         within.items,
         new Set([...hidden, ...entries.map(({ item }) => item)]),
         wanted - entries.length,

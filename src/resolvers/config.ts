@@ -3,7 +3,7 @@
 import { authorOf } from "../access/scopes.js";
 import { headVersion, writeCatalog } from "../catalog/change-log.js";
 import { setAttributePrivacy } from "../catalog/config.js";
-import { checkEventType, defineEventType } from "../catalog/event-types.js";
+import { checkEventType, defineEventType } from "../catalog/events/types.js";
 import { applyConfig, checkAttributeName } from "../placements/config-apply.js";
 import { exportConfig } from "../placements/config-export.js";
 import type { Resolvers } from "./generated/schema.js";

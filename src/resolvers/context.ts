@@ -32,8 +32,8 @@ export interface Context extends Parts {
   watch: RequestWatch;
   /** Undefined only where no field is reached. */
   caller: Caller;
-  /** Settles once the caller is known to be still good, and fails otherwise. */
-  confirm(): Promise<unknown>;
+  /** Settles once the caller is known to be still good, and fails otherwise. Gives a token's user. */
+  confirm(): ReturnType<Gate["confirm"]>;
   /** Which items the caller may know of. Missing if all. */
   visibility?(): Promise<Visibility>;
   /** For each distinctGroup, the items that its lists have taken so far. */

@@ -2,12 +2,13 @@
 
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { userFor } from "../access/scopes.js";
-import { ownersOfEvents, recordEvents } from "../catalog/events.js";
+import type { IncomingEvent } from "../catalog/events/incoming.js";
+import { recordEvents } from "../catalog/events/record.js";
 import { paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { EventInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+import { userNamedBy } from "./token-user.js";
 
 const eventKey = z.object({
   occurredAt: z.iso.datetime().refine((time) => time >= "0001"),
@@ -22,25 +23,19 @@ export async function recordEventsAs(
   const { db, caller } = context;
   const tooMany = tooManyRows(context, "events", events);
   if (tooMany) return refusal(context, tooMany);
-  const given = events.map((event) => ({
-    ...event,
-    type: event.type ?? "view",
-    userId: userFor(caller, event.userId) as string,
-  }));
-  // A token's IDs are its user's own, so that it cannot take one that another's event will need.
-  // An event that came both with a token and with a key has two, and the one that is stored counts.
-  const ids = given.map(({ id, userId }) => {
-    const both = id ? [id, hash("sha256", JSON.stringify([userId, id]), "base64url")] : [];
-    return caller.token ? both.reverse() : both;
-  });
-  const owners = await ownersOfEvents(
-    db,
-    ids.flatMap(([, other]) => other ?? []),
+  const rows = await Promise.all(
+    events.map(async (event): Promise<IncomingEvent> => {
+      const userId = await userNamedBy(context, event.userId);
+      const row = { ...event, type: event.type ?? "view", userId };
+      // A token's IDs are its user's own, so that it cannot take one that another's event will need.
+      // An event that came both with a token and with a key has two, and the one that is stored counts.
+      const { id } = event;
+      const ownId = id ? hash("sha256", JSON.stringify([userId, id]), "base64url") : undefined;
+      return caller.token
+        ? { ...row, id: ownId ?? id, otherId: ownId && (id as string), byToken: true }
+        : { ...row, otherId: ownId };
+    }),
   );
-  const rows = given.map((row, at) => {
-    const [own = row.id, other] = ids[at];
-    return { ...row, id: owners.get(other) === row.userId ? other : own };
-  });
   const { changed: count, problems } = await recordEvents(db, rows, { atomic });
   return { count, userErrors: userErrorsOf(problems, "events") };
 }
@@ -63,6 +58,8 @@ export const eventResolvers: Resolvers = {
       }),
   },
   Event: {
+    quantity: ({ quantity, format }) => (format === 1 ? null : (quantity ?? 1)),
+    valueIsMoney: ({ format }) => format !== 1,
     item: ({ itemId }, _, context) => ifVisible(context, context.loaders.item.load(itemId)),
   },
 };

@@ -5,7 +5,7 @@ import DataLoader from "dataloader";
 import { type Block, findBlocks } from "../catalog/blocks.js";
 import { type ConstraintSet, findSets } from "../catalog/constraint-sets.js";
 import type { Database } from "../catalog/database.js";
-import { countEvents, type Event, type EventPage, listEvents } from "../catalog/events.js";
+import { countEvents, type Event, type EventPage, listEvents } from "../catalog/events/listing.js";
 import { findItems, type Item } from "../catalog/items.js";
 import { findJobs, type Job } from "../catalog/jobs.js";
 import { findModels, type Model } from "../catalog/models.js";

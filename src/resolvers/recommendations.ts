@@ -1,6 +1,6 @@
 // Recommendations, and the reasons why an item is not among them.
 
-import { has, userFor } from "../access/scopes.js";
+import { has } from "../access/scopes.js";
 import type { Item } from "../catalog/items.js";
 import { type Model, requireModel } from "../catalog/models.js";
 import { AccessError } from "../errors.js";
@@ -17,6 +17,7 @@ import type {
   RecommendationSource,
   Resolvers,
 } from "./generated/schema.js";
+import { userNamedBy } from "./token-user.js";
 
 export interface LazyEdge {
   node: Item;
@@ -64,13 +65,15 @@ function serve(
     throw new AccessError("FORBIDDEN", "preview needs a key with the scope READ.");
   const request = {
     ...given,
-    userId: userFor(caller, given.userId),
     token: caller.token,
     isRestricted,
     isAbandoned,
   };
-  const start = (taken?: number[]): Promise<StorefrontPage> =>
-    storefront.serve({ ...request, taken }, { isPreview: preview, allowed: context.confirm() });
+  const start = async (taken?: number[]): Promise<StorefrontPage> =>
+    storefront.serve(
+      { ...request, userId: await userNamedBy(context, given.userId), taken },
+      { isPreview: preview, allowed: context.confirm() },
+    );
   if (distinctGroup == null) return start();
   const earlier = groups.get(distinctGroup) ?? Promise.resolve([]);
   const serving = earlier.then(start);

@@ -1,15 +1,22 @@
 // Users.
 
-import { userFor } from "../access/scopes.js";
-import { deleteUser, mergeUsers } from "../catalog/erasures.js";
+import { deleteUser } from "../catalog/erasures.js";
+import { mergeUsers } from "../catalog/merges.js";
+import { readUserData } from "../catalog/user-data.js";
 import { countUsers, listUsers, upsertUsers } from "../catalog/users.js";
 import { likeText, paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+import { userNamedBy } from "./token-user.js";
 
 export const userResolvers: Resolvers = {
   Query: {
-    user: (_, { id }, { loaders, caller }) => loaders.user.load(userFor(caller, id) as string),
+    async user(_, { id }, context) {
+      await userNamedBy(context, id);
+      const account = context.caller.token && (await context.confirm());
+      return context.loaders.user.load(account?.userId ?? id);
+    },
+    userData: (_, { id }, { db }) => readUserData(db, id),
     users: (_, { search, ...page }, { db }) =>
       paginate(page, db.limits, {
         name: "users",
@@ -31,10 +38,8 @@ export const userResolvers: Resolvers = {
       return { count, userErrors: userErrorsOf(problems) };
     },
     async deleteUser(_, { id }, { db }) {
-      if (await deleteUser(db, id)) return { deletedId: id, userErrors: [] };
-      return {
-        userErrors: [{ code: "NOT_FOUND", path: ["id"], message: `There is no user "${id}".` }],
-      };
+      const problem = await deleteUser(db, id);
+      return problem ? { userErrors: userErrorsOf([problem]) } : { deletedId: id, userErrors: [] };
     },
   },
 };

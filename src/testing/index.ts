@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { makeKey } from "../access/keys.js";
 import { commandLine } from "../catalog/author.js";
 import { type Database, openDatabase } from "../catalog/database.js";
-import { recordEvents } from "../catalog/events.js";
+import { recordEvents } from "../catalog/events/record.js";
 import type { Problem } from "../catalog/inputs.js";
 import { upsertItems } from "../catalog/items.js";
 import { upsertUsers } from "../catalog/users.js";

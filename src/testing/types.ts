@@ -16,12 +16,18 @@ export interface UserFixture {
 
 export interface EventFixture {
   id?: string;
-  userId: string;
+  /** An event with an `orderId` may have none. */
+  userId?: string;
   itemId: string;
   /** "view", if missing. */
   type?: string;
   rating?: number;
+  orderId?: string;
+  /** 1, if missing. */
+  quantity?: number;
+  /** The money for the whole quantity. */
   value?: number;
+  market?: string;
   /** The clock's time, if missing. */
   occurredAt?: Date | string;
 }

@@ -45,6 +45,7 @@ const roots = {
   recommendations: [storefront, `(userId: "${userId}", first: 1)`],
   item: ["RECOMMEND READ TOKEN", '(id: "variant")'],
   user: ["READ TOKEN", `(id: "${userId}")`],
+  userData: ["READ", `(id: "${userId}")`],
   viewer: [everyone],
   explainItem: ["READ", `(id: "${itemId}", userId: "${userId}")`],
   constraintSet: ["READ", '(id: "set")'],

@@ -40,9 +40,9 @@ test("a type's weight and whether it hides apply at once, to popularity too", as
     ["c", "purchase"],
   ]);
   const top = async () => (await api.recommend({ first: 1 })).ids[0];
-  expect([await top(), await offered("sam")]).toEqual(["b", "ade"]);
-  await setType("purchase", { weight: 5, hides: false });
-  expect([await top(), await offered("sam")]).toEqual(["c", "acde"]);
+  expect([await top(), await offered("sam")]).toEqual(["c", "ade"]);
+  await setType("purchase", { weight: 0.5, hides: false });
+  expect([await top(), await offered("sam")]).toEqual(["b", "acde"]);
   await erase("sam");
 });
 

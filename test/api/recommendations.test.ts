@@ -67,12 +67,13 @@ test.each([100, 4400])("an exclude of %i IDs still leaves a full page", async (c
 });
 
 test("a visitor with no history gets what is popular inside the constraint, as of now", async () => {
+  const nowMs = Date.now();
   const events = (itemId, count, daysAgo) =>
-    Array(count).fill({
-      userId: "fan",
+    Array.from({ length: count }, (_, fan) => ({
+      userId: `fan-${fan}`,
       itemId,
-      occurredAt: new Date(Date.now() - daysAgo * 86_400_000),
-    });
+      occurredAt: new Date(nowMs - daysAgo * 86_400_000),
+    }));
   await api.recordEvents([
     ...events("old-hit", 30, 70),
     ...events("new-hit", 3, 0),
@@ -89,7 +90,7 @@ test("a visitor with no history gets what is popular inside the constraint, as o
   );
   await api.recordEvents(events("unsold", 9, 0));
   expect((await api.recommend(request)).ids[0]).toBe("unsold");
-  await api.mutate("deleteUser", { id: ["ID!", "fan"] });
+  for (let fan = 0; fan < 30; fan++) await api.mutate("deleteUser", { id: ["ID!", `fan-${fan}`] });
   expect((await api.recommend(request)).edges).toMatchObject(Array(4).fill({ score: 0 }));
 });
 

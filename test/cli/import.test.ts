@@ -24,10 +24,10 @@ Imported 2 items: 2 new or changed, 0 unchanged.
   expect(events.stdout).toBe(`Columns:
   CustomerID  -> userId
   sku         -> itemId
-  Country     (ignored)
+  Country     -> market
 Every event has the type "purchase" (--type).
 Imported 2 events: 2 new, 0 already stored.
-Skipped 1 event with no user.
+Skipped 1 event with no user and no order.
 Kept 1 event for unknown items. Add the items with: espalier import items FILE
 Skipped 1 bad row.
 `);

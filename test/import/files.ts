@@ -59,7 +59,7 @@ export async function openShop() {
     users: () => select('SELECT id, attributes FROM "User" ORDER BY id'),
     async events() {
       const rows = await select(`
-        SELECT "userId", "itemId", type, rating, value, "occurredAt" FROM "Event"
+        SELECT "userId", "itemId", type, rating, "orderId", quantity, value, market, "occurredAt" FROM "Event"
         ORDER BY "occurredAt", number`);
       return rows.map(withoutNulls);
     },

@@ -242,7 +242,7 @@ describe("events", () => {
       ),
       { type: "purchase" },
     );
-    expect(summary).toMatchObject({ count: 2, changed: 2, withoutUser: 1, forUnknownItems: 1 });
+    expect(summary).toMatchObject({ count: 3, changed: 3, inGuestOrders: 1, forUnknownItems: 1 });
     expect(summary.badRows).toEqual([
       '5: Quantity: "two" is not a number. Correct it.',
       '6: InvoiceDate: "soon" is not a time that Espalier can read. Write it like 2024-01-31 14:30, or give --date-format.',
@@ -252,6 +252,8 @@ describe("events", () => {
         userId: "12",
         itemId: "B",
         type: "purchase",
+        orderId: "3",
+        quantity: 2,
         value: 2,
         occurredAt: new Date("2010-12-01T08:00Z"),
       },
@@ -259,8 +261,18 @@ describe("events", () => {
         userId: "17850",
         itemId: "A",
         type: "purchase",
-        value: 6,
+        orderId: "1",
+        quantity: 6,
+        value: 15.3,
         occurredAt: new Date("2010-12-01T08:26Z"),
+      },
+      {
+        itemId: "A",
+        type: "purchase",
+        orderId: "2",
+        quantity: 1,
+        value: 2.55,
+        occurredAt: new Date("2010-12-01T08:27Z"),
       },
     ]);
   });
@@ -270,7 +282,7 @@ describe("events", () => {
       "events",
       lines(
         "user,item,time",
-        "v,z,2030-01-01",
+        "v,z,2025-01-01",
         "u,b,",
         "u,c,2024-01-02",
         "u,d,",
@@ -286,7 +298,7 @@ describe("events", () => {
     const twice = "u;a;1.200;01/02/2024";
     await shop.load("events", lines("user;item;qty;date", twice, twice, "u;b;2,5;01/13/2024"));
     const events = (await shop.events()).map(
-      (e) => `${e.value} ${e.occurredAt.toISOString().slice(0, 10)}`,
+      (e) => `${e.quantity} ${e.occurredAt.toISOString().slice(0, 10)}`,
     );
     expect(events).toEqual(["1200 2024-01-02", "1200 2024-01-02", "2.5 2024-01-13"]);
   });

@@ -91,13 +91,14 @@ top,,,,M,M1,,,,,,`,
 test("in order lines, customer 0 is a guest and Type is the product's", async () => {
   const header = "order_id,customer_id,sku,Type\n";
   expect(await shop.load("events", `${header}1,0,a,Shoes\n2,7,a,Shoes`)).toMatchObject({
-    withoutUser: 1,
+    inGuestOrders: 1,
   });
   await shop.load("events", `${header}3,7,b,refund`);
   await shop.load("events", `${header},7,c,wish`);
   await shop.load("events", `${header}4,7,d,Gift`, { map: ["type=Type"] });
   await shop.load("events", "user,item\n0,e");
   expect((await shop.events()).map(({ type }) => type)).toEqual([
+    "purchase",
     "purchase",
     "refund",
     "wish",
@@ -116,7 +117,8 @@ test("order lines are purchases", async () => {
       userId: "bea@example.com",
       itemId: "TOP-S",
       type: "purchase",
-      value: 2,
+      orderId: "#1001",
+      quantity: 2,
       occurredAt: new Date("2024-02-01T08:00Z"),
     },
   ]);

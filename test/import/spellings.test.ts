@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { snakeCase } from "../../src/import/attribute-columns.js";
 import { readId } from "../../src/import/cells.js";
 import { dateReadings } from "../../src/import/dates.js";
-import { EventIds } from "../../src/import/event-ids.js";
 import { numberReadings } from "../../src/import/numbers.js";
+import { RepeatFilter } from "../../src/import/repeats.js";
+import { RowIds } from "../../src/import/row-ids.js";
 
 const seeded = { seed: 7, numRuns: 300 };
 
@@ -110,8 +111,8 @@ test("event IDs number identical rows as plain counting does, however small the 
     fc.array(fc.nat(30), { maxLength: 80 }),
     fc.nat(200),
     (items, size) => {
-      const events = items.map((item) => ({ userId: "u", itemId: `${item}`, type: "view" }));
-      const ids = new EventIds(size);
+      const events = items.map((item) => ["u", `${item}`, "view"]);
+      const ids = new RowIds(new RepeatFilter(size));
       for (const event of events) ids.see(event);
       const given = events.map(ids.numbering());
       const counted = items.map((item, at) => items.slice(0, at).filter((i) => i === item).length);
@@ -123,6 +124,6 @@ test("event IDs number identical rows as plain counting does, however small the 
 });
 
 test("an event's ID stays what stored data has", () => {
-  const event = { userId: "u", itemId: "i", type: "view", rating: 4, occurredAt: new Date(1000) };
-  expect(new EventIds(1).numbering()(event)).toBe("uuG6M7ej9z8PwjdWz8hJ.0");
+  const key = ["u", "i", "view", 4, undefined, 1000];
+  expect(new RowIds(new RepeatFilter(1)).numbering()(key)).toBe("uuG6M7ej9z8PwjdWz8hJ.0");
 });

@@ -3,7 +3,8 @@ import { blockItems } from "../../src/catalog/blocks.js";
 import { trimChangeLog } from "../../src/catalog/change-log.js";
 import { readCatalog } from "../../src/catalog/changes.js";
 import { deleteSet, upsertSet } from "../../src/catalog/constraint-sets.js";
-import { expireEvents, recordEvents } from "../../src/catalog/events.js";
+import { expireEvents } from "../../src/catalog/events/expiry.js";
+import { recordEvents } from "../../src/catalog/events/record.js";
 import { deleteItems, upsertItems } from "../../src/catalog/items.js";
 import { Recommender } from "../../src/recommend/recommender.js";
 import { temporaryDatabase } from "../support/database.js";
@@ -51,13 +52,17 @@ test("a write during a full read comes again at its end", async () => {
 });
 
 test("events expire by their own time, and stop counting as popularity", async () => {
-  const event = (itemId, day) => ({
-    userId: "u",
+  const event = (itemId, day, user = 0) => ({
+    userId: `u${user}`,
     itemId,
     type: "view",
     occurredAt: new Date(Date.UTC(2020, 0, day)),
   });
-  await recordEvents(db, [...Array(2_500).fill(event("e", 1)), event("f", 3), event("e", 1)]);
+  await recordEvents(db, [
+    ...Array.from({ length: 2_500 }, (_, user) => event("e", 1, user)),
+    event("f", 3),
+    event("e", 1),
+  ]);
   const replica = await Recommender.open(db);
   const top = async () => (await replica.recommend({ first: 1 })).items[0].id;
   expect(await top()).toBe("e");

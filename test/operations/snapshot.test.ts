@@ -73,7 +73,7 @@ test.each([
   ],
   [
     "espalier.json",
-    (bytes) => `${bytes}`.replace('"format": 1', '"format": 99'),
+    (bytes) => `${bytes}`.replace(/"format": \d+/, '"format": 99'),
     /has format 99, and this Espalier reads up to format/,
   ],
 ])("with a damaged %s, nothing is restored", async (name, damage, message) => {

@@ -21,7 +21,12 @@ describe.each(kept)("%s", async (name) => {
     extract({ cwd }),
   );
   const { key, query, data } = JSON.parse(readFileSync(join(cwd, "answer.json"), "utf8"));
-  const answerOf = async (db) => (await startServer(db)).as(key).ask(query);
+  const answerOf = async (db) => {
+    const answer = await (await startServer(db)).as(key).ask(query);
+    // Later releases have more built-in types.
+    const wasKnown = ({ name }) => data.eventTypes.some((type) => type.name === name);
+    return { ...answer, eventTypes: answer.eventTypes.filter(wasKnown) };
+  };
 
   test("its data folder gives the same items, events, sets and lists, with its own key", async () => {
     const db = await openDatabase({ folder: join(cwd, "data") });

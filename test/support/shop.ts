@@ -1,6 +1,6 @@
 // A database that holds a generated shop and a model.
 
-import { recordEvents } from "../../src/catalog/events.js";
+import { recordEvents } from "../../src/catalog/events/record.js";
 import { upsertItems } from "../../src/catalog/items.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { trainQuickly } from "./server.js";

@@ -12,6 +12,11 @@ export interface ImportReport {
     variants?: number;
     forUnknownItems?: number;
     withoutUser?: number;
+    leftOutBefore?: number;
+    corrected?: number;
+    returns?: number;
+    inGuestOrders?: number;
+    unknownTypes?: { type: string; count: number }[];
   };
   badRows: { count: number; listed: { line: number; message: string }[] };
 }

@@ -10,6 +10,7 @@ import { Field, Form, SelectField, TextField } from "../ui/form";
 import { figure, some } from "../ui/format";
 import { Card, Page, Table } from "../ui/page";
 import { Empty, NeedsScope, Notice } from "../ui/states";
+import { EventNotes } from "./event-notes";
 
 const scopes: Record<FileKind, Scope> = {
   items: "WRITE_CATALOG",
@@ -166,14 +167,14 @@ function Report({
     eventType,
     notes,
     badRows,
-    summary: { count, changed, variants = 0, forUnknownItems, withoutUser },
+    summary: { count, changed, variants = 0, corrected = 0 },
   } = report;
   const what = `${some(count - variants, kind.slice(0, -1))}${variants > 0 ? ` and ${some(variants, "variant")}` : ""}`;
   return (
     <>
       <Notice tone={isDryRun ? "plain" : "good"}>
-        {isDryRun ? "The file has" : "Imported"} {what}: {figure(changed)} new or changed.{" "}
-        {eventType && `Every event has the type “${eventType}”. `}
+        {isDryRun ? "The file has" : "Imported"} {what}: {figure(changed + corrected)} new or
+        changed. {eventType && `Every event has the type “${eventType}”. `}
         {!isDryRun &&
           (kind === "events" ? (
             <Link href="/models">Train a model on them.</Link>
@@ -181,15 +182,7 @@ function Report({
             <Link href="/catalog">See the catalog.</Link>
           ))}
       </Notice>
-      {forUnknownItems ? (
-        <Notice tone="warn">
-          {some(forUnknownItems, "event")} for unknown items. They count once those items are
-          uploaded.
-        </Notice>
-      ) : null}
-      {withoutUser ? (
-        <Notice tone="warn">{some(withoutUser, "event")} with no user, which are left out.</Notice>
-      ) : null}
+      <EventNotes {...report.summary} />
       {notes.map((note) => (
         <Notice key={note} tone="warn">
           {note}

@@ -14,7 +14,7 @@ import { Empty, Loaded, Notice } from "../ui/states";
 const statusQuery = graphql(`
   query Status {
     status {
-      items users events constraintSets blocks nextStep
+      items users events constraintSets blocks nextStep unknownEventTypes
       activeModel { kind }
       processes { host serves runsJobs seenAt }
     }
@@ -46,6 +46,7 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title="Overview" lead="What all servers of this shop are doing.">
       {status.data && <NextStep status={status.data.status} />}
+      {status.data && <UnknownTypes status={status.data.status} />}
       <Card
         title="Traffic"
         actions={<SelectField label="Period" value={hours} onChange={setHours} options={periods} />}
@@ -78,6 +79,17 @@ function NextStep({ status: { items, events, activeModel, nextStep } }: StatusQu
       </Notice>
     );
   return nextStep && <Notice tone="warn">{nextStep}</Notice>;
+}
+
+function UnknownTypes({ status: { unknownEventTypes } }: StatusQuery): ReactNode {
+  if (unknownEventTypes.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      These types of event are unknown, and count as views:{" "}
+      {unknownEventTypes.map((type) => `“${type}”`).join(", ")}. If one means something else, such
+      as a purchase, ask a developer to define it.
+    </Notice>
+  );
 }
 
 function Traffic({ traffic: { total, steps } }: TrafficQuery): ReactNode {

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 
-export const exportFormat = 1;
+export const exportFormat = 2;
 export const manifestName = "espalier.json";
 
 /** Each with the order of its rows, and after the tables that it refers to. */
@@ -20,7 +20,9 @@ export const tables = {
   ModelChunk: '"modelId", position',
   TrainingSchedule: "id",
   EventType: "name",
+  OtherEventType: "name",
   Erasure: '"userHash"',
+  ErasedEvent: "hash",
   MergedUser: '"userId", "guestId"',
   ApiKey: "id",
   PrivateAttribute: "name",
@@ -32,7 +34,7 @@ export const tables = {
 };
 
 /** They say what was going on, and hold nothing that a shop put there. */
-export const tablesLeftOut = ["Change", "Job", "Process", "Traffic"];
+export const tablesLeftOut = ["Change", "EventChange", "Job", "Process", "Traffic"];
 
 export const manifestShape = z.object({
   format: z.int(),

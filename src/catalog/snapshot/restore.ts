@@ -12,7 +12,7 @@ import { parseJson } from "../../models/json-file.js";
 import { type Database, inTransaction } from "../database.js";
 import { liveProcesses } from "../processes.js";
 import { outageOf } from "../storage/failures.js";
-import { databaseFormat } from "../storage/migrate.js";
+import { databaseFormat, readMigration } from "../storage/migrate.js";
 import {
   exportFormat,
   fileOf,
@@ -24,6 +24,7 @@ import {
 } from "./format.js";
 
 const batchLength = 1_000_000;
+const upgradeOfFormat1 = "20261229165944_rows_of_format_1";
 
 export async function readManifest(folder: string): Promise<Manifest> {
   const path = join(folder, manifestName);
@@ -63,7 +64,8 @@ export async function restoreDatabase(
         `Espalier is running on this database, on ${running[0].host}. Stop its servers and workers, restore, and start them again.`,
       );
     }
-    await client.query('DELETE FROM "Store"; DELETE FROM "Change"');
+    await client.query('DELETE FROM "Store"; DELETE FROM "Change"; DELETE FROM "EventChange"');
+    if (manifest.format === 1) await client.query('ALTER TABLE "Event" ALTER format SET DEFAULT 1');
     const progress = { stage: "Restoring", done: 0, total: 0 };
     for (const { rows } of Object.values(manifest.tables)) progress.total += rows;
     const advance = (rows: number): void => {
@@ -75,6 +77,7 @@ export async function restoreDatabase(
       if (manifest.tables[table])
         await load(client, table, folder, manifest.tables[table].sha256, advance);
     }
+    if (manifest.format === 1) await client.query(readMigration(upgradeOfFormat1));
     await client.query(`UPDATE "Store" SET "formatVersion" = ${databaseFormat}`);
     for (const table of ["Event", "SetEntry"]) {
       await client.query(

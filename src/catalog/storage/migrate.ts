@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../../errors.js";
 
 /** The layout of the database that this release reads and writes. */
-export const databaseFormat = 1;
+export const databaseFormat = 2;
 
 const folder = new URL("../../../prisma/migrations/", import.meta.url);
 const prismaLockKey = 72707369;
@@ -25,6 +25,10 @@ export async function migrate(sql: Sql): Promise<void> {
     await sql("ROLLBACK").catch(() => {});
     throw error;
   }
+}
+
+export function readMigration(name: string): string {
+  return readFileSync(new URL(`${name}/migration.sql`, folder), "utf8");
 }
 
 async function refuseNewerFormat(sql: Sql): Promise<void> {
@@ -47,7 +51,7 @@ async function applyPending(sql: Sql): Promise<void> {
   const applied = new Map(rows.map((row) => [row.migration_name, row.checksum]));
   const names = readdirSync(folder).filter((name) => /^\d/.test(name));
   for (const name of names.sort()) {
-    const text = readFileSync(new URL(`${name}/migration.sql`, folder), "utf8");
+    const text = readMigration(name);
     const checksum = createHash("sha256").update(text).digest("hex");
     if (applied.get(name) === checksum) continue;
     if (applied.has(name)) {

@@ -1,0 +1,49 @@
+// What an import found among a file's events that its user should know of.
+
+import type { ReactNode } from "react";
+import type { ImportReport } from "../api/upload";
+import { some } from "../ui/format";
+import { Notice } from "../ui/states";
+
+export function EventNotes({
+  returns = 0,
+  inGuestOrders = 0,
+  forUnknownItems = 0,
+  withoutUser = 0,
+  leftOutBefore = 0,
+  unknownTypes = [],
+}: ImportReport["summary"]): ReactNode {
+  return (
+    <>
+      {returns + inGuestOrders > 0 && (
+        <Notice tone="plain">
+          Among them: {some(returns, "return")}, and {some(inGuestOrders, "event")} in orders with
+          no customer.
+        </Notice>
+      )}
+      {unknownTypes.length > 0 && (
+        <Notice tone="warn">
+          These types are unknown, and count as views:{" "}
+          {unknownTypes.map(({ type, count }) => `“${type}” (${some(count, "event")})`).join(", ")}.
+        </Notice>
+      )}
+      {forUnknownItems > 0 && (
+        <Notice tone="warn">
+          {some(forUnknownItems, "event")} for unknown items. They count once those items are
+          uploaded.
+        </Notice>
+      )}
+      {withoutUser > 0 && (
+        <Notice tone="warn">
+          {some(withoutUser, "event")} with no user and no order, which are left out.
+        </Notice>
+      )}
+      {leftOutBefore > 0 && (
+        <Notice tone="warn">
+          {some(leftOutBefore, "event")} in orders with no customer, which are left out, as when
+          release 0.1 imported this file. The import command adds them with --force.
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+// Looks stored events up: a user's, page by page, or some by their IDs.
+
+import type { Database } from "../database.js";
+import type { Event } from "../generated/client.js";
+
+export type { Event };
+
+export interface EventPage {
+  userId: string;
+  take: number;
+  /** The page holds what is older than this event. */
+  before?: { occurredAt: string; number: string };
+}
+
+/** Each page's events, newest first, in one statement. */
+export async function listEvents(db: Database, pages: readonly EventPage[]): Promise<Event[][]> {
+  const json = JSON.stringify(
+    pages.map(({ before, ...rest }, page) => ({ page, ...rest, ...before })),
+  );
+  const rows = await db.prisma.$queryRaw<(Event & { page: number })[]>`
+    SELECT p.page, e.* FROM json_to_recordset(${json}::json)
+      AS p(page int, "userId" text, take int, "occurredAt" timestamptz, number bigint),
+    LATERAL (
+      SELECT * FROM "Event" WHERE "userId" = p."userId"
+        AND ("occurredAt", number) < (coalesce(p."occurredAt", 'infinity'), coalesce(p.number, 0))
+      ORDER BY "occurredAt" DESC, number DESC LIMIT p.take) e
+    ORDER BY e."occurredAt" DESC, e.number DESC`;
+  const events = pages.map((): Event[] => []);
+  for (const row of rows) events[row.page].push(row);
+  return events;
+}
+
+export async function countEvents(db: Database, userIds: readonly string[]): Promise<number[]> {
+  const rows = await db.prisma.$queryRaw<{ userId: string; count: number }[]>`
+    SELECT "userId", count(*)::int FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) GROUP BY 1`;
+  const counts = new Map(rows.map(({ userId, count }) => [userId, count]));
+  return userIds.map((userId) => counts.get(userId) ?? 0);
+}
+
+/** Whether there are IDs, and each is that of an event stored by format 1. */
+export async function areOfFormat1(db: Database, ids: string[]): Promise<boolean> {
+  const count = await db.prisma.event.count({ where: { id: { in: ids }, format: 1 } });
+  return count > 0 && count === new Set(ids).size;
+}

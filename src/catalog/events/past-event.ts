@@ -1,0 +1,60 @@
+// A stored event as lists, counts and training read it, and its packed form in JSON.
+
+import { Prisma } from "../generated/client.js";
+
+export interface PastEvent {
+  itemId: string;
+  type: string;
+  rating: number | null;
+  /** Since 1970. */
+  seconds: number;
+  /** Settles the order of events at the same instant. */
+  number: number;
+  orderId: string | null;
+  quantity: number | null;
+  value: number | null;
+}
+
+/** Most events have none of the last three, and then end early. */
+export type PackedEvent = [
+  itemId: string,
+  type: string,
+  rating: number | null,
+  seconds: number,
+  number: number,
+  orderId?: string | null,
+  quantity?: number | null,
+  value?: number | null,
+];
+
+/** Of the row of "Event" that is in scope. */
+export const packedEvent = Prisma.sql`CASE WHEN "orderId" IS NULL AND quantity IS NULL AND value IS NULL
+  THEN json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number)
+  ELSE json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number, "orderId", quantity, value)
+  END`;
+
+export function unpack(packed: PackedEvent): PastEvent {
+  return {
+    itemId: packed[0],
+    type: packed[1],
+    rating: packed[2],
+    seconds: packed[3],
+    number: packed[4],
+    orderId: packed[5] ?? null,
+    quantity: packed[6] ?? null,
+    value: packed[7] ?? null,
+  };
+}
+
+export function pack(event: PastEvent): PackedEvent {
+  const { itemId, type, rating, seconds, number, orderId, quantity, value } = event;
+  return orderId === null && quantity === null && value === null
+    ? [itemId, type, rating, seconds, number]
+    : [itemId, type, rating, seconds, number, orderId, quantity, value];
+}
+
+export type Moment = Pick<PastEvent, "seconds" | "number">;
+
+export function oldestFirst(a: Moment, b: Moment): number {
+  return a.seconds - b.seconds || a.number - b.number;
+}

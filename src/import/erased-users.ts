@@ -1,0 +1,28 @@
+// Keeps a file of customers from bringing back what was erased.
+
+import { timeOf } from "../catalog/attributes.js";
+import type { Database } from "../catalog/database.js";
+import { erasureTimes } from "../catalog/erasures.js";
+import type { UserInput } from "../catalog/inputs.js";
+
+/** Such as created_at, last_modified or user_registered. */
+const changeTime = /(^|_)(created|updated|modified|registered|signed_up)(_|$)/;
+
+/** An erased user's row is kept only if one of its own times shows that it is from after the erasure. */
+export async function withoutErased<Row extends UserInput>(
+  db: Database,
+  rows: Row[],
+): Promise<Row[]> {
+  const erasedAt = await erasureTimes(
+    db,
+    rows.map(({ id }) => id),
+  );
+  return rows.filter(({ id, attributes }) => {
+    const erasure = erasedAt.get(id);
+    if (!erasure) return true;
+    return Object.entries(attributes ?? {}).some(
+      ([name, value]) =>
+        changeTime.test(name) && typeof value === "string" && timeOf(value) > erasure.getTime(),
+    );
+  });
+}

@@ -1,0 +1,136 @@
+// Keeps this process's recent events up to date with the stored ones.
+
+import type { Database } from "../catalog/database.js";
+import {
+  type EventsHead,
+  eventsPerRead,
+  type LoggedEvent,
+  type NumberRange,
+  readBefore,
+  readChangedNumbers,
+  readNumbered,
+  readRanges,
+} from "../catalog/events/log.js";
+import { EventTypes } from "../catalog/events/types.js";
+import { batchLoader } from "./batching.js";
+import { RecentEvents } from "./recent-events.js";
+
+/**
+ * On PostgreSQL, events can commit out of the order of their numbers. So numbers that were passed
+ * over are asked for again, for much longer than a write takes.
+ */
+interface Gap {
+  range: NumberRange;
+  untilMs: number;
+}
+
+const [gapMs, mostGaps] = [60_000, 1_000];
+/** Writes that are under way while all is loaded have their numbers among this many of the latest. */
+const numbersInFlight = 20_000;
+
+export class EventFollower {
+  events = new RecentEvents(new EventTypes(), 0);
+  private head: EventsHead = { lastEventNumber: 0, lastEventChange: 0 };
+  private gaps: Gap[] = [];
+  private readonly isEmbedded: boolean;
+  // A batch is read after all of its requests have started, so each sees every earlier write.
+  private readonly turns = batchLoader<[EventsHead, EventTypes], undefined>(async (wishes) => {
+    const latest = (name: keyof EventsHead): number =>
+      Math.max(this.head[name], ...wishes.map(([head]) => head[name]));
+    const head = {
+      lastEventNumber: latest("lastEventNumber"),
+      lastEventChange: latest("lastEventChange"),
+    };
+    await this.catchUp(head, wishes[wishes.length - 1][1]);
+    return wishes.map(() => undefined);
+  });
+
+  constructor(private readonly db: Database) {
+    this.isEmbedded = "folder" in db.location;
+  }
+
+  async follow(head: EventsHead, types: EventTypes): Promise<void> {
+    const isBehind =
+      head.lastEventNumber > this.head.lastEventNumber ||
+      head.lastEventChange > this.head.lastEventChange ||
+      types !== this.events.types;
+    if (isBehind || this.gaps.length > 0) await this.turns.load([head, types]);
+  }
+
+  private async catchUp(head: EventsHead, types: EventTypes): Promise<void> {
+    const most = this.db.limits.popularityEvents;
+    const isNear =
+      types === this.events.types && head.lastEventNumber - this.head.lastEventNumber <= most;
+    const changed = isNear ? await this.changedUpTo(head) : undefined;
+    const events = changed ? this.events : new RecentEvents(types, most);
+    let after = this.head.lastEventNumber;
+    if (!changed) {
+      await this.addEarlier(events);
+      await this.fill(events);
+      after = Math.max(0, head.lastEventNumber - (this.isEmbedded ? 0 : numbersInFlight));
+    }
+    const found: LoggedEvent[][] = [];
+    for (let from = 0; changed && from < changed.length; from += eventsPerRead)
+      found.push(await readNumbered(this.db, changed.slice(from, from + eventsPerRead)));
+    const fresh: Gap = {
+      range: [after + 1, head.lastEventNumber],
+      untilMs: performance.now() + gapMs,
+    };
+    const gaps = await this.readGaps([...(changed ? this.gaps : []), fresh], found);
+
+    // With no await, so that no list is made from half of a change.
+    events.remove(new Set(changed));
+    for (const part of found) for (const event of part) events.add(event);
+    await this.fill(events);
+    events.trim();
+    [this.events, this.head, this.gaps] = [events, head, gaps];
+  }
+
+  private async changedUpTo({ lastEventChange: last }: EventsHead): Promise<number[] | undefined> {
+    const after = this.head.lastEventChange;
+    const most = this.db.limits.popularityEvents;
+    return last === after ? [] : readChangedNumbers(this.db, { after, last, most });
+  }
+
+  private async fill(events: RecentEvents): Promise<void> {
+    while (events.hasRoom) await this.addEarlier(events);
+  }
+
+  private async addEarlier(events: RecentEvents): Promise<void> {
+    const earlier = await readBefore(this.db, events.floor, events.types.silentNames);
+    events.floor = earlier.length < eventsPerRead ? undefined : earlier.at(-1);
+    for (const event of earlier) events.add(event);
+  }
+
+  /** Puts the events of these ranges into `found`, and gives what is still worth asking for. */
+  private async readGaps(gaps: Gap[], found: LoggedEvent[][]): Promise<Gap[]> {
+    const startMs = performance.now();
+    let left = gaps.filter(({ range: [first, last] }) => first <= last);
+    for (let from = 0; left.some(({ range }) => range[1] >= from); ) {
+      const ranges = left.map(({ range }): NumberRange => [Math.max(from, range[0]), range[1]]);
+      const part = await readRanges(this.db, ranges);
+      found.push(part);
+      left = withoutNumbers(left, part);
+      from = part.length < eventsPerRead ? Infinity : part[part.length - 1].number + 1;
+      // The oldest go first, since the newest are the likeliest to be under way.
+      left = left.filter(({ range }, at) => range[1] >= from || at >= left.length - mostGaps);
+    }
+    return this.isEmbedded ? [] : left.filter(({ untilMs }) => untilMs > startMs);
+  }
+}
+
+/** Both are in the order of their numbers. */
+function withoutNumbers(gaps: Gap[], events: LoggedEvent[]): Gap[] {
+  const left: Gap[] = [];
+  let at = 0;
+  for (const { range, untilMs } of gaps) {
+    let [first, last] = range;
+    for (; at < events.length && events[at].number <= last; at++) {
+      const { number } = events[at];
+      if (number > first) left.push({ range: [first, number - 1], untilMs });
+      first = number + 1;
+    }
+    if (first <= last) left.push({ range: [first, last], untilMs });
+  }
+  return left;
+}
