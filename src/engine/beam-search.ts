@@ -67,8 +67,8 @@ interface Beams {
 }
 
 /**
- * Gives the last level's `leaves`, and in `scores` the beams of each level that picks, side by side,
- * then those of the last level if it does not. Dead leaves are left for the caller to drop.
+ * Gives the `nodes` and `scores` of every level's beams, side by side: [batch, level * beam]. Dead
+ * leaves are left for the caller to drop.
  */
 export function beamSearchGraph(
   graph: Graph,
@@ -76,7 +76,7 @@ export function beamSearchGraph(
   isWeighted: boolean,
   nextCode: NextCode,
 ): Record<string, Value> {
-  const scores: Value[] = [];
+  const [nodes, scores]: Value[][] = [[], []];
   let beams: Beams | undefined;
   for (const [level, kind] of layout.entries()) {
     const isLast = level === layout.length - 1;
@@ -84,9 +84,10 @@ export function beamSearchGraph(
     // The softmax is over all codes, so an item's score does not depend on the constraint.
     const logProbs = nextCode(beams?.prefix ?? [], beams?.parents);
     beams = beams ? step[kind](beams, logProbs) : step.root(logProbs);
-    if (kind !== "single" || isLast) scores.push(beams.scores);
+    nodes.push(beams.nodes);
+    scores.push(beams.scores);
   }
-  return { scores: concat(scores, 1), leaves: (beams as Beams).nodes };
+  return { nodes: concat(nodes, 1), scores: concat(scores, 1) };
 }
 
 class Step {

@@ -5,7 +5,7 @@ import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "..
 import { beamSearchGraph, type Layout, layoutOf, type NextCode } from "./beam-search.js";
 import { impossible } from "./dense-rows.js";
 import { type BeamSearch, feedsOf } from "./search-feeds.js";
-import { startOf, type TrieLevel } from "./trie.js";
+import { startOf } from "./trie.js";
 
 /** Writes a model into a graph. `outputs` are whatever else it wants back from a run. */
 export type DecoderModel = (graph: Graph) => {
@@ -13,12 +13,21 @@ export type DecoderModel = (graph: Graph) => {
   outputs?: Record<string, Value>;
 };
 
+/** The live prefixes that a search kept on one level. */
+export interface LevelBeams {
+  nodes: number[];
+  scores: number[];
+  /** Whether it may have had more candidates than places. Then the best come first. */
+  isCut: boolean;
+}
+
 /** The items of one request's leaves. A live leaf may still hold masked items. */
 export interface Found {
   items: number[];
   scores: number[];
   /** No item that the search left out scores more, since a score only falls as its prefix grows. */
   bound: number;
+  beams: LevelBeams[]; // [level]
 }
 
 export class Decoder {
@@ -70,36 +79,38 @@ export class Decoder {
 const leastPossible = impossible / 2;
 
 function foundIn(
-  { trie: { levels, runs, items }, beamWidth, deadEdges }: BeamSearch,
+  { trie: { levels, runs, items }, beamWidth, firstWidths, deadEdges }: BeamSearch,
   beamCounts: number[],
   outputs: Record<string, Tensor>,
   row: number,
 ): Found {
-  const [scores, leaves] = [floatsOf(outputs.scores), intsOf(outputs.leaves)];
-  const found: Found = { items: [], scores: [], bound: -Infinity };
-  // What a level dropped is no better than the last that it kept.
-  const noteFloor = ({ offsets, codes }: TrieLevel, keptCount: number, floor: number): void => {
-    const mayHaveDropped = offsets && keptCount === beamWidth && keptCount < codes.length;
-    if (mayHaveDropped && floor > leastPossible) found.bound = Math.max(found.bound, floor);
-  };
+  const [allNodes, allScores] = [intsOf(outputs.nodes), floatsOf(outputs.scores)];
+  const found: Found = { items: [], scores: [], bound: -Infinity, beams: [] };
   const last = levels.length - 1;
+  const deadLeaves = new Set(deadEdges[row][last].map(({ edge }) => edge));
   let start = row * outputs.scores.shape[1];
-  for (let level = 0; level < last; level++) {
-    if (!levels[level].offsets) continue;
+  for (const [level, { offsets, codes }] of levels.entries()) {
+    const width = firstWidths?.[level] ?? beamWidth;
+    const [nodes, scores]: number[][] = [[], []];
+    for (let at = start; at < start + beamCounts[level] && nodes.length < width; at++) {
+      if (allScores[at] < leastPossible || (level === last && deadLeaves.has(allNodes[at])))
+        continue;
+      nodes.push(allNodes[at]);
+      scores.push(allScores[at]);
+    }
     start += beamCounts[level];
-    noteFloor(levels[level], beamCounts[level], scores[start - 1]);
+    const isCut = offsets !== undefined && nodes.length === width && width < codes.length;
+    // What a level dropped is no better than the last that it kept.
+    if (isCut) found.bound = Math.max(found.bound, scores[width - 1]);
+    found.beams.push({ nodes, scores, isCut });
   }
 
-  const dead = new Set(deadEdges[row][last].map(({ edge }) => edge));
-  for (let beam = 0, keptCount = 0; beam < beamCounts[last] && keptCount < beamWidth; beam++) {
-    const score = scores[start + beam];
-    const leaf = leaves[row * beamCounts[last] + beam];
-    if (score < leastPossible || dead.has(leaf)) continue;
-    noteFloor(levels[last], ++keptCount, score);
+  const { nodes: leaves, scores } = found.beams[last];
+  leaves.forEach((leaf, beam) => {
     for (let at = startOf(runs, leaf); at < startOf(runs, leaf + 1); at++) {
       found.items.push(items[at]);
-      found.scores.push(score);
+      found.scores.push(scores[beam]);
     }
-  }
+  });
   return found;
 }

@@ -10,6 +10,8 @@ export interface BeamSearch {
   /** It must hold at least one item. */
   trie: Trie;
   beamWidth: number;
+  /** Fewer beams for the first levels. Each of those must have `offsets`. */
+  firstWidths?: readonly number[];
   levelWeights: readonly number[];
   deadEdges: DeadEdge[][][]; // [batch][level]
 }
@@ -37,11 +39,7 @@ export function feedsOf(
   isWeighted: boolean,
 ): { feeds: Feeds; beamCounts: number[] } {
   const { trie, beamWidth, levelWeights, deadEdges } = search;
-  let shared = sharedByTrie.get(trie);
-  if (shared?.beamWidth !== beamWidth || shared.batch !== deadEdges.length) {
-    shared = share(trie, beamWidth, deadEdges.length);
-    sharedByTrie.set(trie, shared);
-  }
+  const shared = sharedFor(search);
   const feeds: Feeds = Object.create(shared.feeds);
   const beamCounts = [...shared.beamCounts];
   for (const [at, level] of trie.levels.entries()) {
@@ -66,7 +64,18 @@ const lasting = (tensor: Tensor): Tensor => ({ ...tensor, version: 0 });
 
 const keeping = (count: number): Tensor => vector(BigInt64Array.of(BigInt(count)));
 
-function share(trie: Trie, beamWidth: number, batch: number): Shared {
+function sharedFor(search: BeamSearch): Shared {
+  const { trie, beamWidth, firstWidths, deadEdges } = search;
+  if (firstWidths) return share(search);
+  const known = sharedByTrie.get(trie);
+  if (known?.beamWidth === beamWidth && known.batch === deadEdges.length) return known;
+  const shared = share(search);
+  sharedByTrie.set(trie, shared);
+  return shared;
+}
+
+function share({ trie, beamWidth, firstWidths, deadEdges }: BeamSearch): Shared {
+  const batch = deadEdges.length;
   const feeds = { ...trieFeeds(trie) };
   const shared: Shared = { beamWidth, batch, feeds, candidateCounts: [], beamCounts: [] };
   let beamCount = 1;
@@ -74,7 +83,7 @@ function share(trie: Trie, beamWidth: number, batch: number): Shared {
     const { offsets, codes, width, dense } = level;
     const cells = beamCount * (dense && offsets ? dense.length / (offsets.length - 1) : width);
     shared.candidateCounts[at] = Math.min(beamCount * width, codes.length);
-    beamCount = Math.min(beamWidth, shared.candidateCounts[at]);
+    beamCount = Math.min(firstWidths?.[at] ?? beamWidth, shared.candidateCounts[at]);
     shared.beamCounts[at] = beamCount;
     if (!offsets) continue;
     feeds[`positions${at}`] = positionsFor(cells);

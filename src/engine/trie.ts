@@ -48,14 +48,32 @@ export function findEdge({ offsets, codes }: TrieLevel, node: number, code: numb
   return low;
 }
 
+/** The node that this edge starts from. */
+export function parentOf({ offsets }: TrieLevel, edge: number): number {
+  if (!offsets) return edge;
+  let [low, high] = [0, offsets.length - 2];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (offsets[middle + 1] <= edge) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Empty if no item has these codes. */
-export function itemsNamed({ levels, runs, items }: Trie, codes: ArrayLike<number>): number[] {
+export function itemsNamed(trie: Trie, codes: ArrayLike<number>): number[] {
   let node = 0;
-  for (const [depth, level] of levels.entries()) {
+  for (const [depth, level] of trie.levels.entries()) {
     node = findEdge(level, node, codes[depth]);
     if (level.codes[node] !== codes[depth]) return [];
   }
-  return [...items.subarray(startOf(runs, node), startOf(runs, node + 1))];
+  return itemsOfLeaf(trie, node);
+}
+
+export function itemsOfLeaf({ runs, items }: Trie, leaf: number): number[] {
+  const own: number[] = [];
+  for (let at = startOf(runs, leaf); at < startOf(runs, leaf + 1); at++) own.push(items[at]);
+  return own;
 }
 
 export function buildTrie(items: Int32Array, table: CodeTable, options?: TrieOptions): Trie {

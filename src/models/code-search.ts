@@ -9,6 +9,7 @@ import type { CodeTable } from "../engine/sort.js";
 import { type TraceLevel, traceSearch } from "../engine/trace.js";
 import { buildTrie } from "../engine/trie.js";
 import { deadEdgesIn } from "../engine/view-edges.js";
+import { completeSearch } from "../engine/view-search.js";
 import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery, TraceRequest } from "./ranker.js";
 
@@ -76,17 +77,7 @@ export class CodeSearch<State> {
       isEligible: (item) => eligible.items.has(item) && !masked.has(item),
       beamWidth: plan.beamWidth,
       most,
-      scorePrefixes: async (items, level) => {
-        const scores = new Map<number, number>();
-        const levelWeights = plan.levelWeights.map((weight, at) => (at <= level ? weight : 0));
-        await this.scorer.score(
-          state,
-          items,
-          { ...plan, rescore: false, levelWeights },
-          (item, score) => scores.set(item, score),
-        );
-        return scores;
-      },
+      scorePrefixes: (items, level) => this.scorePrefixes(state, items, level, plan),
     });
   }
 
@@ -176,36 +167,52 @@ export class CodeSearch<State> {
     plan: Plan,
     queries: RankQuery[],
   ): Promise<Searched[]> {
+    const { table, scorer } = this;
     const { trie } = view;
-    if (trie.items.length === 0) return this.scoreAll(new Bitmap(view.added), plan, queries);
+    if (trie.items.length === 0) {
+      const added = Int32Array.from(view.added);
+      return added.length > 0
+        ? this.search(eligible, this.viewOf(added), plan, queries)
+        : queries.map(() => ({ entries: [], isExact: true }));
+    }
     const added = new Set(view.added);
     const deadEdges = queries.map(({ masked }) => {
       const own = masked.filter((item) => !added.has(item)).map((item) => this.tries.codesOf(item));
       return deadEdgesIn(view, own);
     });
     const histories = queries.map(({ history }) => history);
-    const { found, states } = await this.scorer.search(histories, { ...plan, trie, deadEdges });
+    const { found, states } = await scorer.search(histories, { ...plan, trie, deadEdges });
 
     const results: Searched[] = [];
-    for (const [row, query] of queries.entries()) {
-      const masked = new Set(query.masked);
+    for (const [row, state] of states.entries()) {
+      const masked = new Set(queries[row].masked);
+      const { items, scores, bound } = await completeSearch(
+        {
+          view,
+          table,
+          beamWidth: plan.beamWidth,
+          masked,
+          deadEdges: deadEdges[row],
+          scorePrefixes: (some, level) => this.scorePrefixes(state, some, level, plan),
+          searchNarrower: async (firstWidths) => {
+            const narrower = { ...plan, trie, firstWidths, deadEdges: [deadEdges[row]] };
+            return (await scorer.search([histories[row]], narrower)).found[0];
+          },
+        },
+        found[row],
+      );
       const best = new BestItems(plan.count);
-      const unscored = view.added.filter((item) => !masked.has(item));
-      found[row].items.forEach((item, at) => {
-        if (masked.has(item) || view.masked.has(item)) return;
-        if (plan.rescore) unscored.push(item);
-        else best.offer(item, found[row].scores[at]);
-      });
-      if (plan.rescore && this.scorer.suggest) {
-        for (const item of unscored) masked.add(item);
+      if (plan.rescore) {
+        for (const item of items) masked.add(item);
         const isAllowed = (item: number): boolean => eligible.has(item) && !masked.has(item);
-        unscored.push(...this.scorer.suggest(states[row], isAllowed));
+        const more = scorer.suggest?.(state, isAllowed) ?? [];
+        await this.score(state, Int32Array.from(items.concat(more)), plan, best);
+      } else {
+        for (const [at, item] of items.entries()) best.offer(item, scores[at]);
       }
-      await this.score(states[row], Int32Array.from(unscored), plan, best);
       const entries = best.best();
       // Rescoring can lift any item, so then only a search that dropped nothing proves anything.
       const floor = plan.rescore ? -Infinity : (entries.at(-1)?.score ?? -Infinity);
-      const { bound } = found[row];
       const isUntied = floor > bound || bound === -Infinity;
       results.push({ entries, beamWidth: plan.beamWidth, isExact: floor >= bound, isUntied });
     }
@@ -215,8 +222,30 @@ export class CodeSearch<State> {
   /** On a trie of just the items that this request may get. */
   private async searchAlone(items: Bitmap, plan: Plan, query: RankQuery): Promise<Searched> {
     const allowed = without(items, query.masked);
-    const view = { trie: buildTrie(allowed, this.table), added: [], masked: new Map() };
+    const view = this.viewOf(allowed);
     return (await this.search(new Bitmap(allowed), view, plan, [{ ...query, masked: [] }]))[0];
+  }
+
+  private viewOf(items: Int32Array): TrieView {
+    return { trie: buildTrie(items, this.table), added: [], masked: new Map() };
+  }
+
+  /** By item, the score of its codes up to this level. */
+  private async scorePrefixes(
+    state: State,
+    items: Int32Array,
+    level: number,
+    plan: Plan,
+  ): Promise<Map<number, number>> {
+    const scores = new Map<number, number>();
+    const levelWeights = plan.levelWeights.map((weight, at) => (at <= level ? weight : 0));
+    await this.scorer.score(
+      state,
+      items,
+      { ...plan, rescore: false, levelWeights },
+      (item, score) => scores.set(item, score),
+    );
+    return scores;
   }
 
   private score(state: State, items: Int32Array, plan: Plan, best: BestItems): Promise<void> {

@@ -1,0 +1,40 @@
+// The prefixes of the items that a view has beside its trie, as a small tree of their own.
+
+import type { TrieView } from "./live-tries.js";
+import type { CodeTable } from "./sort.js";
+import { findEdge } from "./trie.js";
+
+export interface AddedPrefix {
+  /** The same prefix in the view's trie, if it is there. */
+  node?: number;
+  /** The added items that start with it. */
+  items: number[];
+  /** By code. */
+  children: Map<number, AddedPrefix>;
+}
+
+const rootsOfViews = new WeakMap<TrieView, AddedPrefix>();
+
+/** The empty prefix. The tree is made once for a view. */
+export function addedPrefixesOf(view: TrieView, { codes, depth }: CodeTable): AddedPrefix {
+  const known = rootsOfViews.get(view);
+  if (known) return known;
+  const root: AddedPrefix = { node: 0, items: view.added, children: new Map() };
+  for (const item of view.added) {
+    let parent = root;
+    for (const [at, level] of view.trie.levels.entries()) {
+      const code = codes[item * depth + at];
+      let prefix = parent.children.get(code);
+      if (!prefix) {
+        const edge = parent.node === undefined ? undefined : findEdge(level, parent.node, code);
+        const isInTrie = edge !== undefined && level.codes[edge] === code;
+        prefix = { node: isInTrie ? edge : undefined, items: [], children: new Map() };
+        parent.children.set(code, prefix);
+      }
+      prefix.items.push(item);
+      parent = prefix;
+    }
+  }
+  rootsOfViews.set(view, root);
+  return root;
+}
