@@ -72,6 +72,11 @@ export interface Ranker {
   rank(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
   /** Gives new and edited items their place in the model. */
   updateItems?(items: RewordedItem[]): Promise<void>;
+  /**
+   * Forgets items that were deleted or became variants, so that they count in no statistic. A
+   * process that starts later never hears their words, and must rank as this one does.
+   */
+  removeItems?(items: number[]): Promise<void>;
   /** Like `reportTrie`, missing in a kind that generates no codes. */
   semanticIds?(items: readonly number[]): Promise<number[][]>;
   reportTrie?(eligible: EligibleItems): Promise<TrieReport | undefined>;

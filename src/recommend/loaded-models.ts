@@ -5,7 +5,9 @@ import type { Database } from "../catalog/database.js";
 import { contentsOf } from "../catalog/item-vectors.js";
 import { scanRewordedItems } from "../catalog/items.js";
 import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
+import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
+import { indicesBelow } from "../tensor/matrix.js";
 import { type RankingThreads, startRanking } from "../workers/ranking.js";
 import type { LiveCatalog } from "./live-catalog.js";
 import { rankLoader } from "./rank-batches.js";
@@ -18,6 +20,10 @@ export interface ModelSource {
 export class LoadedModel {
   readonly rankings: ReturnType<typeof rankLoader>;
   private followedVersion: number;
+  /** In the journal of the catalog's items. Below zero nothing has been read. */
+  private followedPosition = -1;
+  /** The items that the model has been told are not listed. */
+  private readonly removed = new Bitmap();
   private following?: Promise<void>;
 
   constructor(
@@ -31,26 +37,44 @@ export class LoadedModel {
   }
 
   /**
-   * Gives codes to the items that are new or edited since the training. They follow from the stored
-   * tokenizer alone, so every process arrives at the same ones.
+   * Gives codes to the items that are new or edited since the training, and takes out those that
+   * are gone. Codes follow from the stored tokenizer alone, so every process arrives at the same ones.
    */
   async follow(): Promise<void> {
-    for (const version = this.live.rewordedVersion; this.followedVersion < version; ) {
-      this.following ??= this.encodeReworded().finally(() => {
+    const { rewordedVersion, constraints } = this.live;
+    const { position } = constraints.items;
+    while (this.followedVersion < rewordedVersion || this.followedPosition < position) {
+      this.following ??= this.takeChanges().finally(() => {
         this.following = undefined;
       });
       await this.following;
     }
   }
 
+  private async takeChanges(): Promise<void> {
+    const { rewordedVersion, constraints } = this.live;
+    const { version, items } = constraints;
+    const { position } = items;
+    const touched = items.touchedSince(this.followedPosition) ?? indicesBelow(items.parents.length);
+    const isGone = (item: number): boolean => !items.listed.has(item) && !this.removed.has(item);
+    const gone = [...touched.filter(isGone)];
+    // Removals go first: the database may be ahead, and have one of these items back already.
+    if (gone.length > 0) await this.threads.ranker.removeItems(gone);
+    for (const item of gone) this.removed.add(item);
+    if (this.followedVersion < rewordedVersion) {
+      await this.encodeReworded();
+      this.followedVersion = version;
+    }
+    this.followedPosition = position;
+  }
+
   private async encodeReworded(): Promise<void> {
-    const { version } = this.live.constraints;
     for await (const page of scanRewordedItems(this.db, this.followedVersion)) {
       const contents = await contentsOf(this.db, page);
       const items = page.map(({ number }, at) => ({ item: number, content: contents[at] }));
+      for (const { item } of items) this.removed.remove(item);
       await this.threads.ranker.updateItems(items);
     }
-    this.followedVersion = version;
   }
 }
 

@@ -64,6 +64,7 @@ connectToMainThread({
   },
   rank: (eligible, ...rest) => inTurn(() => ranker.rank(receiver.unpack(eligible), ...rest)),
   updateItems: (items) => inTurn(async () => ranker.updateItems?.(items)),
+  removeItems: (items) => inTurn(async () => ranker.removeItems?.(items)),
   semanticIds: (items) => inTurn(async () => ranker.semanticIds?.(items) ?? []),
   reportTrie: (packed) =>
     inTurn(async () => {

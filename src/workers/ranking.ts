@@ -54,6 +54,9 @@ export async function startRanking(
       async updateItems(items): Promise<void> {
         await Promise.all(threads.map(({ call }) => call.updateItems(items)));
       },
+      async removeItems(items): Promise<void> {
+        await Promise.all(threads.map(({ call }) => call.removeItems(items)));
+      },
       trace: (catalog, eligible, request) =>
         first.trace(senders[0].pack(catalog), senders[0].pack(eligible), request),
       semanticIds: (items) => first.semanticIds(items),

@@ -104,4 +104,12 @@ export class ItemTable implements CodeTable {
     this.laterWords[this.laterRows[item]] = words;
     this.codes.set(codes, item * this.depth);
   }
+
+  /** Of an item that is gone, which must not count among its words' holders. */
+  dropWords(item: number): void {
+    const row = this.laterRows[item] ?? -1;
+    if (row < 0) return;
+    this.holders.replace(item, this.laterWords[row], noWords);
+    this.laterWords[row] = noWords;
+  }
 }

@@ -77,6 +77,10 @@ export class GenerativeRanker implements Ranker {
     });
   }
 
+  async removeItems(items: number[]): Promise<void> {
+    for (const item of items) this.table.dropWords(item);
+  }
+
   async semanticIds(items: readonly number[]): Promise<number[][]> {
     return items.map((item) => [...this.tries.codesOf(item)]);
   }

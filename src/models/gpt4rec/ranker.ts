@@ -38,6 +38,9 @@ export async function loadGpt4Rec({
     async updateItems(items): Promise<void> {
       for (const { item, content } of items) index.put(item, content.title);
     },
+    async removeItems(items): Promise<void> {
+      for (const item of items) index.put(item, undefined);
+    },
     release: (): Promise<void> => writer.release(),
   };
 }
