@@ -2,7 +2,7 @@
 
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Graph } from "../tensor/graph.js";
-import { indicesBelow, type Matrix, rowRange } from "../tensor/matrix.js";
+import { atLeastTwoRows, indicesBelow, type Matrix, rowRange } from "../tensor/matrix.js";
 import { matmul, mul, transpose } from "../tensor/ops.js";
 import {
   type QuantizedRows,
@@ -43,12 +43,15 @@ export class RowScorer {
   ): Promise<ScoredItem[][]> {
     const masks = Array.from({ length: queries.shape[0] }, (_, query) => new Set(maskedOf(query)));
     const bests = masks.map(() => new BestItems(count));
+    const padded = atLeastTwoRows(queries);
     for (let from = 0; from < rows.length; from += rowsPerRun) {
       const block = rows.subarray(from, from + rowsPerRun);
-      const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, block));
-      const products = floatsOf((await this.session.run({ queries, ...feeds })).products);
+      // A single row of the table rounds by its query's place in the batch, so it gets a blank beside it.
+      const fed = block.length === 1 ? Int32Array.of(block[0], -1) : block;
+      const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, fed));
+      const products = floatsOf((await this.session.run({ queries: padded, ...feeds })).products);
       bests.forEach((best, query) => {
-        offerAll(best, block, products.subarray(query * block.length), masks[query]);
+        offerAll(best, block, products.subarray(query * fed.length), masks[query]);
       });
     }
     return bests.map((best) => best.best());

@@ -54,3 +54,14 @@ export function identityMatrix(size: number): Matrix {
   for (let row = 0; row < size; row++) identity.data[row * (size + 1)] = 1;
   return identity;
 }
+
+/**
+ * Adds a row of zeros to a matrix that has only one. The runtime multiplies a single row by another
+ * routine, which rounds differently, and a score must not depend on what shares its batch.
+ */
+export function atLeastTwoRows(matrix: Matrix): Matrix {
+  if (matrix.shape[0] !== 1) return matrix;
+  const padded = zeroMatrix(2, matrix.shape[1]);
+  padded.data.set(matrix.data);
+  return padded;
+}

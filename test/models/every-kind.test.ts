@@ -99,9 +99,7 @@ describe.each([
     const [alone] = await ask([[7, 21]]);
     const [, inBatch] = await ask([all, [7, 21], [9]], { by: reloaded });
     await reloaded.release();
-    expect(inBatch).toEqual(
-      alone.map((entry) => ({ ...entry, score: expect.closeTo(entry.score, 3) })),
-    );
+    expect(inBatch).toEqual(alone);
   });
 
   test("answers a history that is empty, or holds an item that it has never seen", async () => {

@@ -2,6 +2,7 @@
 
 import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import { Graph, type Value } from "../../tensor/graph.js";
+import { atLeastTwoRows } from "../../tensor/matrix.js";
 import { add, mul } from "../../tensor/ops.js";
 import { Random } from "../../tensor/random.js";
 import { compile, floatsOf, type Session, type SessionOptions } from "../../tensor/session.js";
@@ -78,8 +79,10 @@ export class Scorer {
         items.length,
         model.settings,
       );
-      const scores = floatsOf((await this.session.run({ histories: matrix })).scores);
-      for (let start = 0; start < scores.length; start += items.length) {
+      const scores = floatsOf(
+        (await this.session.run({ histories: atLeastTwoRows(matrix) })).scores,
+      );
+      for (let start = 0; start < some.length * items.length; start += items.length) {
         const [best, isAllowed] = [new BestItems(count), allowedFor(lists.length)];
         for (let column = 0; column < items.length; column++) {
           const score = scores[start + column];
