@@ -5,6 +5,8 @@ import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { Decoder } from "../../src/engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
 import { buildTrie } from "../../src/engine/trie.js";
+import { deadEdgesIn } from "../../src/engine/view-edges.js";
+import { completeSearch } from "../../src/engine/view-search.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { add, gather, mul } from "../../src/tensor/ops.js";
 import { compile } from "../../src/tensor/session.js";
@@ -132,6 +134,66 @@ test.each([
   });
   await fc.assert(agrees, { seed: 2, numRuns: 300 });
   expect([...layoutsSeen].sort()).toEqual(["dense", "single", "sparse"]);
+});
+
+/** Along an outdated trie. Each item is in it (0), was added (1), has left (2) or had other codes (3). */
+async function searchView(example, roles, narrowings) {
+  const { codes, requests, beamWidth, levelWeights, leastItemsToCompact } = example;
+  const [table, feeds] = [tableOf(codes), modelFeeds(requests.slice(0, 1))];
+  const former = codes.map((own, item) => (roles[item] === 3 ? own.toReversed() : own));
+  const having = (...wanted) => [...codes.keys()].filter((item) => wanted.includes(roles[item]));
+  const trie = buildTrie(Int32Array.from(having(0, 2, 3)), tableOf(former), {
+    leastItemsToCompact,
+  });
+  const masked = new Map(having(2, 3).map((item) => [item, former[item]]));
+  const view = { trie, added: having(1, 3), masked };
+  const own = requests[0].masked.filter((item) => roles[item] === 0).map((item) => codes[item]);
+  const deadEdges = deadEdgesIn(view, own);
+  const search = { trie, beamWidth, levelWeights, deadEdges: [deadEdges] };
+  const run = async (firstWidths) =>
+    (await decoder.search(feeds, { ...search, firstWidths })).found[0];
+  const task = {
+    view,
+    table,
+    beamWidth,
+    deadEdges,
+    masked: new Set(requests[0].masked),
+    async scorePrefixes(items, level) {
+      const scores = new Map();
+      const weights = levelWeights.map((weight, at) => (at <= level ? weight : 0));
+      const request = { modelFeeds: feeds, levelWeights: weights };
+      await scoreExhaustively(scoring, request, items, table, (...scored) => scores.set(...scored));
+      return scores;
+    },
+    searchNarrower(firstWidths) {
+      narrowings.add(firstWidths.length);
+      return run(firstWidths);
+    },
+  };
+  return completeSearch(task, await run());
+}
+
+test.each([
+  ["any scores", anyLogProb],
+  ["tied scores", tiedLogProb],
+])("an outdated trie and its changes give what the reference does, with %s", async (_, logProb) => {
+  const narrowings = new Set();
+  const allRoles = fc.array(fc.constantFrom(0, 0, 0, 1, 1, 2, 3), exactly(79));
+  const agrees = fc.asyncProperty(examples(logProb), allRoles, async (example, laterRoles) => {
+    // The first item keeps the trie from being empty.
+    const roles = [0, ...laterRoles];
+    const { items, scores, bound } = await searchView(example, roles, narrowings);
+    const [{ logProbs, masked }] = example.requests;
+    const left = [...roles.keys()].filter((item) => roles[item] === 2);
+    const request = { logProbs, masked: [...masked, ...left] };
+    const expected = await reference(example, request, example.beamWidth);
+    const list = items.map((item, at) => ({ item, score: scores[at] }));
+    expect(list.sort(bestFirst)).toEqual(expected.sort(bestFirst));
+    const all = await reference(example, request, Infinity);
+    expect(all.filter(({ item, score }) => score > bound && !items.includes(item))).toEqual([]);
+  });
+  await fc.assert(agrees, { seed: 11, numRuns: 300 });
+  expect([...narrowings].sort()).toEqual([1, 2]);
 });
 
 test("exhaustive scoring gives every item the score of an unbounded search", async () => {
