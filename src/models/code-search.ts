@@ -31,6 +31,8 @@ export interface CodeScorer<State> {
 
 // A run's memory grows with its beams times a request's masked items.
 const mostMasked = 4096;
+// Up to this size, sorting a set again costs less than scoring the prefixes of its added items.
+export const mostSortedAtOnce = 4096;
 // The least items for each beam with which it pays to try a search, and to try a wider one.
 const [itemsToPrune, itemsToWiden] = [32, 8];
 
@@ -40,6 +42,8 @@ interface Searched extends Ranking {
 }
 
 export class CodeSearch<State> {
+  private readonly sortedViews = new WeakMap<TrieView, TrieView>();
+
   constructor(
     private readonly table: CodeTable,
     private readonly tries: LiveTries,
@@ -113,7 +117,7 @@ export class CodeSearch<State> {
     plan: Plan,
     queries: RankQuery[],
   ): Promise<Searched[]> {
-    const view = this.tries.view(eligible);
+    const view = this.viewFor(eligible);
     const searched = new Map<RankQuery, Searched>();
     const together = queries.filter(({ masked }) => masked.length <= mostMasked);
     const batchSize = Math.ceil(this.scorer.beamsPerRun / plan.beamWidth);
@@ -169,12 +173,7 @@ export class CodeSearch<State> {
   ): Promise<Searched[]> {
     const { table, scorer } = this;
     const { trie } = view;
-    if (trie.items.length === 0) {
-      const added = Int32Array.from(view.added);
-      return added.length > 0
-        ? this.search(eligible, this.viewOf(added), plan, queries)
-        : queries.map(() => ({ entries: [], isExact: true }));
-    }
+    if (trie.items.length === 0) return queries.map(() => ({ entries: [], isExact: true }));
     const added = new Set(view.added);
     const deadEdges = queries.map(({ masked }) => {
       const own = masked.filter((item) => !added.has(item)).map((item) => this.tries.codesOf(item));
@@ -224,6 +223,14 @@ export class CodeSearch<State> {
     const allowed = without(items, query.masked);
     const view = this.viewOf(allowed);
     return (await this.search(new Bitmap(allowed), view, plan, [{ ...query, masked: [] }]))[0];
+  }
+
+  private viewFor(eligible: EligibleItems): TrieView {
+    const view = this.tries.view(eligible);
+    if (view.added.length === 0 || view.trie.items.length > mostSortedAtOnce) return view;
+    const sorted = this.sortedViews.get(view) ?? this.viewOf(numbersIn(eligible.items));
+    this.sortedViews.set(view, sorted);
+    return sorted;
   }
 
   private viewOf(items: Int32Array): TrieView {
