@@ -24,10 +24,16 @@ test.each(["generative", "gpt4rec"])("%s gives the same pages on a new replica",
 
   const running = await startServer(db);
   const twins = items.slice(0, 60).map((item) => ({ ...item, id: `twin-${item.id}` }));
+  // While they exist, they make half of the titles' first words common.
+  const passing = items.flatMap(({ title }, at) =>
+    title < "M"
+      ? [0, 1, 2].map((copy) => ({ id: `passing-${at}-${copy}`, title: title.split(" ")[0] }))
+      : [],
+  );
   const idsOf = (some) => some.map(({ id }) => id);
   for (const write of [
-    () => running.upsertItems(twins),
-    () => running.deleteItems(idsOf([...twins.slice(10), ...items.slice(100, 120)])),
+    () => running.upsertItems([...twins, ...passing]),
+    () => running.deleteItems(idsOf([...passing, ...twins.slice(10), ...items.slice(100, 120)])),
     () => running.upsertItems([{ id: twins[0].id, parentId: items[0].id }]),
     () => running.upsertItems([twins[20], items[100], { id: items[1].id, title: items[2].title }]),
   ]) {

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { contentOf } from "../../src/catalog/attributes.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
+import { mostSortedAtOnce } from "../../src/models/code-search.js";
 import { readExport } from "../../src/models/imported/read-export.js";
 import { modelKind } from "../../src/models/kinds.js";
 import { historiesOf } from "../support/histories.js";
@@ -43,15 +44,15 @@ const step = fc.record({
   /** Each item takes the words of another, which adds, edits or restores it. */
   upserts: fc.array(fc.tuple(fc.nat(itemCount - 1), fc.nat(itemCount - 1)), { maxLength: 12 }),
   deletes: someItems(8),
-  filter: fc.constantFrom(1, 2),
-  outOfStock: someItems(25),
+  filter: fc.constantFrom(1, 2, 7, 7),
+  outOfStock: someItems(100),
   queries: fc.array(fc.record({ history: someItems(5), masked: someItems(30) }), {
     minLength: 1,
     maxLength: 4,
   }),
   options: fc.record({
-    count: fc.integer({ min: 1, max: 12 }),
-    beamWidth: fc.integer({ min: 1, max: 12 }),
+    count: fc.integer({ min: 1, max: 8 }),
+    beamWidth: fc.integer({ min: 1, max: 6 }),
     strategy: fc.constantFrom("BEAM", "BEAM", "BEAM", "AUTO", "EXHAUSTIVE"),
     rescore: fc.boolean(),
     levelWeights: fc.constantFrom(undefined, undefined, [1, 0.5, 0], [0, 0, 0]),
@@ -73,6 +74,8 @@ async function write(ranker, catalog, { upserts, deletes, filter, outOfStock, ..
   const items = new Bitmap(
     [...catalog.listed].filter((item) => item % filter === 0 && !outOfStock.includes(item)),
   );
+  // Items with no words make a set so large that its changes stay beside its trie.
+  if (filter !== 2) items.addRange(itemCount, itemCount + mostSortedAtOnce);
   const queries = request.queries.map(({ history, masked }) => ({
     history: history.filter((item) => catalog.listed.has(item)),
     masked: masked.filter((item) => items.has(item)),
@@ -143,4 +146,27 @@ test("new items that were deleted do not make a rare word common", async () => {
   expect(ranking.entries[0].item).toBe(800);
   expect(await restarted.rank(...request)).toEqual([ranking]);
   for (const one of [ranker, restarted]) await one.release();
+});
+
+test("added items that push beams out give the page of a new trie", async () => {
+  const file = await fileOf("generative", { ...small, codebookSize: 16 });
+  const ranker = await load("generative", file);
+  const queries = lists.map((history) => ({ history, masked: [] }));
+  async function pagesOf(key, own, count) {
+    const items = new Bitmap(own);
+    items.addRange(itemCount, itemCount + mostSortedAtOnce);
+    const options = { count, beamWidth: count, strategy: "BEAM", rescore: false };
+    return (await ranker.rank({ key, items, catalogVersion: 1 }, options, queries)).map(asSent);
+  }
+  // Each added item is alone under its first code, so it cannot fill the places that it frees.
+  const firstCodes = range(trainedCount).map((item) => file.model.codes[3 * item]);
+  const before = range(trainedCount).filter((item) => firstCodes[item] % 2 === 0);
+  const after = [...before, ...firstCodes.map((code) => firstCodes.lastIndexOf(code))];
+  for (const count of [2, 4, 6]) {
+    await pagesOf(`growing ${count}`, before, count);
+    expect(await pagesOf(`growing ${count}`, after, count)).toEqual(
+      await pagesOf("new", after, count),
+    );
+  }
+  await ranker.release();
 });
