@@ -16,7 +16,7 @@ export function visibilityOf(
   const { items, offers } = constraints.selection(
     constraints.bind({ frames: [filter], user: user ?? undefined, isEnforced: false }),
   );
-  const excluded = new Set(constraints.items.listedAs(exclude));
+  const excluded = new Set(constraints.items.excludedBy(exclude));
   return (item) =>
     (items.has(item) || offers.has(item)) && !excluded.has(constraints.items.rootOf(item));
 }

@@ -84,12 +84,16 @@ export function unblockItems(db: Database, ids: readonly string[]): Promise<Bloc
   });
 }
 
-/** Logs these items with their variants, and gives the IDs of both. */
+/**
+ * Logs these items with their variants, and gives the IDs of those that exist now. A deleted one is
+ * logged too, since its block may hold for the product that it left.
+ */
 async function logItems({ tx, log }: CatalogWrite, ids: string[]): Promise<Set<string>> {
-  const items = await tx.$queryRaw<{ number: number; id: string }[]>`
-    WITH named AS (SELECT number, id FROM "Item" WHERE id = ANY(${ids}::text[]) AND NOT deleted)
+  const items = await tx.$queryRaw<{ number: number; id: string; deleted: boolean }[]>`
+    WITH named AS (SELECT number, id, deleted FROM "Item" WHERE id = ANY(${ids}::text[]))
     SELECT * FROM named
-    UNION SELECT number, id FROM "Item" WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
+    UNION SELECT number, id, deleted FROM "Item"
+    WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
   if (items.length > 0) log({ itemNumbers: items.map(({ number }) => number) });
-  return new Set(items.map(({ id }) => id));
+  return new Set(items.filter(({ deleted }) => !deleted).map(({ id }) => id));
 }

@@ -13,6 +13,8 @@ export interface LiveItem {
   title: string | null;
   description: string | null;
   parentNumber: number | null;
+  /** The variants that it lost most recently, in one write. */
+  lastVariants: number[];
   attributes: Attributes;
   deleted: boolean;
   blocked: boolean;

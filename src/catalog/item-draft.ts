@@ -64,6 +64,16 @@ export class ItemDraft {
     });
   }
 
+  /** By the number of a product, the variants that the rows took from it. */
+  lostVariants(): Map<number, number[]> {
+    const lost = new Map<number, number[]>();
+    for (const { id, number, parentNumber: product } of this.stored.values()) {
+      if (product === null || this.items.get(id)?.parentNumber === product) continue;
+      if (!lost.get(product)?.push(number)) lost.set(product, [number]);
+    }
+    return lost;
+  }
+
   private live(id: string): Item | undefined {
     const item = this.items.get(id);
     return item?.deleted ? undefined : item;
@@ -113,12 +123,15 @@ export class ItemDraft {
   }
 
   private blank(id: string): Item {
+    const deleted = this.items.get(id);
     return {
-      number: this.items.get(id)?.number ?? this.itemCount,
+      number: deleted?.number ?? this.itemCount,
       id,
       title: null,
       description: null,
       parentNumber: null,
+      // An item that is deleted and added again is still the product that they left.
+      lastVariants: deleted?.lastVariants ?? [],
       attributes: {},
       vectorHash: null,
       deleted: false,

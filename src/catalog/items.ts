@@ -101,22 +101,32 @@ async function settle(db: Database, group: WaitingUpsert[]): Promise<void> {
   }
 }
 
-/** An item's variants go with it. */
+/** An item's variants go with it. A product remembers the variants that it loses. */
 export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemWriteResult> {
   return writeCatalog(db, async ({ tx, log }) => {
-    const deleted = await tx.$queryRaw<{ number: number; id: string }[]>`
+    const deleted = await tx.$queryRaw<Pick<Item, "number" | "id" | "parentNumber">[]>`
       WITH named AS (
-        SELECT number FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted)
-      UPDATE "Item" SET deleted = true, title = NULL, description = NULL, attributes = '{}',
-        "parentNumber" = NULL, "vectorHash" = NULL, "updatedAt" = now()
-      WHERE number = ANY(ARRAY(
-        SELECT number FROM named
-        UNION SELECT number FROM "Item" WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))))
-      RETURNING number, id`;
+        SELECT number, id, "parentNumber" FROM "Item"
+        WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted)
+      SELECT * FROM named
+      UNION SELECT number, id, "parentNumber" FROM "Item"
+      WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
     const itemNumbers = deleted.map(({ number }) => number);
+    const products = [...new Set(deleted.flatMap(({ parentNumber }) => parentNumber ?? []))];
+    if (products.length > 0) {
+      await tx.$executeRaw`
+        UPDATE "Item" product SET "lastVariants" = lost.variants FROM (
+          SELECT "parentNumber", array_agg(number ORDER BY number) AS variants FROM "Item"
+          WHERE number = ANY(${itemNumbers}::int[]) GROUP BY "parentNumber") lost
+        WHERE product.number = ANY(${products}::int[]) AND product.number = lost."parentNumber"`;
+    }
     if (deleted.length > 0) {
-      await tx.$executeRaw`DELETE FROM "ItemVector" WHERE number = ANY(${itemNumbers}::int[])`;
-      log({ itemNumbers });
+      await tx.$executeRaw`
+        WITH vectors AS (DELETE FROM "ItemVector" WHERE number = ANY(${itemNumbers}::int[]))
+        UPDATE "Item" SET deleted = true, title = NULL, description = NULL, attributes = '{}',
+          "parentNumber" = NULL, "vectorHash" = NULL, "updatedAt" = now()
+        WHERE number = ANY(${itemNumbers}::int[])`;
+      log({ itemNumbers: [...itemNumbers, ...products] });
     }
     const found = new Set(deleted.map(({ id }) => id));
     const problems = ids.flatMap((id, index): Problem[] =>

@@ -4,6 +4,7 @@ import { type HeldType, typesHeld } from "./attributes.js";
 import { lockCatalog } from "./change-log.js";
 import { type LiveItem, liveItems } from "./changes.js";
 import type { Database, Transaction } from "./database.js";
+import { Prisma } from "./generated/client.js";
 import type { ItemInput, Problem } from "./inputs.js";
 import { ItemDraft } from "./item-draft.js";
 import type { Item, ItemWriteResult } from "./items.js";
@@ -82,6 +83,8 @@ class Group {
   private readonly items = new Map<string, Item>();
   private readonly changed = new Map<string, Item>();
   private readonly vectors = new Map<number, number[] | null>();
+  /** By product. It need not be among the items that were read. */
+  private readonly lastVariants = new Map<number, number[]>();
   private readonly log: { version: number; itemNumbers: number[] }[] = [];
   private readonly heldTypes: (HeldType & { addedIn: number })[] = [];
 
@@ -133,7 +136,10 @@ class Group {
         // Rounded first, since PostgreSQL refuses a number too small for 32 bits.
         if (vector !== undefined) this.vectors.set(item.number, vector?.map(Math.fround) ?? null);
       }
-      this.log.push({ version, itemNumbers: changed.map(({ number }) => number) });
+      const lost = draft.lostVariants();
+      for (const [product, variants] of lost) this.lastVariants.set(product, variants);
+      const itemNumbers = [...changed.map(({ number }) => number), ...lost.keys()];
+      this.log.push({ version, itemNumbers });
       for (const type of typesHeld(changed)) this.heldTypes.push({ ...type, addedIn: version });
     }
     const count = upsert.valid.length - refused.length;
@@ -146,6 +152,7 @@ class Group {
     const items = [...this.changed.values()].map((item) => ({
       ...item,
       contentVersion: String(item.contentVersion),
+      lastVariants: this.lastVariants.get(item.number) ?? item.lastVariants,
     }));
     const vectors = Array.from(this.vectors, ([number, vector]) => ({ number, vector }));
     // Each part waits on `counter`, which takes the lock and then tests the version.
@@ -162,6 +169,7 @@ class Group {
         INSERT INTO "HeldType"
         SELECT * FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(this.heldTypes)}::json)
         WHERE EXISTS (SELECT FROM counter) ON CONFLICT DO NOTHING),
+      ${this.noteLostVariants()}
       given AS (
         SELECT * FROM json_populate_recordset(NULL::"ItemVector", ${JSON.stringify(vectors)}::json)
         WHERE EXISTS (SELECT FROM counter)),
@@ -176,9 +184,22 @@ class Group {
       ON CONFLICT (number) DO UPDATE SET
         title = excluded.title, description = excluded.description, attributes = excluded.attributes,
         "parentNumber" = excluded."parentNumber", deleted = false, "vectorHash" = excluded."vectorHash",
-        "contentVersion" = excluded."contentVersion",
+        "contentVersion" = excluded."contentVersion", "lastVariants" = excluded."lastVariants",
         "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt"`;
     return written > 0;
+  }
+
+  /** A statement can write a row only once, so this part leaves out the products that it upserts. */
+  private noteLostVariants(): Prisma.Sql {
+    if (this.lastVariants.size === 0) return Prisma.empty;
+    const upserted = new Set(Array.from(this.changed.values(), ({ number }) => number));
+    const products = [...this.lastVariants]
+      .filter(([number]) => !upserted.has(number))
+      .map(([number, lastVariants]) => ({ number, lastVariants }));
+    return Prisma.sql`products AS (
+      UPDATE "Item" SET "lastVariants" = product."lastVariants"
+      FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(products)}::json) product
+      WHERE "Item".number = product.number AND EXISTS (SELECT FROM counter)),`;
   }
 
   /** An ID with no item can be blocked without a new version, so a new item has to be read back. */
@@ -191,7 +212,7 @@ class Group {
         { ...before, title, description, attributes, contentVersion: Number(contentVersion) },
       ];
     });
-    if (items.length < this.changed.size) return undefined;
+    if (items.length < this.changed.size || this.lastVariants.size > 0) return undefined;
     return { since: this.stored.version, version: this.version, items, heldTypes: this.heldTypes };
   }
 }

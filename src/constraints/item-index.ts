@@ -5,6 +5,7 @@ import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
 import { IdColumn } from "./id-column.js";
 import { ItemIds } from "./item-ids.js";
+import { LastVariants } from "./last-variants.js";
 import { Variants } from "./variants.js";
 
 // A reader that is further behind than this starts again, which is then no slower.
@@ -23,6 +24,7 @@ export class ItemIndex {
   readonly idColumn = new IdColumn(this.ids.texts);
   private readonly deleted = new Bitmap();
   private readonly variants = new Variants();
+  private readonly lastVariants = new LastVariants();
   private journal: number[] = [];
   private journalStart = 0;
 
@@ -43,12 +45,28 @@ export class ItemIndex {
     return items.map((item) => this.rootOf(item));
   }
 
+  /** The listed items that an `exclude` with these IDs leaves out. */
+  excludedBy(ids: readonly string[]): number[] {
+    const left = ids.flatMap((id) => this.productsLeftBy(this.ids.find(id)));
+    return [...this.listedAs(ids), ...left.map((item) => this.rootOf(item))];
+  }
+
   rootOf(item: number): number {
     return this.parents[item] < 0 ? item : this.parents[item];
   }
 
   variantsOf(item: number): number[] {
     return this.variants.of(item);
+  }
+
+  /** The variants that a product had last, if it has none now. They may be deleted or elsewhere. */
+  lastVariantsOf(item: number): readonly number[] {
+    return this.variants.has(item) ? [] : this.lastVariants.of(item);
+  }
+
+  /** The products with no variants now whose last ones all have one of these IDs. */
+  emptiedOf(ids: Iterable<string>): Bitmap {
+    return this.emptiedOfItems(new Set(Array.from(ids, (id) => this.ids.find(id))));
   }
 
   /** These items and their variants. */
@@ -82,13 +100,28 @@ export class ItemIndex {
     return offers.has(item) || this.variantsOf(item).some((variant) => offers.has(variant));
   }
 
-  /** A blocked item takes its variants with it. Not to be changed. */
+  /**
+   * A blocked item takes its variants with it, and a product does not come back on offer by losing
+   * its blocked variants. Not to be changed.
+   */
   get blocked(): Bitmap {
-    this.blockedFamilies ??= this.withVariants(numbersIn(this.blocks));
+    if (!this.blockedFamilies) {
+      const named = new Set(numbersIn(this.blocks));
+      this.blockedFamilies = this.withVariants(named).union(this.emptiedOfItems(named));
+    }
     return this.blockedFamilies;
   }
 
-  put({ number, id, parentNumber, deleted, blocked }: LiveItem): void {
+  /** The former variants whose blocks hold for this product. Empty if it has a block of its own. */
+  blockedThrough(item: number): readonly number[] {
+    const variants = this.lastVariantsOf(item);
+    const isBlocked = (one: number): boolean => this.blocks.has(one);
+    return !isBlocked(item) && !isBlocked(this.rootOf(item)) && variants.every(isBlocked)
+      ? variants
+      : [];
+  }
+
+  put({ number, id, parentNumber, lastVariants, deleted, blocked }: LiveItem): void {
     this.parents = grown(this.parents, Math.max(number, parentNumber ?? 0) + 1, -1);
     const before = this.parents[number];
     const after = parentNumber ?? -1;
@@ -96,7 +129,9 @@ export class ItemIndex {
     this.parents[number] = after;
     assign(this.deleted, number, deleted);
     assign(this.listed, number, !deleted && after < 0);
-    if (before !== after || blocked !== this.blocks.has(number)) this.blockedFamilies = undefined;
+    const hasLost = this.lastVariants.put(number, deleted ? [] : (lastVariants ?? []));
+    if (hasLost || before !== after || blocked !== this.blocks.has(number))
+      this.blockedFamilies = undefined;
     assign(this.blocks, number, blocked);
 
     if (before !== after && before >= 0) this.variants.remove(before, number);
@@ -106,8 +141,14 @@ export class ItemIndex {
     if (after >= 0 && after !== before) this.review(after);
   }
 
+  /** Of a deleted item too, which may still decide for the product that it left. */
+  touchId(id: string): void {
+    const item = this.ids.find(id);
+    if (item >= 0) this.touch(item);
+  }
+
   touch(item: number): void {
-    if (this.journal.push(item) < 2 * journalLength) return;
+    if (this.journal.push(item, ...this.productsLeftBy(item)) < 2 * journalLength) return;
     this.journal = this.journal.slice(journalLength);
     this.journalStart += journalLength;
   }
@@ -128,6 +169,18 @@ export class ItemIndex {
   touchedSince(position: number): number[] | undefined {
     const roots = this.rootsTouchedSince(position);
     return roots && [...roots].flatMap((root) => [root, ...this.variantsOf(root)]);
+  }
+
+  /** Those that have no variants now, and had this one among their last. */
+  private productsLeftBy(variant: number): number[] {
+    return this.lastVariants.productsLeftBy(variant).filter((item) => !this.variants.has(item));
+  }
+
+  private emptiedOfItems(variants: ReadonlySet<number>): Bitmap {
+    const products = new Set([...variants].flatMap((variant) => this.productsLeftBy(variant)));
+    const isEmptied = (product: number): boolean =>
+      this.lastVariants.of(product).every((variant) => variants.has(variant));
+    return new Bitmap([...products].filter(isEmptied));
   }
 
   private review(item: number): void {

@@ -43,8 +43,7 @@ export class LiveSets {
     }
     for (const { itemId, included, removed } of entries) {
       set[included ? "included" : "excluded"][removed ? "delete" : "add"](itemId);
-      const item = this.items.numberOf(itemId);
-      if (set === before && item !== undefined) this.items.touch(item);
+      if (set === before) this.items.touchId(itemId);
     }
     this.byId.set(id, set);
     this.enforcedIds[enforced ? "add" : "delete"](id);
@@ -85,6 +84,20 @@ export class LiveSets {
       return new Bitmap(numbersIn(within).filter(isCovered));
     }
     return items.named(ids).intersection(within);
+  }
+
+  /** Those of `within` that an exclude list keeps out. It goes on holding for a product that loses the variants in it. */
+  forcedOut(ids: Set<string>, within: Bitmap): Bitmap {
+    const { items } = this;
+    const isEmptied = (item: number): boolean => {
+      const variants = items.lastVariantsOf(item);
+      return variants.length > 0 && variants.every((variant) => ids.has(items.idOf(variant)));
+    };
+    const emptied =
+      within.size() < ids.size
+        ? new Bitmap(numbersIn(within).filter(isEmptied))
+        : items.emptiedOf(ids).intersection(within);
+    return this.covered(ids, within).union(emptied);
   }
 
   /** The set's own ID, then those of all the sets that lead to it, the nearest first. */
@@ -134,7 +147,7 @@ export class LiveSets {
       const passed = evaluator.select(rule.condition, within);
       offers = included.size > 0 ? passed.new_union(offers) : passed;
     }
-    if (excluded.size > 0) offers = offers.new_difference(this.covered(excluded, within));
+    if (excluded.size > 0) offers = offers.new_difference(this.forcedOut(excluded, within));
     return { offers, validUntilMs: evaluation.validUntilMs };
   }
 }

@@ -80,7 +80,7 @@ class RejectionSearch {
   finish(): Rejection[] {
     const { sets } = this.constraints;
     for (const [{ id: setId, rule, included, excluded }, rejected] of this.queue) {
-      this.note({ kind: "EXCLUDED_FROM_SET", setId }, sets.covered(excluded, rejected));
+      this.note({ kind: "EXCLUDED_FROM_SET", setId }, sets.forcedOut(excluded, rejected));
       const rest = rejected.new_difference(sets.covered(included, rejected));
       if (rule) this.rule(rule, sets.valuesOf(rule), rest, setId);
       else this.note({ kind: "NOT_IN_SET", setId }, rest);

@@ -1,6 +1,7 @@
 // Answers "why is this item not shown?" for one item and one feed.
 
 import type { UserHistory } from "../catalog/events/histories.js";
+import type { Constraints } from "../constraints/constraints.js";
 import { findRejections, type Rejection } from "../constraints/rejections.js";
 import type { Limits } from "../limits.js";
 import { feedState } from "./feed-state.js";
@@ -34,17 +35,21 @@ export function explainItem(
   const item = items.numberOf(itemId);
   if (item === undefined) return [plain("UNKNOWN_ITEM", `There is no item "${itemId}".`)];
 
-  const reasons = findRejections(constraints, filter, item).map(({ offers, ...rejection }) => ({
-    ...rejection,
-    message: describe(
-      rejection,
-      sets.enforcedIds,
-      feed.placement ? "placement's or the request's" : "request's",
-    ),
-    variantIds: offers
-      .filter((offer) => items.parents[offer] >= 0)
-      .map((offer) => items.idOf(offer)),
-  }));
+  const whose = feed.placement ? "placement's or the request's" : "request's";
+  const reasons = findRejections(constraints, filter, item).map(
+    ({ offers, ...rejection }): Reason => {
+      const former = formerVariantsBehind(constraints, rejection, item);
+      const variants = former.length > 0 ? former : offers.filter((one) => items.parents[one] >= 0);
+      return {
+        ...rejection,
+        message:
+          rejection.kind === "BLOCKED" && former.length > 0
+            ? "Its last variants are blocked, and it has had none since. Unblock them, or give it a new variant."
+            : describe(rejection, sets.enforcedIds, whose),
+        variantIds: variants.map((variant) => items.idOf(variant)),
+      };
+    },
+  );
   const listed = items.rootOf(item);
   return [
     ...reasons,
@@ -61,6 +66,19 @@ export function explainItem(
         ]
       : []),
   ];
+}
+
+/** The variants that a product no longer has, if they are what a block or an exclude list names. */
+function formerVariantsBehind(
+  { items, sets }: Constraints,
+  { kind, setId = "" }: Omit<Rejection, "offers">,
+  item: number,
+): readonly number[] {
+  if (kind === "BLOCKED") return items.blockedThrough(item);
+  const variants = kind === "EXCLUDED_FROM_SET" ? items.lastVariantsOf(item) : [];
+  const isExcluded = (one: number): boolean =>
+    sets.byId.get(setId)?.excluded.has(items.idOf(one)) ?? false;
+  return variants.every(isExcluded) ? variants : [];
 }
 
 function describe(

@@ -33,11 +33,12 @@ export const blockResolvers: Resolvers = {
     },
   },
   Item: {
-    async block({ id, parentNumber }, _, { loaders, recommender }) {
-      const own = await loaders.block.load(id);
-      const parent =
-        own || parentNumber === null ? undefined : await recommender.items.load(parentNumber);
-      return parent ? loaders.block.load(parent.id) : own;
+    async block({ id, number, parentNumber }, _, { loaders, recommender: { live } }) {
+      const [own] = await Promise.all([loaders.block.load(id), live.read()]);
+      if (own) return own;
+      const { items } = live.constraints;
+      const holder = items.blockedThrough(number).at(0) ?? parentNumber;
+      return holder === null ? null : loaders.block.load(items.idOf(holder));
     },
   },
   Block: { item: ({ itemId }, _, { loaders }) => loaders.item.load(itemId) },

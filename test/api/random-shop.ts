@@ -45,6 +45,7 @@ export class RandomShop {
       [10, () => this.editItems(4)],
       [1, () => this.editItems(150)],
       [4, () => this.deleteItems()],
+      [3, () => this.emptyProduct()],
       [3, () => this.defineSet()],
       [3, () => this.editSet()],
       [1, () => this.revertSet()],
@@ -119,8 +120,19 @@ export class RandomShop {
 
   async deleteItems() {
     const ids = this.someIds(3);
-    for (const id of ids) this.oracle.delete(id);
+    this.oracle.delete(...ids);
     await (this.dice.chance(0.5) ? this.api.deleteItems(ids) : deleteItems(this.db, ids));
+  }
+
+  /** Deletes a product's variants. They come up again, to be blocked, excluded or added elsewhere. */
+  async emptyProduct() {
+    const { dice, oracle } = this;
+    const ids = oracle.variantsOf(dice.pick(itemIds.slice(0, 12))).map(({ id }) => id);
+    if (ids.length === 0) return;
+    oracle.delete(...ids);
+    await this.api.deleteItems(ids);
+    this.hotIds = ids;
+    await (dice.chance(0.5) ? this.toggleBlock() : this.editSet());
   }
 
   /** Takes a definition if the server must, and checks that the server did. */

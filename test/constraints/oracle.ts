@@ -149,6 +149,8 @@ export class Oracle {
   users = new Map();
   /** From each blocked ID to the one that blockItems was given: itself or its parent. */
   blocked = new Map();
+  /** From a product's ID to those of the variants that it lost most recently. */
+  lastVariants = new Map();
   nowMs = startMs;
 
   /** False if the row must be refused. */
@@ -158,14 +160,27 @@ export class Oracle {
       parent && !parent.parentId && parent.id !== id && this.variantsOf(id).length === 0;
     if (fields.parentId && !mayBeVariant) return false;
     const before = this.items.get(id);
+    if (before?.parentId && fields.parentId !== undefined && fields.parentId !== before.parentId)
+      this.lastVariants.set(before.parentId, [id]);
     const merged = stock === null ? {} : withoutNulls({ ...before?.stock, ...stock });
     this.items.set(id, withoutNulls({ ...before, id, ...fields, ...attributes, stock: merged }));
     return true;
   }
 
-  delete(id) {
-    for (const variant of this.variantsOf(id)) this.items.delete(variant.id);
-    this.items.delete(id);
+  delete(...ids) {
+    const gone = [...this.items.values()].filter(
+      ({ id, parentId }) => ids.includes(id) || ids.includes(parentId),
+    );
+    for (const { id, parentId } of gone) {
+      const lost = gone.filter((other) => other.parentId === parentId).map((other) => other.id);
+      if (parentId) this.lastVariants.set(parentId, lost);
+      this.items.delete(id);
+    }
+  }
+
+  /** Whether the offer is a product whose last variants all pass `isNamed`. */
+  isEmptiedOf(offer, isNamed) {
+    return this.lastVariants.get(offer.id)?.every(isNamed) ?? false;
   }
 
   variantsOf(id) {
@@ -184,6 +199,7 @@ export class Oracle {
   inSet = (id, offer) => {
     const { rule, include, exclude } = this.sets.get(id);
     const covers = (ids) => ids.includes(offer.id) || ids.includes(offer.parentId);
+    if (this.isEmptiedOf(offer, (variant) => exclude.includes(variant))) return false;
     return !covers(exclude) && (covers(include) || Boolean(rule?.holds(offer, this)));
   };
 
@@ -195,11 +211,16 @@ export class Oracle {
     const enforced = [...this.sets.keys()].filter((id) => isEnforced && this.sets.get(id).enforced);
     const anchor = this.inherited(this.items.get(anchorId));
     const scope = { nowMs: this.nowMs, inSet: this.inSet, variables, user, anchor };
+    const isBlocked = (id) => this.blocked.has(id);
     const passes = (offer) =>
-      !(isEnforced && (this.blocked.has(offer.id) || this.blocked.has(offer.parentId))) &&
+      !(isEnforced && (isBlocked(offer.id) || isBlocked(offer.parentId))) &&
+      !(isEnforced && this.isEmptiedOf(offer, isBlocked)) &&
       [...enforced, ...constraintSets].every((id) => this.inSet(id, offer)) &&
       (!rule || rule.holds(offer, scope));
-    const excluded = exclude.map((id) => this.listedAs(id));
+    const left = [...this.lastVariants]
+      .filter(([, variants]) => variants.some((id) => exclude.includes(id)))
+      .flatMap(([id]) => (this.variantsOf(id).length === 0 ? id : []));
+    const excluded = [...exclude, ...left].map((id) => this.listedAs(id));
     return [...this.items.values()]
       .filter((item) => !item.parentId && !excluded.includes(item.id))
       .filter((item) => {

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Item" ADD COLUMN     "lastVariants" INTEGER[] DEFAULT ARRAY[]::INTEGER[];
