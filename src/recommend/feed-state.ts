@@ -70,7 +70,7 @@ export function feedState(
       ? []
       : items.listedAs([...(similarTo == null ? seenIds : []), ...recent]),
     disliked: items.listedAs(dislikedIds),
-    excluded: items.listedAs(excludedIds),
+    excluded: items.excludedBy(excludedIds),
   };
 }
 

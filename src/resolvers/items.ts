@@ -22,7 +22,7 @@ async function matchingItems(
   await live.read();
   const { constraints } = live;
   const { items } = constraints.eligible(constraints.bind(filter));
-  const excluded = constraints.items.listedAs(where?.exclude ?? []);
+  const excluded = constraints.items.excludedBy(where?.exclude ?? []);
   return excluded.length > 0 ? items.new_difference(new Bitmap(excluded)) : items;
 }
 
