@@ -1,7 +1,7 @@
 // Fills a page place by place: a pin if one stands there, else a quota that is due, else the best item.
 
 import type { Layout } from "../catalog/placement-definition.js";
-import { numbersIn } from "../engine/bitmap.js";
+import { type Bitmap, numbersIn } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import type { OpenFeed, PageEntry } from "../recommend/open-feed.js";
 import { Caps } from "./caps.js";
@@ -20,7 +20,8 @@ interface Filled {
 
 export async function arrange(feed: OpenFeed, layout: Parts): Promise<PageEntry[]> {
   const fixed = pinsOf(feed, layout);
-  const { entries, isOverdrawn } = await fill(feed, layout, new Map(fixed));
+  const { offers } = feed.constraints.selection(feed.filter);
+  const { entries, isOverdrawn } = await fill(feed, offers, layout, new Map(fixed));
   if (!isOverdrawn) return entries;
   // The quotas' members keep their places, and the other items are chosen again around them.
   const sets = layout.quotas.map(({ constraintSet }) => inside(feed, constraintSet).items);
@@ -28,7 +29,7 @@ export async function arrange(feed: OpenFeed, layout: Parts): Promise<PageEntry[
     if (entry.source !== "PINNED" && sets.some((set) => set.has(entry.item)))
       fixed.set(feed.shown.length + at, entry);
   }
-  return (await fill(feed, { ...layout, quotas: [] }, fixed)).entries;
+  return (await fill(feed, offers, { ...layout, quotas: [] }, fixed)).entries;
 }
 
 function inside({ constraints, filter }: OpenFeed, setId: string): EligibleItems {
@@ -50,7 +51,7 @@ function pinsOf({ constraints, eligible, masked, shown }: OpenFeed, { pins }: Pa
   return places;
 }
 
-async function fill(feed: OpenFeed, layout: Parts, fixed: Places): Promise<Filled> {
+async function fill(feed: OpenFeed, offers: Bitmap, layout: Parts, fixed: Places): Promise<Filled> {
   const { constraints, eligible, masked, shown, size } = feed;
   const end = shown.length + size;
   const boosts = layout.boosts.map(({ constraintSet, factor }) => ({
@@ -58,10 +59,10 @@ async function fill(feed: OpenFeed, layout: Parts, fixed: Places): Promise<Fille
     factor,
   }));
   const held = new Set(Array.from(fixed.values(), ({ item }) => item));
-  const draft = { feed, held, caps: new Caps(constraints, layout.caps), boosts };
+  const draft = { feed, held, caps: new Caps(constraints, offers, layout.caps), boosts };
   const { caps } = draft;
   /** Counts only what ordinary items must give way to: pins, and the quotas' members. */
-  const firmCaps = new Caps(constraints, layout.caps);
+  const firmCaps = new Caps(constraints, offers, layout.caps);
   for (const [place, { item }] of fixed) {
     if (place < end) for (const counts of [caps, firmCaps]) counts.count(item);
   }

@@ -2,8 +2,10 @@
 
 import type { Scalar } from "../catalog/inputs.js";
 import type { Cap } from "../catalog/placement-definition.js";
-import { atomsOf, scalarOf } from "../constraints/cells.js";
+import { fields } from "../constraints/attribute-table.js";
+import { atomsOf, keyed, scalarOf } from "../constraints/cells.js";
 import type { Constraints } from "../constraints/constraints.js";
+import type { Bitmap } from "../engine/bitmap.js";
 
 interface CountedCap extends Cap {
   counts: Map<Scalar, number>;
@@ -14,20 +16,34 @@ function fits({ most, counts, valuesOf }: CountedCap, item: number): boolean {
   return valuesOf(item).every((value) => (counts.get(value) ?? 0) < most);
 }
 
+/** Each of a list's values counts. One under a key is only the same as another under that key. */
+function valuesOfOffer({ attributes, items }: Constraints, name: string, offer: number): Scalar[] {
+  const parent = items.parents[offer];
+  const cell = attributes.column(name)?.get(offer, parent);
+  if (cell !== keyed) return atomsOf(cell).map(scalarOf);
+  return [...(attributes.byName.get(name)?.keyColumns ?? [])].flatMap(([key, column]) =>
+    atomsOf(column.get(offer, parent)).map((atom) => JSON.stringify([key, scalarOf(atom)])),
+  );
+}
+
 export class Caps {
   /** How often caps were lifted. */
   lifts = 0;
   private caps: CountedCap[];
 
-  /** They go by a listed item's own values. Each of a list's counts, and an item with none is free. */
-  constructor({ attributes }: Constraints, caps: Cap[]) {
-    this.caps = caps.map((cap) => {
-      const column = attributes.column(cap.attribute);
-      return {
-        ...cap,
-        counts: new Map(),
-        valuesOf: (item) => atomsOf(column?.get(item, -1)).map(scalarOf),
-      };
+  /** A product has the values of those of its variants that are among `offers`. An item with no value is free. */
+  constructor(constraints: Constraints, offers: Bitmap, caps: Cap[]) {
+    this.caps = caps.map(({ attribute, most }) => {
+      // A list shows the product's title and other fields, whatever its variants are called.
+      const isField = fields.has(attribute);
+      const valuesOf = (item: number): Scalar[] =>
+        isField || offers.has(item)
+          ? valuesOfOffer(constraints, attribute, item)
+          : constraints.items
+              .variantsOf(item)
+              .filter((variant) => offers.has(variant))
+              .flatMap((variant) => valuesOfOffer(constraints, attribute, variant));
+      return { attribute, most, counts: new Map(), valuesOf };
     });
   }
 

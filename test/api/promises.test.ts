@@ -160,11 +160,10 @@ test.each([4, 5])(
           pinned.filter((id) => !pins.some(({ itemId }) => oracle.listedAs(itemId) === id)),
         ).toEqual([]);
         for (const { most } of caps) {
-          const brandOf = (id) => oracle.items.get(id).brand;
-          const countOf = (id) =>
-            brandOf(id) === undefined
-              ? 0
-              : page.ids.filter((other) => brandOf(other) === brandOf(id)).length;
+          const offers = oracle.offersFor(feed);
+          const brandsOf = (id) => offers.get(id).flatMap(({ brand }) => brand ?? []);
+          const shareOf = (brand) => page.ids.filter((id) => brandsOf(id).includes(brand)).length;
+          const countOf = (id) => Math.max(0, ...brandsOf(id).map(shareOf));
           const isRelaxed = page.ids.some((id) => countOf(id) > most && !pinned.includes(id));
           if (isRelaxed)
             expect(

@@ -204,7 +204,12 @@ export class Oracle {
   };
 
   /** The IDs of the listed items that pass. */
-  matching(
+  matching(...request) {
+    return [...this.offersByItem(...request).keys()];
+  }
+
+  /** For each listed item that passes, the offers that do. */
+  offersByItem(
     { constraintSets = [], rule, variables, exclude = [] },
     { isEnforced, user, anchorId } = {},
   ) {
@@ -221,15 +226,14 @@ export class Oracle {
       .filter(([, variants]) => variants.some((id) => exclude.includes(id)))
       .flatMap(([id]) => (this.variantsOf(id).length === 0 ? id : []));
     const excluded = [...exclude, ...left].map((id) => this.listedAs(id));
-    return [...this.items.values()]
+    const entries = [...this.items.values()]
       .filter((item) => !item.parentId && !excluded.includes(item.id))
-      .filter((item) => {
+      .map((item) => {
         const variants = this.variantsOf(item.id);
-        return (variants.length > 0 ? variants : [item]).some((offer) =>
-          passes(this.inherited(offer)),
-        );
-      })
-      .map(({ id }) => id);
+        const offers = (variants.length > 0 ? variants : [item]).map((one) => this.inherited(one));
+        return [item.id, offers.filter(passes)];
+      });
+    return new Map(entries.filter(([, offers]) => offers.length > 0));
   }
 
   historyOf({ userId, recentItemIds }) {
@@ -237,13 +241,16 @@ export class Oracle {
     return ids.flatMap((id) => this.listedAs(id) ?? []);
   }
 
-  eligible(feed) {
-    const seen = feed.options.includeSeen ? [] : this.historyOf(feed);
-    const request = {
+  offersFor(feed) {
+    return this.offersByItem(feed.where, {
       isEnforced: true,
       user: this.users.get(feed.userId),
       anchorId: feed.recentItemIds.at(-1),
-    };
-    return this.matching(feed.where, request).filter((id) => !seen.includes(id));
+    });
+  }
+
+  eligible(feed) {
+    const seen = feed.options.includeSeen ? [] : this.historyOf(feed);
+    return [...this.offersFor(feed).keys()].filter((id) => !seen.includes(id));
   }
 }
