@@ -63,6 +63,9 @@ export async function listen(
     bodyLimit: limits.bodyBytes,
     genReqId: requestIdOf,
     return503OnClosing: false,
+    // A set or a variable may be named __proto__. JSON.parse makes that a plain key, as it does over WebSocket.
+    onProtoPoisoning: "ignore",
+    onConstructorPoisoning: "ignore",
   });
   app.setErrorHandler(errorHandler(limits));
   app.addHook("onSend", (request, reply, _, done) => {
