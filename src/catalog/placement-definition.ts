@@ -16,10 +16,22 @@ const time = z
 const window = { from: time.optional(), until: time.optional() };
 const value = z.union([text, z.number(), z.boolean()]);
 
+/** An object whose keys are names that a shop chose. `z.record` would drop one named __proto__. */
+export function byName<Value extends z.ZodType>(
+  shape: Value,
+): z.ZodType<Record<string, z.output<Value>>> {
+  return z
+    .preprocess(
+      (given) => (isRecord(given) ? new Map(Object.entries(given)) : given),
+      z.map(text, shape, "Give an object, with an entry for each name"),
+    )
+    .transform((entries) => Object.fromEntries(entries));
+}
+
 const filter = z.strictObject({
   constraintSets: z.array(id).max(100).optional(),
   rule: text.optional(),
-  variables: z.record(text, z.union([value, z.array(value), z.null()])).optional(),
+  variables: byName(z.union([value, z.array(value), z.null()])).optional(),
   exclude: z.array(id).max(10_000).optional(),
 });
 
@@ -70,11 +82,14 @@ export type Cap = NonNullable<Layout["caps"]>[number];
 export type Window = Pick<Quota, "from" | "until">;
 
 /** To the API a null is the same as nothing. Among variables it is a value. */
-export function withoutNulls(given: unknown): unknown {
-  if (Array.isArray(given)) return given.map(withoutNulls);
+export function withoutNulls(given: unknown, field?: string): unknown {
+  if (Array.isArray(given)) return given.map((element) => withoutNulls(element));
   if (!isRecord(given) || given instanceof Date) return given;
   const kept = Object.entries(given).filter(([, inner]) => inner != null);
   return Object.fromEntries(
-    kept.map(([name, inner]) => [name, name === "variables" ? inner : withoutNulls(inner)]),
+    kept.map(([name, inner]) => [
+      name,
+      field === "where" && name === "variables" ? inner : withoutNulls(inner, name),
+    ]),
   );
 }

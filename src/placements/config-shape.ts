@@ -1,6 +1,7 @@
 // A shop's sets, placements, event types and private attributes as one document.
 
 import { z } from "zod";
+import { byName } from "../catalog/placement-definition.js";
 
 export const configFormat = 1;
 
@@ -11,32 +12,26 @@ export const configShape = z.strictObject({
     .int()
     .max(configFormat, "The file comes from a later Espalier. Upgrade this one")
     .default(configFormat),
-  constraintSets: z
-    .record(
-      z.string(),
-      z.strictObject({
-        description: z.string().optional(),
-        rule: z.union([z.string(), z.boolean().transform(String)]).optional(),
-        include: ids,
-        exclude: ids,
-        enforced: z.boolean().default(false),
-      }),
-    )
-    .default({}),
-  placements: z.record(z.string(), z.unknown()).default({}),
-  eventTypes: z
-    .record(
-      z.string(),
-      z
-        .strictObject({
-          weight: z.number(),
-          hides: z.boolean(),
-          lowestLiking: z.number(),
-          countsAs: z.enum(["CLICK", "CONVERSION", "NOTHING"]),
-        })
-        .partial(),
-    )
-    .default({}),
+  constraintSets: byName(
+    z.strictObject({
+      description: z.string().optional(),
+      rule: z.union([z.string(), z.boolean().transform(String)]).optional(),
+      include: ids,
+      exclude: ids,
+      enforced: z.boolean().default(false),
+    }),
+  ).default({}),
+  placements: byName(z.unknown()).default({}),
+  eventTypes: byName(
+    z
+      .strictObject({
+        weight: z.number(),
+        hides: z.boolean(),
+        lowestLiking: z.number(),
+        countsAs: z.enum(["CLICK", "CONVERSION", "NOTHING"]),
+      })
+      .partial(),
+  ).default({}),
   privateAttributes: z.array(z.string()).default([]),
 });
 export type Config = z.output<typeof configShape>;
