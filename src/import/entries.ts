@@ -1,6 +1,7 @@
 // Reads a file of items or users as entries: one for each ID, and one for each variant.
 
 import type { Database } from "../catalog/database.js";
+import { readSoleQuantities } from "../catalog/sole-quantities.js";
 import { storedTypes } from "../catalog/stored-shapes.js";
 import { checkId, checkItem } from "../catalog/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
@@ -16,7 +17,7 @@ import {
   type Source,
   type Stage,
 } from "./plan.js";
-import { type Entry, type Joined, joinRows } from "./same-id.js";
+import { type Entry, handDownQuantity, type Joined, joinRows, quantityNames } from "./same-id.js";
 import type { Row } from "./table.js";
 import { VariantIds } from "./variant-ids.js";
 
@@ -81,11 +82,11 @@ export async function surveyEntries(
         );
     }
   }
-  if (skuIndex >= 0 || choiceColumn)
-    await variantIds.readStored(
-      db,
-      choiceIndices.map((index) => snakeCase(table.columns[index])),
-    );
+  const mayHaveVariants = skuIndex >= 0 || choiceColumn !== undefined;
+  const choiceNames = choiceIndices.map((index) => snakeCase(table.columns[index]));
+  if (mayHaveVariants) await variantIds.readStored(db, choiceNames);
+  const productIds = mayHaveVariants ? [...lastLines.keys()] : [];
+  const quantities = await readSoleQuantities(db, productIds, quantityNames, choiceNames);
   const readAttributes = attributes.reader();
   const columns = [
     ...fields,
@@ -139,7 +140,9 @@ export async function surveyEntries(
           const id = endLines.get(row.line) ?? "";
           const complete = waiting.get(id);
           waiting.delete(id);
-          return complete ? joinRows(complete, variantIds, table.variantAttributes) : [];
+          if (!complete) return [];
+          const joined = joinRows(complete, variantIds, table.variantAttributes);
+          return handDownQuantity(joined, quantities.get(id));
         });
       }
     },

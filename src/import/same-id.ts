@@ -1,6 +1,7 @@
 // Makes one item or user, and any variants, of the rows that share an ID.
 
 import { isDeepStrictEqual } from "node:util";
+import type { SoleQuantity } from "../catalog/sole-quantities.js";
 import type { AttributePatch } from "./attribute-columns.js";
 import { labelOf, type Variant, type VariantIds } from "./variant-ids.js";
 
@@ -26,7 +27,12 @@ export interface Joined {
 const variantsOwn =
   /^(variant_.*|sku|barcode|ean|gtin|upc|option_?\d*(_value)?|size|colou?r|inventory_.*|compare_at_price|cost_per_item)$/;
 /** Equal only by chance. On the item, a feed would never correct it, and a new variant would take it. */
-const neverShared = /^(variant_)?inventory_(qty|quantity)$/;
+export const quantityNames = [
+  "variant_inventory_qty",
+  "variant_inventory_quantity",
+  "inventory_qty",
+  "inventory_quantity",
+];
 
 /** `variantAttributes` is the table's. */
 export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: RegExp): Joined {
@@ -52,7 +58,10 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
       !variantAttributes?.test(name) &&
       values.slice(1).every((v) => v === null);
     const showing = onFirstRowAlone ? [values[0] ?? value] : values;
-    if (!neverShared.test(name) && showing.every((shown) => isDeepStrictEqual(shown, value))) {
+    if (
+      !quantityNames.includes(name) &&
+      showing.every((shown) => isDeepStrictEqual(shown, value))
+    ) {
       for (const variant of variants) variant.attributes[name] = null;
     } else {
       attributes[name] =
@@ -79,6 +88,26 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
     ],
     disagreeingRows: joined.reduce((sum, { disagreeingRows }) => sum + disagreeingRows, 0),
   };
+}
+
+/**
+ * A product with one row holds its quantity itself. When it gets several variants from a file that
+ * leaves that column out, the quantity goes to the variant that it was of, or all would take it.
+ */
+export function handDownQuantity(joined: Joined, stored: SoleQuantity | undefined): Joined {
+  const [parent, ...variants] = joined.entries;
+  if (!stored || variants.length < 2) return joined;
+  const heir = variants.find(({ id, choices }) =>
+    stored.variantId === null
+      ? stored.choices.some(Boolean) && isDeepStrictEqual(choices, stored.choices)
+      : id === stored.variantId,
+  );
+  for (const [name, quantity] of Object.entries(stored.quantities)) {
+    if (Object.hasOwn(parent.attributes, name)) continue;
+    parent.attributes[name] = null;
+    if (heir && !stored.overridden.includes(name)) heir.attributes[name] = quantity;
+  }
+  return joined;
 }
 
 /** It takes every value from its parent, and drops those that it had as one of several. */

@@ -109,6 +109,20 @@ describe("variants", () => {
     },
   );
 
+  test.each([
+    ["the product", "ya-S", [], 5],
+    ["the variant", "ya-S", ["ya-S"], 0],
+    ["a product with no SKU", "", ["ya"], 0],
+  ])("a second variant does not take the quantity that %s has", async (_, sku, soldOut, left) => {
+    await shop.load("items", file(`ya,Ya,Size,S,${sku},5`));
+    await sellOut(...soldOut);
+    const grown = file("ya,Ya,Size,XS,ya-XS,9", `ya,,,S,${sku},9`);
+    await shop.load("items", grown, nightly);
+    expect(await stock()).toStrictEqual({ "ya-XS XS": undefined, [`${sku || "ya/S"} S`]: left });
+    expect((await shop.items())[0]).not.toHaveProperty("variant_inventory_qty");
+    expect((await shop.load("items", grown, nightly)).changed).toBe(0);
+  });
+
   test("a repeated SKU is reported, and its variants keep their IDs once it is corrected", async () => {
     const { notes } = await shop.load("items", file("ya,Ya,Size,S,x,1", "ya,,,M,x,2"));
     expect(notes[0]).toContain(
