@@ -38,8 +38,13 @@ export interface Caller {
   token?: Token;
 }
 
-export function has(caller: Caller, scope: Scope): boolean {
+export function has(caller: Pick<Caller, "scopes">, scope: Scope): boolean {
   return caller.scopes.includes(scope) || caller.scopes.includes("ADMIN");
+}
+
+/** The attributes that the caller may neither read nor name. */
+export function hiddenFrom(caller: Caller, privateNames: ReadonlySet<string>): ReadonlySet<string> {
+  return has(caller, "READ") ? new Set() : privateNames;
 }
 
 export function authorOf(caller: Caller): Author {

@@ -1,11 +1,22 @@
 // Who makes a change to a set or a placement.
 
+import type { Problem } from "./inputs.js";
+import { invalid } from "./validation.js";
+
 export interface Author {
   /** The key's name. */
   name: string | null;
   keyId: string | null;
   /** Throws unless they may change a set that bears on every list, or else one that does not. */
   checkSetAccess(bearsOnAll: boolean): void;
+}
+
+/** It does not say which attribute, since the author may not know. */
+export function privateVersion(version: number): Problem {
+  return invalid(
+    ["version"],
+    `Version ${version} uses a private attribute. Only a key with the scope READ may go back to it.`,
+  );
 }
 
 /** Whoever can open the database can do anything to it. */

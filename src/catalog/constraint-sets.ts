@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../limits.js";
-import { type Author, commandLine } from "./author.js";
+import { type Author, commandLine, privateVersion } from "./author.js";
 import { type CatalogWrite, writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
 import type { ConstraintSet } from "./generated/client.js";
@@ -112,6 +112,7 @@ export function revertSet(
   version: number,
   expectedVersion?: number | null,
   author = commandLine,
+  isHiddenRule: (text: string) => boolean = (): boolean => false,
 ): Promise<SetWriteResult> {
   return writeAs(db, author, async (write): Promise<Outcome> => {
     const stored = await findSet(write, id);
@@ -122,6 +123,8 @@ export function revertSet(
       const message = `The set "${id}" has versions 1 to ${stored.version}, and no version ${version}.`;
       return { problems: [{ code: "NOT_FOUND", path: ["version"], message }] };
     }
+    if (revision.rule !== null && revision.rule !== stored.rule && isHiddenRule(revision.rule))
+      return { problems: [privateVersion(version)] };
     const [{ included: include, excluded: exclude }] = await readLists(write.tx, [revision]);
     const rule = revision.rule === null ? null : { text: revision.rule, uses: revision.uses };
     const input = { ...revision, rule, include, exclude };

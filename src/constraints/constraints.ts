@@ -10,9 +10,10 @@ import { AttributeTable } from "./attribute-table.js";
 import { type Cell, keyed } from "./cells.js";
 import { ItemIndex } from "./item-index.js";
 import { LiveSets } from "./live-sets.js";
-import { checkRule, type Guard, unknownSet } from "./rules/check.js";
+import { checkRule, unknownSet } from "./rules/check.js";
 import { RuleEvaluator } from "./rules/evaluate.js";
-import { parseRule } from "./rules/parser.js";
+import { parseRule, parseSavedRule } from "./rules/parser.js";
+import { type Guard, needsRead, privateNamesIn } from "./rules/privacy.js";
 import { RuleError } from "./rules/rule-error.js";
 import type { Rule } from "./rules/syntax.js";
 import { type Bindings, Values } from "./rules/values.js";
@@ -47,6 +48,15 @@ export interface BoundFilter {
   rules: BoundRule[];
   isEnforced: boolean;
   nowMs: number;
+}
+
+/** How a rule is checked before it is saved. */
+export interface SaveOptions {
+  allowUnknownAttributes?: boolean;
+  /** The sets that are saved together with it. */
+  comingSetIds?: string[];
+  /** For an author who may not read everything. */
+  guard?: Guard;
 }
 
 export class Constraints {
@@ -86,29 +96,31 @@ export class Constraints {
     this.version = version;
   }
 
-  /** Checks a set's rule before it is saved, and gives the sets that it uses. `comingSetIds` are saved with it. */
-  checkSavedRule(
-    text: string,
-    allowUnknownAttributes: boolean,
-    comingSetIds: string[] = [],
-  ): string[] {
+  /** Checks a set's rule before it is saved, and gives the sets that it uses. */
+  checkSavedRule(text: string, options: SaveOptions): string[] {
     const rule = this.rules.memo(text);
     if (rule.references.length > 0) {
       const start = Math.min(...rule.references.map((reference) => reference.start));
       const cause = "A saved set cannot have $ names. Put that part in the request's rule.";
       throw new RuleError(text, start, cause);
     }
-    return this.checkAhead(text, {}, allowUnknownAttributes, comingSetIds);
+    return this.checkAhead(text, {}, options);
   }
 
   /** The same for a rule that may have variables, of which these are known by now. */
   checkAhead(
     text: string,
     known: Bindings["variables"],
-    allowUnknownAttributes: boolean,
-    comingSetIds: string[] = [],
+    { allowUnknownAttributes, comingSetIds = [], guard }: SaveOptions,
   ): string[] {
     const rule = this.rules.memo(text);
+    if (guard && !guard.callersVariables) {
+      // Where an unknown name would be refused, a private one is refused in the same words.
+      const named = privateNamesIn(rule.condition, guard.privateNames).find(
+        ({ kind }) => allowUnknownAttributes || kind === "user",
+      );
+      if (named) throw new RuleError(text, named.start, needsRead(named.name));
+    }
     const open = rule.references.flatMap((reference) =>
       reference.kind === "variable" ? [[reference.name, null]] : [],
     );
@@ -121,8 +133,14 @@ export class Constraints {
       comingSetIds.length > 0
         ? new Set([...this.sets.byId.keys(), ...comingSetIds])
         : this.sets.byId;
-    checkRule(rule, values, { attributes: this.attributes, sets, allowUnknownAttributes });
+    checkRule(rule, values, { attributes: this.attributes, sets, allowUnknownAttributes, guard });
     return setsIn({ rule, values });
+  }
+
+  /** For a rule that has been saved, and so is known to parse. */
+  namesAnyOf(text: string, names: ReadonlySet<string>): boolean {
+    if (names.size === 0) return false;
+    return privateNamesIn(parseSavedRule(text, this.limits).condition, names).length > 0;
   }
 
   bind({ frames = [], user, anchorId, isEnforced, ...own }: Filter): BoundFilter {
@@ -137,13 +155,16 @@ export class Constraints {
     const item = anchorId === undefined ? undefined : this.items.numberOf(anchorId);
     const anchor = (name: string, key?: string): Cell =>
       item === undefined ? item : attributes.column(name, key)?.get(item, this.items.parents[item]);
-    const rules = parts.flatMap(({ rule: text, variables, guard }) => {
+    const rules = parts.flatMap((part) => {
+      const { rule: text, variables, guard } = part;
       if (text === undefined) return [];
       const [rule, values] = [
         this.rules.memo(text),
         new Values(text, { variables, user, anchor }, this.limits),
       ];
-      checkRule(rule, values, { attributes, sets: sets.byId, guard });
+      // A frame's names were checked when it was saved, which may have been ahead of its attributes.
+      const allowUnknownAttributes = part !== own;
+      checkRule(rule, values, { attributes, sets: sets.byId, guard, allowUnknownAttributes });
       return { rule, values };
     });
     const bound = { setIds, rules, isEnforced, nowMs: this.clock() };

@@ -6,7 +6,7 @@ import type { Limits } from "../limits.js";
 import type { AttributeTable } from "./attribute-table.js";
 import type { ItemIndex } from "./item-index.js";
 import { type Evaluation, RuleEvaluator } from "./rules/evaluate.js";
-import { parseRule } from "./rules/parser.js";
+import { parseSavedRule } from "./rules/parser.js";
 import type { Rule } from "./rules/syntax.js";
 import { Values } from "./rules/values.js";
 import type { Selection, Selections } from "./selections.js";
@@ -36,9 +36,7 @@ export class LiveSets {
       before && !isNew ? before : { id, uses, included: new Set(), excluded: new Set() };
     if (before && (isNew || (before.rule?.text ?? null) !== rule)) this.forget(id);
     if (set.rule?.text !== rule) {
-      // It passed the limits of its day, and must not fail under lower ones.
-      const limits = { ...this.limits, ruleLength: Infinity, ruleNesting: Infinity };
-      set.rule = rule === null ? undefined : parseRule(rule, limits);
+      set.rule = rule === null ? undefined : parseSavedRule(rule, this.limits);
       set.uses = uses;
     }
     for (const { itemId, included, removed } of entries) {

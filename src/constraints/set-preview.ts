@@ -88,6 +88,6 @@ function draftedSet(
   };
   if (rule === undefined) return { ...lists, rule: saved?.rule, uses: saved?.uses ?? [] };
   if (rule === null) return { ...lists, uses: [] };
-  const uses = constraints.checkSavedRule(rule, allowUnknownAttributes);
+  const uses = constraints.checkSavedRule(rule, { allowUnknownAttributes });
   return { ...lists, uses, rule: parseRule(rule, limits) };
 }

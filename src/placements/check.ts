@@ -11,10 +11,12 @@ import {
 import type { Use } from "../catalog/placements.js";
 import { invalid } from "../catalog/validation.js";
 import type { Constraints } from "../constraints/constraints.js";
+import { needsRead } from "../constraints/rules/privacy.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { didYouMean, InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import { rankOptionsOf } from "../recommend/request.js";
+import { addedPrivateUses, layoutsOf } from "./private-parts.js";
 
 export interface Checked {
   definition: Definition;
@@ -28,6 +30,10 @@ export interface Surroundings {
   allowUnknownAttributes?: boolean;
   /** Those that are saved together with it. */
   comingSetIds?: string[];
+  /** The definition that it replaces. The names in its rules and caps have passed already. */
+  stored?: Definition;
+  /** The attributes that the author may not read. */
+  hidden?: ReadonlySet<string>;
 }
 
 export function checkDefinition(given: unknown, surroundings: Surroundings): Checked {
@@ -59,7 +65,20 @@ export function checkDefinition(given: unknown, surroundings: Surroundings): Che
     checked.problems.push(
       invalid(["arms"], "The arms' weights add up to nothing. Give at least one a weight above 0."),
     );
+  if (checked.problems.length === 0) checked.problems = checkVariables(data, surroundings);
   return checked;
+}
+
+/** Choosing the value that a saved rule compares with a private attribute is as good as writing the rule. */
+function checkVariables(
+  definition: Definition,
+  { stored = {}, hidden = new Set(), limits }: Surroundings,
+): Problem[] {
+  return addedPrivateUses(definition, stored, { hidden, limits }).flatMap(({ variable }) =>
+    variable
+      ? invalid(variable.path, `Only a key with the scope READ may give $${variable.name}.`)
+      : [],
+  );
 }
 
 function checkLayout(
@@ -70,6 +89,7 @@ function checkLayout(
 ): void {
   const { constraints, limits, allowUnknownAttributes = false, comingSetIds } = surroundings;
   const { where = {}, options = {}, quotas = [], pins = [], boosts = [], caps = [] } = layout;
+  const { stored = {}, hidden = new Set<string>() } = surroundings;
   const use = (kind: Use["kind"], id: string, ...path: Problem["path"]): void =>
     void uses.push({ kind, id, path: [...base, ...path] });
   const refuse = (message: string, ...path: Problem["path"]): void =>
@@ -91,15 +111,18 @@ function checkLayout(
     use("set", id, "where", "constraintSets", at);
   attempt(
     () => {
-      const named =
-        where.rule === undefined
-          ? []
-          : constraints.checkAhead(
-              where.rule,
-              where.variables,
-              allowUnknownAttributes,
-              comingSetIds,
-            );
+      if (where.rule === undefined) return;
+      const isKept = layoutsOf(stored).some((before) => before.where?.rule === where.rule);
+      const guard = {
+        privateNames: hidden,
+        mayReadUser: true,
+        callersVariables: isKept ? new Set<string>() : undefined,
+      };
+      const named = constraints.checkAhead(where.rule, where.variables, {
+        allowUnknownAttributes: allowUnknownAttributes || isKept,
+        comingSetIds,
+        guard: hidden.size > 0 ? guard : undefined,
+      });
       for (const id of named) use("set", id, "where", "rule");
     },
     "where",
@@ -139,14 +162,16 @@ function checkLayout(
         "position",
       );
   });
-  const { byName } = constraints.attributes;
+  const keptCaps = layoutsOf(stored).flatMap((before) => before.caps ?? []);
+  const known = [...constraints.attributes.byName.keys()].filter((name) => !hidden.has(name));
   caps.forEach(({ attribute }, at) => {
-    if (!allowUnknownAttributes && !byName.has(attribute))
+    if (known.includes(attribute) || keptCaps.some((cap) => cap.attribute === attribute)) return;
+    const path = ["caps", at, "attribute"];
+    if (!allowUnknownAttributes)
       refuse(
-        `No item has had an attribute "${attribute}".${didYouMean(attribute, byName.keys())}`,
-        "caps",
-        at,
-        "attribute",
+        `No item has had an attribute "${attribute}".${didYouMean(attribute, known)}`,
+        ...path,
       );
+    else if (hidden.has(attribute)) refuse(needsRead(attribute), ...path);
   });
 }

@@ -137,11 +137,7 @@ class Applier {
         if (text !== undefined)
           rule = {
             text,
-            uses: constraints.checkSavedRule(
-              text,
-              options.allowUnknownAttributes ?? false,
-              comingSetIds,
-            ),
+            uses: constraints.checkSavedRule(text, { ...options, comingSetIds }),
           };
       } catch (error) {
         if (!(error instanceof InputError)) throw error;

@@ -1,6 +1,6 @@
 // Changes a placement: checks the new definition, and stores it as the next version.
 
-import type { Author } from "../catalog/author.js";
+import { type Author, privateVersion } from "../catalog/author.js";
 import { writeAs } from "../catalog/constraint-sets.js";
 import type { Database } from "../catalog/database.js";
 import type { Problem } from "../catalog/inputs.js";
@@ -13,6 +13,7 @@ import {
 import { checkId, checkVersion, within } from "../catalog/validation.js";
 import type { Constraints } from "../constraints/constraints.js";
 import { checkDefinition } from "./check.js";
+import { addedPrivateUses } from "./private-parts.js";
 
 export interface PlacementEdit {
   id: string;
@@ -20,6 +21,8 @@ export interface PlacementEdit {
   change: { input: object; allowUnknownAttributes?: boolean } | { version: number };
   expectedVersion?: number | null;
   author: Author;
+  /** The attributes that the author may not read. */
+  hidden: ReadonlySet<string>;
 }
 
 type Outcome = { placement?: Placement; problems: Problem[] };
@@ -31,7 +34,7 @@ export function noSuchPlacement(id: string): Problem {
 export function editPlacement(
   db: Database,
   constraints: Constraints,
-  { id, change, expectedVersion, author }: PlacementEdit,
+  { id, change, expectedVersion, author, hidden }: PlacementEdit,
 ): Promise<Outcome & { catalogVersion: number }> {
   return writeAs(db, author, async (write): Promise<Outcome> => {
     const [stored = null] = await findPlacements(write.tx, [id]);
@@ -50,6 +53,8 @@ export function editPlacement(
         constraints,
         limits: db.limits,
         allowUnknownAttributes,
+        stored: stored?.definition,
+        hidden,
       });
       const outcome =
         checked.problems.length > 0
@@ -64,7 +69,12 @@ export function editPlacement(
         "input",
       );
     const [revision] = await listPlacementRevisions(write.tx, id, change.version, 1);
-    if (revision?.version === change.version) return save(revision.definition, true, "version");
+    if (stored && revision?.version === change.version) {
+      const secrets = { hidden, limits: db.limits };
+      return addedPrivateUses(revision.definition, stored.definition, secrets).length > 0
+        ? { problems: [privateVersion(change.version)] }
+        : save(revision.definition, true, "version");
+    }
     const message = `The placement "${id}" has versions 1 to ${stored?.version}, and no version ${change.version}.`;
     return { problems: [{ code: "NOT_FOUND", path: ["version"], message }] };
   });

@@ -1,6 +1,6 @@
 // Constraint sets and their history.
 
-import { authorOf } from "../access/scopes.js";
+import { authorOf, hiddenFrom } from "../access/scopes.js";
 import {
   countSets,
   deleteSet,
@@ -33,13 +33,25 @@ async function payloadOf(
   };
 }
 
+/** Whether a saved rule names an attribute that the caller may not read. */
+function isHiddenRule({ recommender: { live }, caller }: Context, text: string): boolean {
+  return live.constraints.namesAnyOf(text, hiddenFrom(caller, live.config.privateNames));
+}
+
 async function checkedRule(
-  { recommender: { live } }: Context,
-  { rule: text, allowUnknownAttributes = false }: ConstraintSetInput,
+  { recommender: { live }, caller }: Context,
+  id: string,
+  { rule: text, allowUnknownAttributes }: ConstraintSetInput,
 ): Promise<SetInput["rule"]> {
   if (text == null) return text;
   await live.read();
-  return { text, uses: live.constraints.checkSavedRule(text, allowUnknownAttributes) };
+  const { constraints, config } = live;
+  const saved = constraints.sets.byId.get(id);
+  // A rule that is sent again as it is has passed already, with the rights of whoever saved it.
+  if (saved?.rule?.text === text) return { text, uses: saved.uses };
+  const privateNames = hiddenFrom(caller, config.privateNames);
+  const guard = privateNames.size > 0 ? { privateNames, mayReadUser: true } : undefined;
+  return { text, uses: constraints.checkSavedRule(text, { allowUnknownAttributes, guard }) };
 }
 
 /** A set that was deleted since its row was read has none, and does not fail the whole list. */
@@ -72,7 +84,7 @@ export const constraintSetResolvers: Resolvers = {
     async upsertConstraintSet(_, { id, input, expectedVersion }, context) {
       let rule: SetInput["rule"];
       try {
-        rule = await checkedRule(context, input);
+        rule = await checkedRule(context, id, input);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         const code = error instanceof RuleError ? "INVALID_RULE" : "TOO_LARGE";
@@ -94,7 +106,14 @@ export const constraintSetResolvers: Resolvers = {
     revertConstraintSet: async (_, { id, version, expectedVersion }, context) =>
       payloadOf(
         context,
-        await revertSet(context.db, id, version, expectedVersion, authorOf(context.caller)),
+        await revertSet(
+          context.db,
+          id,
+          version,
+          expectedVersion,
+          authorOf(context.caller),
+          (text) => isHiddenRule(context, text),
+        ),
       ),
     async deleteConstraintSet(_, { id }, context) {
       const { constraintSet, userErrors } = await payloadOf(
@@ -105,6 +124,7 @@ export const constraintSetResolvers: Resolvers = {
     },
   },
   ConstraintSet: {
+    rule: ({ rule }, _, context) => (rule === null || isHiddenRule(context, rule) ? null : rule),
     size: async ({ id }, _, context) => (await membersOf(context, id)).size(),
     items: async ({ id }, page, context) =>
       pageOfItems(context, page, await membersOf(context, id)),

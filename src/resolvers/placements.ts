@@ -1,6 +1,6 @@
 // Placements, their history and their reports.
 
-import { authorOf } from "../access/scopes.js";
+import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { writeAs } from "../catalog/constraint-sets.js";
 import type { Window } from "../catalog/placement-definition.js";
 import {
@@ -11,6 +11,7 @@ import {
 } from "../catalog/placements.js";
 import { InputError } from "../errors.js";
 import { editPlacement, noSuchPlacement, type PlacementEdit } from "../placements/edit.js";
+import { withoutPrivateParts } from "../placements/private-parts.js";
 import { reportOn } from "../placements/report.js";
 import { trafficOf } from "../placements/traffic.js";
 import { numberKey, paginate, textKey } from "./connection.js";
@@ -22,7 +23,7 @@ const mostHours = 90 * 24;
 
 async function edit(
   context: Context,
-  change: Omit<PlacementEdit, "author">,
+  change: Omit<PlacementEdit, "author" | "hidden">,
 ): Promise<ResolversParentTypes["PlacementPayload"]> {
   const {
     db,
@@ -30,12 +31,18 @@ async function edit(
     caller,
   } = context;
   await live.read();
+  const hidden = hiddenFrom(caller, live.config.privateNames);
   const { placement, problems, catalogVersion } = await editPlacement(db, live.constraints, {
     ...change,
     author: authorOf(caller),
+    hidden,
   });
   return {
-    placement,
+    // This payload is the only way to a placement for a key without READ.
+    placement: placement && {
+      ...placement,
+      definition: withoutPrivateParts(placement.definition, { hidden, limits: db.limits }),
+    },
     userErrors: userErrorsOf(problems),
     catalogVersion: await followed(context, catalogVersion),
   };

@@ -5,6 +5,7 @@ import type { ValueType } from "../../catalog/attributes.js";
 import { AccessError, didYouMean } from "../../errors.js";
 import type { AttributeTable } from "../attribute-table.js";
 import { atomsOf, type Cell, typeOfAtom } from "../cells.js";
+import { type Guard, privateNamesIn, userMatchesIn, variablesComparedWith } from "./privacy.js";
 import { RuleError } from "./rule-error.js";
 import type { Condition, Name, Operand, Operator, Rule } from "./syntax.js";
 import { isTextField, type Values } from "./values.js";
@@ -14,14 +15,6 @@ export interface Known {
   sets: ReadonlyMap<string, unknown> | ReadonlySet<string>;
   allowUnknownAttributes?: boolean;
   guard?: Guard;
-}
-
-/** Keeps a rule from telling its caller what they may not read. */
-export interface Guard {
-  privateNames: ReadonlySet<string>;
-  mayReadUser: boolean;
-  /** Given for a rule that others wrote: it may read anything, but not against these, which the caller chose. */
-  callersVariables?: ReadonlySet<string>;
 }
 
 const nouns: Record<ValueType, string> = {
@@ -43,6 +36,9 @@ export function checkRule(rule: Rule, values: Values, known: Known): void {
 
 class Checker {
   private readonly typesOfCells = new Map<Cell, Set<ValueType>>();
+  private userMatches?: Set<Operand>;
+  /** The innermost part of the rule that is being checked. */
+  private current?: Condition;
 
   constructor(
     private readonly rule: Rule,
@@ -56,24 +52,47 @@ class Checker {
     return guard !== undefined && !guard.callersVariables && guard.privateNames.has(name);
   }
 
-  private checkProbe(sides: Operand[]): void {
-    const { privateNames, callersVariables, mayReadUser } = this.known.guard ?? {};
-    const operands = sides.flatMap((side) => (side.kind === "list" ? side.elements : side));
-    const isSecret = (operand: Operand): boolean =>
-      "name" in operand &&
-      operand.kind !== "variable" &&
-      (privateNames?.has(operand.name) || (operand.kind === "user" && !mayReadUser));
-    const probe = operands.find(
-      (operand) => operand.kind === "variable" && callersVariables?.has(operand.name),
+  private checkProbes(condition: Condition, guard: Guard): void {
+    const { privateNames, mayReadUser, callersVariables, issuersVariables } = guard;
+    const refuse = (
+      given: Guard["callersVariables"],
+      isSecret: (name: Name) => boolean,
+      fix: string,
+    ): void => {
+      if (!given?.size) return;
+      const probe = variablesComparedWith(condition, isSecret).find(({ name }) => given.has(name));
+      if (probe)
+        throw new AccessError(
+          "FORBIDDEN",
+          `This caller may not give ${this.textOf(probe)}. ${fix}`,
+        );
+    };
+    refuse(
+      callersVariables,
+      ({ kind, name }) => privateNames.has(name) || (kind === "user" && !mayReadUser),
+      "Fix it in the placement or in a token.",
     );
-    if (probe && operands.some(isSecret))
-      throw new AccessError(
-        "FORBIDDEN",
-        `This caller may not give ${this.textOf(probe)}. Fix it in the placement or in a token.`,
-      );
+    refuse(
+      issuersVariables,
+      ({ name }) => privateNames.has(name),
+      "Fix it in the placement, or in a token from a key with the scope READ.",
+    );
+  }
+
+  private checkUser(operand: Name): void {
+    const { guard } = this.known;
+    if (!guard || guard.callersVariables) return;
+    this.userMatches ??= guard.mayMatchUser ? userMatchesIn(this.rule.condition) : new Set();
+    if (!this.isHidden(operand.name) && (guard.mayReadUser || this.userMatches.has(operand)))
+      return;
+    throw new AccessError(
+      "FORBIDDEN",
+      `This caller may not read $user.${operand.name}. Put that part of the rule into a placement.`,
+    );
   }
 
   condition(condition: Condition): void {
+    this.current = condition;
     switch (condition.kind) {
       case "and":
       case "or":
@@ -89,6 +108,7 @@ class Checker {
         this.set(condition.id);
         break;
       case "compare":
+        if (this.known.guard) this.checkProbes(condition, this.known.guard);
         for (const { operator, operand } of condition.comparisons) {
           this.comparison(condition.subject, operator, operand);
         }
@@ -104,7 +124,6 @@ class Checker {
   }
 
   private comparison(left: Operand, operator: Operator, right: Operand): void {
-    if (this.known.guard?.callersVariables) this.checkProbe([left, right]);
     const [leftTypes, rightTypes] = [this.typesOf(left), this.typesOf(right, true)];
     const sides = [
       [left, leftTypes, right, rightTypes],
@@ -148,17 +167,7 @@ class Checker {
   private typesOf(operand: Operand, mayBeText = false): Set<ValueType> | undefined {
     if (operand.kind === "list") for (const element of operand.elements) this.typesOf(element);
     if (operand.kind === "attribute" || operand.kind === "anchor" || operand.kind === "user") {
-      const { guard } = this.known;
-      if (
-        operand.kind === "user" &&
-        guard &&
-        !guard.callersVariables &&
-        (!guard.mayReadUser || this.isHidden(operand.name))
-      )
-        throw new AccessError(
-          "FORBIDDEN",
-          `This caller may not read $user.${operand.name}. Put that part of the rule into a placement.`,
-        );
+      if (operand.kind === "user") this.checkUser(operand);
       if (operand.key) {
         this.typesOf(operand.key);
         this.values.textOf(operand.key);
@@ -201,6 +210,15 @@ class Checker {
   }
 
   private fail({ start }: Operand, cause: string): never {
-    throw new RuleError(this.rule.text, start, cause);
+    const {
+      current,
+      known: { guard },
+    } = this;
+    // In a rule that others wrote, the cause would give away a private attribute's name and types.
+    const isSecret =
+      guard?.callersVariables && current && privateNamesIn(current, guard.privateNames).length > 0;
+    const vague =
+      "The placement's rule cannot be used here. A key with the scope READ is told why.";
+    throw new RuleError(this.rule.text, start, isSecret ? vague : cause);
   }
 }

@@ -11,6 +11,11 @@ const unitsMs = new Map(
 );
 const operatorWords = ["AND", "OR", "NOT", "BETWEEN", "IN", "CONTAINS", "IS"];
 
+/** It passed the limits of its day, and must not fail under lower ones. */
+export function parseSavedRule(text: string, limits: Limits): Rule {
+  return parseRule(text, { ...limits, ruleLength: Infinity, ruleNesting: Infinity });
+}
+
 export function parseRule(text: string, limits: Limits): Rule {
   checkLimit("The rule's length", text.length, limits, "ruleLength");
   return new Parser(text, limits).rule();
