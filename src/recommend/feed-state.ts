@@ -1,5 +1,6 @@
 // What a feed means against the catalog of this moment: its filter, its history, what it leaves out.
 
+import { has } from "../access/scopes.js";
 import { visibilityOf } from "../access/visibility.js";
 import type { UserHistory } from "../catalog/events/histories.js";
 import type { PastEvent } from "../catalog/events/past-event.js";
@@ -84,18 +85,24 @@ function partsOf(
   const fixed = token?.where?.variables;
   const variables = fixed ? { ...own.variables, ...fixed } : own.variables;
   const guard = isRestricted
-    ? { privateNames: config.privateNames, mayReadUser: token !== undefined }
+    ? { privateNames: config.privateNames, mayReadUser: false, mayMatchUser: token !== undefined }
     : undefined;
+  // The admin key is not among the stored ones.
+  const issuer = token && config.keysById.get(token.keyId);
+  const unread = issuer && !has(issuer, "READ") ? Object.keys(fixed ?? {}) : [];
   const framed = (frame: ItemFilter): FilterPart => {
     const part = filterOf(frame, limits);
     const settled = { ...fixed, ...part.variables };
     const callersVariables = new Set(
       Object.keys(own.variables ?? {}).filter((name) => !Object.hasOwn(settled, name)),
     );
+    const issuersVariables = new Set(
+      unread.filter((name) => !Object.hasOwn(part.variables ?? {}, name)),
+    );
     return {
       ...part,
       variables: { ...own.variables, ...settled },
-      guard: guard && { ...guard, callersVariables },
+      guard: guard && { ...guard, callersVariables, issuersVariables },
     };
   };
   return {
