@@ -2,7 +2,7 @@
 
 import { type CatalogWrite, writeCatalog } from "./change-log.js";
 import type { Database } from "./database.js";
-import type { Block } from "./generated/client.js";
+import { type Block, Prisma } from "./generated/client.js";
 import type { Problem } from "./inputs.js";
 import {
   checkId,
@@ -82,6 +82,25 @@ export function unblockItems(db: Database, ids: readonly string[]): Promise<Bloc
     );
     return { count: new Set(named.filter((id) => freed.has(id))).size, problems };
   });
+}
+
+/**
+ * A statement for the write in which these variants leave their products, each given as
+ * [product, variant]. One that joined a product after it was blocked has no block of its own yet.
+ */
+export function passBlocksOn(
+  leavers: [number, number][],
+  condition = Prisma.sql`TRUE`,
+): Prisma.Sql {
+  return Prisma.sql`
+    INSERT INTO "Block" ("itemId", reason, "parentId", "createdAt")
+    SELECT variant.id, b.reason, coalesce(b."parentId", b."itemId"), b."createdAt"
+    FROM unnest(${leavers.map(([product]) => product)}::int[],
+      ${leavers.map(([, variant]) => variant)}::int[]) leaver(product, variant)
+    JOIN "Item" product ON product.number = leaver.product
+    JOIN "Block" b ON b."itemId" = product.id
+    JOIN "Item" variant ON variant.number = leaver.variant
+    WHERE ${condition} ON CONFLICT DO NOTHING`;
 }
 
 /**

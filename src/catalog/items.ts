@@ -1,5 +1,6 @@
 // Reads and writes items.
 
+import { passBlocksOn } from "./blocks.js";
 import { inWriteTurn, writeCatalog } from "./change-log.js";
 import type { Database, Transaction } from "./database.js";
 import type { Item as ItemRow } from "./generated/client.js";
@@ -112,9 +113,13 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
       UNION SELECT number, id, "parentNumber" FROM "Item"
       WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
     const itemNumbers = deleted.map(({ number }) => number);
-    const products = [...new Set(deleted.flatMap(({ parentNumber }) => parentNumber ?? []))];
+    const leavers = deleted.flatMap(({ number, parentNumber }): [number, number][] =>
+      parentNumber === null ? [] : [[parentNumber, number]],
+    );
+    const products = [...new Set(leavers.map(([product]) => product))];
     if (products.length > 0) {
       await tx.$executeRaw`
+        WITH blocks AS (${passBlocksOn(leavers)})
         UPDATE "Item" product SET "lastVariants" = lost.variants FROM (
           SELECT "parentNumber", array_agg(number ORDER BY number) AS variants FROM "Item"
           WHERE number = ANY(${itemNumbers}::int[]) GROUP BY "parentNumber") lost

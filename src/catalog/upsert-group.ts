@@ -1,6 +1,7 @@
 // Commits several upserts of items together, in two statements. Each keeps its own version and result.
 
 import { type HeldType, typesHeld } from "./attributes.js";
+import { passBlocksOn } from "./blocks.js";
 import { lockCatalog } from "./change-log.js";
 import { type LiveItem, liveItems } from "./changes.js";
 import type { Database, Transaction } from "./database.js";
@@ -85,6 +86,7 @@ class Group {
   private readonly vectors = new Map<number, number[] | null>();
   /** By product. It need not be among the items that were read. */
   private readonly lastVariants = new Map<number, number[]>();
+  private readonly leavers: [product: number, variant: number][] = [];
   private readonly log: { version: number; itemNumbers: number[] }[] = [];
   private readonly heldTypes: (HeldType & { addedIn: number })[] = [];
 
@@ -137,7 +139,10 @@ class Group {
         if (vector !== undefined) this.vectors.set(item.number, vector?.map(Math.fround) ?? null);
       }
       const lost = draft.lostVariants();
-      for (const [product, variants] of lost) this.lastVariants.set(product, variants);
+      for (const [product, variants] of lost) {
+        this.lastVariants.set(product, variants);
+        for (const variant of variants) this.leavers.push([product, variant]);
+      }
       const itemNumbers = [...changed.map(({ number }) => number), ...lost.keys()];
       this.log.push({ version, itemNumbers });
       for (const type of typesHeld(changed)) this.heldTypes.push({ ...type, addedIn: version });
@@ -196,7 +201,8 @@ class Group {
     const products = [...this.lastVariants]
       .filter(([number]) => !upserted.has(number))
       .map(([number, lastVariants]) => ({ number, lastVariants }));
-    return Prisma.sql`products AS (
+    const blocks = passBlocksOn(this.leavers, Prisma.sql`EXISTS (SELECT FROM counter)`);
+    return Prisma.sql`blocks AS (${blocks}), products AS (
       UPDATE "Item" SET "lastVariants" = product."lastVariants"
       FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(products)}::json) product
       WHERE "Item".number = product.number AND EXISTS (SELECT FROM counter)),`;

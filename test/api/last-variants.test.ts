@@ -98,6 +98,17 @@ test("a product that was on offer through one of its last variants stays on offe
   expect(await isOffered("bib")).toBe(true);
 });
 
+test("a variant that came after its product's block takes the block along", async () => {
+  await api.block(["sled"]);
+  const [moved, deleted] = await addProduct("sled", "s", "l");
+  await move([moved], null);
+  await api.deleteItems([deleted]);
+  await api.upsertItems([{ id: deleted }]);
+  expect([await isOffered(moved), await isOffered(deleted)]).toEqual([false, false]);
+  await api.unblock(["sled"]);
+  expect([await isOffered(moved), await isOffered(deleted)]).toEqual([true, true]);
+});
+
 test("a set's exclude outlives the variant that it names", async () => {
   const where = { constraintSets: ["safe"] };
   await api.upsertSet("safe", { rule: "TRUE", exclude: await addProduct("toy", "s") });

@@ -161,7 +161,7 @@ export class Oracle {
     if (fields.parentId && !mayBeVariant) return false;
     const before = this.items.get(id);
     if (before?.parentId && fields.parentId !== undefined && fields.parentId !== before.parentId)
-      this.lastVariants.set(before.parentId, [id]);
+      this.lose(before.parentId, [id]);
     const merged = stock === null ? {} : withoutNulls({ ...before?.stock, ...stock });
     this.items.set(id, withoutNulls({ ...before, id, ...fields, ...attributes, stock: merged }));
     return true;
@@ -173,9 +173,15 @@ export class Oracle {
     );
     for (const { id, parentId } of gone) {
       const lost = gone.filter((other) => other.parentId === parentId).map((other) => other.id);
-      if (parentId) this.lastVariants.set(parentId, lost);
+      if (parentId) this.lose(parentId, lost);
       this.items.delete(id);
     }
+  }
+
+  lose(productId, variantIds) {
+    this.lastVariants.set(productId, variantIds);
+    const named = this.blocked.get(productId);
+    for (const id of variantIds) if (named && !this.blocked.has(id)) this.blocked.set(id, named);
   }
 
   /** Whether the offer is a product whose last variants all pass `isNamed`. */
