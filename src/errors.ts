@@ -2,9 +2,26 @@
 
 import { distance } from "fastest-levenshtein";
 
+const [keptAtStart, keptAtEnd] = [1_200, 600];
+
+/** Cuts the middle out of a message that quotes a long input. Its cause and its fix stand at the ends. */
+export function shortened(message: string): string {
+  if (message.length <= keptAtStart + keptAtEnd + 200) return message;
+  // Neither cut may leave half of a surrogate pair.
+  const start = message.slice(0, keptAtStart).replace(/\p{Cs}$/u, "");
+  const end = message.slice(-keptAtEnd).replace(/^\p{Cs}/u, "");
+  return `${start}[${message.length - start.length - end.length} characters left out]${end}`;
+}
+
 /** Its message names the cause and the fix, and is shown as it is, with no stack trace. */
 export class InputError extends Error {
   override name = "InputError";
+
+  /** For a message that has several lines of its own. */
+  static ofLines(lines: readonly string[]): InputError {
+    const message = lines.map((line) => line.replaceAll("\n", "\\n")).join("\n");
+    return Object.assign(new InputError(message), { message });
+  }
 }
 
 /** The caller is unknown, or may not do this. */

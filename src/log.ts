@@ -1,20 +1,23 @@
 // The log of a server or a worker: one JSON object a line, on standard error.
 
 import { destination, levels, pino, stdTimeFunctions } from "pino";
-import { InputError } from "./errors.js";
+import { InputError, shortened } from "./errors.js";
+import { printableLines } from "./printable.js";
 
 export const log = pino(
   {
     level: "warn",
+    // JSON leaves some control characters as they are.
+    hooks: { streamWrite: printableLines },
     timestamp: stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
     // An error's other fields may hold a statement's values, or a connection's password.
     serializers: {
       err: ({ name, message, stack, code }: NodeJS.ErrnoException) => ({
         name,
-        message,
+        message: message && shortened(message),
         code,
-        stack,
+        stack: stack?.replace(message, shortened),
       }),
     },
   },

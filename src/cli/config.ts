@@ -2,7 +2,6 @@
 
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
-import { stringify } from "yaml";
 import { commandLine } from "../catalog/author.js";
 import { InputError } from "../errors.js";
 import { openInput } from "../import/formats/input-file.js";
@@ -19,6 +18,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print, printableYaml } from "./terminal.js";
 
 type Place = StorageOptions & RemoteOptions;
 
@@ -47,12 +47,12 @@ async function runExport(file: string | undefined, options: Place): Promise<void
   const config = remote
     ? (await remote.ask<{ config: object }>("{ config }")).config
     : await withDatabase(options, exportConfig);
-  const text = stringify(config, { lineWidth: 0 });
+  const text = printableYaml(config);
   if (file === undefined) return void process.stdout.write(text);
   await writeFile(file, text).catch(({ code }: NodeJS.ErrnoException) => {
     throw new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`);
   });
-  console.log(`Wrote the configuration to ${file}.`);
+  print(`Wrote the configuration to ${file}.`);
 }
 
 async function readDocument(path: string): Promise<unknown> {
@@ -90,16 +90,14 @@ async function runApply(
       (problem) =>
         `${path}, at ${problem.path.slice(remote ? 1 : 0).join(".") || "its top"}: ${problem.message}`,
     );
-    throw new InputError([...lines, "Nothing was changed."].join("\n"));
+    throw InputError.ofLines([...lines, "Nothing was changed."]);
   }
-  console.log(
-    [
-      ...changes,
-      changes.length === 0
-        ? "Nothing differs."
-        : flags.dryRun
-          ? "This was a dry run: nothing was changed."
-          : "Applied.",
-    ].join("\n"),
+  print(
+    ...changes,
+    changes.length === 0
+      ? "Nothing differs."
+      : flags.dryRun
+        ? "This was a dry run: nothing was changed."
+        : "Applied.",
   );
 }

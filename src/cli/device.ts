@@ -5,6 +5,7 @@ import { InputError } from "../errors.js";
 import { type Device, useDevice } from "../tensor/device.js";
 import { hardwareOnly, hasGraphicsCard, works } from "../tensor/find-device.js";
 import type { TrainingOptions } from "../workers/training.js";
+import { printError } from "./terminal.js";
 
 export interface DeviceOptions {
   device: Device | "auto";
@@ -40,7 +41,7 @@ export async function chooseDevice({ device }: DeviceOptions): Promise<DeviceCho
     useDevice(device);
   }
   const announce = (): void => {
-    if (news) console.error(news);
+    if (news) printError(news);
     news = undefined;
   };
   return {

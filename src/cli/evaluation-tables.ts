@@ -2,6 +2,7 @@
 
 import type { Report } from "../evaluation/evaluate.js";
 import type { Estimate } from "../evaluation/metrics.js";
+import { printable } from "../printable.js";
 
 const headings = [
   "",
@@ -20,7 +21,7 @@ export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Re
   const tables = scopes.map(({ within, items, cases, results }) => {
     const rows = results.map(
       ({ name, recall, ndcg, fill, invalid, coverage, diversity, historyCoverage }) => [
-        name,
+        printable(name),
         ...[recall[10], ndcg[10]].map(withMargin),
         ...[recall[1], recall[20]].map(({ mean }) => mean.toFixed(4)),
         ...[fill, invalid, coverage, diversity[10].mean, historyCoverage[10].mean].map((figure) =>
@@ -28,7 +29,7 @@ export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Re
         ),
       ],
     );
-    const where = within === undefined ? "" : `, inside ${within}`;
+    const where = within === undefined ? "" : `, inside ${printable(within)}`;
     return `${protocol}, ${split} split${where}: ${cases} ${protocol === "per-user" ? "users" : "events"} to predict, among ${items} items.\n\n${aligned([headings, ...rows])}`;
   });
   const notes = trainings.map(({ name, seconds, report }) => {
@@ -40,7 +41,7 @@ export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Re
     ].join(" ");
   });
   const legend = `± is a 95% interval. Catalog is the share of the items that some list has among its first 10. Diversity, and coverage of the user's history, are by ${diversityBy}.`;
-  return [...tables, [legend, ...notes].join("\n")].join("\n\n");
+  return [...tables, [legend, ...notes].map(printable).join("\n")].join("\n\n");
 }
 
 function withMargin({ mean, margin }: Estimate): string {

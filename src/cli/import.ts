@@ -22,6 +22,7 @@ import {
   withDatabase,
   withTemporaryDatabase,
 } from "./storage.js";
+import { printError } from "./terminal.js";
 
 export function importCommand(): Command {
   return new Command("import")
@@ -112,7 +113,7 @@ async function runImport(
     return report;
   };
   const report = await run().finally(() => bar.stop());
-  for (const note of report.notes) console.error(note);
+  for (const note of report.notes) printError(note);
   if (report.badRows.count > 0) {
     console.error(describeBadRows(report.name, report.badRows));
     process.exitCode = options.strict ? 1 : 2;

@@ -12,6 +12,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print, printError } from "./terminal.js";
 
 export function keyCommand(): Command {
   const create = new Command("create")
@@ -30,8 +31,8 @@ export function keyCommand(): Command {
       ) => {
         const made = await withDatabase(options, (db) => createKey(db, { ...options, name }));
         if ("problem" in made) throw new InputError(made.problem.message);
-        console.error(`Made the key ${made.apiKey.id}. Its secret is shown only this once:`);
-        console.log(made.secret);
+        printError(`Made the key ${made.apiKey.id}. Its secret is shown only this once:`);
+        print(made.secret);
       },
     );
   const list = new Command("list")
@@ -42,7 +43,7 @@ export function keyCommand(): Command {
       const lines = keys.map(({ id, name, scopes, revokedAt }) =>
         [id, name, scopes.join(), ...(revokedAt ? ["revoked"] : [])].join("  "),
       );
-      console.log(lines.join("\n") || "There are no keys but the admin key.");
+      print(...(lines.length > 0 ? lines : ["There are no keys but the admin key."]));
     });
   const revoke = new Command("revoke")
     .description("end a key and its tokens, at once, on every server")
@@ -51,7 +52,7 @@ export function keyCommand(): Command {
       requireDatabase(options, "There are no keys", "key create NAME --scopes SCOPES");
       if (!(await withDatabase(options, (db) => revokeKey(db, id))).isFound)
         throw new InputError("No key has this ID. Run: espalier key list");
-      console.log(`Revoked the key ${id}.`);
+      print(`Revoked the key ${id}.`);
     });
   const command = new Command("key").description("make, list and revoke API keys");
   for (const one of [create, list, revoke]) command.addCommand(addStorageOptions(one));

@@ -2,11 +2,16 @@
 // The espalier command.
 
 import { outageOf } from "../catalog/storage/failures.js";
+import { InputError } from "../errors.js";
 import { program } from "./program.js";
+import { guardTerminal, printError } from "./terminal.js";
 
+guardTerminal(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(process.env.ESPALIER_DEBUG ? error : (outageOf(error) ?? (error as Error)).message);
+  const { message } = outageOf(error) ?? (error as Error);
+  if (process.env.ESPALIER_DEBUG) console.error(error);
+  else printError(...(error instanceof InputError ? message.split("\n") : [message]));
   process.exitCode = 1;
 }

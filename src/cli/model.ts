@@ -12,6 +12,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print } from "./terminal.js";
 
 export function modelCommand(): Command {
   const importing = new Command("import")
@@ -64,15 +65,15 @@ async function runImport(
   const { record, coded, uncoded, unknownIds } = await withDatabase(options, (db) =>
     storeImportedModel(db, read, options),
   );
-  console.log(
+  print(
     options.activate
       ? `Imported and activated the model ${record.id}.`
       : `Imported the model ${record.id}. Try it with options.model, and switch to it with activateModel.`,
   );
   const rest = uncoded > 0 ? " The rest follow them, by popularity." : "";
-  console.log(`It has codes for ${coded} of the ${coded + uncoded} items.${rest}`);
+  print(`It has codes for ${coded} of the ${coded + uncoded} items.${rest}`);
   if (unknownIds.length > 0) {
-    console.log(
+    print(
       `IDs left out, since they name no item or a variant: ${unknownIds.length}, such as "${unknownIds[0]}".`,
     );
   }
@@ -88,5 +89,5 @@ async function runExport(
   const { id, files } = await withDatabase(options, (db) => exportModel(db, options.model));
   await mkdir(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
-  console.log(`Wrote the model ${id} to ${folder}: ${Object.keys(files).sort().join(", ")}.`);
+  print(`Wrote the model ${id} to ${folder}: ${Object.keys(files).sort().join(", ")}.`);
 }

@@ -2,6 +2,7 @@
 
 import { Presets, SingleBar } from "cli-progress";
 import type { TrainingProgress } from "../models/training.js";
+import { printable } from "../printable.js";
 
 export class ProgressBar {
   private bar?: SingleBar;
@@ -35,6 +36,6 @@ export class ProgressBar {
       },
       Presets.shades_classic,
     );
-    this.bar.start(total, 0, { stage: stage.padEnd(24), note: "" });
+    this.bar.start(total, 0, { stage: printable(stage).padEnd(24), note: "" });
   }
 }

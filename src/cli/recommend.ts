@@ -22,6 +22,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print } from "./terminal.js";
 
 interface Options extends StorageOptions, DeviceOptions {
   placement?: string;
@@ -146,6 +147,6 @@ async function run(file: string, options: Options): Promise<void> {
       await recommender.close();
     }
   });
-  console.log(`Wrote the lists of ${some(done - leftOut, "user")} to ${file}.`);
-  if (leftOut > 0) console.log(`Left out ${some(leftOut, "erased user")}.`);
+  print(`Wrote the lists of ${some(done - leftOut, "user")} to ${file}.`);
+  if (leftOut > 0) print(`Left out ${some(leftOut, "erased user")}.`);
 }

@@ -83,9 +83,9 @@ export class Remote {
       // It ends with neither a report nor an error, as below.
     }
     if (last.report) return last.report;
-    throw new InputError(
-      last.error ?? "The connection broke before the import had ended. Repeat it to finish it.",
-    );
+    throw last.error === undefined
+      ? new InputError("The connection broke before the import had ended. Repeat it to finish it.")
+      : InputError.ofLines(last.error.split("\n"));
   }
 
   private post(path: string, type: string, init: RequestInit): Promise<Response> {

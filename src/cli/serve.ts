@@ -2,6 +2,7 @@
 
 import { Command } from "commander";
 import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
+import { print } from "./terminal.js";
 
 export function serveCommand(): Command {
   return addServingOptions(new Command("serve"))
@@ -17,13 +18,12 @@ function serve(options: ServingOptions): Promise<void> {
     prepare: async () => ({ adminKey: process.env.ESPALIER_ADMIN_KEY }),
     announce(url, { madeKey, hasModel }): void {
       if (madeKey) {
-        console.log(`Admin key: ${madeKey}`);
-        console.log("It is shown only this once. ESPALIER_ADMIN_KEY sets another in its place.");
+        print(`Admin key: ${madeKey}`);
+        print("It is shown only this once. ESPALIER_ADMIN_KEY sets another in its place.");
       }
-      if (!hasModel)
-        console.log("No model is active, so lists are by popularity. Run: espalier train");
-      console.log(`Serving the console at ${new URL("/console/", url)}`);
-      console.log(`Serving GraphQL at ${url}`);
+      if (!hasModel) print("No model is active, so lists are by popularity. Run: espalier train");
+      print(`Serving the console at ${new URL("/console/", url)}`);
+      print(`Serving GraphQL at ${url}`);
     },
   });
 }

@@ -1,6 +1,7 @@
 // espalier settings
 
 import { Command } from "commander";
+import { print } from "./terminal.js";
 
 export function settingsCommand(): Command {
   return new Command("settings")
@@ -12,7 +13,7 @@ export function settingsCommand(): Command {
       const { settings, checkSettings } = modelKind(kind);
       checkSettings({});
       for (const [name, { meaning, expected, usual }] of Object.entries(settings)) {
-        console.log(`${name}\n    ${meaning}\n    Takes ${expected}. Default: ${usual}.`);
+        print(name, `    ${meaning}`, `    Takes ${expected}. Default: ${usual}.`);
       }
     });
 }

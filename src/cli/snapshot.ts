@@ -13,6 +13,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print } from "./terminal.js";
 
 export function exportCommand(): Command {
   return addStorageOptions(new Command("export"))
@@ -27,9 +28,7 @@ export function exportCommand(): Command {
       const manifest = await withDatabase(options, (db) =>
         exportDatabase(db, folder, bar.report),
       ).finally(() => bar.stop());
-      console.log(
-        `Exported ${describe(manifest)} to ${folder}. It holds secrets, so keep it private.`,
-      );
+      print(`Exported ${describe(manifest)} to ${folder}. It holds secrets, so keep it private.`);
     });
 }
 
@@ -46,7 +45,7 @@ export function restoreCommand(): Command {
         (db) => restoreDatabase(db, folder, bar.report),
         { mayJoin: false },
       ).finally(() => bar.stop());
-      console.log(`Restored ${describe(manifest)}, as they were at ${manifest.createdAt}.`);
+      print(`Restored ${describe(manifest)}, as they were at ${manifest.createdAt}.`);
     });
 }
 

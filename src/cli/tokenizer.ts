@@ -13,6 +13,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print } from "./terminal.js";
 
 export function tokenizerCommand(): Command {
   return addStorageOptions(addSetOption(new Command("tokenizer")))
@@ -41,5 +42,5 @@ async function run(
   await writeFile(file, bytes).catch(({ code }: NodeJS.ErrnoException) => {
     throw new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`);
   });
-  console.log(`Wrote the tokenizer to ${file}.\n${describeCodes(codes)}`);
+  print(`Wrote the tokenizer to ${file}.`, describeCodes(codes));
 }

@@ -16,6 +16,7 @@ import {
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
+import { print, printError } from "./terminal.js";
 import { describeCodes } from "./tokenizer.js";
 
 export function trainCommand(): Command {
@@ -73,7 +74,7 @@ async function train(options: Options): Promise<void> {
     titleLoss,
     warnings = [],
   } = await (remote ? trainThere(remote, task) : trainHere(task, options));
-  console.log(
+  print(
     options.activate
       ? `Trained and activated the model ${id}.`
       : `Trained the model ${id}. Try it with options.model, and switch to it with activateModel.`,
@@ -82,12 +83,12 @@ async function train(options: Options): Promise<void> {
     const [own, popular] = [validation.model, validation.popularity].map(
       ({ recall, ndcg }) => `Recall@10 ${recall.toFixed(4)}, NDCG@10 ${ndcg.toFixed(4)}`,
     );
-    console.log(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
+    print(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
   }
   if (titleLoss) {
     const [before, after] = [titleLoss.before.toFixed(3), titleLoss.after.toFixed(3)];
-    console.log(`The loss on held-out titles went from ${before} to ${after} a token.`);
+    print(`The loss on held-out titles went from ${before} to ${after} a token.`);
   }
-  if (codes) console.log(describeCodes(codes));
-  for (const warning of warnings) console.error(`Warning: ${warning}`);
+  if (codes) print(describeCodes(codes));
+  for (const warning of warnings) printError(`Warning: ${warning}`);
 }

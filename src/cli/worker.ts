@@ -7,6 +7,7 @@ import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
 import { readOperation } from "./operation.js";
 import { withDatabase } from "./storage.js";
+import { print } from "./terminal.js";
 
 export function workerCommand(): Command {
   return addDeviceOption(new Command("worker"))
@@ -27,7 +28,7 @@ async function run(options: DeviceOptions): Promise<void> {
   await withDatabase({}, async (db) => {
     const duties = await startDuties(db, { runsJobs: true, keepEventsDays });
     device.announce();
-    console.log("Waiting for jobs.");
+    print("Waiting for jobs.");
     await interrupted;
     await duties.stop();
   });

@@ -57,7 +57,7 @@ export class Uploads {
 
   async receive(kind: Kind, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const { data: options, error } = optionsShape.safeParse(request.query);
-    if (error) throw new InputError(z.prettifyError(error));
+    if (error) throw InputError.ofLines(z.prettifyError(error).split("\n"));
     if (this.running >= mostAtOnce)
       throw new UnavailableError(`The server is running ${mostAtOnce} imports. Try again.`);
     this.running++;
