@@ -36,10 +36,15 @@ export const limitMeanings: Record<keyof Limits, string> = {
   ruleNesting: "Brackets and `NOT`s inside one another",
   queryDepth: "A query's depth",
   queryFields: "A query's fields, with its fragments written out",
-  queryTokens: "A query's tokens, unless its key may write",
+  queryTokens: "A query's tokens, and its lines, unless its key may write",
   itemsRanked: "Items ranked in one request, over all aliases and nesting",
   listsPerRequest: "Lists of recommendations in one request",
   objectsPerRequest: "Objects that one request could give",
+  answerBytes:
+    "An answer, and what is read from the database for it. Each field counts as about 50 bytes more than its text.",
+  answerBytesInFlight:
+    "All answers over 128 KB that a server is building or sending. Tokens may fill half of it.",
+  browserAnswerBytes: "An answer with a token or no key, and one user's answers in flight together",
   browserBodyBytes: "A request's body, with a token or no key",
   browserListsPerRequest: "Lists in one request, with a token",
   keyRequestsPerMinute: "Requests of one key to one server. The admin key has no limit.",

@@ -1,11 +1,14 @@
 // Relay connections over lists that have a stable order. GraphQL calls a field that is a function
-// only if the query asks for it, which is how counts and cursors stay free until then.
+// only if the query asks for it, which is how rows, counts and cursors stay free until then.
 
 import { type ZodType, z } from "zod";
 import { isStorable } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import { checkFirst } from "../recommend/request.js";
+import type { AnswerSize } from "./answer-size.js";
+import type { Context } from "./context.js";
+import { rowsPerRead } from "./loaders.js";
 
 export interface PageArguments {
   first: number;
@@ -19,11 +22,13 @@ export interface PageInfo {
   endCursor(): string | null;
 }
 
+type PageField<Value> = (args: unknown, context: Context) => Promise<Value>;
+
 export interface Connection<Node> {
-  nodes: Node[];
-  edges(): { node: Node; cursor: string }[];
+  nodes: PageField<Node[]>;
+  edges: PageField<{ node: Node; cursor: string }[]>;
   totalCount(): Promise<number> | number;
-  pageInfo: PageInfo;
+  pageInfo: PageField<PageInfo>;
 }
 
 export interface List<Node, Key> {
@@ -46,22 +51,52 @@ export function likeText(search: string | null | undefined, limits: Limits): str
   return search.replace(/[\\%_]/g, "\\$&");
 }
 
+/** The lists that come from memory, or through a loader that batches them and counts them itself. */
+const readAtOnce = new Set(["items", "search", "attributes", "events", "history"]);
+
 export async function paginate<Node, Key>(
   { first, after }: PageArguments,
   limits: Limits,
   list: List<Node, Key>,
 ): Promise<Connection<Node>> {
   checkFirst(first, limits);
-  const read = await list.read(first + 1, after == null ? undefined : readCursor(after, list));
-  const nodes = read.slice(0, first);
-  const cursorAt = (index: number): string =>
-    Buffer.from(JSON.stringify([list.name, list.keyOf(nodes[index])])).toString("base64url");
+  const start = after == null ? undefined : readCursor(after, list);
+  let reading: Promise<Node[]> | undefined;
+  let counting: Promise<number> | number | undefined;
+  const cursorOf = (node: Node): string =>
+    Buffer.from(JSON.stringify([list.name, list.keyOf(node)])).toString("base64url");
+  const field =
+    <Value>(make: (nodes: Node[], hasNextPage: boolean) => Value): PageField<Value> =>
+    async (_, { answer }) => {
+      reading ??= readRows(list, first + 1, start, answer);
+      const rows = await reading;
+      return make(rows.slice(0, first), rows.length > first);
+    };
   return {
-    nodes,
-    edges: () => nodes.map((node, index) => ({ node, cursor: cursorAt(index) })),
-    totalCount: () => list.count(),
-    pageInfo: pageInfoOf(nodes.length, cursorAt, read.length > first, after),
+    nodes: field((nodes) => nodes),
+    edges: field((nodes) => nodes.map((node) => ({ node, cursor: cursorOf(node) }))),
+    totalCount: () => (counting ??= list.count()),
+    pageInfo: field((nodes, hasNextPage) =>
+      pageInfoOf(nodes.length, (index) => cursorOf(nodes[index]), hasNextPage, after),
+    ),
   };
+}
+
+/** A few at a time, so that a page of large rows is refused before most of it has been read. */
+async function readRows<Node, Key>(
+  list: List<Node, Key>,
+  take: number,
+  start: Key | undefined,
+  answer: AnswerSize,
+): Promise<Node[]> {
+  if (readAtOnce.has(list.name)) return list.read(take, start);
+  const rows: Node[] = [];
+  for (let after = start; ; after = list.keyOf(rows[rows.length - 1])) {
+    const wanted = Math.min(rowsPerRead, take - rows.length);
+    const some = await answer.loadInTurn(async () => list.read(wanted, after));
+    rows.push(...some);
+    if (some.length < wanted || rows.length === take) return rows;
+  }
 }
 
 export function pageInfoOf(

@@ -8,6 +8,7 @@ import type { Item } from "../catalog/items.js";
 import type { JobQueue } from "../catalog/job-queue.js";
 import type { Storefront } from "../placements/storefront.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
+import { type AnswerRoom, AnswerSize } from "./answer-size.js";
 import type { Loaders } from "./loaders.js";
 
 /** Tells the log, the metrics and the traces of one request. */
@@ -25,11 +26,14 @@ export interface Parts {
   storefront: Storefront;
   queue: JobQueue;
   gate: Gate;
-  loaders: Loaders;
+  loadersFor(answer: AnswerSize): Loaders;
+  room: AnswerRoom;
 }
 
 export interface Context extends Parts {
   watch: RequestWatch;
+  answer: AnswerSize;
+  loaders: Loaders;
   /** Undefined only where no field is reached. */
   caller: Caller;
   /** Settles once the caller is known to be still good, and fails otherwise. Gives a token's user. */
@@ -61,9 +65,12 @@ export function contextOf(
     );
     return seeing;
   };
+  const answer = new AnswerSize(parts.room, parts.db.limits, caller);
   return {
     ...parts,
     watch,
+    answer,
+    loaders: parts.loadersFor(answer),
     caller: caller as Caller,
     confirm,
     visibility: token?.where && visibility,

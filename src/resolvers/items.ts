@@ -11,6 +11,7 @@ import { filterOf, type ItemFilter } from "../recommend/request.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
+import { listedItemBytes } from "./meter.js";
 import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 /** The items that pass a filter now, whatever is enforced. */
@@ -26,31 +27,46 @@ async function matchingItems(
   return excluded.length > 0 ? items.new_difference(new Bitmap(excluded)) : items;
 }
 
+async function loadItems({ recommender, answer }: Context, numbers: number[]): Promise<Item[]> {
+  answer.addLoaded(numbers.length * listedItemBytes);
+  answer.throwIfRefused();
+  const loaded = await Promise.all(numbers.map((number) => recommender.items.load(number)));
+  return loaded.filter((item) => item !== undefined);
+}
+
 export function pageOfItems(
-  { recommender, db }: Context,
+  context: Context,
   page: PageArguments,
   members: Bitmap,
 ): Promise<Connection<Item>> {
+  const next = (after: number, take: number): number[] => numbersAfter(members, after, take);
+  return pageOfNumbers(context, page, next, () => members.size());
+}
+
+function pageOfNumbers(
+  context: Context,
+  page: PageArguments,
+  next: (after: number, take: number) => number[],
+  count: () => number,
+): Promise<Connection<Item>> {
   const read = async (take: number, after = -1): Promise<Item[]> => {
-    const numbers = numbersAfter(members, after, take);
-    const loaded = await Promise.all(numbers.map((number) => recommender.items.load(number)));
-    const items = loaded.filter((item) => item !== undefined);
+    const numbers = next(after, take);
+    const items = await loadItems(context, numbers);
     // What was deleted in the meantime must not make the list seem to end here.
     const missing = numbers.length - items.length;
     return missing > 0 ? [...items, ...(await read(missing, numbers.at(-1)))] : items;
   };
   const keyOf = ({ number }: Item): number => number;
-  const count = (): number => members.size();
-  return paginate(page, db.limits, { name: "items", key: numberKey, keyOf, read, count });
+  return paginate(page, context.db.limits, { name: "items", key: numberKey, keyOf, read, count });
 }
 
 async function pageOfMatches(
-  { recommender, db }: Context,
+  context: Context,
   page: PageArguments,
   members: Bitmap,
   search: string,
 ): Promise<Connection<Item>> {
-  const matches = await recommender.titles.matches(search, members);
+  const matches = await context.recommender.titles.matches(search, members);
   const scores = new Map<number, number>();
   const read = async (take: number, after?: ScoredItem): Promise<Item[]> => {
     const best = new BestItems(take);
@@ -60,12 +76,14 @@ async function pageOfMatches(
     }
     const found = best.best();
     for (const { item, score } of found) scores.set(item, score);
-    const loaded = await Promise.all(found.map(({ item }) => recommender.items.load(item)));
-    const items = loaded.filter((item) => item !== undefined);
+    const items = await loadItems(
+      context,
+      found.map(({ item }) => item),
+    );
     const missing = found.length - items.length;
     return missing > 0 ? [...items, ...(await read(missing, found.at(-1)))] : items;
   };
-  return paginate(page, db.limits, {
+  return paginate(page, context.db.limits, {
     name: "search",
     key: z.object({ item: numberKey, score: z.number() }),
     keyOf: ({ number }) => ({ item: number, score: scores.get(number) as number }),
@@ -74,10 +92,31 @@ async function pageOfMatches(
   });
 }
 
-function readable({ attributes }: Item, { caller, recommender }: Context): Attributes {
-  const { privateNames } = recommender.live.config;
-  if (privateNames.size === 0 || has(caller, "READ")) return attributes;
-  return Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name)));
+/** With no promise where the row came with its attributes, as nearly all do. */
+function withAttributes<Value>(
+  item: Item,
+  { loaders }: Context,
+  use: (attributes: Attributes) => Value,
+): Value | Promise<Value> {
+  const attributes = loaders.itemPart(item, "attributes");
+  return attributes instanceof Promise ? attributes.then(use) : use(attributes);
+}
+
+function isHidden(name: string, { caller, recommender }: Context): boolean {
+  return recommender.live.config.privateNames.has(name) && !has(caller, "READ");
+}
+
+/** One for each read of a row. Its aliases would otherwise all be copied before any is counted. */
+const publicCopies = new WeakMap<Attributes, Attributes>();
+
+function readable(attributes: Attributes, context: Context): Attributes {
+  const { privateNames } = context.recommender.live.config;
+  if (privateNames.size === 0 || has(context.caller, "READ")) return attributes;
+  const copy =
+    publicCopies.get(attributes) ??
+    Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name)));
+  publicCopies.set(attributes, copy);
+  return copy;
 }
 
 export const itemResolvers: Resolvers = {
@@ -110,22 +149,28 @@ export const itemResolvers: Resolvers = {
     },
   },
   Item: {
-    attributes: (item, _, context) => readable(item, context),
-    attribute(item, { name }, context) {
-      const attributes = readable(item, context);
-      return Object.hasOwn(attributes, name) ? attributes[name] : null;
-    },
+    title: (item, _, { loaders }) => loaders.itemPart(item, "title"),
+    description: (item, _, { loaders }) => loaders.itemPart(item, "description"),
+    attributes: (item, _, context) =>
+      withAttributes(item, context, (all) => readable(all, context)),
+    attribute: (item, { name }, context) =>
+      withAttributes(item, context, (all) =>
+        Object.hasOwn(all, name) && !isHidden(name, context) ? all[name] : null,
+      ),
     parent: async ({ parentNumber }, _, { recommender }) =>
       parentNumber === null ? null : ((await recommender.items.load(parentNumber)) ?? null),
     async variants({ number }, page, context) {
       const { live } = context.recommender;
       await live.read();
       const isVisible = (await context.visibility?.()) ?? ((): boolean => true);
-      return pageOfItems(
-        context,
-        page,
-        new Bitmap(live.constraints.items.variantsOf(number).filter(isVisible)),
-      );
+      // Not a bitmap, which takes a bit for each item of the catalog.
+      const numbers = live.constraints.items
+        .variantsOf(number)
+        .filter(isVisible)
+        .sort((a, b) => a - b);
+      const next = (after: number, take: number): number[] =>
+        numbers.filter((one) => one > after).slice(0, take);
+      return pageOfNumbers(context, page, next, () => numbers.length);
     },
     async semanticId({ number, parentNumber }, { model: modelId }, { recommender }) {
       await recommender.live.read();

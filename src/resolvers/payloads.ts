@@ -3,9 +3,16 @@
 import { headVersion } from "../catalog/change-log.js";
 import type { Problem } from "../catalog/inputs.js";
 import { checkSize, within } from "../catalog/validation.js";
+import { shortened } from "../errors.js";
 import { log } from "../log.js";
 import type { Context } from "./context.js";
 import type { UserError } from "./generated/schema.js";
+
+/** A message may quote a bad ID, and a path a bad name, of any length. */
+export const userErrorResolvers = {
+  message: ({ message }: UserError): string => shortened(message),
+  path: ({ path }: UserError): string[] => path.map(shortened),
+};
 
 export function userErrorsOf(problems: Problem[], argument?: string): UserError[] {
   return problems

@@ -2,7 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { makeExecutableSchema } from "@graphql-tools/schema";
-import type { GraphQLSchema } from "graphql";
+import { assertObjectType, type GraphQLSchema } from "graphql";
+import { measureAllLists } from "../catalog/list-sizes.js";
 import { accessResolvers } from "./access.js";
 import { attributeResolvers } from "./attributes.js";
 import { blockResolvers } from "./blocks.js";
@@ -13,7 +14,9 @@ import { eventResolvers } from "./events.js";
 import { guardSchema } from "./guard.js";
 import { itemResolvers } from "./items.js";
 import { jobResolvers } from "./jobs.js";
+import { meterSchema } from "./meter.js";
 import { modelResolvers } from "./models.js";
+import { userErrorResolvers } from "./payloads.js";
 import { placementResolvers } from "./placements.js";
 import { recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
@@ -42,7 +45,20 @@ export function createSchema(): GraphQLSchema {
       statusResolvers,
       recommendationResolvers,
       userResolvers,
+      { UserError: userErrorResolvers },
     ],
   });
-  return guardSchema(schema);
+  loadConfigInTurn(schema);
+  return meterSchema(guardSchema(schema));
+}
+
+/** The configuration has no pages and no loader, and holds every list of every set. */
+function loadConfigInTurn(schema: GraphQLSchema): void {
+  const field = assertObjectType(schema.getQueryType()).getFields().config;
+  const { resolve } = field;
+  field.resolve = (source, args, context: Context, info): Promise<unknown> =>
+    context.answer.loadInTurn(async () => {
+      context.answer.expect(await measureAllLists(context.db));
+      return resolve?.(source, args, context, info);
+    });
 }

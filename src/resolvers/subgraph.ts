@@ -7,6 +7,8 @@ import { InputError } from "../errors.js";
 import type { Context } from "./context.js";
 import { recordEventsAs } from "./events.js";
 import { guardSchema } from "./guard.js";
+import { meterSchema } from "./meter.js";
+import { userErrorResolvers } from "./payloads.js";
 import { type ListArguments, recommend } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
 
@@ -47,6 +49,7 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
       parseValue: (value) => value,
       parseLiteral: scalarResolvers.JSON.__parseLiteral,
     }),
+    EspalierUserError: userErrorResolvers,
     Query: {
       recommendations: (_: unknown, request: ListArguments, context: Context) =>
         recommend(context, request),
@@ -77,11 +80,12 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
   const schema = buildSubgraphSchema({ typeDefs, resolvers: resolvers as never });
   refuseOtherEntities(schema, Object.values(names));
   // Its schema is open to all, as introspection is.
-  return guardSchema(schema, {
+  guardSchema(schema, {
     "Query._service": null,
     "_Service.sdl": null,
     "Query._entities": ["RECOMMEND", "TOKEN"],
   });
+  return meterSchema(schema);
 }
 
 /** The library would throw a plain Error, which counts as a fault of the server. */

@@ -16,13 +16,15 @@ const lookEveryMs = 500;
 
 /** Ending a generator waits for its next value, which may never come. This one is woken by the signal. */
 function stream<Value>(
-  { gate, caller }: Context,
+  { gate, caller, answer }: Context,
   values: (ended: AbortSignal) => AsyncGenerator<Value>,
 ): AsyncIterableIterator<Value> {
   const end = new AbortController();
   const source = values(end.signal);
   return {
     async next(): Promise<IteratorResult<Value>> {
+      // The last result has been sent by now.
+      answer.restart();
       const result = await source
         .next()
         .catch((error) => (end.signal.aborted ? source.return(undefined) : Promise.reject(error)));
@@ -51,6 +53,8 @@ export const subscriptionResolvers: Resolvers = {
         if (!(await jobs.load(id))) throw new InputError(`There is no job "${id}".`);
         return stream(context, async function* (ended): AsyncGenerator<Job> {
           for (let last: Job | undefined; !ended.aborted; await pause(lookEveryMs, ended)) {
+            // What earlier looks have read is in no answer.
+            context.answer.restart();
             const job = { ...((await jobs.load(id)) as Job), heartbeatAt: null };
             if (!isDeepStrictEqual(job, last)) yield job;
             if (job.finishedAt) return;

@@ -5,9 +5,11 @@ import { GraphQLError, type GraphQLFormattedError } from "graphql";
 import { RateError } from "../access/rate-limits.js";
 import { outageOf } from "../catalog/storage/failures.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
-import { AccessError, InputError } from "../errors.js";
+import { AccessError, InputError, shortened } from "../errors.js";
 import { log } from "../log.js";
+import type { AnswerSize } from "../resolvers/answer-size.js";
 import type { RequestWatch } from "../resolvers/context.js";
+import { leftOut, mostErrors } from "../resolvers/meter.js";
 
 export const faultMessage = "The server failed to answer. Its log has the cause.";
 
@@ -20,7 +22,7 @@ export function explain(
     code: string,
     more?: object,
   ): { message: string; extensions: { code: string } } => ({
-    message,
+    message: shortened(message),
     extensions: { code, ...more },
   });
   if (cause instanceof RuleError)
@@ -37,12 +39,34 @@ export function formatError(
   formatted: GraphQLFormattedError,
   error: unknown,
 ): GraphQLFormattedError {
+  if (error === leftOut) return leftOut.toJSON();
   const cause = unwrapResolverError(error);
   const known = explain(cause);
   if (known) return { ...formatted, ...known };
   return cause instanceof GraphQLError
-    ? formatted
+    ? { ...formatted, message: shortened(formatted.message) }
     : { ...formatted, message: faultMessage, extensions: { code: "INTERNAL_SERVER_ERROR" } };
+}
+
+/** Each error about a variable quotes the value around the mistake, which may be most of the request. */
+export const executionOptions = { maxCoercionErrors: 3 };
+
+/** What is sent of a result: the refusal of its size in its place, or else its first errors. */
+export function withinLimits<Data>(
+  result: { data?: Data | null; errors?: readonly GraphQLFormattedError[] },
+  { refusal, failures }: AnswerSize,
+  isMutation: boolean,
+): typeof result {
+  const known = refusal && explain(refusal);
+  if (known) {
+    const rest = isMutation ? " The mutations that had run by then still stand." : "";
+    return { data: null, errors: [{ ...known, message: known.message + rest }] };
+  }
+  if (!result.errors || failures <= mostErrors) return result;
+  const errors = result.errors.filter(({ path }) => path !== leftOut.path);
+  const message = `${failures} fields failed. Only the errors of the first ${mostErrors} are listed.`;
+  const code = errors[0]?.extensions?.code ?? "BAD_USER_INPUT";
+  return { ...result, errors: [...errors, { message, extensions: { code } }] };
 }
 
 /** `shown` are the `errors` as they were formatted. */
@@ -55,7 +79,10 @@ export function noteEnd(
   const fault = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
   if (fault >= 0)
     log.error(
-      { requestId: watch.requestId, err: unwrapResolverError(errors[fault]) },
+      {
+        requestId: watch.requestId,
+        err: unwrapResolverError(errors.filter((one) => one !== leftOut)[fault]),
+      },
       "A request met a fault",
     );
   watch.end(

@@ -8,6 +8,7 @@ import type { GraphQLSchema } from "graphql";
 import { handleProtocols } from "graphql-ws";
 import type { Caller } from "../access/scopes.js";
 import type { Limits } from "../limits.js";
+import type { Context } from "../resolvers/context.js";
 import { createSchema } from "../resolvers/schema.js";
 import { createSubgraph, type EntityNames } from "../resolvers/subgraph.js";
 import { Admission } from "./admission.js";
@@ -17,6 +18,8 @@ import { startApollo } from "./graphql.js";
 import type { Service } from "./service.js";
 import { socketHandler } from "./websocket.js";
 
+const mostUnreadMs = 30_000;
+
 export async function addGraphqlRoutes(
   app: FastifyInstance,
   ready: () => Service,
@@ -25,6 +28,7 @@ export async function addGraphqlRoutes(
 ): Promise<void> {
   const [admission, door] = [new Admission(limits.requestsInFlight), new Door(limits)];
   const callers = new WeakMap<FastifyRequest, Caller | undefined>();
+  const contexts = new WeakMap<FastifyRequest, Context>();
 
   async function routeFor(
     url: string,
@@ -33,8 +37,7 @@ export async function addGraphqlRoutes(
     const apollo = await startApollo(schema);
     app.addHook("onClose", () => apollo.stop());
     const execute = fastifyApolloHandler(apollo, {
-      context: async (request, { raw }) =>
-        ready().contextFor(callers.get(request), request, () => raw.destroyed),
+      context: async (request) => contexts.get(request) as Context,
     });
     return {
       url,
@@ -61,7 +64,21 @@ export async function addGraphqlRoutes(
           query?: unknown;
         };
         door.checkQuery(query, callers.get(request));
-        return admission.keepDuring(request, async () => execute.call(this, request, reply));
+        const context = ready().contextFor(
+          callers.get(request),
+          request,
+          () => reply.raw.destroyed,
+        );
+        contexts.set(request, context);
+        return admission.keepDuring(request, async () => {
+          try {
+            return await execute.call(this, request, reply);
+          } finally {
+            // A client that stops reading would keep its answer's room for ever.
+            if (context.answer.isLarge) reply.raw.setTimeout(mostUnreadMs);
+            admission.whenSent(request, reply, () => context.answer.end());
+          }
+        });
       },
     };
   }

@@ -11,7 +11,9 @@ import { InMemoryLRUCache } from "@apollo/utils.keyvaluecache";
 import { type DocumentNode, GraphQLError, type GraphQLSchema } from "graphql";
 import { InputError } from "../errors.js";
 import type { Context } from "../resolvers/context.js";
-import { formatError, noteEnd } from "./errors.js";
+import { executionOptions, explain, formatError, noteEnd, withinLimits } from "./errors.js";
+import { statuses } from "./http-errors.js";
+import { addIntrospection } from "./introspection-size.js";
 import { checkCost } from "./query-cost.js";
 
 const listener: GraphQLRequestListener<Context> = {
@@ -20,31 +22,39 @@ const listener: GraphQLRequestListener<Context> = {
     document,
     operation,
     request: { variables },
-    contextValue: { caller, db },
+    contextValue: { caller, db, answer },
   }) {
     try {
       if (operation?.operation === "subscription")
         throw new InputError("A subscription needs a WebSocket. Connect here with graphql-ws.");
-      if (operation) checkCost({ schema, document, operation, variables }, caller, db.limits);
+      if (!operation) return;
+      checkCost({ schema, document, operation, variables }, caller, db.limits);
+      addIntrospection({ schema, document, operation, variables }, answer);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new GraphQLError(error.message, {
-        extensions: { code: "BAD_USER_INPUT", http: { status: 400 } },
+      const known = explain(error);
+      if (!known) throw error;
+      const status = statuses[known.extensions.code as string];
+      throw new GraphQLError(known.message, {
+        extensions: { ...known.extensions, http: { status } },
       });
     }
   },
   async willSendResponse({
-    contextValue: { watch },
+    contextValue: { watch, answer },
+    operation,
     operationName,
     errors = [],
     response: { body },
   }) {
-    noteEnd(
-      watch,
-      operationName,
-      errors,
-      (body.kind === "single" && body.singleResult.errors) || [],
-    );
+    if (body.kind !== "single") return;
+    // Without data it was refused before it ran, and already says why.
+    if (body.singleResult.data !== undefined)
+      body.singleResult = withinLimits(
+        body.singleResult,
+        answer,
+        operation?.operation === "mutation",
+      );
+    noteEnd(watch, operationName, errors, body.singleResult.errors ?? []);
   },
 };
 
@@ -56,6 +66,7 @@ export async function startApollo(schema: GraphQLSchema): Promise<ApolloServer<C
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
     formatError,
+    executionOptions,
     // A parsed query takes several times the JSON that it is sized by, so the default of 30 MB is far more.
     documentStore: new InMemoryLRUCache<DocumentNode>({ maxSize: 4 * 1024 * 1024 }),
     plugins: [

@@ -5,7 +5,7 @@ import { type Limits, limitVariable } from "../limits.js";
 import { log } from "../log.js";
 import { explain, faultMessage } from "./errors.js";
 
-const statuses: Record<string, number> = {
+export const statuses: Record<string, number> = {
   BAD_USER_INPUT: 400,
   UNAUTHENTICATED: 401,
   FORBIDDEN: 403,

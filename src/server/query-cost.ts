@@ -57,12 +57,8 @@ export function checkCost(
   const fragments = new Map<string, FragmentDefinitionNode>();
   for (const one of document.definitions)
     if (one.kind === Kind.FRAGMENT_DEFINITION) fragments.set(one.name.value, one);
-  const variables = { ...given };
-  for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
-    if (defaultValue && variables[variable.name.value] === undefined)
-      variables[variable.name.value] = valueFromASTUntyped(defaultValue);
-  }
-  let [ranked, lists, objects] = [0, 0, 0];
+  const variables = variablesOf(operation, given);
+  let [ranked, lists, objects, textLength] = [0, 0, 0, 0];
   const [rows, ids, ruleText] = [new Sum(), new Sum(), new Sum()];
   const rules = new Set<string>();
 
@@ -147,8 +143,13 @@ export function checkCost(
     const inner = [args.where, args.input].filter(isRecord);
     const holders = [args, ...inner, ...inner.map(({ variables }) => variables).filter(isRecord)];
     let longest = 0;
-    for (const holder of holders)
-      for (const value of Object.values(holder)) longest = Math.max(longest, lengthOf(value));
+    for (const holder of holders) {
+      for (const value of Object.values(holder)) {
+        longest = Math.max(longest, lengthOf(value));
+        // Each use of a text may be quoted in an error of its own.
+        if (typeof value === "string") textLength += times * value.length;
+      }
+    }
     ids.add(longest, times);
     for (const { rule } of inner) {
       if (typeof rule === "string" && rules.size < rules.add(rule).size)
@@ -183,6 +184,25 @@ export function checkCost(
     "idsPerList",
   );
   checkLimit("The length of all the query's rules together", ruleText.shared, limits, "ruleLength");
+  checkLimit(
+    "The length of the query's texts, over all their uses,",
+    textLength,
+    limits,
+    "answerBytes",
+  );
+}
+
+/** With their defaults. */
+export function variablesOf(
+  { variableDefinitions = [] }: OperationDefinitionNode,
+  given: Operation["variables"],
+): Record<string, unknown> {
+  const variables = { ...given };
+  for (const { variable, defaultValue } of variableDefinitions) {
+    if (defaultValue && variables[variable.name.value] === undefined)
+      variables[variable.name.value] = valueFromASTUntyped(defaultValue);
+  }
+  return variables;
 }
 
 function lengthOf(value: unknown): number {

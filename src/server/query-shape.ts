@@ -19,6 +19,8 @@ import { checkLimit, type Limits, limitVariable } from "../limits.js";
 const mostBrackets = 64;
 /** Validation compares every two selections that are merged into one field. */
 const mostMerged = 32;
+/** An alias is repeated in the path of every error below it. */
+const longestName = 512;
 const opening = new Set<TokenKind>([TokenKind.BRACE_L, TokenKind.BRACKET_L]);
 const closing = new Set<TokenKind>([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
 
@@ -34,15 +36,16 @@ export class ShapeCheck {
   check(text: string, mayBeLong: boolean): void {
     if (this.passed.has(text)) return;
     try {
-      const tokens = this.countTokens(text, mayBeLong);
+      const length = this.checkTokens(text, mayBeLong);
       checkSelections(parse(text, { noLocation: true }), this.limits);
-      if (tokens <= this.limits.queryTokens) this.passed.set(text, true);
+      if (length <= this.limits.queryTokens) this.passed.set(text, true);
     } catch (error) {
       if (!(error instanceof GraphQLError)) throw error;
     }
   }
 
-  private countTokens(text: string, mayBeLong: boolean): number {
+  /** Gives the number of tokens or of lines, whichever is greater. */
+  private checkTokens(text: string, mayBeLong: boolean): number {
     const lexer = new Lexer(new Source(text));
     let [count, outside, depth, isInArguments] = [0, 0, 0, false];
     for (let { kind } = lexer.advance(); kind !== TokenKind.EOF; { kind } = lexer.advance()) {
@@ -53,12 +56,17 @@ export class ShapeCheck {
         throw new InputError(
           `The query has more than ${mostBrackets} brackets inside one another.`,
         );
+      if (kind === TokenKind.NAME && lexer.token.value.length > longestName)
+        throw new InputError(`The query has a name of more than ${longestName} characters.`);
+      // Each error finds its place by going through all the lines before it.
+      if (!mayBeLong && lexer.token.line > this.limits.queryTokens)
+        throw past("lines", this.limits, "queryTokens");
       count++;
       if (!mayBeLong || !isInArguments) outside++;
       if (outside > this.limits.queryTokens)
         throw past("words and marks", this.limits, "queryTokens");
     }
-    return count;
+    return Math.max(count, lexer.token.line);
   }
 }
 

@@ -10,6 +10,7 @@ import { type Duties, startDuties } from "../jobs/duties.js";
 import type { Limits } from "../limits.js";
 import { Storefront } from "../placements/storefront.js";
 import { Recommender } from "../recommend/recommender.js";
+import { AnswerRoom } from "../resolvers/answer-size.js";
 import { type Context, contextOf } from "../resolvers/context.js";
 import { createLoaders } from "../resolvers/loaders.js";
 import type { ExplorerOptions } from "./explorer.js";
@@ -51,7 +52,6 @@ export async function openService(db: Database, options: ServiceOptions): Promis
   const recommender = await Recommender.open(db);
   const storefront = new Storefront(db, recommender);
   const { live } = recommender;
-  const loaders = createLoaders(db);
   const observer = await Observer.open(db, recommender);
   let duties: Duties | undefined;
   const close = async (): Promise<void> => {
@@ -73,7 +73,15 @@ export async function openService(db: Database, options: ServiceOptions): Promis
     // Last, so that no failure comes between making a key and showing it.
     const key = await openAdminKey(db, options.adminKey);
     const gate = new Gate(db, live, new Tokens(recommender.signingSecret), key.hash);
-    const parts = { db, recommender, storefront, queue, gate, loaders };
+    const parts = {
+      db,
+      recommender,
+      storefront,
+      queue,
+      gate,
+      loadersFor: createLoaders(db),
+      room: new AnswerRoom(),
+    };
     return {
       madeKey: key.made,
       hasModel: live.activeModelId !== null,

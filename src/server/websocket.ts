@@ -2,6 +2,9 @@
 
 import type { FastifyRequest } from "fastify";
 import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  type FormattedExecutionResult,
   GraphQLError,
   type GraphQLFormattedError,
   type GraphQLSchema,
@@ -9,14 +12,22 @@ import {
   parse,
   validate,
 } from "graphql";
-import { CloseCode, makeServer, type Server } from "graphql-ws";
+import { CloseCode, makeServer, type Server, type SubscribePayload } from "graphql-ws";
 import type { WebSocket } from "ws";
 import type { Caller } from "../access/scopes.js";
 import { AccessError, UnavailableError } from "../errors.js";
 import type { Context } from "../resolvers/context.js";
 import type { Admission } from "./admission.js";
 import type { Door } from "./door.js";
-import { explain, faultMessage, formatError, noteEnd } from "./errors.js";
+import {
+  executionOptions,
+  explain,
+  faultMessage,
+  formatError,
+  noteEnd,
+  withinLimits,
+} from "./errors.js";
+import { addIntrospection } from "./introspection-size.js";
 import { checkCost } from "./query-cost.js";
 import type { Service } from "./service.js";
 
@@ -25,8 +36,6 @@ interface Connection {
   socket: WebSocket;
   service: Service;
   caller?: Caller;
-  /** By operation, what gives up its place among the requests in flight. */
-  leaving: Map<string, () => void>;
 }
 
 const [mostOperations, checkEveryMs, mostUnsentBytes] = [100, 10_000, 32 * 1024 * 1024];
@@ -42,10 +51,21 @@ export function socketHandler(
       if (!error.path) error.extensions.code ??= "BAD_USER_INPUT";
       return formatError(error.toJSON(), error);
     });
-  const leave = ({ leaving }: Connection, id: string): void => {
-    leaving.get(id)?.();
-    leaving.delete(id);
+  /** What frees an operation's place and its answer's room. Not by ID, which a client may use again. */
+  const leaving = new WeakMap<SubscribePayload, () => void>();
+  const leave = (payload: SubscribePayload): void => {
+    leaving.get(payload)?.();
+    leaving.delete(payload);
   };
+  const sent = (
+    result: ExecutionResult,
+    { contextValue, document, operationName }: ExecutionArgs,
+  ): FormattedExecutionResult =>
+    withinLimits(
+      { data: result.data, errors: result.errors && shown(result.errors) },
+      (contextValue as Context).answer,
+      getOperationAST(document, operationName)?.operation === "mutation",
+    );
   const server: Server<Connection> = makeServer({
     async onConnect({ extra, connectionParams }): Promise<boolean> {
       const { request, service } = extra;
@@ -55,7 +75,8 @@ export function socketHandler(
       extra.caller = await service.gate.identify(given ?? request.headers.authorization);
       return extra.caller !== undefined && (await isStillGood(extra));
     },
-    async onSubscribe({ extra, subscriptions }, id, { query, variables, operationName }) {
+    async onSubscribe({ extra, subscriptions }, _, payload) {
+      const { query, variables, operationName } = payload;
       const { request, socket, service, caller } = extra;
       try {
         await door.count(caller, request.ip);
@@ -68,17 +89,31 @@ export function socketHandler(
         const mistakes = validate(schema, document);
         if (mistakes.length > 0) return mistakes;
         const operation = getOperationAST(document, operationName);
-        if (operation)
-          checkCost({ schema, document, operation, variables }, caller, service.limits);
-        if (operation && operation.operation !== "subscription")
-          extra.leaving.set(id, admission.takePlace());
         const contextValue = service.contextFor(
           caller,
           request,
           () => socket.readyState !== socket.OPEN,
         );
-        return { schema, document, operationName, variableValues: variables, contextValue };
+        if (operation) {
+          checkCost({ schema, document, operation, variables }, caller, service.limits);
+          const freePlace =
+            operation.operation === "subscription" ? undefined : admission.takePlace();
+          leaving.set(payload, () => {
+            freePlace?.();
+            contextValue.answer.end();
+          });
+          addIntrospection({ schema, document, operation, variables }, contextValue.answer);
+        }
+        return {
+          schema,
+          document,
+          operationName,
+          variableValues: variables,
+          contextValue,
+          options: executionOptions,
+        };
       } catch (error) {
+        leave(payload);
         if (error instanceof GraphQLError) return [error];
         const { message, extensions } = explain(error) ?? {
           message: faultMessage,
@@ -87,21 +122,19 @@ export function socketHandler(
         return [new GraphQLError(message, { extensions })];
       }
     },
-    onOperation({ extra }, id, _, { contextValue, operationName }, result): void {
-      leave(extra, id);
+    onOperation(_, __, ___, args, result): void {
       const errors = ("errors" in result && result.errors) || [];
-      noteEnd((contextValue as Context).watch, operationName, errors, shown(errors));
+      const { watch } = args.contextValue as Context;
+      noteEnd(watch, args.operationName, errors, sent({ errors }, args).errors ?? []);
     },
-    onNext: (_, __, ___, ____, result) =>
-      result.errors ? { ...result, errors: shown(result.errors) } : undefined,
-    onError({ extra }, id, _, errors) {
-      leave(extra, id);
-      return shown(errors);
-    },
+    onNext: (_, __, ___, args, result) => sent(result, args),
+    onError: (_, __, ___, errors) => shown(errors),
+    // It comes once the last result has been sent.
+    onComplete: (_, __, payload) => leave(payload),
   });
 
   return (socket, request, service) => {
-    const connection: Connection = { request, socket, service, leaving: new Map() };
+    const connection: Connection = { request, socket, service };
     const closed = server.opened(
       {
         protocol: socket.protocol,
