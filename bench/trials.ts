@@ -3,6 +3,7 @@
 
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
+import { askForTooMuch } from "./trials/answers.js";
 import { workBeside } from "./trials/beside.js";
 import { importAgainstCopy } from "./trials/bulk-events.js";
 import { killWhileWriting } from "./trials/kills.js";
@@ -35,6 +36,11 @@ const trials: Record<string, (size?: number) => Promise<void>> = {
   async kills(kills = 200) {
     if (!process.env.DATABASE_URL) setting("ESPALIER_DATA");
     console.log(await killWhileWriting({}, kills));
+  },
+  async answers(atOnce = 50) {
+    if (!process.env.DATABASE_URL) setting("ESPALIER_DATA");
+    const sizes = { heapMegabytes: 512, largeRows: 500, atOnce };
+    console.log(await askForTooMuch({}, sizes, (outcome) => console.log(JSON.stringify(outcome))));
   },
   replicas: withReplicas,
   beside: (items = 100_000) => workBeside({ ESPALIER_DATA: setting("ESPALIER_DATA") }, items),
