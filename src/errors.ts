@@ -17,6 +17,11 @@ export function shortened(message: string): string {
 export class InputError extends Error {
   override name = "InputError";
 
+  /** A line break in `message` comes from the input that it quotes, and would forge a line. */
+  constructor(message: string, options?: ErrorOptions) {
+    super(message.replaceAll("\n", "\\n"), options);
+  }
+
   /** For a message that has several lines of its own. */
   static ofLines(lines: readonly string[]): InputError {
     const message = lines.map((line) => line.replaceAll("\n", "\\n")).join("\n");

@@ -3,19 +3,22 @@
 import type { Kind } from "../import/fields.js";
 import type { ImportReport, Layout } from "../import/import-file.js";
 import type { ImportOptions, Summary } from "../import/plan.js";
+import { printable } from "../printable.js";
 import { figure, some } from "./counts.js";
 
 export function describeLayout({ columns, eventType }: Layout): string {
-  const width = Math.max(...columns.map(({ column }) => column.length));
+  const width = Math.max(...columns.map(({ column }) => printable(column).length));
   const lines = columns.map(({ column, target, type, note }) => {
     const use = type ? `attribute ${target} (${type}${note ? `; ${note}` : ""})` : target;
-    return `  ${column.padEnd(width)}  ${use ? `-> ${use}` : "(ignored)"}`;
+    return `  ${printable(column).padEnd(width)}  ${use ? `-> ${use}` : "(ignored)"}`;
   });
   return [
     "Columns:",
     ...lines,
     ...(eventType ? [`Every event has the type "${eventType}" (--type).`] : []),
-  ].join("\n");
+  ]
+    .map(printable)
+    .join("\n");
 }
 
 export function describeSummary(
@@ -44,6 +47,7 @@ export function describeSummary(
     dryRun && "This was a dry run: nothing was written.",
   ]
     .filter(Boolean)
+    .map((line) => printable(String(line)))
     .join("\n");
 }
 

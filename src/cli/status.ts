@@ -2,6 +2,7 @@
 
 import { Command } from "commander";
 import { type Counts, readStatus } from "../catalog/status.js";
+import { printable } from "../printable.js";
 import { figure } from "./counts.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {
@@ -78,5 +79,7 @@ function describe(status: Shown): string {
     ...rows.map(([label, text]) => `${label.padEnd(17)}${text}`),
     "",
     nextStep ?? "All is in order.",
-  ].join("\n");
+  ]
+    .map(printable)
+    .join("\n");
 }

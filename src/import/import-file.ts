@@ -5,6 +5,7 @@ import { checkId } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
 import { defaultLimits } from "../limits.js";
 import type { TrainingProgress } from "../models/training.js";
+import { printable } from "../printable.js";
 import { dateReadings } from "./dates.js";
 import { usualTypeOf } from "./event-rows.js";
 import { planEvents } from "./events.js";
@@ -159,7 +160,7 @@ export async function planImport(
 export function describeBadRows(name: string, { listed, count }: ImportReport["badRows"]): string {
   const lines = listed.map(({ line, message }) => `${name}:${line}: ${message}`);
   if (count > listed.length) lines.push(`${name}: and ${count - listed.length} more.`);
-  return lines.join("\n");
+  return lines.map(printable).join("\n");
 }
 
 async function requireRows(table: Table): Promise<void> {
@@ -170,7 +171,8 @@ async function requireRows(table: Table): Promise<void> {
 function requireNoBadRows({ name }: Table, badRows: BadRows): void {
   if (badRows.count === 0) return;
   const rows = badRows.count === 1 ? "1 row is" : `${badRows.count} rows are`;
-  throw new InputError(
-    `${describeBadRows(name, badRows)}\nNothing was imported, because ${rows} bad. Correct the file, or leave out --strict to import the rest.`,
-  );
+  throw InputError.ofLines([
+    ...describeBadRows(name, badRows).split("\n"),
+    `Nothing was imported, because ${rows} bad. Correct the file, or leave out --strict to import the rest.`,
+  ]);
 }

@@ -54,7 +54,7 @@ export function runInChild<Name extends keyof Tasks>(
       else if (last && "failure" in last) {
         const { kind, message, stack } = last.failure;
         const Kind = { input: InputError, unavailable: UnavailableError, fault: Error }[kind];
-        reject(Object.assign(new Kind(message), { stack }));
+        reject(Object.assign(new Kind(message), { message, stack }));
       } else {
         const cause = `The process that did the work ended with ${killedBy ?? `status ${status}`}, which most often means too little memory.`;
         reject(new UnavailableError(cause));

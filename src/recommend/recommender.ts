@@ -61,6 +61,8 @@ export interface RecommenderOptions {
   unsaved?: ModelSource;
   /** False lifts enforced sets and blocks, which only an evaluation may want. */
   isEnforced?: boolean;
+  /** How a page's items are read. The default reads them whole. */
+  findItems?: typeof findItemsByNumber;
 }
 
 type Work<Result> = (reading: Reading, plan: Plan, model?: LoadedModel) => Promise<Result>;
@@ -77,6 +79,7 @@ export class Recommender {
     readonly models: LoadedModels,
     readonly signingSecret: string,
     private readonly isEnforced?: boolean,
+    private readonly findItems = findItemsByNumber,
   ) {
     this.titles = new TitleSearch(live.constraints);
     this.popularity = new Popularity(live.constraints.items);
@@ -86,7 +89,8 @@ export class Recommender {
   static async open(db: Database, options: RecommenderOptions = {}): Promise<Recommender> {
     const live = await LiveCatalog.load(db);
     const models = new LoadedModels(db, live, options.unsaved);
-    return new Recommender(db, live, models, await readSigningSecret(db), options.isEnforced);
+    const secret = await readSigningSecret(db);
+    return new Recommender(db, live, models, secret, options.isEnforced, options.findItems);
   }
 
   /** Loads what the first requests would otherwise wait for, with this model or the active one. */
@@ -257,7 +261,7 @@ export class Recommender {
   }
 
   private async loadItems(numbers: readonly number[]): Promise<(Item | undefined)[]> {
-    const items = await findItemsByNumber(this.db, [...new Set(numbers)]);
+    const items = await this.findItems(this.db, [...new Set(numbers)]);
     const byNumber = new Map(items.map((item) => [item.number, item]));
     return numbers.map((number) => byNumber.get(number));
   }

@@ -16,7 +16,8 @@ export const userResolvers: Resolvers = {
       const account = context.caller.token && (await context.confirm());
       return context.loaders.user.load(account?.userId ?? id);
     },
-    userData: (_, { id }, { db }) => readUserData(db, id),
+    userData: (_, { id }, { db, answer }) =>
+      answer.loadInTurn(() => readUserData(db, id, (sizeBytes) => answer.expect(sizeBytes))),
     users: (_, { search, ...page }, { db }) =>
       paginate(page, db.limits, {
         name: "users",

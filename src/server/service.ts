@@ -6,6 +6,7 @@ import { openAdminKey } from "../access/keys.js";
 import type { Caller } from "../access/scopes.js";
 import { Tokens } from "../access/tokens.js";
 import type { Database } from "../catalog/database.js";
+import { findShortItemsByNumber } from "../catalog/item-parts.js";
 import { type Duties, startDuties } from "../jobs/duties.js";
 import type { Limits } from "../limits.js";
 import { Storefront } from "../placements/storefront.js";
@@ -49,7 +50,7 @@ export interface Service {
 }
 
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
-  const recommender = await Recommender.open(db);
+  const recommender = await Recommender.open(db, { findItems: findShortItemsByNumber });
   const storefront = new Storefront(db, recommender);
   const { live } = recommender;
   const observer = await Observer.open(db, recommender);

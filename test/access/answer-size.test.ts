@@ -58,6 +58,7 @@ describe.each([
     ["long names", list("small", `nodes { ${times(9, (at) => `${"a".repeat(500)}${at}: id`)} }`)],
     ["cursors", list("small", `edges { ${aliases(4, "cursor")} }`)],
     ["long titles", list("large", "nodes { title }")],
+    ["what is read but not sent", list("large", 'nodes { attribute(name: "at") }')],
     ["one long value, many times", `{ item(id: "large-0") { ${aliases(30, "description")} } }`],
     ["introspection", `{ __schema { types { fields { ${aliases(300, "description")} } } } }`],
   ])("an answer that is too large by %s is refused whole", async (_, query) => {

@@ -182,8 +182,8 @@ test.each([
   ).toBe("FORBIDDEN");
 });
 
-test("RECOMMEND cannot match items with a user's attributes, and their own token can", async () => {
-  const query = `{ recommendations(userId: "bea", where: { rule: "market = $user.market" }) { eligibleCount } }`;
+test("RECOMMEND cannot read a user's attributes through a rule, and their own token can", async () => {
+  const query = `{ recommendations(userId: "bea", where: { rule: "$user.size = 'M'" }) { eligibleCount } }`;
   expect([await codeOf(recommender, query), await codeOf(bea, query)]).toEqual(["FORBIDDEN", ""]);
 });
 

@@ -1,7 +1,7 @@
 // A server that has lived through writes answers as one that starts after them.
 
 import { expect, test } from "vitest";
-import { recordEvents } from "../../src/catalog/events.js";
+import { recordEvents } from "../../src/catalog/events/record.js";
 import { upsertItems } from "../../src/catalog/items.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { trainModel } from "../../src/recommend/training.js";

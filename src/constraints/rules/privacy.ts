@@ -40,22 +40,26 @@ export function variablesComparedWith(
   });
 }
 
+/** What shoppers say of themselves, so that it is no secret from them. */
+const ownChoices = new Set(["size", "budget"]);
+
 /**
- * The `$user.` names that only pick items for the user: `size = $user.size`, with one name on both
- * sides, `price <= $user.budget`, and a key, as in `stock[$user.market]`. Any wider rule would let
- * `in_stock = $user.is_banned` or `price < $user.risk` through.
+ * The `$user.` names that a token's holder may use: their own choices, one that stands against an
+ * item's attribute of the same name, and a key, as in `stock[$user.market]`. Any wider rule would
+ * let `in_stock = $user.is_banned` or `price < $user.risk` through.
  */
 export function userMatchesIn(condition: Condition): Set<Operand> {
   const matches = new Set<Operand>();
-  for (const operand of leavesOf(condition).flatMap(operandsOf))
+  for (const operand of leavesOf(condition).flatMap(operandsOf)) {
+    if (operand.kind === "user" && ownChoices.has(operand.name)) matches.add(operand);
     if (operand.kind === "attribute" && operand.key) matches.add(operand.key);
+  }
   for (const { subject, operator, operand } of comparisonsIn(condition)) {
     const [attribute, other] =
       subject.kind === "attribute" ? [subject, operand] : [operand, subject];
     if (attribute.kind !== "attribute") continue;
     for (const side of elementsOf(other)) {
-      if (side.kind !== "user") continue;
-      if (side.name === "budget" || (operator === "=" && side.name === attribute.name))
+      if (side.kind === "user" && operator === "=" && side.name === attribute.name)
         matches.add(side);
     }
   }
