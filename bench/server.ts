@@ -38,8 +38,9 @@ interface Running {
   finish(): Promise<Usage>;
 }
 
-export function startCommand(args: string[], settings = {}): Running {
-  const child = spawn(process.execPath, ["--import", reportUsage, main, ...args], {
+/** `program` is the command of another build. */
+export function startCommand(args: string[], settings = {}, program = main): Running {
+  const child = spawn(process.execPath, ["--import", reportUsage, program, ...args], {
     env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: adminKey },
   });
   const output = { stdout: "", stderr: "" };
@@ -67,8 +68,12 @@ export function startCommand(args: string[], settings = {}): Running {
 }
 
 /** `args` start with serve or demo. */
-export async function startServer(args: string[], settings = {}): Promise<Server> {
-  const { pid, lines, interrupt, finish, kill } = startCommand([...args, "--port", "0"], settings);
+export async function startServer(args: string[], settings = {}, program = main): Promise<Server> {
+  const { pid, lines, interrupt, finish, kill } = startCommand(
+    [...args, "--port", "0"],
+    settings,
+    program,
+  );
   let origin: string | undefined;
   while (!origin) {
     const line = await lines.next();

@@ -20,7 +20,7 @@ export async function importAgainstCopy(url: string, eventCount: number): Promis
   try {
     let importSeconds = 0;
     for (const count of [eventCount / 10, eventCount]) {
-      if (count === eventCount) psql('TRUNCATE "User" CASCADE');
+      if (count === eventCount) psql('TRUNCATE "User", "Event"');
       await writeLargeShop(folder, count / 5);
       importSeconds = await secondsOf(async () => {
         const { peakMegabytes } = await startCommand([
@@ -33,7 +33,7 @@ export async function importAgainstCopy(url: string, eventCount: number): Promis
     }
     // COPY is given the IDs and the users, which the import has to make.
     const [rows, path] = [
-      '"Event" (id, "userId", "itemId", type, "occurredAt")',
+      '"Event" (id, "userId", "itemId", type, "occurredAt", format)',
       join(folder, "rows"),
     ];
     psql(`\\copy ${rows} TO '${path}'`);

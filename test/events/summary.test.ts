@@ -46,7 +46,7 @@ test("folded in any steps, it gives the taste that all the events give", () => {
       expect(short).toEqual(whole);
     },
   );
-  fc.assert(agrees, { seed: 7, numRuns: 60 });
+  fc.assert(agrees, { seed: 7, numRuns: 200, endOnFailure: true });
 });
 
 test("past its size it drops old views, and keeps what was bought or disliked", () => {

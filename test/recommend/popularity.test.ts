@@ -94,18 +94,19 @@ describe.each(databases)("%s", (database) => {
       expect(scores).toEqual([6000, 4000, 2000, 0, 0]);
     }
   });
+});
 
-  test.runIf(database === "PostgreSQL")(
-    "an event that commits after a later one counts",
-    async () => {
-      const slow = await shop.db.pool.connect();
-      await slow.query(`BEGIN;
+describe("PostgreSQL", () => {
+  const shop = servedShop("PostgreSQL");
+
+  test("an event that commits after a later one counts", async () => {
+    const slow = await shop.db.pool.connect();
+    await slow.query(`BEGIN;
       INSERT INTO "Event" ("userId", "itemId", type, "occurredAt", format) VALUES ('u', 'a', 'view', now(), 2)`);
-      await shop.record("v", [["b", "view"]]);
-      expect(await shop.popularity()).toEqual({ b: 1 });
-      await slow.query("COMMIT");
-      slow.release();
-      expect(await shop.popularity()).toEqual({ a: 1, b: 1 });
-    },
-  );
+    await shop.record("v", [["b", "view"]]);
+    expect(await shop.popularity()).toEqual({ b: 1 });
+    await slow.query("COMMIT");
+    slow.release();
+    expect(await shop.popularity()).toEqual({ a: 1, b: 1 });
+  });
 });

@@ -1,25 +1,18 @@
 // What earlier versions stored must open, whole. Never write these files again: add a migration.
 
-import { createReadStream, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { createBrotliDecompress } from "node:zlib";
-import { extract } from "tar";
 import { describe, expect, test } from "vitest";
 import { openDatabase } from "../../src/catalog/database.js";
 import { restoreDatabase } from "../../src/catalog/snapshot/restore.js";
-import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
+import { atEnd, temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
+import { unpack } from "./unpack.js";
 
 const kept = readdirSync("test/released").filter((name) => name.startsWith("format-"));
 
 describe.each(kept)("%s", async (name) => {
-  const cwd = temporaryFolder();
-  await pipeline(
-    createReadStream(join("test/released", name, "shop.tar.br")),
-    createBrotliDecompress(),
-    extract({ cwd }),
-  );
+  const cwd = await unpack(`${name}/shop.tar.br`);
   const { key, query, data } = JSON.parse(readFileSync(join(cwd, "answer.json"), "utf8"));
   const answerOf = async (db) => {
     const answer = await (await startServer(db)).as(key).ask(query);

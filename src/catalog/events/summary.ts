@@ -2,7 +2,7 @@
 
 import type { PastEvent } from "./past-event.js";
 import { afterReturns } from "./returns.js";
-import type { EventTypes } from "./types.js";
+import { type EventTypes, isNegative } from "./types.js";
 
 /** Models read up to 200 likings in their order. The rest is room for items that are deleted or disliked. */
 const recentLikings = 300;
@@ -19,17 +19,18 @@ export function summarize(events: PastEvent[], types: EventTypes, mostBytes: num
   const lastKept = new Map<string, PastEvent>();
   for (const given of afterReturns(events, types, (itemId) => itemId).toReversed()) {
     const event = { ...given };
-    const weight = types.weightOf(event);
-    const isRecent = weight > 0 && recent.size < recentLikings;
+    const isRecent = recent.size < recentLikings && types.weightOf(event) > 0;
     // Its purchase may yet arrive, or be that of another variant.
     const isOpenReturn = event.quantity !== 0 && types.isReturn(event);
-    const key = JSON.stringify([event.itemId, event.type, event.rating, Math.sign(weight)]);
+    const isReturnable = event.quantity !== 0 && types.isPurchase(event);
+    const { itemId, type, rating } = event;
+    const key = JSON.stringify([itemId, type, rating, isNegative(event), isReturnable]);
     const later = lastKept.get(key);
     if (isRecent) recent.add(event);
-    if (!later || isRecent || isOpenReturn) {
+    if (!later || isRecent || isOpenReturn || (isReturnable && recent.has(later))) {
       kept.push(event);
       lastKept.set(key, event);
-    } else if (weight > 0 && types.isPurchase(event)) {
+    } else if (isReturnable) {
       // So that it takes as much as ever to return them all.
       later.quantity = (later.quantity ?? 1) + (event.quantity ?? 1);
       later.value = later.value === null ? null : later.value + (event.value ?? 0);

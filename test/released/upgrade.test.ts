@@ -1,0 +1,125 @@
+// A shop that release 0.1 ran on PostgreSQL, with all that it took wrongly: returns, other spellings
+// of types, a time far ahead, chains of merges. format-1/orders.tar.br has its database as pg_dump
+// wrote it, its export, the files that it imported, and a key, tokens and a cursor that it gave.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import pg from "pg";
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { openDatabase } from "../../src/catalog/database.js";
+import { readHistories } from "../../src/catalog/events/histories.js";
+import { restoreDatabase } from "../../src/catalog/snapshot/restore.js";
+import { unpackBlankDatabase } from "../../src/catalog/storage/blank.js";
+import { importFile } from "../../src/import/import-file.js";
+import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
+import { needPostgres, startPostgres } from "../support/postgres.js";
+import { startServer } from "../support/server.js";
+import { unpack } from "./unpack.js";
+
+const kept = await unpack("format-1/orders.tar.br");
+const dump = readFileSync(join(kept, "database.sql"), "utf8");
+const { key, tokens, cursor, next } = JSON.parse(readFileSync(join(kept, "answer.json"), "utf8"));
+
+async function opened(location) {
+  const db = await openDatabase(location);
+  atEnd(() => db.close());
+  return db;
+}
+
+const sources = {
+  async PostgreSQL() {
+    const url = startPostgres();
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(dump).finally(() => client.end());
+    return opened({ url });
+  },
+  async "a data folder"() {
+    const folder = temporaryFolder();
+    await unpackBlankDatabase(join(folder, "postgres"));
+    const pglite = await PGlite.create(join(folder, "postgres"));
+    await pglite.exec(dump).finally(() => pglite.close());
+    return opened({ folder });
+  },
+  async "an export"() {
+    const db = await temporaryDatabase();
+    await restoreDatabase(db, join(kept, "export"));
+    return db;
+  },
+};
+
+describe.each(Object.keys(sources))("from %s", (source) => {
+  const shop = {};
+  beforeEach(async (context) => {
+    if (source === "PostgreSQL") needPostgres(context);
+    shop.db ??= await sources[source]();
+    // Near the time of the fixture, since logged requests are deleted after 90 days.
+    shop.api ??= await startServer(shop.db, { clock: () => Date.UTC(2027, 0) });
+  });
+  const eventsOf = async (id) => (await shop.api.ask(`{ userData(id: "${id}") }`)).userData.events;
+  const likedBy = async (userId) => (await shop.api.recommend({ userId })).model !== null;
+  const load = (name, options) =>
+    importFile({ kind: "events", path: join(kept, name), ...options }, (use) => use(shop.db));
+
+  test("its key, tokens, cursor and model work", async () => {
+    const page = await shop.api.as(key).recommend({ userId: "cy", first: 2, after: cursor });
+    expect([page.ids, page.edges[0].source]).toEqual([next, "MODEL"]);
+    const user = '{ user(id: "guest-1") { id } }';
+    expect(await shop.api.as(tokens["guest-1"]).ask(user)).toEqual({ user: { id: "cy" } });
+    expect(await shop.api.as(tokens.gone).failure("{ viewer { name } }")).toBe(
+      "UNAUTHENTICATED: The token's user has been erased.",
+    );
+  });
+
+  test("an old value is kept, and is not money", async () => {
+    const { user } = await shop.api.ask(
+      '{ user(id: "ann") { events { nodes { type value valueIsMoney quantity } } } }',
+    );
+    expect(user.events.nodes).toEqual(
+      [-3, 3].map((value) => ({ type: "purchase", value, valueIsMoney: false, quantity: null })),
+    );
+  });
+
+  test("old returns and types mean what they say", async () => {
+    expect([await likedBy("ann"), await likedBy("17850")]).toEqual([false, true]);
+    const { ids } = await shop.api.recommend({ userId: "bob", options: { includeSeen: true } });
+    expect([ids.includes("mug"), ids.includes("jug")]).toEqual([true, false]);
+    const { edges } = await shop.api.recommend({});
+    expect(edges.find(({ node }) => node.id === "lamp").score).toBe(0);
+    const { placement, status } = await shop.api.ask(`{
+      placement(id: "home") { report(since: "2020-01-01T00:00:00Z") { arms { clicks conversions } } }
+      status { unknownEventTypes }
+    }`);
+    expect(status.unknownEventTypes).toEqual(["share"]);
+    expect(placement.report.arms).toEqual([{ clicks: 1, conversions: 1 }]);
+  });
+
+  test("an event far ahead takes its place by arrival, and a long history gets its summary", async () => {
+    expect((await eventsOf("eve")).map(({ itemId }) => itemId)).toEqual(["mug", "jug", "rug"]);
+    const read = async () => (await readHistories(shop.db, ["bot"])).users[0].events;
+    await vi.waitFor(async () => expect(await read()).toHaveLength(301), { timeout: 30_000 });
+    expect((await read())[0].itemId).toBe("pan");
+  });
+
+  test("importing its files again adds nothing, and --force the orders with no customer", async () => {
+    const before = await shop.db.prisma.event.count();
+    for (const name of ["orders.csv", "clicks.csv", "sales.csv", "till.csv"]) {
+      const { summary, badRows } = await load(name);
+      expect([name, summary.changed, summary.corrected, badRows.count]).toEqual([name, 0, 0, 0]);
+    }
+    expect(await shop.db.prisma.event.count()).toBe(before);
+    expect((await load("orders.csv")).summary.leftOutBefore).toBe(1);
+    expect((await load("orders.csv", { force: true })).summary.changed).toBe(1);
+  });
+
+  test("a guest who went to two accounts stands for neither", async () => {
+    await shop.api.recordEvents([{ userId: "shared", itemId: "mug" }]);
+    expect((await shop.api.ask('{ user(id: "shared") { id } }')).user).toEqual({ id: "shared" });
+  });
+
+  test("a process of release 0.1 can add no event", async () => {
+    const insert = `INSERT INTO "Event" ("userId", "itemId", type, "occurredAt") VALUES ('a', 'b', 'view', now())`;
+    await expect(shop.db.pool.query(insert)).rejects.toThrow(/column "format"/);
+  });
+});
