@@ -11,7 +11,7 @@ const longestVector = 4096;
 
 /** PostgreSQL stores neither NUL nor half of a surrogate pair. */
 export function isStorable(text: string): boolean {
-  return !/[\0\p{Cs}]/u.test(text);
+  return !text.includes("\0") && text.isWellFormed();
 }
 
 export function invalid(path: Path, message: string): Problem {

@@ -51,8 +51,12 @@ export class EventStream {
       this.nextTimes.set(person, this.nextTimes.get(person) ?? occurredAt ?? undefined);
   }
 
-  /** For one more pass over the rows that were seen. */
-  pass(types: EventTypes, refuse: (line: number, problem: Problem) => void): EventPass {
+  /** For one more pass over the rows that were seen. Without `mayBeStoredAsRows`, an order line needs no row's ID. */
+  pass(
+    types: EventTypes,
+    mayBeStoredAsRows: boolean,
+    refuse: (line: number, problem: Problem) => void,
+  ): EventPass {
     const idOf = this.rowIds.numbering();
     const nearTimes = new Map(this.nextTimes);
     const firstWithId = new Map<string, FileEvent>();
@@ -86,7 +90,8 @@ export class EventStream {
     }
 
     function take(row: RowEvent): FileEvent[] {
-      if (row.id == null && row.key) row.rowId = idOf(row.key);
+      if (row.id == null && row.key && (row.orderId == null || mayBeStoredAsRows))
+        row.rowId = idOf(row.key);
       date(row);
       const event = withStoredType(row, types);
       const isNew = isFirst(event);

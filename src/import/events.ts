@@ -2,8 +2,9 @@
 
 import type { Database } from "../catalog/database.js";
 import { batchOf } from "../catalog/events/insert.js";
-import { areOfFormat1 } from "../catalog/events/listing.js";
+import { areOfFormat1, hasRowIds } from "../catalog/events/listing.js";
 import { storeEvents } from "../catalog/events/record.js";
+import { DueUsers } from "../catalog/events/stored-summaries.js";
 import { EventTypes } from "../catalog/events/types.js";
 import type { Problem } from "../catalog/inputs.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
@@ -44,9 +45,10 @@ export async function planEvents(source: Source): Promise<Plan> {
     badRows.add(line, describeProblem(problem, uses));
 
   async function write(db: Database, dryRun?: boolean): Promise<Summary> {
-    const now = new Date(db.clock());
+    const nowMs = db.clock();
     const types = await EventTypes.read(db.prisma);
-    const pass = stream.pass(types, refuse);
+    const pass = stream.pass(types, await hasRowIds(db), refuse);
+    const due = new DueUsers(db);
     const tally = new EventTally(db, types);
     // Release 0.1 left out the orders with no customer, and the same file again is to add nothing.
     const endIds = ends.flatMap(({ id, key }) => id ?? (key ? firstRowId(key) : []));
@@ -69,15 +71,20 @@ export async function planEvents(source: Source): Promise<Plan> {
       }
     }
     const prepare: PrepareWrite<FileEvent> = (given) => {
-      const batch = batchOf(given, now);
+      const batch = batchOf(given, nowMs);
       return async () => {
-        const stored = await storeEvents(db, batch, { isRecord: true, dryRun });
+        const stored = await storeEvents(db, batch, {
+          isRecord: true,
+          dryRun,
+          onDue: (users) => due.add(users),
+        });
         for (const { path, ...problem } of stored.problems)
           refuse(given[Number(path[0])].line, { ...problem, path: path.slice(1) });
         await tally.add(given, stored);
       };
     };
     await writeInBatches(events(), prepare, paceOf(db, "events"));
+    await due.fold();
     const { withoutUser } = checked;
     return { ...(await tally.summary()), withoutUser, leftOutBefore, joinedRows: pass.joinedRows };
   }

@@ -200,7 +200,7 @@ describe.each(databases)("%s", (database) => {
     });
   });
 
-  test.each([0, 300])(
+  test.each([0, 600])(
     "what was bought or disliked stays hidden after it has expired, among %i other events",
     async (others) => {
       const old = { occurredAt: daysAgo(99) };

@@ -79,7 +79,7 @@ describe.each(databases)("%s", (database) => {
     await Promise.all([6000, 5000, 900, 60, 40].map((n) => recordEvents(shop.db, views(n))));
     await shop.record("bot", [["d", "view"]]);
     const [{ events }] = (await readHistories(shop.db, ["bot"])).users;
-    expect(events.length).toBeLessThan(450);
+    expect(events.length).toBeLessThan(460);
     expect(events.at(-1).itemId).toBe("d");
     expect(await shop.offered("bot")).toBe("ce");
     await shop.setType("impression", { hides: true });

@@ -21,6 +21,9 @@ const kept = await unpack("format-1/orders.tar.br");
 const dump = readFileSync(join(kept, "database.sql"), "utf8");
 const { key, tokens, cursor, next } = JSON.parse(readFileSync(join(kept, "answer.json"), "utf8"));
 
+// The tokens end with the admin key that made them.
+const adminKey = "the-key-of-the-benchmark";
+
 async function opened(location) {
   const db = await openDatabase(location);
   atEnd(() => db.close());
@@ -55,7 +58,9 @@ describe.each(Object.keys(sources))("from %s", (source) => {
     if (source === "PostgreSQL") needPostgres(context);
     shop.db ??= await sources[source]();
     // Near the time of the fixture, since logged requests are deleted after 90 days.
-    shop.api ??= await startServer(shop.db, { clock: () => Date.UTC(2027, 0) });
+    const clock = () => Date.UTC(2027, 0);
+    shop.as ??= (await startServer(shop.db, { adminKey, clock })).as;
+    shop.api = shop.as(adminKey);
   });
   const eventsOf = async (id) => (await shop.api.ask(`{ userData(id: "${id}") }`)).userData.events;
   const likedBy = async (userId) => (await shop.api.recommend({ userId })).model !== null;
@@ -63,11 +68,11 @@ describe.each(Object.keys(sources))("from %s", (source) => {
     importFile({ kind: "events", path: join(kept, name), ...options }, (use) => use(shop.db));
 
   test("its key, tokens, cursor and model work", async () => {
-    const page = await shop.api.as(key).recommend({ userId: "cy", first: 2, after: cursor });
+    const page = await shop.as(key).recommend({ userId: "cy", first: 2, after: cursor });
     expect([page.ids, page.edges[0].source]).toEqual([next, "MODEL"]);
     const user = '{ user(id: "guest-1") { id } }';
-    expect(await shop.api.as(tokens["guest-1"]).ask(user)).toEqual({ user: { id: "cy" } });
-    expect(await shop.api.as(tokens.gone).failure("{ viewer { name } }")).toBe(
+    expect(await shop.as(tokens["guest-1"]).ask(user)).toEqual({ user: { id: "cy" } });
+    expect(await shop.as(tokens.gone).failure("{ viewer { name } }")).toBe(
       "UNAUTHENTICATED: The token's user has been erased.",
     );
   });

@@ -57,7 +57,8 @@ function checkLine({ orderId, itemId, type, userId }: EventInput): Problem | und
     return userId == null
       ? invalid(["userId"], "Give a userId. Only an event with an orderId may have none.")
       : undefined;
-  if (Buffer.byteLength(orderId + itemId + type + (userId ?? "")) <= mostLineBytes)
+  const texts = orderId + itemId + type + (userId ?? "");
+  if (3 * texts.length <= mostLineBytes || Buffer.byteLength(texts) <= mostLineBytes)
     return undefined;
   return invalid(
     ["orderId"],

@@ -5,16 +5,16 @@ import { Prisma } from "../generated/client.js";
 import { accountOf, erasureTimeOf, hashOfErased } from "../identity.js";
 import { databaseFormat } from "../storage/migrate.js";
 import type { IncomingEvent } from "./incoming.js";
-import { type Backlog, mostPending } from "./stored-summaries.js";
+import { type Backlog, backlog } from "./stored-summaries.js";
 import { isBuiltIn } from "./type-names.js";
 
 /** Events that have passed checkEvent and have their stored types. */
 export interface EventBatch {
   events: readonly IncomingEvent[];
   json: string;
-  now: Date;
+  orderIds: string[];
   /** A statement has only the parts that its batch needs, since PostgreSQL plans it anew each time. */
-  has: Record<"orders" | "otherIds" | "responses", boolean>;
+  has: Record<"orders" | "rowIds" | "otherIds" | "responses", boolean>;
   /** Those of its types that are not built in. */
   otherTypes: string[];
 }
@@ -22,43 +22,46 @@ export interface EventBatch {
 const { sql, empty } = Prisma;
 
 /** Apart from the write, so that an import can overlap the two. */
-export function batchOf(events: readonly IncomingEvent[], now: Date): EventBatch {
+export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventBatch {
   // A return that names no customer is that of its order's.
   const buyers = new Map<string, string>();
   for (const { orderId, userId } of events)
     if (orderId != null && userId != null) buyers.set(orderId, userId);
+  // Reading these is a good part of a write, so the keys are short and the time is a number.
   const rows = events.map((event) => {
-    const { id, rowId, orderId, occurredAt, requestId } = event;
-    const isPast = occurredAt != null && occurredAt <= now;
+    const { id, rowId, orderId, occurredAt } = event;
+    const isPast = occurredAt != null && occurredAt.getTime() <= nowMs;
     return {
       id: id ?? (orderId == null ? rowId : undefined),
       // It finds the row as it was stored by an import that read no orders.
-      rowId: orderId == null ? undefined : rowId,
-      otherId: event.otherId,
-      userId: event.userId ?? (event.type === "refund" ? buyers.get(orderId ?? "") : undefined),
-      itemId: event.itemId,
-      type: event.type,
-      rating: event.rating ?? undefined,
-      value: event.value ?? undefined,
-      orderId: orderId ?? undefined,
-      quantity: event.quantity ?? undefined,
-      market: event.market ?? undefined,
-      requestId: requestId ?? undefined,
-      byToken: event.byToken,
-      occurredAt: (isPast ? occurredAt : now).toISOString(),
+      row: orderId == null ? undefined : rowId,
+      other: event.otherId,
+      u: event.userId ?? (event.type === "refund" ? buyers.get(orderId ?? "") : undefined),
+      i: event.itemId,
+      t: event.type,
+      r: event.rating ?? undefined,
+      v: event.value ?? undefined,
+      o: orderId ?? undefined,
+      q: event.quantity ?? undefined,
+      m: event.market ?? undefined,
+      request: event.requestId ?? undefined,
+      token: event.byToken,
+      ms: isPast ? occurredAt.getTime() : nowMs,
       // An erasure reaches what happened before it. What happens now is after, and what has no date may be before.
-      erasableAt: event.isUndated ? "-infinity" : isPast ? undefined : "infinity",
+      erasable: event.isUndated ? true : isPast ? undefined : false,
     };
   });
+  const orderIds = [...new Set(events.flatMap(({ orderId }) => orderId ?? []))];
   const has = {
-    orders: events.some(({ orderId }) => orderId != null),
+    orders: orderIds.length > 0,
+    rowIds: rows.some(({ row }) => row !== undefined),
     otherIds: events.some(({ otherId }) => otherId !== undefined),
     responses: events.some(({ requestId }) => requestId != null),
   };
   const otherTypes = [...new Set(events.map(({ type }) => type))].filter(
     (type) => !isBuiltIn(type),
   );
-  return { events, json: JSON.stringify(rows), now, has, otherTypes };
+  return { events, json: JSON.stringify(rows), orderIds, has, otherTypes };
 }
 
 /**
@@ -81,13 +84,16 @@ export function givenRows({ json, has }: EventBatch): Prisma.Sql {
     SELECT * FROM (
       SELECT *, ${erasureTimeOf(sql`given."userId"`)} AS "erasedAt",
         coalesce(${accountOf(sql`given."userId"`)}, ${has.orders ? buyer : sql`NULL`}) AS owner
-      FROM ROWS FROM (json_to_recordset(${json}::json) AS (
-        id text, "rowId" text, "otherId" text, "userId" text, "itemId" text, type text, rating float8,
-        value float8, "orderId" text, quantity float8, market text, "requestId" text,
-        "byToken" bool, "occurredAt" timestamptz, "erasableAt" timestamptz)) WITH ORDINALITY AS given
+      FROM (
+        SELECT id, row AS "rowId", other AS "otherId", u AS "userId", i AS "itemId", t AS type, r AS rating,
+          v AS value, o AS "orderId", q AS quantity, m AS market, request AS "requestId", token AS "byToken",
+          to_timestamp(ms / 1000::float8)::timestamptz(3) AS "occurredAt", erasable, ordinality
+        FROM ROWS FROM (json_to_recordset(${json}::json) AS (
+          id text, row text, other text, u text, i text, t text, r float8, v float8, o text, q float8, m text,
+          request text, token bool, ms int8, erasable bool)) WITH ORDINALITY) given
       OFFSET 0) given
     WHERE CASE WHEN "erasedAt" IS NULL THEN true ELSE
-      (coalesce("erasableAt", "occurredAt") <= "erasedAt" OR ${Prisma.join(hashes.map(wasErased), " OR ")}) IS NOT TRUE END
+      (coalesce(erasable, "occurredAt" <= "erasedAt") OR ${Prisma.join(hashes.map(wasErased), " OR ")}) IS NOT TRUE END
   ) given`;
 }
 
@@ -104,14 +110,18 @@ export const hasOtherId = sql`stored.id = given."otherId" AND stored."userId" = 
 
 /** Those that are not stored as another line, row or ID. Their own ID is left to the caller. */
 function unknownRows(batch: EventBatch): Prisma.Sql {
-  const { orders, otherIds } = batch.has;
+  const { orders, rowIds, otherIds } = batch.has;
   // Not NOT EXISTS, for which the planner may read the whole table, or change the order of the rows.
   const lacks = (condition: Prisma.Sql): Prisma.Sql =>
-    sql`AND (SELECT true FROM "Event" stored WHERE ${condition} LIMIT 1) IS NULL`;
+    sql`(SELECT true FROM "Event" stored WHERE ${condition} LIMIT 1) IS NULL`;
+  // One lookup for a new order spares one for each of its lines.
+  const isStoredOrder = sql`given."orderId" IN (
+    SELECT id FROM json_array_elements_text(${JSON.stringify(batch.orderIds)}::json) AS orders(id)
+    WHERE NOT ${lacks(sql`stored."orderId" = orders.id`)})`;
   return sql`${givenRows(batch)} WHERE true
-    ${orders ? lacks(isSameLine) : empty}
-    ${orders ? lacks(sql`stored.id = given."rowId"`) : empty}
-    ${otherIds ? lacks(hasOtherId) : empty}`;
+    ${orders ? sql`AND CASE WHEN ${isStoredOrder} THEN ${lacks(isSameLine)} ELSE true END` : empty}
+    ${rowIds ? sql`AND ${lacks(sql`stored.id = given."rowId"`)}` : empty}
+    ${otherIds ? sql`AND ${lacks(hasOtherId)}` : empty}`;
 }
 
 /** Gives how many were new, and the users whose summaries are due. */
@@ -145,9 +155,9 @@ export async function insertEvents(
       INSERT INTO "User" (id, pending)
       SELECT "userId", array_agg(number) FROM events WHERE "userId" IS NOT NULL GROUP BY 1 ORDER BY 1
       ON CONFLICT (id) DO UPDATE SET pending = "User".pending || excluded.pending
-      RETURNING id, cardinality(pending) AS "pendingCount")
+      RETURNING id, ${backlog})
     SELECT (SELECT count(*)::int FROM events),
-      (SELECT json_agg(users) FROM users WHERE "pendingCount" > ${mostPending}) AS due`;
+      (SELECT json_agg(users) FROM users WHERE "isDue") AS due`;
   return { count: result.count, due: result.due ?? [] };
 }
 

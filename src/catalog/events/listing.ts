@@ -42,3 +42,11 @@ export async function areOfFormat1(db: Database, ids: string[]): Promise<boolean
   const count = await db.prisma.event.count({ where: { id: { in: ids }, format: 1 } });
   return count > 0 && count === new Set(ids).size;
 }
+
+/** False if no event has an ID at all, so that none can be a file's row that was stored with no order. */
+export async function hasRowIds(db: Database): Promise<boolean> {
+  const [{ id }] = await db.prisma.$queryRaw<
+    { id: string | null }[]
+  >`SELECT min(id) AS id FROM "Event"`;
+  return id !== null;
+}

@@ -24,6 +24,8 @@ export interface StoreOptions {
   /** The events are from the shop's own books, so their amounts replace those of stored lines. */
   isRecord?: boolean;
   dryRun?: boolean;
+  /** Given the users whose summaries are due, for a caller with many batches to fold them less often. */
+  onDue?(users: Backlog[]): Promise<void>;
 }
 
 export interface StoreResult {
@@ -40,9 +42,9 @@ export async function recordEvents(
   rows: readonly IncomingEvent[],
   { atomic = false }: { atomic?: boolean } = {},
 ): Promise<WriteResult> {
-  const now = new Date(db.clock());
+  const nowMs = db.clock();
   const { valid, problems } = screenRows(rows, db.limits, (row, limits) =>
-    checkEvent(row, limits, now.getTime()),
+    checkEvent(row, limits, nowMs),
   );
   const types = valid.some(([, row]) => needsShopTypes(row))
     ? await EventTypes.read(db.prisma)
@@ -55,7 +57,7 @@ export async function recordEvents(
     return { count: 0, changed: 0, problems };
   const batch = batchOf(
     joined.map(({ line }) => line.total),
-    now,
+    nowMs,
   );
   const stored = await storeEvents(db, batch, { atomic });
   for (const { path, ...problem } of stored.problems) {
@@ -107,7 +109,7 @@ class Refused extends Error {
 export async function storeEvents(
   db: Database,
   batch: EventBatch,
-  { atomic = false, isRecord = false, dryRun = false }: StoreOptions,
+  { atomic = false, isRecord = false, dryRun = false, onDue }: StoreOptions,
 ): Promise<StoreResult> {
   if (dryRun) {
     const { problems, corrections } = await findDifferences(db.prisma, batch, { isRecord });
@@ -128,7 +130,7 @@ export async function storeEvents(
     const { count, due, problems, corrections } = await addEvents(db, write, {
       mayRollBack: atomic && batch.events.length > 1,
     });
-    await foldPending(db, due);
+    await (onDue ? onDue(due) : foldPending(db, due));
     await correctLines(db, corrections);
     return { added: count, corrected: corrections.length, problems };
   } catch (error) {

@@ -81,12 +81,11 @@ function compareEvents(given: IncomingEvent, stored: Match): Problem | undefined
   // With no ID of its own it was found by its row, which is the same whatever is now read from it.
   if (given.id == null) return undefined;
   const same = { ...stored, userId: stored.isSameUser ? given.userId : stored.userId };
-  // Format 1 had no orders, and read other columns of a file as the value.
+  if (stored.format !== 1) return checkSameEvent(given, same);
+  // Format 1 had no orders, read other columns of a file as the value, and took some order lines for views.
   const { orderId, quantity, value, occurredAt } = given;
-  return checkSameEvent(
-    given,
-    stored.format === 1 ? { ...same, orderId, quantity, value, occurredAt } : same,
-  );
+  const type = orderId != null && stored.type === "view" ? given.type : stored.type;
+  return checkSameEvent(given, { ...same, type, orderId, quantity, value, occurredAt });
 }
 
 /** For two events with one ID. */

@@ -14,15 +14,21 @@ import {
 import { remember, summarize } from "./summary.js";
 import { EventTypes } from "./types.js";
 
-/** A list reads up to this many events one by one. */
-export const mostPending = 100;
+/** A list reads up to this many events one by one: beside a summary, and of a user who has none. */
+const [mostPending, mostWithoutSummary] = [100, 400];
 /** More in one step would hold up the embedded database, and the event loop. */
 const [eventsPerFold, usersPerFold] = [5_000, 25];
+const mostUsersPutOff = 10_000;
 
 export interface Backlog {
   id: string;
   pendingCount: number;
+  isDue: boolean;
 }
+
+/** The other fields of a Backlog, for the row of "User" that is in scope. */
+export const backlog = Prisma.raw(`cardinality(pending) AS "pendingCount",
+  cardinality(pending) > CASE WHEN summary IS NULL THEN ${mostWithoutSummary} ELSE ${mostPending} END AS "isDue"`);
 
 /** Of the events with these numbers, as a JSON array. */
 export function packedEvents(numbers: Prisma.Sql): Prisma.Sql {
@@ -30,7 +36,7 @@ export function packedEvents(numbers: Prisma.Sql): Prisma.Sql {
 }
 
 export async function foldPending(db: Database, users: Backlog[]): Promise<void> {
-  const waiting = users.filter(({ pendingCount }) => pendingCount > mostPending);
+  const waiting = users.filter(({ isDue }) => isDue);
   while (waiting.length > 0) {
     const ids: string[] = [];
     for (let events = 0; ids.length < usersPerFold && events < eventsPerFold; ) {
@@ -39,9 +45,30 @@ export async function foldPending(db: Database, users: Backlog[]): Promise<void>
       ids.push(user.id);
       events += user.pendingCount;
       const pendingCount = user.pendingCount - eventsPerFold;
-      if (pendingCount > mostPending) waiting.push({ id: user.id, pendingCount });
+      if (pendingCount > mostPending) waiting.push({ ...user, pendingCount });
     }
     await db.prisma.$transaction((tx) => fold(db, tx, ids));
+  }
+}
+
+/** Puts off folding through a series of writes, in which the same users would be due again and again. */
+export class DueUsers {
+  private readonly byId = new Map<string, Backlog>();
+
+  constructor(private readonly db: Database) {}
+
+  async add(users: Backlog[]): Promise<void> {
+    for (const user of users) this.byId.set(user.id, user);
+    const urgent = users.filter(({ pendingCount }) => pendingCount >= eventsPerFold);
+    for (const { id } of urgent) this.byId.delete(id);
+    await foldPending(this.db, urgent);
+    if (this.byId.size > mostUsersPutOff) await this.fold();
+  }
+
+  async fold(): Promise<void> {
+    const users = [...this.byId.values()];
+    this.byId.clear();
+    await foldPending(this.db, users);
   }
 }
 
@@ -51,8 +78,8 @@ export async function* foldLeftovers(db: Database): AsyncGenerator<void> {
     const [{ last, users }] = await db.prisma.$queryRaw<
       { last: string | null; users: Backlog[] }[]
     >`
-      SELECT max(id) AS last, coalesce(json_agg(part) FILTER (WHERE "pendingCount" > ${mostPending}), '[]') AS users
-      FROM (SELECT id, cardinality(pending) AS "pendingCount" FROM "User" WHERE id > ${after} ORDER BY id LIMIT 5000) part`;
+      SELECT max(id) AS last, coalesce(json_agg(part) FILTER (WHERE "isDue"), '[]') AS users
+      FROM (SELECT id, ${backlog} FROM "User" WHERE id > ${after} ORDER BY id LIMIT 5000) part`;
     if (last === null) return;
     await foldPending(db, users);
     after = last;
@@ -65,7 +92,7 @@ export async function restartSummaries(tx: Transaction, ids: string[]): Promise<
   return tx.$queryRaw`
     UPDATE "User" SET summary = NULL,
       pending = ARRAY(SELECT number FROM "Event" WHERE "userId" = "User".id ORDER BY "occurredAt", number)
-    WHERE id = ANY(${ids}::text[]) RETURNING id, cardinality(pending) AS "pendingCount"`;
+    WHERE id = ANY(${ids}::text[]) RETURNING id, ${backlog}`;
 }
 
 /** Gives the account what is remembered of the guest, and these events of theirs. `foldPending` is to follow. */
@@ -83,7 +110,7 @@ export async function takeOverHistory(
   return tx.$queryRaw`
     UPDATE "User" SET remembered = ${JSON.stringify(remembered.map(pack))}::json,
       pending = pending || ${`{${numbers.join()}}`}::text::bigint[]
-    WHERE id = ${account} RETURNING id, cardinality(pending) AS "pendingCount"`;
+    WHERE id = ${account} RETURNING id, ${backlog}`;
 }
 
 /** Takes deleted events out of their users' summaries, and remembers what must stay hidden. */
