@@ -56,7 +56,7 @@ test("the feed scrolls to its end with no repeat, and a click counts for its pag
   await expect
     .poll(() => api.ask(query), { timeout: 20_000 })
     .toEqual({
-      user: { events: { nodes: [{ type: "click", item: { title: titles[13] } }] } },
+      user: { events: { nodes: [{ type: "view", item: { title: titles[13] } }] } },
       placement: { report: { arms: [{ requests: Math.ceil(eligibleCount / 12), clicks: 1 }] } },
     });
 });

@@ -51,7 +51,7 @@ function Page({ userId, after }: { userId: string; after?: string | null }): Rea
     // The event's ID makes a second click, or a retry, count once.
     await record({
       variables: {
-        event: { id: `${requestId} ${itemId}`, userId, itemId, type: "click", requestId },
+        event: { id: `${requestId} ${itemId}`, userId, itemId, type: "view", requestId },
       },
     });
     setClicked((earlier) => [...earlier, itemId]);
