@@ -36,12 +36,20 @@ const { key } = await server.ask<{ key: { secret: string } }>(
     setEventType(name: "purchase", input: { weight: 3 }) { userErrors { message } }
     setAttributePrivacy(name: "price", private: true) { userErrors { message } }
     deleteUser(id: "${users[1].id}") { userErrors { message } }
+    order: recordEvents(events: [
+      { userId: "guest", itemId: "${itemId}", type: "purchase", orderId: "1", quantity: 2, value: 30, market: "de" }
+      { userId: "guest", itemId: "${itemId}", type: "refund", orderId: "1", value: 15 }
+      { itemId: "${itemId}", type: "purchase", orderId: "2" }
+      { userId: "guest", itemId: "${itemId}", type: "share" }
+    ]) { userErrors { message } }
+    mergeUsers(from: "guest", into: "${userId}") { userErrors { message } }
     key: createApiKey(input: { name: "reader", scopes: [READ, RECOMMEND] }) { secret }
   }`,
   {
     items: [...items, { id: "größe-M", parentId: itemId, attributes: { stock: { de: 2 } } }],
     users,
-    events,
+    // Enough for this user to have a summary.
+    events: [...events, ...Array(450).fill({ userId, itemId: items[2].id, type: "view" })],
   },
 );
 for (const choice of [
@@ -68,6 +76,8 @@ const query = `{
   placement(id: "home") { history { nodes { definition } } }
   attributes { nodes { name private types } }
   eventTypes { name weight }
+  userData(id: "guest")
+  status { events unknownEventTypes }
   models { nodes { id kind active lossCurve { loss } } }
   home: ${listOf('placement: "home"')}
   ${models.nodes.map(({ id }, at) => `model${at}: ${listOf(`options: { model: "${id}" }`)}`).join(" ")}

@@ -11,7 +11,8 @@ export const variables: Record<string, string> = {
     "The origins that browsers may call from, with commas, or `*`. The default is none.",
   ESPALIER_ITEM_TYPE: "The subgraph's name for an item. The default is `Product`.",
   ESPALIER_USER_TYPE: "Its name for a user. The default is `Customer`.",
-  ESPALIER_KEEP_EVENTS_DAYS: "Older events are deleted, once an hour. What a user bought or disliked stays hidden. The default keeps them all.",
+  ESPALIER_KEEP_EVENTS_DAYS:
+    "Older events are deleted, once an hour. What a user bought or disliked stays hidden. The default keeps them all.",
   ESPALIER_DRAIN_SECONDS:
     "How long a server that is told to stop goes on answering while `/readyz` says no.",
   ESPALIER_LOG_LEVEL:
@@ -23,7 +24,7 @@ export const variables: Record<string, string> = {
 };
 
 export const limitMeanings: Record<keyof Limits, string> = {
-  bodyBytes: "A request's body",
+  bodyBytes: "A request's body. Large ones wait while twice this much is being worked on.",
   rowsPerMutation: "Items, users, events or IDs in the mutations of one request",
   idsPerList: "`include`, `exclude`, `recentItemIds`, or a list in a variable",
   first: "A page",

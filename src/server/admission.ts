@@ -2,9 +2,12 @@
 // all, before a body is read.
 
 import type { Socket } from "node:net";
+import { Semaphore } from "async-mutex";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { UnavailableError } from "../errors.js";
-import { limitVariable } from "../limits.js";
+import { type Limits, limitVariable } from "../limits.js";
+
+const mostSendingMs = 120_000;
 
 export class Admission {
   private inFlight = 0;
@@ -14,22 +17,40 @@ export class Admission {
   /** Made once, so that a refusal costs no stack trace. */
   private readonly busy: UnavailableError;
 
-  constructor(private readonly most: number) {
+  /** In bytes. A body takes many times its size once it is parsed. */
+  private readonly bodyRoom: Semaphore;
+
+  constructor(private readonly limits: Limits) {
+    this.bodyRoom = new Semaphore(2 * limits.bodyBytes);
     this.busy = new UnavailableError(
-      `The server is busy with ${most} requests (${limitVariable("requestsInFlight")}). Try again.`,
+      `The server is busy with ${limits.requestsInFlight} requests (${limitVariable("requestsInFlight")}). Try again.`,
     );
   }
 
   /** Throws if there is none. Gives what frees it. */
   takePlace(): () => void {
-    if (this.inFlight >= this.most) throw this.busy;
+    if (this.inFlight >= this.limits.requestsInFlight) throw this.busy;
     this.inFlight++;
     return () => void this.inFlight--;
   }
 
   enter(request: FastifyRequest, reply: FastifyReply): void {
-    const leave = this.takePlace();
-    this.whenSent(request, reply, () => Promise.resolve(this.work.get(request)).then(leave, leave));
+    this.whenOver(request, reply, this.takePlace());
+  }
+
+  /** A large body is left unread, which makes its client wait, until there is room for it. */
+  async makeRoom(request: FastifyRequest, reply: FastifyReply, sizeBytes: number): Promise<void> {
+    const [, free] = await this.bodyRoom.acquire(Math.min(sizeBytes, this.limits.bodyBytes));
+    // A client that stops sending would keep the room for ever.
+    const stalled = setTimeout(() => request.raw.complete || request.raw.destroy(), mostSendingMs);
+    this.whenOver(request, reply, () => {
+      clearTimeout(stalled);
+      free();
+    });
+  }
+
+  private whenOver(request: FastifyRequest, reply: FastifyReply, then: () => void): void {
+    this.whenSent(request, reply, () => Promise.resolve(this.work.get(request)).then(then, then));
   }
 
   /** Calls `then` once, when the response has been sent or never will be. */

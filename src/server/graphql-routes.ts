@@ -26,7 +26,7 @@ export async function addGraphqlRoutes(
   limits: Limits,
   entities: EntityNames,
 ): Promise<void> {
-  const [admission, door] = [new Admission(limits.requestsInFlight), new Door(limits)];
+  const [admission, door] = [new Admission(limits), new Door(limits)];
   const callers = new WeakMap<FastifyRequest, Caller | undefined>();
   const contexts = new WeakMap<FastifyRequest, Context>();
 
@@ -51,12 +51,16 @@ export async function addGraphqlRoutes(
         await door.count(caller, request.ip);
         reply.header("Cache-Control", "no-store");
       },
-      async preParsing(request, _, body) {
-        if (request.method !== "POST" || !door.hasSmallBodies(callers.get(request))) return body;
+      async preParsing(request, reply, body) {
+        if (request.method !== "POST") return body;
+        const admitLarge = async (sizeBytes: number): Promise<void> => {
+          if (door.hasSmallBodies(callers.get(request))) door.checkSmallBody(sizeBytes);
+          await admission.makeRoom(request, reply, sizeBytes);
+        };
         const declared = request.headers["content-length"];
         if (declared === undefined)
-          return body.pipe(measured((sizeBytes) => door.checkSmallBody(sizeBytes)));
-        door.checkSmallBody(Number(declared));
+          return body.pipe(pausedPast(limits.browserBodyBytes, () => admitLarge(Infinity)));
+        if (Number(declared) > limits.browserBodyBytes) await admitLarge(Number(declared));
         return body;
       },
       handler(request, reply) {
@@ -105,17 +109,15 @@ export async function addGraphqlRoutes(
   });
 }
 
-function measured(check: (sizeBytes: number) => void): Transform {
+/** Passes a body on, but no more than `mostBytes` of it until `admit` has settled. */
+function pausedPast(mostBytes: number, admit: () => Promise<void>): Transform {
   let sizeBytes = 0;
   return new Transform({
     transform(piece: Buffer, _, done): void {
-      try {
-        sizeBytes += piece.length;
-        check(sizeBytes);
-        done(null, piece);
-      } catch (error) {
-        done(error as Error);
-      }
+      const crosses = sizeBytes <= mostBytes && sizeBytes + piece.length > mostBytes;
+      sizeBytes += piece.length;
+      if (crosses) admit().then(() => done(null, piece), done);
+      else done(null, piece);
     },
   });
 }
