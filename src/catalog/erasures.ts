@@ -41,12 +41,13 @@ export async function deleteUser(db: Database, id: string): Promise<Problem | un
 /** Their IDs and orders are noted, since a second delivery may have no time to tell it by. */
 async function deleteEvents(tx: Transaction, userIds: string[]): Promise<void> {
   const [{ numbers }] = await tx.$queryRaw<{ numbers: string }[]>`
-    WITH gone AS (DELETE FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) RETURNING number, id, "orderId"),
+    WITH gone AS (DELETE FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) RETURNING number, id, "orderId", "byToken"),
     noted AS (
       INSERT INTO "ErasedEvent" (hash)
       SELECT ${hashOfErased("event", Prisma.sql`gone.id`)} FROM gone WHERE id IS NOT NULL
-      UNION ALL SELECT ${hashOfErased("order", Prisma.sql`orders.id`)}
-      FROM (SELECT DISTINCT "orderId" AS id FROM gone WHERE "orderId" IS NOT NULL) orders
+      UNION ALL SELECT CASE WHEN "byToken" THEN ${hashOfErased("token_order", Prisma.sql`orders.id`)}
+        ELSE ${hashOfErased("order", Prisma.sql`orders.id`)} END
+      FROM (SELECT DISTINCT "orderId" AS id, "byToken" FROM gone WHERE "orderId" IS NOT NULL) orders
       ON CONFLICT DO NOTHING)
     SELECT to_json(ARRAY(SELECT number FROM gone))::text AS numbers`;
   await logChange(tx, JSON.parse(numbers));

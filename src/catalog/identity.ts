@@ -13,8 +13,11 @@ export function hashOfUser(id: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`encode(sha256(convert_to((SELECT "signingSecret" FROM "Store") || ${id}, 'UTF8')), 'base64')`;
 }
 
+/** An order that only a token named keeps out nothing but its erased user's events. */
+export type ErasedKind = "event" | "order" | "token_order";
+
 /** What "ErasedEvent" holds for the ID of an event or of an order. */
-export function hashOfErased(kind: "event" | "order", id: Prisma.Sql): Prisma.Sql {
+export function hashOfErased(kind: ErasedKind, id: Prisma.Sql): Prisma.Sql {
   return hashOfUser(Prisma.sql`${Prisma.raw(`'${kind} '`)} || ${id}`);
 }
 

@@ -35,7 +35,13 @@ export async function readUserData(
   const read = async (tx: Transaction): Promise<UserData | null> => {
     const [id] = await accountsOf(tx, [givenId]);
     const ids = await withGuests(tx, id);
-    const [events, requests] = [eventsOf(ids), requestsOf(ids)];
+    // Under release 0.1 a guest's ID could go on as a user of its own, who may be someone else.
+    const others = await tx.user.findMany({
+      where: { id: { in: ids, not: id } },
+      select: { id: true },
+    });
+    const own = ids.filter((one) => !others.some((other) => other.id === one));
+    const [events, requests] = [eventsOf(own), requestsOf(own)];
     if (checkSize) checkSize((await sizeOf(tx, events)) + (await sizeOf(tx, requests)));
     const [user] = await tx.$queryRaw<
       { attributes: Attributes | null; remembered: PackedEvent[] | null; erasedAt: Date | null }[]

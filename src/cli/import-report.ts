@@ -41,7 +41,10 @@ export function describeSummary(
         : `${removed} ${some(deleted, "item")} that the file does not have.`),
     disagreeingRows &&
       `Found ${some(disagreeingRows, "row")} with an earlier row's ID and other values. The earlier values count.`,
-    summary.erased && `${skipped} ${some(summary.erased, "erased user")}.`,
+    summary.erased &&
+      (kind === "events"
+        ? `${skipped} ${some(summary.erased, "event")} of erased users.`
+        : `${skipped} ${some(summary.erased, "erased user")}.`),
     ...describeEvents(summary, dryRun),
     badRows.count && `${skipped} ${some(badRows.count, "bad row")}.`,
     dryRun && "This was a dry run: nothing was written.",

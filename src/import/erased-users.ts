@@ -3,12 +3,13 @@
 import { timeOf } from "../catalog/attributes.js";
 import type { Database } from "../catalog/database.js";
 import { erasureTimes } from "../catalog/erasures.js";
+import { mostAheadMs } from "../catalog/events/incoming.js";
 import type { UserInput } from "../catalog/inputs.js";
 
 /** Such as created_at, last_modified or user_registered. */
 const changeTime = /(^|_)(created|updated|modified|registered|signed_up)(_|$)/;
 
-/** An erased user's row is kept only if one of its own times shows that it is from after the erasure. */
+/** An erased user's row is kept only if one of its own times, in whatever zone, is after the erasure. */
 export async function withoutErased<Row extends UserInput>(
   db: Database,
   rows: Row[],
@@ -22,7 +23,9 @@ export async function withoutErased<Row extends UserInput>(
     if (!erasure) return true;
     return Object.entries(attributes ?? {}).some(
       ([name, value]) =>
-        changeTime.test(name) && typeof value === "string" && timeOf(value) > erasure.getTime(),
+        changeTime.test(name) &&
+        typeof value === "string" &&
+        timeOf(value) > erasure.getTime() + mostAheadMs,
     );
   });
 }

@@ -12,12 +12,13 @@ import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
 import { fieldUses, refuse, type Source } from "./plan.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
-import type { RowKey } from "./row-ids.js";
+import type { Keying, RowKey } from "./row-ids.js";
 import type { Row } from "./table.js";
 
 export const defaultEventType = "view";
 const nobody = /^(|nan|null|n\/a|#n\/a|\\n)$/i;
-
+/** What shops write in an order that has no customer. */
+const guest = /^(guest|anonymous|none|-|\(not set\)|0([.,]00?)?)$/i;
 /** Counts from 1970 that programs write where they have no time. The last is the year 1. */
 const zeroTime = /^(0([.,]0+)?|-1|-62135596800(000)?)$/;
 /** GA4 writes this where an event has no order. */
@@ -25,7 +26,7 @@ const notSet = /^\(not set\)$/i;
 
 export interface RowEvent extends IncomingEvent {
   line: number;
-  /** Missing if it has no user, since its order then tells what it is. */
+  /** Missing if its cell for the user is empty, since its order then tells what it is. */
   key?: RowKey;
 }
 
@@ -78,9 +79,24 @@ export class EventSurvey {
     return this.columns.some(({ survey }) => survey.sawTwoMeanings);
   }
 
+  /** The one that follows from the flags, then those that other flags would give. */
+  get keyings(): Keying[] {
+    const { options, mapping, holdsOrders, amountColumn, isValueChosen } = this.source;
+    const guessed = this.columns.find(({ index }) => index === amountColumn)?.field ?? "";
+    const fields = [isValueChosen ? "value" : guessed, guessed, "quantity", "value", "unitPrice"];
+    const isOrders = holdsOrders && !mapping.has("type");
+    const types = [
+      options.type ?? (isOrders ? "purchase" : defaultEventType),
+      usualTypeOf(this.source),
+    ];
+    return [...new Set(types)].flatMap((usualType) =>
+      [...new Set([...fields, ""])].map((amountField) => ({ amountField, usualType })),
+    );
+  }
+
   /** By the rows seen so far. Throws if they leave a column in doubt. */
   reader(): EventReader {
-    const { mapping, options, limits, holdsOrders, amountColumn } = this.source;
+    const { mapping, options, limits, holdsOrders } = this.source;
     const [id, userId, itemId, type, requestId, orderId, market] = [
       ...["id", "userId", "itemId", "type"],
       ...["requestId", "orderId", "market"],
@@ -95,22 +111,20 @@ export class EventSurvey {
       const column = this.columns.find((one) => one.field === field);
       return column && this.cellReader(column);
     });
-    const amountField = this.columns.find(({ index }) => index === amountColumn)?.field ?? "";
     const uses = fieldUses(this.source);
     // WooCommerce's orders give every guest the customer 0. Other files may count users from 0.
     const noUser = holdsOrders ? new RegExp(`${nobody.source}|^0([.,]00?)?$`, "i") : nobody;
     const usualType = usualTypeOf(this.source);
-    const usualKeyType =
-      options.type ?? (holdsOrders && !mapping.has("type") ? "purchase" : defaultEventType);
     // With such a unit, small numbers are the order of the events.
     const isNoTime = countsFrom1970(options.dateFormat)
       ? (timeMs: number): boolean => timeMs <= 0
       : isPlaceholder;
     const nowMs = Date.now();
     return (row) => {
-      const hasUser = !noUser.test(userId(row));
-      const order = orderId(row);
+      const [user, order] = [userId(row), orderId(row)];
       const hasOrder = order !== "" && order !== "0" && !meansNothing(order) && !notSet.test(order);
+      const mayBeUser = !noUser.test(user);
+      const hasUser = mayBeUser && !(hasOrder && guest.test(user));
       if (!hasUser && !hasOrder) return null;
       const [timeMs, typeText] = [time?.(row), readText(type(row))];
       const numbers: Record<string, number | undefined> = {
@@ -123,7 +137,7 @@ export class EventSurvey {
       const event: RowEvent = {
         line: row.line,
         id: readId(id(row)) || undefined,
-        userId: hasUser ? readId(userId(row)) : undefined,
+        userId: hasUser ? readId(user) : undefined,
         itemId: readId(itemId(row)),
         type: typeText || usualType,
         requestId: requestId(row) || undefined,
@@ -137,17 +151,8 @@ export class EventSurvey {
         rowId: undefined,
       };
       refuse(checkEvent(event, limits, nowMs), uses);
-      if (event.userId != null) {
-        const keyType = typeText || usualKeyType;
-        event.key = [
-          event.userId,
-          event.itemId,
-          keyType,
-          numbers.rating,
-          numbers[amountField],
-          timeMs,
-        ];
-      }
+      if (mayBeUser)
+        event.key = { userId: readId(user), itemId: event.itemId, type: typeText, timeMs, numbers };
       return event;
     };
   }
@@ -156,11 +161,14 @@ export class EventSurvey {
     const { table } = this.source;
     const isTime = field === "occurredAt";
     const ofNumbers = this.columns.flatMap((c) => (c.field === "occurredAt" ? [] : c.survey));
+    // It only tells rows apart and is not stored, so no doubt about it stops the import.
+    if (field === "amount") {
+      const readAny = survey.reader();
+      return ({ cells }) => readAny(cells[index]);
+    }
     const read: Reading["read"] = isTime
       ? dateReader(table, index, survey)
       : numberReader(table, index, survey, ofNumbers);
-    // It only tells rows apart, and is not stored.
-    if (field === "amount") return ({ cells }) => read(cells[index]);
     const fault = (text: string): string =>
       `${table.columns[index]}: ${quoted(text)} is not a ${isTime ? "time that Espalier can read" : "number"}.`;
     if (survey.readCount === 0 && survey.firstUnread) {

@@ -8,7 +8,7 @@ import type { EventTypes } from "../catalog/events/types.js";
 import type { Problem } from "../catalog/inputs.js";
 import type { RowEvent } from "./event-rows.js";
 import { RepeatFilter } from "./repeats.js";
-import { RowIds } from "./row-ids.js";
+import { type Keying, RowIds } from "./row-ids.js";
 
 export interface FileEvent extends IncomingEvent {
   /** Of its first row. */
@@ -20,6 +20,14 @@ export interface EventPass {
   take(event: RowEvent): FileEvent[];
   /** The rows that gave no event of their own, and were not bad. */
   readonly joinedRows: number;
+}
+
+export interface PassOptions {
+  types: EventTypes;
+  keying: Keying;
+  /** If false, an order line needs no row's ID to find an earlier import of it by. */
+  mayBeStoredAsRows: boolean;
+  refuse(line: number, problem: Problem): void;
 }
 
 export class EventStream {
@@ -51,13 +59,9 @@ export class EventStream {
       this.nextTimes.set(person, this.nextTimes.get(person) ?? occurredAt ?? undefined);
   }
 
-  /** For one more pass over the rows that were seen. Without `mayBeStoredAsRows`, an order line needs no row's ID. */
-  pass(
-    types: EventTypes,
-    mayBeStoredAsRows: boolean,
-    refuse: (line: number, problem: Problem) => void,
-  ): EventPass {
-    const idOf = this.rowIds.numbering();
+  /** For one more pass over the rows that were seen. */
+  pass({ types, keying, mayBeStoredAsRows, refuse }: PassOptions): EventPass {
+    const idOf = this.rowIds.numbering(keying);
     const nearTimes = new Map(this.nextTimes);
     const firstWithId = new Map<string, FileEvent>();
     /** By place, then by line. */

@@ -1,7 +1,7 @@
 // Counts what an import of events has stored, for its summary.
 
 import type { Database } from "../catalog/database.js";
-import type { IncomingEvent } from "../catalog/events/incoming.js";
+import { countErased, type EventBatch } from "../catalog/events/insert.js";
 import type { StoreResult } from "../catalog/events/record.js";
 import type { EventTypes } from "../catalog/events/types.js";
 import { existingItemIds } from "../catalog/items.js";
@@ -17,6 +17,7 @@ export class EventTally {
     returns: 0,
     inGuestOrders: 0,
     forUnknownItems: 0,
+    erased: 0,
   };
   private readonly byItem = new Map<string, number>();
   private readonly byUnknownType = new Map<string, number>();
@@ -26,12 +27,15 @@ export class EventTally {
     private readonly types: EventTypes,
   ) {}
 
-  async add(events: IncomingEvent[], { added, corrected, problems }: StoreResult): Promise<void> {
+  async add(batch: EventBatch, { added, corrected, problems }: StoreResult): Promise<void> {
     const { sums, byItem, byUnknownType, types } = this;
     const refused = new Set(problems.map(({ path }) => path[0]));
+    const erased = added < batch.events.length ? await countErased(this.db.prisma, batch) : 0;
+    sums.erased += erased;
+    sums.count -= erased;
     sums.changed += added;
     sums.corrected += corrected;
-    for (const [place, { userId, itemId, type }] of events.entries()) {
+    for (const [place, { userId, itemId, type }] of batch.events.entries()) {
       if (refused.has(place)) continue;
       sums.count++;
       if (userId == null) sums.inGuestOrders++;

@@ -2,12 +2,13 @@
 
 import type { Database } from "../catalog/database.js";
 import { batchOf } from "../catalog/events/insert.js";
-import { areOfFormat1, hasRowIds } from "../catalog/events/listing.js";
+import { hasRowIds } from "../catalog/events/listing.js";
 import { storeEvents } from "../catalog/events/record.js";
 import { DueUsers } from "../catalog/events/stored-summaries.js";
 import { EventTypes } from "../catalog/events/types.js";
 import type { Problem } from "../catalog/inputs.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
+import { findEarlierImport } from "./earlier-import.js";
 import { type EventReader, EventSurvey, type RowEvent } from "./event-rows.js";
 import { EventStream, type FileEvent } from "./event-stream.js";
 import { EventTally } from "./event-tally.js";
@@ -21,7 +22,7 @@ import {
   type Source,
   type Summary,
 } from "./plan.js";
-import { firstRowId } from "./row-ids.js";
+import type { Keying } from "./row-ids.js";
 
 interface Checked {
   badRows: BadRows;
@@ -30,6 +31,7 @@ interface Checked {
   withoutUser: number;
   /** The first row and the last that have a user. */
   ends: RowEvent[];
+  hasGuests: boolean;
 }
 
 export async function planEvents(source: Source): Promise<Plan> {
@@ -39,35 +41,31 @@ export async function planEvents(source: Source): Promise<Plan> {
   const read = survey.reader();
   // The first pass may have taken 01/02/2024 for what a later row showed it not to be.
   const checked = survey.sawTwoMeanings ? await check(source, read) : first;
-  const { badRows, stream, ends } = checked;
+  const { badRows, stream, ends, withoutUser } = checked;
   const uses = fieldUses(source);
-  const refuse = (line: number, problem: Problem): void =>
-    badRows.add(line, describeProblem(problem, uses));
 
-  async function write(db: Database, dryRun?: boolean): Promise<Summary> {
+  /** A rehearsal writes nothing, and is `isQuiet` if another pass is to report the bad rows. */
+  async function write(
+    db: Database,
+    keying: Keying,
+    { dryRun = false, isQuiet = false, withoutGuests = false },
+  ): Promise<Summary> {
     const nowMs = db.clock();
     const types = await EventTypes.read(db.prisma);
-    const pass = stream.pass(types, await hasRowIds(db), refuse);
-    const due = new DueUsers(db);
-    const tally = new EventTally(db, types);
-    // Release 0.1 left out the orders with no customer, and the same file again is to add nothing.
-    const endIds = ends.flatMap(({ id, key }) => id ?? (key ? firstRowId(key) : []));
-    const skipsGuests = !options.force && (await areOfFormat1(db, endIds));
-    let leftOutBefore = 0;
+    const refuse = (line: number, problem: Problem): void => {
+      if (!isQuiet) badRows.add(line, describeProblem(problem, uses));
+    };
+    const pass = stream.pass({ types, keying, mayBeStoredAsRows: await hasRowIds(db), refuse });
+    const [due, tally] = [new DueUsers(db), new EventTally(db, types)];
+    const stage = dryRun && !options.dryRun ? "Checking" : "Importing";
 
     async function* events(): AsyncGenerator<FileEvent[]> {
-      for await (const rows of rowsOf(
-        source,
-        dryRun && !options.dryRun ? "Checking" : "Importing",
-      )) {
-        yield rows.flatMap((row) => {
+      for await (const rows of rowsOf(source, stage)) {
+        const complete = rows.flatMap((row) => {
           const event = attempt(row, read);
-          if (!event) return [];
-          const complete = pass.take(event);
-          const kept = skipsGuests ? complete.filter(({ userId }) => userId != null) : complete;
-          leftOutBefore += complete.length - kept.length;
-          return kept;
+          return event ? pass.take(event) : [];
         });
+        yield withoutGuests ? complete.filter(({ userId }) => userId != null) : complete;
       }
     }
     const prepare: PrepareWrite<FileEvent> = (given) => {
@@ -80,36 +78,41 @@ export async function planEvents(source: Source): Promise<Plan> {
         });
         for (const { path, ...problem } of stored.problems)
           refuse(given[Number(path[0])].line, { ...problem, path: path.slice(1) });
-        await tally.add(given, stored);
+        await tally.add(batch, stored);
       };
     };
     await writeInBatches(events(), prepare, paceOf(db, "events"));
     await due.fold();
-    const { withoutUser } = checked;
-    return { ...(await tally.summary()), withoutUser, leftOutBefore, joinedRows: pass.joinedRows };
+    return { ...(await tally.summary()), withoutUser, joinedRows: pass.joinedRows };
+  }
+
+  async function run(db: Database): Promise<Summary> {
+    const { keying, isOfFormat1 } = await findEarlierImport(db, ends, survey.keyings);
+    // Release 0.1 left out the orders with no customer, and the same file again is to add nothing.
+    if (isOfFormat1 && checked.hasGuests && !options.force) {
+      const rehearsal = { dryRun: true, isQuiet: true };
+      const known = await write(db, keying, { ...rehearsal, withoutGuests: true });
+      if (known.changed === 0 && known.corrected === 0)
+        return { ...known, leftOutBefore: (await write(db, keying, rehearsal)).changed };
+    }
+    // What is stored can refuse a row that has an ID or an order, so all or nothing needs a rehearsal.
+    if (options.strict && !options.dryRun && (mapping.has("id") || mapping.has("orderId"))) {
+      const rehearsed = await write(db, keying, { dryRun: true });
+      if (badRows.count > 0) return rehearsed;
+    }
+    return write(db, keying, { dryRun: options.dryRun });
   }
 
   const used = new Set(mapping.values());
   const ignored = table.columns.filter((name, index) => name !== "" && !used.has(index));
-  return {
-    columns: [...uses, ...ignored.map((column) => ({ column }))],
-    badRows,
-    async run(db): Promise<Summary> {
-      // What is stored can refuse a row that has an ID or an order, so all or nothing needs a rehearsal.
-      if (options.strict && !options.dryRun && (mapping.has("id") || mapping.has("orderId"))) {
-        const rehearsed = await write(db, true);
-        if (badRows.count > 0) return rehearsed;
-      }
-      return write(db, options.dryRun);
-    },
-  };
+  return { columns: [...uses, ...ignored.map((column) => ({ column }))], badRows, run };
 }
 
 async function check(source: Source, read: EventReader, survey?: EventSurvey): Promise<Checked> {
   const badRows = new BadRows();
   const stream = new EventStream(source.table.sizeBytes, source.mapping.has("occurredAt"));
   const ends: RowEvent[] = [];
-  let withoutUser = 0;
+  let [withoutUser, hasGuests] = [0, false];
   for await (const rows of rowsOf(source, survey ? "Reading" : "Checking")) {
     for (const row of rows) {
       survey?.see(row);
@@ -118,7 +121,8 @@ async function check(source: Source, read: EventReader, survey?: EventSurvey): P
       if (!event) continue;
       stream.see(event);
       if (event.userId != null) ends[Math.min(1, ends.length)] = event;
+      else hasGuests = true;
     }
   }
-  return { badRows, stream, withoutUser, ends };
+  return { badRows, stream, withoutUser, ends, hasGuests };
 }

@@ -16,6 +16,7 @@ import { headerScore, mapColumns, parseChoices, skippedColumns } from "./mapping
 import {
   amountColumnOf,
   chooseMoneyColumn,
+  countsPerUser,
   isProductType,
   orderColumnOf,
   withOrderName,
@@ -123,9 +124,15 @@ export async function openSource(
     const guessedType = choices.has("type") ? undefined : mapping.get("type");
     if (guessedType !== undefined && (await isProductType(table, guessedType)))
       mapping.delete("type");
-    const amountColumn = amountColumnOf(table, mapping, choices, skipped);
+    if (!choices.has("orderId") && (await countsPerUser(table, mapping))) mapping.delete("orderId");
+    const amountColumn = amountColumnOf(table, mapping, skipped);
     chooseMoneyColumn(table, mapping, choices);
-    return { ...source, amountColumn, holdsOrders: orderColumnOf(table) >= 0 };
+    return {
+      ...source,
+      amountColumn,
+      isValueChosen: choices.has("value"),
+      holdsOrders: orderColumnOf(table) >= 0,
+    };
   } catch (error) {
     await close();
     throw error;

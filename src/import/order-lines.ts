@@ -6,6 +6,7 @@ import { type Choices, type Mapping, nameKey } from "./mapping.js";
 import { amountColumns } from "./row-ids.js";
 import type { Table } from "./table.js";
 
+const rowsSampled = 5_000;
 const eventWord =
   /^(view|click|impression|(dis)?like|(addto)?cart|purchase|order|buy|refund|return|cancell?(ation)?)(e?d|s)?$/;
 
@@ -17,7 +18,7 @@ export function orderColumnOf({ columns }: Table): number {
 /** Shopify's export has an order's number under "Name". */
 export function withOrderName(table: Table): Table {
   const keys = table.columns.map(nameKey);
-  if (!keys.includes("name") || !keys.includes("lineitemname")) return table;
+  if (!keys.includes("name") || !keys.some((key) => key.startsWith("lineitem"))) return table;
   return { ...table, fieldColumns: { orderId: table.columns[keys.indexOf("name")] } };
 }
 
@@ -38,16 +39,32 @@ export function chooseMoneyColumn({ columns }: Table, mapping: Mapping, choices:
 export function amountColumnOf(
   { columns }: Table,
   mapping: Mapping,
-  choices: Choices,
   skipped: Set<number>,
 ): number | undefined {
-  if (choices.has("value")) return mapping.get("value");
   const asOther = ["userId", "itemId", "type", "rating", "occurredAt", "requestId", "id"].map(
     (field) => mapping.get(field),
   );
   const keys = columns.map((column, index) => (asOther.includes(index) ? "" : nameKey(column)));
   const index = amountColumns.map((key) => keys.indexOf(key)).find((found) => found >= 0);
   return index === undefined || skipped.has(index) ? undefined : index;
+}
+
+/** A column such as "order" may count each user's events or orders from 1, and then names no order. */
+export async function countsPerUser(table: Table, mapping: Mapping): Promise<boolean> {
+  const [order, user] = [mapping.get("orderId"), mapping.get("userId")];
+  if (order === undefined || user === undefined) return false;
+  const [users, shared] = [new Map<string, string>(), new Set<string>()];
+  let count = 0;
+  for await (const rows of table.rows()) {
+    for (const { cells, fault } of rows) {
+      if (fault || !/^\d{1,3}$/.test(cells[order]) || cells[user] === "") continue;
+      if (cells[user] !== (users.get(cells[order]) ?? cells[user])) shared.add(cells[order]);
+      users.set(cells[order], cells[user]);
+    }
+    count += rows.length;
+    if (count >= rowsSampled) break;
+  }
+  return shared.has("1") && shared.has("2");
 }
 
 /** Beside an order's number, a column named just "Type" is mostly the product's, such as Shoes. */

@@ -44,8 +44,9 @@ export interface Source {
   limits: Limits;
   /** True for events with a column of order numbers or order dates. */
   holdsOrders: boolean;
-  /** The column of the amount that a row of events is known by. */
+  /** The column of the amount that a row of events is known by, unless --map has chosen the value. */
   amountColumn?: number;
+  isValueChosen?: boolean;
   close(): Promise<void>;
 }
 
@@ -69,7 +70,7 @@ export interface Summary {
   disagreeingRows?: number;
   /** With `replace`. It is missing if bad rows left it in doubt which items the file has. */
   deleted?: number;
-  /** Users who were left out, since they have been erased. */
+  /** Users who were left out since they have been erased, or events that were for that reason. */
   erased?: number;
   /** Rows of events that were left out, since they have neither a user nor an order. */
   withoutUser?: number;

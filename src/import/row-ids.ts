@@ -1,20 +1,25 @@
-// Gives a row of events an ID from its cells and its number among identical rows.
+// Gives a row of events an ID from its cells and its number among identical rows. Stored IDs depend
+// on all of this: after a change, every file would be imported a second time.
 
 import { hash } from "node:crypto";
 import type { RepeatFilter } from "./repeats.js";
 
-/**
- * What a row is known by. Stored IDs depend on this: after a change, every file would be imported a
- * second time. So these are as the file has them, whatever the event makes of them.
- */
-export type RowKey = [
-  userId: string,
-  itemId: string,
-  type: string,
-  rating: number | undefined,
-  amount: number | undefined,
-  timeMs: number | undefined,
-];
+/** What a row can be known by, as the file has it, whatever its event makes of it. */
+export interface RowKey {
+  userId: string;
+  itemId: string;
+  /** Empty if no column gives one. */
+  type: string;
+  timeMs?: number;
+  /** By field. */
+  numbers: Record<string, number | undefined>;
+}
+
+/** Which of those count. It follows from the flags, so one file may have been imported with another. */
+export interface Keying {
+  amountField: string;
+  usualType: string;
+}
 
 /** Best first: the columns that a row's amount is from, unless --map names one for the value. */
 export const amountColumns = [
@@ -22,8 +27,20 @@ export const amountColumns = [
   ...["price", "unitprice", "amount"],
 ];
 
-function hashOf(key: RowKey): string {
-  return hash("sha256", JSON.stringify(key), "base64url").slice(0, 20);
+function hashOf({ userId, itemId, type, timeMs, numbers }: RowKey, keying: Keying): string {
+  const amount = numbers[keying.amountField];
+  const fields = [userId, itemId, type || keying.usualType, numbers.rating, amount, timeMs];
+  return hash("sha256", JSON.stringify(fields), "base64url").slice(0, 20);
+}
+
+/** That of the first row with this key. */
+export function firstRowId(key: RowKey, keying: Keying): string {
+  return `${hashOf(key, keying)}.0`;
+}
+
+/** The same for all rows that any keying may take for identical. */
+function placeOf({ userId, itemId, timeMs }: RowKey): string {
+  return `${userId} ${itemId} ${timeMs}`;
 }
 
 export class RowIds {
@@ -32,24 +49,18 @@ export class RowIds {
   constructor(private readonly filter: RepeatFilter) {}
 
   see(key: RowKey): void {
-    const [userId, itemId, , , , timeMs] = key;
-    // Fewer fields cost less than the hash, and only raise more false alarms.
-    if (this.filter.mayRepeat(`${userId} ${itemId} ${timeMs}`)) this.repeating.add(hashOf(key));
+    const place = placeOf(key);
+    if (this.filter.mayRepeat(place)) this.repeating.add(place);
   }
 
   /** For one more pass over the rows that were seen. */
-  numbering(): (key: RowKey) => string {
+  numbering(keying: Keying): (key: RowKey) => string {
     const counts = new Map<string, number>();
     return (key) => {
-      const hashed = hashOf(key);
+      const hashed = hashOf(key, keying);
       const number = counts.get(hashed) ?? 0;
-      if (this.repeating.has(hashed)) counts.set(hashed, number + 1);
+      if (this.repeating.has(placeOf(key))) counts.set(hashed, number + 1);
       return `${hashed}.${number}`;
     };
   }
-}
-
-/** That of the first row with this key. */
-export function firstRowId(key: RowKey): string {
-  return `${hashOf(key)}.0`;
 }

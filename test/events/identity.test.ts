@@ -133,6 +133,15 @@ describe.each(databases)("%s", (database) => {
     const again = [byKey, byToken, line, { ...line, type: "refund" }];
     for (const sender of [shop.api, await shop.browserOf("ann")])
       expect(await sender.recordEvents(again)).toEqual({ count: 0, userErrors: [] });
+    const renamed = [
+      { ...line, userId: null },
+      { ...byKey, userId: "ann@example.com" },
+    ];
+    expect(await shop.api.recordEvents(renamed)).toEqual({ count: 0, userErrors: [] });
+    expect(await shop.load("events", ["user,item", "ann,c"])).toMatchObject({
+      count: 0,
+      erased: 1,
+    });
     expect([await users(), await shop.popularity()]).toEqual([[], {}]);
     expect((await shop.api.recordEvents([...again, { ...event, id: "new" }])).count).toBe(1);
   });
@@ -144,10 +153,10 @@ describe.each(databases)("%s", (database) => {
     await shop.erase("ann");
     await shop.record("ann", [["a", "view"]]);
     await shop.api.upsertUsers([{ id: "ann", attributes: { size: "M" } }]);
-    for (const old of [before, ["id,city", "ann,Oslo"]])
+    for (const old of [before, file(daysAgo(-0.5)), ["id,city", "ann,Oslo"]])
       expect(await shop.load("users", old)).toMatchObject({ count: 0, erased: 1 });
     expect(await users()).toEqual([{ id: "ann", attributes: { size: "M" } }]);
-    expect(await shop.load("users", file(daysAgo(-0.001)))).toMatchObject({ count: 1 });
+    expect(await shop.load("users", file(daysAgo(-1)))).toMatchObject({ count: 1 });
   });
 
   test("one query, and one command, give everything about a user", async () => {

@@ -79,6 +79,7 @@ describe("types", () => {
 describe("returns", () => {
   const bought = (more, days = 14) => ["a", "purchase", { occurredAt: daysAgo(days), ...more }];
   const refund = (more, days = 0) => ["a", "refund", { occurredAt: daysAgo(days), ...more }];
+  const noon = "2024-01-01T12:00:00Z";
   const twoOrders = [bought({ orderId: "1" }, 28), bought({ orderId: "2" }, 14)];
 
   // A purchase counts 3 today, 1.5 after 14 days and 0.75 after 28.
@@ -100,6 +101,27 @@ describe("returns", () => {
     ["it may arrive first", [refund({ orderId: "1" }, 28), bought({ orderId: "1" })], 0],
     ["it may name a variant", [bought(), ["a-red", "refund"]], 0],
     ["or no user", [bought({ orderId: "1" }), refund({ orderId: "1", userId: null })], 0],
+    [
+      "or no user and the product",
+      [["a-red", "purchase", { orderId: "1" }], refund({ orderId: "1", userId: null })],
+      0,
+    ],
+    [
+      "it may stand first at the same time",
+      [refund({ occurredAt: noon }), bought({ occurredAt: noon })],
+      0,
+    ],
+    [
+      "what led to the purchase goes too",
+      [
+        ["a", "view"],
+        ["a", "add_to_cart"],
+        ["a", "purchase"],
+        ["a", "refund"],
+      ],
+      0,
+    ],
+    ["a later view stays", [bought({}, 28), refund({}, 14), ["a", "view"]], 1],
     ["another user's takes nothing", [bought(), refund({ userId: "bob" })], 1.5],
   ])("%s", async (_, events, score) => {
     await shop.record("zoe", [["e", "view"]]);
@@ -109,6 +131,12 @@ describe("returns", () => {
     }
     expect((await shop.popularity()).a ?? 0).toBe(score);
     expect((await learned()).flat().includes(0)).toBe(score > 0);
+  });
+
+  test("two small refunds in money leave the purchase", async () => {
+    const small = refund({ orderId: "1", value: 5 });
+    await shop.record("ann", [bought({ orderId: "1", quantity: 2, value: 200 }, 0), small, small]);
+    expect(await shop.popularity()).toEqual({ a: 3 });
   });
 
   test("an item that all its buyers have returned is not popular, guests' orders included", async () => {

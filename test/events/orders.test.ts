@@ -61,7 +61,7 @@ describe.each(databases)("%s", (database) => {
   test("a line that is sent again with other amounts, or for another user, is refused", async () => {
     await shop.api.recordEvents([{ ...line, quantity: 2 }]);
     for (const [change, message] of [
-      [{ quantity: 3 }, /with another quantity or value/],
+      [{ quantity: 3 }, /has another quantity or value/],
       [{ userId: "bob" }, /for another user/],
     ]) {
       expect((await shop.api.recordEvents([{ ...line, ...change }])).userErrors).toEqual([
@@ -100,6 +100,32 @@ describe.each(databases)("%s", (database) => {
     expect(counts).toEqual([1, 1, 0, 1, 1, 1, 0, 0]);
   });
 
+  test("a token that claims a guest's order learns nothing of it", async () => {
+    const mal = await shop.browserOf("mal");
+    await mal.recordEvents([{ ...line, userId: "mal" }]);
+    await shop.load("events", ["order_id,item,qty,value,country", "7,a,5,499,de", "7,a,-1,-99,de"]);
+    expect((await shop.events()).filter(({ userId }) => userId)).toEqual([
+      { ...line, userId: "mal" },
+    ]);
+  });
+
+  test("a line that gets its user takes the place of the one that their browser sent", async () => {
+    await shop.api.recordEvents([{ ...line, userId: null, value: 5 }]);
+    await (await shop.browserOf("ann")).recordEvents([line]);
+    await shop.load("events", ["order_id,user,item", "7,ann,a"]);
+    expect(await shop.events()).toEqual([{ ...line, value: 5 }]);
+    expect(await shop.popularity()).toEqual({ a: 3 });
+  });
+
+  test("a second return of a line is refused, and not dropped", async () => {
+    const refund = { ...line, type: "refund", id: "r1" };
+    await shop.api.recordEvents([refund]);
+    expect(await shop.api.recordEvents([refund])).toEqual({ count: 0, userErrors: [] });
+    expect((await shop.api.recordEvents([{ ...refund, id: "r2" }])).userErrors).toMatchObject([
+      { code: "CONFLICT", message: expect.stringContaining("this is another return") },
+    ]);
+  });
+
   test("orders with no customer count for popularity and for training, and make no user", async () => {
     const file = ["InvoiceNo;StockCode;Quantity", "1;b;1", "1;c;5", "2;c;1", ";d;1"];
     expect(await shop.load("events", file)).toMatchObject({
@@ -116,19 +142,36 @@ describe.each(databases)("%s", (database) => {
     ]);
   });
 
-  test("one order that arrives many times at once is stored once", async () => {
-    const order = [..."abc"].map((itemId) => ({ ...line, itemId }));
-    const guests = order.map((one) => ({ ...one, userId: null, orderId: "8" }));
-    const results = await Promise.all(
-      Array.from({ length: 12 }, (_, at) => shop.api.recordEvents(at % 2 ? order : guests)),
-    );
+  test("writes at the same moment store a line once, with or without its user, and in any order", async () => {
+    const lines = Array.from({ length: 300 }, (_, at) => ({ ...line, orderId: `${at}` }));
+    const views = lines.map((_, at) => ({ id: `${at}`, userId: "ann", itemId: "b" }));
+    const writes = [
+      ...[lines, lines.toReversed(), lines.map((one) => ({ ...one, userId: null }))],
+      ...[views, views.toReversed()],
+    ];
+    const results = await Promise.all([...writes, ...writes].map(shop.api.recordEvents));
     expect(results.flatMap(({ userErrors }) => userErrors)).toEqual([]);
-    expect(await shop.events()).toHaveLength(6);
+    expect((await shop.events()).map(({ userId }) => userId)).toEqual(Array(600).fill("ann"));
   });
 });
 
 describe("columns", () => {
   const shop = servedShop();
+
+  test("a column that counts each user's orders from 1 names no order", async () => {
+    const file = ["user,item,order number", "ann,a,1", "ann,b,2", "bob,a,1", "bob,b,2"];
+    expect(await shop.load("events", file)).toMatchObject({ changed: 4, badRows: [] });
+  });
+
+  test("in an order, a customer such as Guest is none", async () => {
+    const names = ["Guest", "none", "(not set)", "-", "0"];
+    await shop.load("events", [
+      "transaction_id,user,item",
+      ...names.map((name, at) => `T${at},${name},a`),
+    ]);
+    expect([await shop.db.prisma.user.count(), await shop.popularity()]).toEqual([0, { a: 15 }]);
+  });
+
   test.each([
     ["qty,price", "3,1.10", {}, { quantity: 3, value: 3.3 }],
     ["qty,price,line total", "3,1.10,3", {}, { quantity: 3, value: 3 }],

@@ -111,10 +111,15 @@ test("event IDs number identical rows as plain counting does, however small the 
     fc.array(fc.nat(30), { maxLength: 80 }),
     fc.nat(200),
     (items, size) => {
-      const events = items.map((item) => ["u", `${item}`, "view"]);
+      const events = items.map((item) => ({
+        userId: "u",
+        itemId: `${item}`,
+        type: "view",
+        numbers: {},
+      }));
       const ids = new RowIds(new RepeatFilter(size));
       for (const event of events) ids.see(event);
-      const given = events.map(ids.numbering());
+      const given = events.map(ids.numbering({}));
       const counted = items.map((item, at) => items.slice(0, at).filter((i) => i === item).length);
       expect(given.map((id) => Number(id.split(".")[1]))).toEqual(counted);
       expect(new Set(given).size).toBe(items.length);
@@ -124,6 +129,6 @@ test("event IDs number identical rows as plain counting does, however small the 
 });
 
 test("an event's ID stays what stored data has", () => {
-  const key = ["u", "i", "view", 4, undefined, 1000];
-  expect(new RowIds(new RepeatFilter(1)).numbering()(key)).toBe("uuG6M7ej9z8PwjdWz8hJ.0");
+  const key = { userId: "u", itemId: "i", type: "view", timeMs: 1000, numbers: { rating: 4 } };
+  expect(new RowIds(new RepeatFilter(1)).numbering({})(key)).toBe("uuG6M7ej9z8PwjdWz8hJ.0");
 });

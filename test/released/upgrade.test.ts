@@ -9,6 +9,8 @@ import pg from "pg";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { openDatabase } from "../../src/catalog/database.js";
 import { readHistories } from "../../src/catalog/events/histories.js";
+import { tasteOf } from "../../src/catalog/events/taste.js";
+import { EventTypes } from "../../src/catalog/events/types.js";
 import { restoreDatabase } from "../../src/catalog/snapshot/restore.js";
 import { unpackBlankDatabase } from "../../src/catalog/storage/blank.js";
 import { importFile } from "../../src/import/import-file.js";
@@ -92,6 +94,13 @@ describe.each(Object.keys(sources))("from %s", (source) => {
     expect([ids.includes("mug"), ids.includes("jug")]).toEqual([true, false]);
     const { edges } = await shop.api.recommend({});
     expect(edges.find(({ node }) => node.id === "lamp").score).toBe(0);
+    // Of 12 mugs, 7 were returned.
+    const [{ events }] = (await readHistories(shop.db, ["17850"])).users;
+    const { likings } = tasteOf(events, new EventTypes(), (id) => id);
+    expect(likings.map(({ itemId, quantity }) => `${quantity} ${itemId}`)).toEqual([
+      "5 mug",
+      "2 jug",
+    ]);
     const { placement, status } = await shop.api.ask(`{
       placement(id: "home") { report(since: "2020-01-01T00:00:00Z") { arms { clicks conversions } } }
       status { unknownEventTypes }
@@ -113,6 +122,8 @@ describe.each(Object.keys(sources))("from %s", (source) => {
       const { summary, badRows } = await load(name);
       expect([name, summary.changed, summary.corrected, badRows.count]).toEqual([name, 0, 0, 0]);
     }
+    for (const map of ["value=UnitPrice", "value=", "unitPrice=UnitPrice"])
+      expect((await load("orders.csv", { map: [map] })).summary.changed).toBe(0);
     expect(await shop.db.prisma.event.count()).toBe(before);
     expect((await load("orders.csv")).summary.leftOutBefore).toBe(1);
     expect((await load("orders.csv", { force: true })).summary.changed).toBe(1);

@@ -102,10 +102,15 @@ export function lineKeyOf({ orderId, itemId, type }: EventInput): string {
 /** Two parts of one line as one. All else is the first's. */
 export function addUp<Event extends EventInput>(first: Event, second: Event): Event {
   const hasValue = first.value != null || second.value != null;
+  const isInMoney = (part: Event): boolean =>
+    part.type === "refund" && part.quantity == null && part.value != null;
   return {
     ...first,
     userId: first.userId ?? second.userId,
-    quantity: rounded((first.quantity ?? 1) + (second.quantity ?? 1)),
+    quantity:
+      isInMoney(first) && isInMoney(second)
+        ? undefined
+        : rounded((first.quantity ?? 1) + (second.quantity ?? 1)),
     value: hasValue ? rounded((first.value ?? 0) + (second.value ?? 0)) : undefined,
   };
 }

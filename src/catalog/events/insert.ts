@@ -2,7 +2,7 @@
 
 import type { Transaction } from "../database.js";
 import { Prisma } from "../generated/client.js";
-import { accountOf, erasureTimeOf, hashOfErased } from "../identity.js";
+import { accountOf, type ErasedKind, erasureTimeOf, hashOfErased } from "../identity.js";
 import { databaseFormat } from "../storage/migrate.js";
 import type { IncomingEvent } from "./incoming.js";
 import { type Backlog, backlog } from "./stored-summaries.js";
@@ -69,16 +69,17 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
  * is the user that an event is stored for.
  */
 export function givenRows({ json, has }: EventBatch): Prisma.Sql {
+  // Not a token's word, or its holder could claim an order and read its returns.
   const buyer = sql`(
-    SELECT "userId" FROM "Event" WHERE given.type = 'refund' AND "orderId" = given."orderId" AND "itemId" = given."itemId"
-    ORDER BY "byToken" LIMIT 1)`;
-  const wasErased = (hash: Prisma.Sql): Prisma.Sql =>
-    sql`(SELECT true FROM "ErasedEvent" WHERE hash = ${hash})`;
-  const hashes = [
-    hashOfErased("event", sql`given.id`),
-    ...(has.otherIds ? [hashOfErased("event", sql`given."otherId"`)] : []),
-    ...(has.orders ? [hashOfErased("order", sql`given."orderId"`)] : []),
-  ];
+    SELECT "userId" FROM "Event"
+    WHERE given.type = 'refund' AND "orderId" = given."orderId" AND NOT "byToken" AND "userId" IS NOT NULL LIMIT 1)`;
+  const wasErased = (kind: ErasedKind, id: Prisma.Sql): Prisma.Sql =>
+    sql`(SELECT true FROM "ErasedEvent" WHERE hash = ${hashOfErased(kind, id)})`;
+  const isErasedEvent = sql`${wasErased("event", sql`given.id`)}
+    ${has.orders ? sql`OR ${wasErased("order", sql`given."orderId"`)}` : empty}`;
+  const isErasedUsers = sql`coalesce(erasable, "occurredAt" <= "erasedAt")
+    ${has.otherIds ? sql`OR ${wasErased("event", sql`given."otherId"`)}` : empty}
+    ${has.orders ? sql`OR ${wasErased("token_order", sql`given."orderId"`)}` : empty}`;
   // OFFSET keeps the planner from working out a column again wherever it is used.
   return sql`(
     SELECT * FROM (
@@ -92,8 +93,8 @@ export function givenRows({ json, has }: EventBatch): Prisma.Sql {
           id text, row text, other text, u text, i text, t text, r float8, v float8, o text, q float8, m text,
           request text, token bool, ms int8, erasable bool)) WITH ORDINALITY) given
       OFFSET 0) given
-    WHERE CASE WHEN "erasedAt" IS NULL THEN true ELSE
-      (coalesce(erasable, "occurredAt" <= "erasedAt") OR ${Prisma.join(hashes.map(wasErased), " OR ")}) IS NOT TRUE END
+    WHERE CASE WHEN "erasedAt" IS NOT NULL THEN ${isErasedUsers} OR ${isErasedEvent}
+      WHEN "byToken" IS NULL AND EXISTS (SELECT FROM "ErasedEvent") THEN ${isErasedEvent} END IS NOT TRUE
   ) given`;
 }
 
@@ -167,4 +168,13 @@ export async function countNewEvents(tx: Transaction, batch: EventBatch): Promis
     SELECT count(*)::int FROM ${unknownRows(batch)}
       AND (SELECT true FROM "Event" WHERE id = given.id) IS NULL`;
   return count;
+}
+
+/** How many of the batch an erasure keeps out. */
+export async function countErased(tx: Transaction, batch: EventBatch): Promise<number> {
+  if (!(await tx.erasure.findFirst())) return 0;
+  const [{ count }] = await tx.$queryRaw<
+    { count: number }[]
+  >`SELECT count(*)::int FROM ${givenRows(batch)}`;
+  return batch.events.length - count;
 }

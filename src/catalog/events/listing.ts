@@ -37,10 +37,11 @@ export async function countEvents(db: Database, userIds: readonly string[]): Pro
   return userIds.map((userId) => counts.get(userId) ?? 0);
 }
 
-/** Whether there are IDs, and each is that of an event stored by format 1. */
-export async function areOfFormat1(db: Database, ids: string[]): Promise<boolean> {
-  const count = await db.prisma.event.count({ where: { id: { in: ids }, format: 1 } });
-  return count > 0 && count === new Set(ids).size;
+/** The database format that wrote each of these events, for those that are stored. */
+export async function formatsOfEvents(db: Database, ids: string[]): Promise<Map<unknown, number>> {
+  const select = { id: true, format: true };
+  const events = await db.prisma.event.findMany({ where: { id: { in: ids } }, select });
+  return new Map(events.map(({ id, format }) => [id, format]));
 }
 
 /** False if no event has an ID at all, so that none can be a file's row that was stored with no order. */

@@ -1,6 +1,7 @@
 // The stored events as a log that a process can follow. New events have higher numbers, and a write
 // that changes or deletes events says which in "EventChange".
 
+import { crc32 } from "node:zlib";
 import type { Database, Transaction } from "../database.js";
 import { Prisma } from "../generated/client.js";
 import {
@@ -27,24 +28,39 @@ export type NumberRange = [first: number, last: number];
 /** One statement over more would hold up the embedded database, and its rows the event loop. */
 export const eventsPerRead = 5_000;
 const changesKept = 1_000;
+/** Orders share this many locks, since PostgreSQL has room for only 64 for each connection. */
+const orderLocks = 48;
+const mostAttempts = 5;
 /** Named by the table, so that it is this shop's alone. */
 const lockKey = Prisma.sql`'"Event"'::regclass::oid::bigint`;
 
 /**
  * For a statement that adds events. Any number run side by side, but none beside a merge or an
- * erasure, which it would miss if that committed after it began.
+ * erasure, which it would miss if that committed after it began, nor beside another with one of its orders.
  */
-export function addEvents<Result>(
+export async function addEvents<Result>(
   db: Database,
   add: (tx: Transaction) => Promise<Result>,
-  { mayRollBack }: { mayRollBack: boolean },
+  { orderIds, mayRollBack }: { orderIds: string[]; mayRollBack: boolean },
 ): Promise<Result> {
   // The embedded database runs one statement at a time, and needs no lock.
-  if (!mayRollBack && "folder" in db.location) return add(db.prisma);
-  return db.prisma.$transaction(async (tx) => {
-    await holdOffRewrites(tx);
+  if ("folder" in db.location) return mayRollBack ? db.prisma.$transaction(add) : add(db.prisma);
+  const slots = [...new Set(orderIds.map((id) => crc32(id) % orderLocks))].sort((a, b) => a - b);
+  const locked = async (tx: Transaction): Promise<Result> => {
+    await tx.$executeRaw`
+      SELECT CASE WHEN slot < 0 THEN pg_advisory_xact_lock_shared(${lockKey})
+        ELSE pg_advisory_xact_lock(${lockKey}::bit(32)::int, slot) END
+      FROM unnest(${[-1, ...slots]}::int[]) slot`;
     return add(tx);
-  });
+  };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await db.prisma.$transaction(locked);
+    } catch (error) {
+      // Two writes with the same IDs in opposite orders wait for each other, until PostgreSQL ends one.
+      if (attempt === mostAttempts || !String(error).includes("40P01")) throw error;
+    }
+  }
 }
 
 /** Until the transaction ends, no user is merged or erased. */

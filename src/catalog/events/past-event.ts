@@ -27,9 +27,14 @@ export type PackedEvent = [
   value?: number | null,
 ];
 
+/** Format 1 imported a file's quantity as the value, under an ID made from the row. */
+const hasQuantityAsValue = Prisma.sql`(format = 1 AND value <> 0 AND value = trunc(value) AND id ~ '^.{20}[.][0-9]+$')`;
+
 /** Of the row of "Event" that is in scope. */
 export const packedEvent = Prisma.sql`CASE WHEN "orderId" IS NULL AND quantity IS NULL AND value IS NULL
   THEN json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number)
+  WHEN ${hasQuantityAsValue}
+  THEN json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number, NULL, value)
   ELSE json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number, "orderId", quantity, value)
   END`;
 

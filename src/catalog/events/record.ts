@@ -128,6 +128,7 @@ export async function storeEvents(
   };
   try {
     const { count, due, problems, corrections } = await addEvents(db, write, {
+      orderIds: batch.orderIds,
       mayRollBack: atomic && batch.events.length > 1,
     });
     await (onDue ? onDue(due) : foldPending(db, due));

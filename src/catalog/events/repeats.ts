@@ -62,7 +62,7 @@ export async function findDifferences(
 function findUnequalMatches(tx: Transaction, batch: EventBatch): Promise<Match[]> {
   const numberOf = (condition: Prisma.Sql): Prisma.Sql =>
     sql`(SELECT number FROM "Event" stored WHERE ${condition}
-      ORDER BY stored."userId" IS DISTINCT FROM given.owner LIMIT 1)`;
+      ORDER BY stored."userId" IS NULL DESC, stored."userId" IS DISTINCT FROM given.owner LIMIT 1)`;
   return tx.$queryRaw`
     SELECT stored.*, given.ordinality::int - 1 AS place, given.owner,
       stored."userId" IS NOT DISTINCT FROM given.owner OR EXISTS (
@@ -121,6 +121,9 @@ function compareLines(
   isRecord: boolean,
 ): Problem | Correction | undefined {
   if (stored.userId !== null && stored.owner !== null && !stored.isSameUser) return otherUsersLine;
+  // A token's holder can read their lines, so one that may be another's order is told nothing.
+  if (stored.byToken && stored.owner === null) return undefined;
+  if (!isRecord && isAnotherReturn(given, stored)) return sameLine("is another return");
   const line = {
     userId: stored.userId ?? stored.owner,
     quantity: given.quantity ?? stored.quantity,
@@ -131,11 +134,8 @@ function compareLines(
     (line.quantity ?? 1) !== (stored.quantity ?? 1) ||
     (stored.value !== null && line.value !== stored.value);
   // What the shop's server says outranks what a browser said.
-  if (isOtherAmount && !isRecord && (given.byToken || !stored.byToken)) {
-    const message =
-      "This order already has this item and type, with another quantity or value. Send a line once, with its whole quantity, and give a second return an orderId of its own.";
-    return { code: "CONFLICT", path: ["orderId"], message };
-  }
+  if (isOtherAmount && !isRecord && (given.byToken || !stored.byToken))
+    return sameLine("has another quantity or value");
   const addsMore =
     line.userId !== stored.userId || line.value !== stored.value || line.market !== stored.market;
   return !given.byToken && (isOtherAmount || addsMore)
@@ -143,15 +143,36 @@ function compareLines(
     : undefined;
 }
 
+/** Its amounts may well be the same as the first one's. */
+function isAnotherReturn(given: IncomingEvent, stored: Match): boolean {
+  if (given.type !== "refund" || Boolean(given.byToken) !== stored.byToken) return false;
+  const hasAnotherId = given.id != null && stored.id !== null && given.id !== stored.id;
+  return hasAnotherId || Number(given.occurredAt ?? 0) - Number(stored.occurredAt) > mostAheadMs;
+}
+
+function sameLine(difference: string): Problem {
+  const message = `This order already has this item and type, and this ${difference}. Send a line once, with its whole quantity, and give a second return an orderId of its own.`;
+  return { code: "CONFLICT", path: ["orderId"], message };
+}
+
 export async function correctLines(db: Database, corrections: Correction[]): Promise<void> {
   if (corrections.length === 0) return;
   const due = await db.prisma.$transaction(async (tx) => {
     await lockEvents(tx);
+    const json = JSON.stringify(corrections);
+    // A line that gets its user takes the place of the one that their browser sent.
+    const copies = await tx.$queryRaw<{ number: bigint }[]>`
+      DELETE FROM "Event" WHERE number = ANY(ARRAY(
+        SELECT (
+          SELECT copy.number FROM "Event" stored JOIN "Event" copy USING ("orderId", "itemId", type)
+          WHERE stored.number = line.number AND stored."userId" IS NULL AND copy."userId" = line."userId")
+        FROM json_populate_recordset(NULL::"Event", ${json}::json) line))
+      RETURNING number`;
     // A line that has a user keeps them, since they may have been merged since it was compared.
     const lines = await tx.$queryRaw<{ number: bigint; userId: string | null }[]>`
       UPDATE "Event" SET "userId" = coalesce("Event"."userId", line."userId"), quantity = line.quantity,
-        value = line.value, market = line.market
-      FROM json_populate_recordset(NULL::"Event", ${JSON.stringify(corrections)}::json) line
+        value = line.value, market = line.market, "byToken" = false
+      FROM json_populate_recordset(NULL::"Event", ${json}::json) line
       WHERE "Event".number = ANY(${corrections.map(({ number }) => number)}::bigint[]) AND "Event".number = line.number
       RETURNING "Event".number, "Event"."userId"`;
     const userIds = [...new Set(lines.flatMap(({ userId }) => userId ?? []))];
@@ -159,7 +180,7 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
       INSERT INTO "User" (id) SELECT id FROM unnest(${userIds}::text[]) id ORDER BY id ON CONFLICT DO NOTHING`;
     await logChange(
       tx,
-      lines.map(({ number }) => number),
+      [...lines, ...copies].map(({ number }) => number),
     );
     return restartSummaries(tx, userIds);
   });

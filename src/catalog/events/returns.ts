@@ -33,7 +33,11 @@ export function afterReturns(events: PastEvent[], types: EventTypes, keyOf: Item
     returns.delete(event);
   }
   const earlier = new Stacks<null>();
-  for (const event of events) {
+  // Where times are whole days, a file that is newest first has a return before its purchase.
+  const inTurn = events.toSorted(
+    (a, b) => a.seconds - b.seconds || Number(returns.has(a)) - Number(returns.has(b)),
+  );
+  for (const event of inTurn) {
     if (returns.has(event)) ledger.takeBack(event, earlier.of(null, keyOf(event.itemId)));
     else if (types.isPurchase(event)) earlier.of(null, keyOf(event.itemId)).push(event);
   }

@@ -12,24 +12,30 @@ export interface Taste {
 }
 
 /**
- * A purchase that was returned is no liking. A dislike undoes the likings of its item, also later
- * ones, until a good rating undoes it. `events` are oldest first.
+ * A dislike undoes the likings of its item, also later ones, until a good rating undoes it. A return
+ * that leaves no purchase of its item undoes the views and carts that led to it. `events` are oldest first.
  */
 export function tasteOf(events: PastEvent[], types: EventTypes, keyOf: ItemKey): Taste {
   const disliked = new Map<unknown, string>();
+  const lastReturns = new Map<unknown, PastEvent>();
   const [likings, seenIds]: [PastEvent[], string[]] = [[], []];
-  for (const event of afterReturns(events, types, keyOf)) {
+  const standing = afterReturns(events, types, keyOf);
+  for (const event of standing) {
     const { itemId, type, rating } = event;
     const weight = types.weightOf(event);
     if (weight < 0) disliked.set(keyOf(itemId), itemId);
     else if (weight > 0 && rating !== null && disliked.size > 0) disliked.delete(keyOf(itemId));
     if (weight > 0) likings.push(event);
+    else if (types.isReturn(event)) lastReturns.set(keyOf(itemId), event);
     if (types.of(type).hides) seenIds.push(itemId);
   }
-  return {
-    likings:
-      disliked.size === 0 ? likings : likings.filter(({ itemId }) => !disliked.has(keyOf(itemId))),
-    seenIds,
-    dislikedIds: [...disliked.values()],
+  const taste = { likings, seenIds, dislikedIds: [...disliked.values()] };
+  if (disliked.size + lastReturns.size === 0) return taste;
+  for (const liking of likings)
+    if (types.isPurchase(liking)) lastReturns.delete(keyOf(liking.itemId));
+  const stands = ({ itemId, seconds }: PastEvent): boolean => {
+    const key = keyOf(itemId);
+    return !disliked.has(key) && seconds > (lastReturns.get(key)?.seconds ?? -Infinity);
   };
+  return { ...taste, likings: likings.filter(stands) };
 }
