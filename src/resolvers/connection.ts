@@ -8,7 +8,6 @@ import { checkLimit, type Limits } from "../limits.js";
 import { checkFirst } from "../recommend/request.js";
 import type { AnswerSize } from "./answer-size.js";
 import type { Context } from "./context.js";
-import { rowsPerRead } from "./loaders.js";
 
 export interface PageArguments {
   first: number;
@@ -81,6 +80,9 @@ export async function paginate<Node, Key>(
     ),
   };
 }
+
+/** Enough for a page of the usual size. */
+const rowsPerRead = 64;
 
 /** A few at a time, so that a page of large rows is refused before most of it has been read. */
 async function readRows<Node, Key>(

@@ -41,7 +41,7 @@ export interface Loaders {
 }
 
 /** Of rows that may each be as large as an item, how many one statement reads. */
-export const rowsPerRead = 32;
+const rowsPerRead = 32;
 const partsPerRead = 16;
 /** What a row of a page counts as before it is read. */
 const expectedRowBytes = 256;

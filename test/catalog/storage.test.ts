@@ -42,8 +42,8 @@ test("a model comes back byte for byte, unless its format is newer", async () =>
   const model = await saveModel(db, { kind: "generative", settings: {}, catalogVersion: 0, bytes });
   expect(Buffer.compare(await readModelBytes(db, model), bytes)).toBe(0);
 
-  const newer = { ...model, formatVersion: 2 };
-  const message = `The model "${model.id}" has format 2, and this Espalier reads up to format 1. Upgrade Espalier, or run: espalier train`;
+  const newer = { ...model, formatVersion: 99 };
+  const message = `The model "${model.id}" has format 99, and this Espalier reads up to format 2. Upgrade Espalier, or run: espalier train`;
   await expect(readModelBytes(db, newer)).rejects.toThrow(message);
   expect(() => activateModel(db, newer)).toThrow(message);
   await db.close();
@@ -51,10 +51,10 @@ test("a model comes back byte for byte, unless its format is newer", async () =>
 
 test("a database of a newer format is refused", async () => {
   const db = await openDatabase({ folder });
-  await db.prisma.store.updateMany({ data: { formatVersion: 2 } });
+  await db.prisma.store.updateMany({ data: { formatVersion: 99 } });
   await db.close();
   await expect(openDatabase({ folder })).rejects.toThrow(
-    "The database has format 2, and this Espalier reads up to format 1. Upgrade Espalier to open it.",
+    "The database has format 99, and this Espalier reads up to format 2. Upgrade Espalier to open it.",
   );
 });
 

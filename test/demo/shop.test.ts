@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { checkEvent, checkItem, checkUser } from "../../src/catalog/validation.js";
+import { checkEvent } from "../../src/catalog/events/incoming.js";
+import { checkItem, checkUser } from "../../src/catalog/validation.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { defaultLimits } from "../../src/limits.js";
 
@@ -22,7 +23,7 @@ test.each([{}, { items: 1, users: 3 }, { items: 20, users: 5 }])(
     const problems = [
       ...items.map((row) => checkItem(row, defaultLimits)),
       ...users.map((row) => checkUser(row, defaultLimits)),
-      ...events.map((row) => checkEvent(row, defaultLimits)),
+      ...events.map((row) => checkEvent(row, defaultLimits, Date.now())),
     ];
     expect(problems.filter(Boolean)).toEqual([]);
     const known = new Set(ids([...items, ...users, ...events]));
