@@ -71,12 +71,12 @@ const listOf = (more: string): string =>
   `recommendations(userId: "${userId}", first: 5, ${more}) { arm nodes { id } }`;
 const query = `{
   items(first: 100) { nodes { id title description attributes createdAt block { reason } variants { nodes { id attributes } } } }
-  users { nodes { id attributes events { nodes { itemId type value occurredAt } } } }
+  users { nodes { id attributes events { nodes { itemId type orderId quantity market value valueIsMoney occurredAt } } } }
   constraintSet(id: "cheap") { size history { nodes { version rule included author } } }
   placement(id: "home") { history { nodes { definition } } }
   attributes { nodes { name private types } }
   eventTypes { name weight }
-  userData(id: "guest")
+  guest: recommendations(userId: "guest", first: 5) { nodes { id } }
   status { events unknownEventTypes }
   models { nodes { id kind active lossCurve { loss } } }
   home: ${listOf('placement: "home"')}
