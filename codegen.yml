@@ -12,23 +12,23 @@ generates:
       scalars: { JSON: unknown, DateTime: Date }
       mappers:
         Attribute: ../../constraints/attribute-table.js#Attribute
-        Block: ../../catalog/blocks.js#Block
-        ConstraintSet: ../../catalog/constraint-sets.js#ConstraintSet
-        ConstraintSetRevision: ../../catalog/set-revisions.js#SetRevision
+        Block: ../../store/catalog/blocks.js#Block
+        ConstraintSet: ../../store/catalog/constraint-sets.js#ConstraintSet
+        ConstraintSetRevision: ../../store/catalog/set-revisions.js#SetRevision
         ConstraintSetPreview: ../../constraints/set-preview.js#SetPreview
         TraceBranch: ../../engine/trace.js#Branch
-        Event: ../../catalog/events/listing.js#Event
-        Item: ../../catalog/items.js#Item
-        Job: ../../catalog/jobs.js#Job
-        Process: ../../catalog/processes.js#Process
-        TrainingSchedule: ../../catalog/training-schedule.js#TrainingSchedule
-        ApiKey: ../../catalog/keys.js#ApiKey
-        Placement: ../../catalog/placements.js#Placement
-        PlacementRevision: ../../catalog/placements.js#PlacementRevision
+        Event: ../../store/events/listing.js#Event
+        Item: ../../store/catalog/items.js#Item
+        Job: ../../store/jobs/jobs.js#Job
+        Process: ../../store/models/processes.js#Process
+        TrainingSchedule: ../../store/models/training-schedule.js#TrainingSchedule
+        ApiKey: ../../store/config/keys.js#ApiKey
+        Placement: ../../store/config/placements.js#Placement
+        PlacementRevision: ../../store/config/placements.js#PlacementRevision
         ConstraintSetChange: ../subscriptions.js#SetChangeNews
-        Model: ../../catalog/models.js#Model
+        Model: ../../store/models/models.js#Model
         Reason: ../../recommend/explain.js#Reason
-        User: ../../catalog/users.js#User
+        User: ../../store/users/users.js#User
         PageInfo: ../connection.js#PageInfo
         RecommendationConnection: ../recommendations.js#ListSource
         RecommendationEdge: ../recommendations.js#LazyEdge

@@ -1,12 +1,12 @@
 // Finds the size of set at which scoring every item costs as much as the beam search, for AUTO.
 // Usage: npm run bench:auto -- FOLDER, a data folder with a trained model, such as bench:live-sets keeps.
 
-import { openDatabase } from "../src/catalog/database.js";
-import { listModels, readModelBytes } from "../src/catalog/models.js";
 import { Bitmap } from "../src/engine/bitmap.js";
 import { modelKind } from "../src/models/kinds.js";
 import { type ModelFile, readModelFile } from "../src/models/model-file.js";
 import type { Strategy } from "../src/models/ranker.js";
+import { openDatabase } from "../src/store/database/database.js";
+import { listModels, readModelBytes } from "../src/store/models/models.js";
 import { Random } from "../src/tensor/random.js";
 import { interleave, median, printRatio, type Trial } from "./timing.js";
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { create } from "tar";
-import { blankDatabase } from "../src/catalog/storage/blank.js";
+import { blankDatabase } from "../src/store/database/blank.js";
 
 const installedMs = statSync(new URL(import.meta.resolve("@electric-sql/pglite"))).ctimeMs;
 if (!existsSync(blankDatabase) || statSync(blankDatabase).mtimeMs < installedMs) {

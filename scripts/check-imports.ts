@@ -18,7 +18,7 @@ const layers = [
   "access",
   "constraints",
   "import",
-  "catalog",
+  "store",
   "workers",
   "models",
   "search",
@@ -29,7 +29,7 @@ const layers = [
 
 const libraryHomes: [RegExp, string[]][] = [
   [/^onnx/, ["tensor"]],
-  [/^(@prisma\/|@electric-sql\/|pg$|pg-boss$)/, ["catalog"]],
+  [/^(@prisma\/|@electric-sql\/|pg$|pg-boss$)/, ["store"]],
   [/^(graphql|@graphql-|@apollo\/)/, ["server", "resolvers"]],
 ];
 

@@ -6,7 +6,7 @@ import { PGlite } from "@electric-sql/pglite";
 import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
 import type { SchemaEngine } from "@prisma/schema-engine-wasm";
 import { PrismaPGlite } from "pglite-prisma-adapter";
-import { migrate } from "../src/catalog/storage/migrate.js";
+import { migrate } from "../src/store/database/migrate.js";
 
 async function loadSchemaEngine(): Promise<typeof SchemaEngine> {
   const entry = import.meta.resolve("@prisma/schema-engine-wasm");

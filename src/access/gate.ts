@@ -1,10 +1,10 @@
 // Tells who a request comes from. That goes by this process's copy of the keys, and costs no round
 // trip. Whether they are still good is asked beside the request's own first read, in one statement.
 
-import type { LiveKey } from "../catalog/config.js";
-import type { Database } from "../catalog/database.js";
-import type { UserHistory } from "../catalog/events/histories.js";
 import { AccessError } from "../errors.js";
+import type { LiveKey } from "../store/config/config.js";
+import type { Database } from "../store/database/database.js";
+import type { UserHistory } from "../store/events/histories.js";
 import { hashOfKey, keyPrefix } from "./keys.js";
 import type { Caller } from "./scopes.js";
 import type { Tokens } from "./tokens.js";

@@ -1,10 +1,10 @@
 // Makes keys. The database keeps only their hashes, which need no salt: a key is 192 random bits.
 
 import { hash, randomBytes } from "node:crypto";
-import type { Database } from "../catalog/database.js";
-import type { Problem } from "../catalog/inputs.js";
-import { type ApiKey, claimAdminKeyHash, storeKey } from "../catalog/keys.js";
-import { checkId, invalid } from "../catalog/validation.js";
+import { type ApiKey, claimAdminKeyHash, storeKey } from "../store/config/keys.js";
+import type { Database } from "../store/database/database.js";
+import type { Problem } from "../store/inputs.js";
+import { checkId, invalid } from "../store/validation.js";
 import type { Scope } from "./scopes.js";
 
 export const keyPrefix = "esp_";

@@ -1,8 +1,8 @@
 // Who is asking, and what that lets them do.
 
-import type { Author } from "../catalog/author.js";
 import type { FilterPart } from "../constraints/constraints.js";
 import { AccessError } from "../errors.js";
+import type { Author } from "../store/author.js";
 
 export const scopes = [
   "RECOMMEND",

@@ -1,7 +1,7 @@
 // Which items a token's holder may know of: those inside its filter.
 
-import type { Attributes } from "../catalog/inputs.js";
 import type { Constraints } from "../constraints/constraints.js";
+import type { Attributes } from "../store/inputs.js";
 import type { Token } from "./scopes.js";
 
 export type Visibility = (item: number) => boolean;

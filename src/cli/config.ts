@@ -2,7 +2,6 @@
 
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
-import { commandLine } from "../catalog/author.js";
 import { InputError } from "../errors.js";
 import { openInput } from "../import/formats/input-file.js";
 import { asText } from "../import/formats/text.js";
@@ -11,6 +10,7 @@ import { type Applied, type ApplyOptions, applyConfig } from "../placements/conf
 import { exportConfig } from "../placements/config-export.js";
 import { parseConfig } from "../placements/config-text.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
+import { commandLine } from "../store/author.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {
   addStorageOptions,

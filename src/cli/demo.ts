@@ -5,11 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { makeKey } from "../access/keys.js";
-import { countModels } from "../catalog/models.js";
 import { exampleQueries } from "../demo/examples.js";
 import { generateShop } from "../demo/shop.js";
 import { stockShop } from "../demo/stock.js";
 import { trainModel } from "../recommend/training.js";
+import { countModels } from "../store/models/models.js";
 import { withProgress } from "./model-options.js";
 import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
 

@@ -3,8 +3,8 @@
 import { Command, InvalidArgumentError } from "commander";
 import { createKey } from "../access/keys.js";
 import { type Scope, scopes } from "../access/scopes.js";
-import { listKeys, revokeKey } from "../catalog/keys.js";
 import { didYouMean, InputError } from "../errors.js";
+import { listKeys, revokeKey } from "../store/config/keys.js";
 import { wholeNumber } from "./arguments.js";
 import {
   addStorageOptions,

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
+
 // The espalier command.
 
-import { outageOf } from "../catalog/storage/failures.js";
 import { InputError } from "../errors.js";
+import { outageOf } from "../store/database/failures.js";
 import { program } from "./program.js";
 import { guardTerminal, printError } from "./terminal.js";
 

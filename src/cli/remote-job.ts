@@ -1,8 +1,8 @@
 // Starts a job on a server, and follows it to its end.
 
 import { setTimeout } from "node:timers/promises";
-import type { Job } from "../catalog/jobs.js";
 import { InputError, UnavailableError } from "../errors.js";
+import type { Job } from "../store/jobs/jobs.js";
 import type { TrainingOptions } from "../workers/training.js";
 import type { Remote } from "./remote.js";
 

@@ -2,10 +2,10 @@
 
 import { once } from "node:events";
 import type { Command } from "commander";
-import type { Database } from "../catalog/database.js";
 import { readLimits } from "../limits.js";
 import type { Address } from "../server/http.js";
 import type { Service, ServiceOptions } from "../server/service.js";
+import type { Database } from "../store/database/database.js";
 import { wholeNumber } from "./arguments.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";

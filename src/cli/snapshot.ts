@@ -1,9 +1,9 @@
 // espalier export DIR, espalier restore DIR
 
 import { Command } from "commander";
-import { exportDatabase } from "../catalog/snapshot/export.js";
-import type { Manifest } from "../catalog/snapshot/format.js";
-import { readManifest, restoreDatabase } from "../catalog/snapshot/restore.js";
+import { exportDatabase } from "../store/snapshot/export.js";
+import type { Manifest } from "../store/snapshot/format.js";
+import { readManifest, restoreDatabase } from "../store/snapshot/restore.js";
 import { some } from "./counts.js";
 import { ProgressBar } from "./progress.js";
 import {

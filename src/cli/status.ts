@@ -1,8 +1,8 @@
 // espalier status
 
 import { Command } from "commander";
-import { type Counts, readStatus } from "../catalog/status.js";
 import { printable } from "../printable.js";
+import { type Counts, readStatus } from "../store/status.js";
 import { figure } from "./counts.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {

@@ -5,9 +5,9 @@ import { mkdtemp, readdir, rm } from "node:fs/promises";
 import { constants, setPriority, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { type Database, type DatabaseLocation, openDatabase } from "../catalog/database.js";
 import { InputError } from "../errors.js";
 import { readLimits } from "../limits.js";
+import { type Database, type DatabaseLocation, openDatabase } from "../store/database/database.js";
 
 export interface StorageOptions {
   data?: string;

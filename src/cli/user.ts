@@ -1,8 +1,8 @@
 // espalier user export
 
 import { Command } from "commander";
-import { readUserData } from "../catalog/user-data.js";
 import { InputError } from "../errors.js";
+import { readUserData } from "../store/users/user-data.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {
   addStorageOptions,

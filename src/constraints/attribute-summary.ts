@@ -1,7 +1,7 @@
 // What an attribute holds, for people who write rules.
 
-import type { Scalar } from "../catalog/inputs.js";
 import { BestItems } from "../engine/best-items.js";
+import type { Scalar } from "../store/inputs.js";
 import type { Attribute } from "./attribute-table.js";
 import { atomsOf, isNull, scalarOf } from "./cells.js";
 

@@ -1,8 +1,8 @@
 // Every item's fields and attributes as columns, and the types that each name has ever held.
 
-import type { HeldType, ValueType } from "../catalog/attributes.js";
-import type { LiveItem } from "../catalog/changes.js";
-import { isRecord } from "../catalog/validation.js";
+import type { HeldType, ValueType } from "../store/catalog/attributes.js";
+import type { LiveItem } from "../store/catalog/changes.js";
+import { isRecord } from "../store/validation.js";
 import { keyed } from "./cells.js";
 import { Column, type ReadableColumn } from "./column.js";
 import type { Stored } from "./dictionary.js";

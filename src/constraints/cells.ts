@@ -1,7 +1,7 @@
 // Attribute values in the form in which rules compare them.
 
-import { timeOf, type ValueType } from "../catalog/attributes.js";
-import type { AttributeValue, Scalar } from "../catalog/inputs.js";
+import { timeOf, type ValueType } from "../store/catalog/attributes.js";
+import type { AttributeValue, Scalar } from "../store/inputs.js";
 
 export class Time {
   constructor(

@@ -2,8 +2,8 @@
 // once per value, and an item costs two array reads. Values that seldom repeat outgrow the
 // dictionary, and the rest of them are packed.
 
-import type { PlainValue } from "../catalog/inputs.js";
 import { Bitmap } from "../engine/bitmap.js";
+import type { PlainValue } from "../store/inputs.js";
 import type { Cell } from "./cells.js";
 import { Dictionary, firstCode, type Stored } from "./dictionary.js";
 import { PackedCells } from "./packed-cells.js";

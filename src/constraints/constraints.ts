@@ -2,10 +2,10 @@
 
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { CatalogChanges, LiveItem } from "../catalog/changes.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
+import type { CatalogChanges, LiveItem } from "../store/catalog/changes.js";
 import { AttributeTable } from "./attribute-table.js";
 import { type Cell, keyed } from "./cells.js";
 import { ItemIndex } from "./item-index.js";

@@ -1,6 +1,6 @@
 // Distinct values as cells on the JavaScript heap, each under a code, for as long as they are used.
 
-import type { PlainValue } from "../catalog/inputs.js";
+import type { PlainValue } from "../store/inputs.js";
 import { type Cell, cellOf, keyed, scalarOf } from "./cells.js";
 
 export type Stored = PlainValue | typeof keyed;

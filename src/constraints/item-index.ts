@@ -1,8 +1,8 @@
 // Which items exist, how variants belong to them, and which of them writes have touched.
 
-import type { LiveItem } from "../catalog/changes.js";
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
+import type { LiveItem } from "../store/catalog/changes.js";
 import { IdColumn } from "./id-column.js";
 import { ItemIds } from "./item-ids.js";
 import { LastVariants } from "./last-variants.js";

@@ -1,8 +1,8 @@
 // The constraint sets' definitions, and their members at any moment.
 
-import type { SetChange } from "../catalog/changes.js";
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import type { Limits } from "../limits.js";
+import type { SetChange } from "../store/catalog/changes.js";
 import type { AttributeTable } from "./attribute-table.js";
 import type { ItemIndex } from "./item-index.js";
 import { type Evaluation, RuleEvaluator } from "./rules/evaluate.js";

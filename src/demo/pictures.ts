@@ -1,6 +1,6 @@
 // Small drawings that stand in for product photos, so that the demo loads nothing from elsewhere.
 
-import type { ItemInput } from "../catalog/inputs.js";
+import type { ItemInput } from "../store/inputs.js";
 
 /** Strokes on a square of 24. */
 const drawings: Record<string, string> = {

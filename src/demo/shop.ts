@@ -1,7 +1,7 @@
 // Generates a believable shop. Its shoppers have tastes that a model can find: a department or two,
 // a favourite brand in each, and a habit of buying what goes with their last purchase.
 
-import type { EventInput, ItemInput, UserInput } from "../catalog/inputs.js";
+import type { EventInput, ItemInput, UserInput } from "../store/inputs.js";
 import {
   colours,
   type Department,

@@ -1,14 +1,14 @@
 // Puts the generated shop into a database, with new arrivals, constraint sets and placements.
 
-import { commandLine } from "../catalog/author.js";
-import type { Database } from "../catalog/database.js";
-import { recordEvents } from "../catalog/events/record.js";
-import type { ItemInput } from "../catalog/inputs.js";
-import { countItemsEver, findItems, upsertItems } from "../catalog/items.js";
-import { upsertUsers } from "../catalog/users.js";
 import { InputError } from "../errors.js";
 import { applyConfig } from "../placements/config-apply.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
+import { commandLine } from "../store/author.js";
+import { countItemsEver, findItems, upsertItems } from "../store/catalog/items.js";
+import type { Database } from "../store/database/database.js";
+import { recordEvents } from "../store/events/record.js";
+import type { ItemInput } from "../store/inputs.js";
+import { upsertUsers } from "../store/users/users.js";
 import { withPicture } from "./pictures.js";
 import { generateShop, type Shop } from "./shop.js";
 

@@ -1,14 +1,14 @@
 // Compares models, their decodings and the baselines on one split of the stored events.
 
 import { setImmediate } from "node:timers/promises";
-import type { Database } from "../catalog/database.js";
-import { type CatalogTrainingData, readTrainingData } from "../catalog/training-data.js";
 import { InputError } from "../errors.js";
 import { modelKind } from "../models/kinds.js";
 import type { TrainingReport } from "../models/training.js";
 import { targetsOf } from "../models/validation.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
 import type { ModelTask } from "../recommend/training.js";
+import type { Database } from "../store/database/database.js";
+import { type CatalogTrainingData, readTrainingData } from "../store/models/training-data.js";
 import { Random } from "../tensor/random.js";
 import type { TrainingOptions } from "../workers/training.js";
 import { baselinesOf } from "./baselines/baselines.js";

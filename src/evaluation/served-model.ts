@@ -1,7 +1,5 @@
 // Trains a model on a split, and asks it for lists through the code that serves.
 
-import type { Database } from "../catalog/database.js";
-import type { CatalogTrainingData } from "../catalog/training-data.js";
 import { type Case, detailOf } from "../models/histories.js";
 import { modelFormat } from "../models/model-file.js";
 import { seenBy } from "../models/validation.js";
@@ -9,6 +7,8 @@ import type { LoadedModel } from "../recommend/loaded-models.js";
 import { Recommender } from "../recommend/recommender.js";
 import type { ItemFilter, RecommendationOptions } from "../recommend/request.js";
 import { type ModelTask, trainOn } from "../recommend/training.js";
+import type { Database } from "../store/database/database.js";
+import type { CatalogTrainingData } from "../store/models/training-data.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import type { TrainedFile, TrainingOptions } from "../workers/training.js";
 import { type List, type Lister, listLength, type Scope } from "./lists.js";

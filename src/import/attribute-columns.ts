@@ -1,8 +1,8 @@
 // Turns the columns that fill no field into attributes.
 
-import type { HeldType } from "../catalog/attributes.js";
-import type { PlainValue, Scalar } from "../catalog/inputs.js";
 import { InputError } from "../errors.js";
+import type { HeldType } from "../store/catalog/attributes.js";
+import type { PlainValue, Scalar } from "../store/inputs.js";
 import { AttributeSurvey, type ScalarType, type Settled, scalarTypes } from "./attribute-survey.js";
 import { BadRow, meansNothing, quoted, readText, wholeNumber } from "./cells.js";
 import { dateReader } from "./dates.js";

@@ -1,6 +1,6 @@
 // Finds the type of an attribute's column from all of its cells.
 
-import type { Scalar } from "../catalog/inputs.js";
+import type { Scalar } from "../store/inputs.js";
 import { isShortened, meansNothing, quoted } from "./cells.js";
 import { dateReadings } from "./dates.js";
 import { numberReadings } from "./numbers.js";

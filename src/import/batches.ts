@@ -1,8 +1,8 @@
 // Cuts a stream of rows into writes that each hold the database for only a moment.
 
 import { setImmediate } from "node:timers/promises";
-import type { Database } from "../catalog/database.js";
-import { waiterForServers } from "../catalog/processes.js";
+import type { Database } from "../store/database/database.js";
+import { waiterForServers } from "../store/models/processes.js";
 import type { Kind } from "./fields.js";
 
 export interface Pace {

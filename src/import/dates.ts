@@ -1,8 +1,8 @@
 // Reads dates and times as people and programs write them, as milliseconds since 1970.
 
 import { DateTime, Info } from "luxon";
-import { timeOf } from "../catalog/attributes.js";
 import { InputError } from "../errors.js";
+import { timeOf } from "../store/catalog/attributes.js";
 import { quoted } from "./cells.js";
 import type { Reading, ReadingSurvey } from "./readings.js";
 import type { Table } from "./table.js";

@@ -1,7 +1,7 @@
 // Finds out whether a file of events was imported before, and how its rows were then known.
 
-import type { Database } from "../catalog/database.js";
-import { formatsOfEvents } from "../catalog/events/listing.js";
+import type { Database } from "../store/database/database.js";
+import { formatsOfEvents } from "../store/events/listing.js";
 import type { RowEvent } from "./event-rows.js";
 import { firstRowId, type Keying } from "./row-ids.js";
 

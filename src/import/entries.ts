@@ -1,9 +1,9 @@
 // Reads a file of items or users as entries: one for each ID, and one for each variant.
 
-import type { Database } from "../catalog/database.js";
-import { readSoleQuantities } from "../catalog/sole-quantities.js";
-import { storedTypes } from "../catalog/stored-shapes.js";
-import { checkId, checkItem } from "../catalog/validation.js";
+import { readSoleQuantities } from "../store/catalog/sole-quantities.js";
+import { storedTypes } from "../store/catalog/stored-shapes.js";
+import type { Database } from "../store/database/database.js";
+import { checkId, checkItem } from "../store/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
 import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
 import { nameKey } from "./mapping.js";

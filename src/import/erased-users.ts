@@ -1,10 +1,10 @@
 // Keeps a file of customers from bringing back what was erased.
 
-import { timeOf } from "../catalog/attributes.js";
-import type { Database } from "../catalog/database.js";
-import { erasureTimes } from "../catalog/erasures.js";
-import { mostAheadMs } from "../catalog/events/incoming.js";
-import type { UserInput } from "../catalog/inputs.js";
+import { timeOf } from "../store/catalog/attributes.js";
+import type { Database } from "../store/database/database.js";
+import { mostAheadMs } from "../store/events/incoming.js";
+import type { UserInput } from "../store/inputs.js";
+import { erasureTimes } from "../store/users/erasures.js";
 
 /** Such as created_at, last_modified or user_registered. */
 const changeTime = /(^|_)(created|updated|modified|registered|signed_up)(_|$)/;

@@ -1,12 +1,12 @@
 // Turns the rows of an events file into events.
 
+import { InputError } from "../errors.js";
 import {
   checkEvent,
   type IncomingEvent,
   isPlaceholder,
   rounded,
-} from "../catalog/events/incoming.js";
-import { InputError } from "../errors.js";
+} from "../store/events/incoming.js";
 import { BadRow, meansNothing, quoted, readId, readText } from "./cells.js";
 import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";

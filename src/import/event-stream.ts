@@ -1,11 +1,11 @@
 // Turns the events of a file's rows into those to store: each with its ID and a time, and the rows
 // of one order line added up. A first pass sees every row, so that a later one holds only a few.
 
-import { type IncomingEvent, lineKeyOf, withStoredType } from "../catalog/events/incoming.js";
-import { Line } from "../catalog/events/lines.js";
-import { checkSameEvent } from "../catalog/events/repeats.js";
-import type { EventTypes } from "../catalog/events/types.js";
-import type { Problem } from "../catalog/inputs.js";
+import { type IncomingEvent, lineKeyOf, withStoredType } from "../store/events/incoming.js";
+import { Line } from "../store/events/lines.js";
+import { checkSameEvent } from "../store/events/repeats.js";
+import type { EventTypes } from "../store/events/types.js";
+import type { Problem } from "../store/inputs.js";
 import type { RowEvent } from "./event-rows.js";
 import { RepeatFilter } from "./repeats.js";
 import { type Keying, RowIds } from "./row-ids.js";

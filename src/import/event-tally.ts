@@ -1,10 +1,10 @@
 // Counts what an import of events has stored, for its summary.
 
-import type { Database } from "../catalog/database.js";
-import { countErased, type EventBatch } from "../catalog/events/insert.js";
-import type { StoreResult } from "../catalog/events/record.js";
-import type { EventTypes } from "../catalog/events/types.js";
-import { existingItemIds } from "../catalog/items.js";
+import { existingItemIds } from "../store/catalog/items.js";
+import type { Database } from "../store/database/database.js";
+import { countErased, type EventBatch } from "../store/events/insert.js";
+import type { StoreResult } from "../store/events/record.js";
+import type { EventTypes } from "../store/events/types.js";
 import type { Summary } from "./plan.js";
 
 const [mostItemsHeld, mostTypesNamed] = [50_000, 20];

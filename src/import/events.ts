@@ -1,12 +1,12 @@
 // Imports a file of events.
 
-import type { Database } from "../catalog/database.js";
-import { batchOf } from "../catalog/events/insert.js";
-import { hasRowIds } from "../catalog/events/listing.js";
-import { storeEvents } from "../catalog/events/record.js";
-import { DueUsers } from "../catalog/events/stored-summaries.js";
-import { EventTypes } from "../catalog/events/types.js";
-import type { Problem } from "../catalog/inputs.js";
+import type { Database } from "../store/database/database.js";
+import { batchOf } from "../store/events/insert.js";
+import { hasRowIds } from "../store/events/listing.js";
+import { storeEvents } from "../store/events/record.js";
+import { DueUsers } from "../store/events/stored-summaries.js";
+import { EventTypes } from "../store/events/types.js";
+import type { Problem } from "../store/inputs.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { findEarlierImport } from "./earlier-import.js";
 import { type EventReader, EventSurvey, type RowEvent } from "./event-rows.js";

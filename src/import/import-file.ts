@@ -1,11 +1,11 @@
 // Imports a file: picks its format, maps its columns, checks every row, and then writes.
 
-import type { Database } from "../catalog/database.js";
-import { checkId } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
 import { defaultLimits } from "../limits.js";
 import type { TrainingProgress } from "../models/training.js";
 import { printable } from "../printable.js";
+import type { Database } from "../store/database/database.js";
+import { checkId } from "../store/validation.js";
 import { dateReadings } from "./dates.js";
 import { usualTypeOf } from "./event-rows.js";
 import { planEvents } from "./events.js";

@@ -1,10 +1,10 @@
 // Imports a file of items or of users.
 
-import type { Database } from "../catalog/database.js";
-import type { ItemInput, WriteResult } from "../catalog/inputs.js";
-import { upsertItems } from "../catalog/items.js";
-import { rehearseUpsert } from "../catalog/upsert-group.js";
-import { upsertUsers } from "../catalog/users.js";
+import { upsertItems } from "../store/catalog/items.js";
+import { rehearseUpsert } from "../store/catalog/upsert-group.js";
+import type { Database } from "../store/database/database.js";
+import type { ItemInput, WriteResult } from "../store/inputs.js";
+import { upsertUsers } from "../store/users/users.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
 import { withoutErased } from "./erased-users.js";

@@ -1,6 +1,6 @@
 // Tells order lines from other events, and finds their columns.
 
-import { builtInNameOf } from "../catalog/events/type-names.js";
+import { builtInNameOf } from "../store/events/type-names.js";
 import { orderColumn } from "./fields.js";
 import { type Choices, type Mapping, nameKey } from "./mapping.js";
 import { amountColumns } from "./row-ids.js";

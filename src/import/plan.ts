@@ -1,8 +1,8 @@
 // An import has two steps. Planning reads and checks the whole file; only running writes.
 
-import type { Database } from "../catalog/database.js";
-import type { Problem } from "../catalog/inputs.js";
 import type { Limits } from "../limits.js";
+import type { Database } from "../store/database/database.js";
+import type { Problem } from "../store/inputs.js";
 import { BadRow } from "./cells.js";
 import type { Mapping } from "./mapping.js";
 import type { Decimal } from "./numbers.js";

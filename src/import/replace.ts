@@ -1,8 +1,8 @@
 // --replace: deletes the items that a file no longer has.
 
-import type { Database } from "../catalog/database.js";
-import { deleteItems, scanItems } from "../catalog/items.js";
 import { InputError } from "../errors.js";
+import { deleteItems, scanItems } from "../store/catalog/items.js";
+import type { Database } from "../store/database/database.js";
 import { paceOf, writeInBatches } from "./batches.js";
 import type { Source } from "./plan.js";
 

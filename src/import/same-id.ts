@@ -1,7 +1,7 @@
 // Makes one item or user, and any variants, of the rows that share an ID.
 
 import { isDeepStrictEqual } from "node:util";
-import type { SoleQuantity } from "../catalog/sole-quantities.js";
+import type { SoleQuantity } from "../store/catalog/sole-quantities.js";
 import type { AttributePatch } from "./attribute-columns.js";
 import { labelOf, type Variant, type VariantIds } from "./variant-ids.js";
 

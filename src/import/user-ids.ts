@@ -1,7 +1,7 @@
 // Reads the IDs from a file of users, in any form that an import takes.
 
-import { checkId } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
+import { checkId } from "../store/validation.js";
 import { readId } from "./cells.js";
 import { describeBadRows, openSource } from "./import-file.js";
 import { attempt, BadRows, refuse } from "./plan.js";

@@ -1,10 +1,10 @@
 // The process that does one task for a server or a worker.
 
 import { once } from "node:events";
-import { openDatabase } from "../catalog/database.js";
-import { outageOf } from "../catalog/storage/failures.js";
 import { InputError } from "../errors.js";
 import type { TrainingProgress } from "../models/training.js";
+import { openDatabase } from "../store/database/database.js";
+import { outageOf } from "../store/database/failures.js";
 import { useDevice } from "../tensor/device.js";
 import type { ChildNews, ChildOrder } from "./child.js";
 import { tasks } from "./tasks.js";

@@ -3,10 +3,10 @@
 
 import { fork } from "node:child_process";
 import { constants, setPriority } from "node:os";
-import type { Database, DatabaseLocation } from "../catalog/database.js";
 import { InputError, UnavailableError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import type { TrainingProgress } from "../models/training.js";
+import type { Database, DatabaseLocation } from "../store/database/database.js";
 import { currentDevice, type Device } from "../tensor/device.js";
 import type { Tasks } from "./tasks.js";
 

@@ -3,18 +3,18 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
-import { trimChangeLog } from "../catalog/change-log.js";
-import type { Database } from "../catalog/database.js";
-import { expireEvents } from "../catalog/events/expiry.js";
-import { foldLeftovers } from "../catalog/events/stored-summaries.js";
-import { JobQueue } from "../catalog/job-queue.js";
-import { deleteOldJobs } from "../catalog/jobs.js";
-import { deleteUnfinishedModels } from "../catalog/models.js";
-import { readModelWishes, removeProcess, reportProcess } from "../catalog/processes.js";
-import { deleteOldRequests } from "../catalog/request-log.js";
 import { log } from "../log.js";
 import type { Storefront } from "../placements/storefront.js";
 import type { Recommender } from "../recommend/recommender.js";
+import { trimChangeLog } from "../store/database/change-log.js";
+import type { Database } from "../store/database/database.js";
+import { expireEvents } from "../store/events/expiry.js";
+import { deleteOldRequests } from "../store/events/request-log.js";
+import { foldLeftovers } from "../store/events/stored-summaries.js";
+import { JobQueue } from "../store/jobs/job-queue.js";
+import { deleteOldJobs } from "../store/jobs/jobs.js";
+import { deleteUnfinishedModels } from "../store/models/models.js";
+import { readModelWishes, removeProcess, reportProcess } from "../store/models/processes.js";
 import { pause, repeat } from "./repeat.js";
 import { work } from "./worker.js";
 

@@ -1,7 +1,7 @@
 // Makes one number, which only rises, of a job's stages. How long each takes is not known beforehand.
 
-import type { JobProgress } from "../catalog/jobs.js";
 import type { TrainingProgress } from "../models/training.js";
+import type { JobProgress } from "../store/jobs/jobs.js";
 
 /** Where a stage starts and ends in a training. The others are short, and leave the number as it is. */
 const spans: Record<string, [number, number]> = { Training: [0.05, 0.72], Finishing: [0.76, 0.98] };

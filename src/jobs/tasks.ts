@@ -1,8 +1,8 @@
 // The kinds of long work. Each loads its own code, so that an import starts without the models'.
 
-import type { Database } from "../catalog/database.js";
 import type { EvaluationTask, Report } from "../evaluation/evaluate.js";
 import type { ImportReport, ImportTask } from "../import/import-file.js";
+import type { Database } from "../store/database/database.js";
 import type { TrainingOptions } from "../workers/training.js";
 import type { TrainingJobTask, TrainingResult } from "./training.js";
 

@@ -1,10 +1,10 @@
 // Training as a job. With nobody watching, a model must not be clearly worse to be activated.
 
-import type { Database } from "../catalog/database.js";
-import { findActiveModel, trainingReportOf } from "../catalog/models.js";
-import { rollOut } from "../catalog/processes.js";
 import type { TrainingReport } from "../models/training.js";
 import { type ModelTask, trainModel } from "../recommend/training.js";
+import type { Database } from "../store/database/database.js";
+import { findActiveModel, trainingReportOf } from "../store/models/models.js";
+import { rollOut } from "../store/models/processes.js";
 import type { TrainingOptions } from "../workers/training.js";
 
 export interface TrainingJobTask extends ModelTask {

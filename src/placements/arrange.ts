@@ -1,9 +1,9 @@
 // Fills a page place by place: a pin if one stands there, else a quota that is due, else the best item.
 
-import type { Layout } from "../catalog/placement-definition.js";
 import { type Bitmap, numbersIn } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import type { OpenFeed, PageEntry } from "../recommend/open-feed.js";
+import type { Layout } from "../store/config/placement-definition.js";
 import { Caps } from "./caps.js";
 import { dueQuotas } from "./quotas.js";
 import { Supply } from "./supply.js";

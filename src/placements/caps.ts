@@ -1,11 +1,11 @@
 // Counts the values of the capped attributes on one page.
 
-import type { Scalar } from "../catalog/inputs.js";
-import type { Cap } from "../catalog/placement-definition.js";
 import { fields } from "../constraints/attribute-table.js";
 import { atomsOf, keyed, scalarOf } from "../constraints/cells.js";
 import type { Constraints } from "../constraints/constraints.js";
 import type { Bitmap } from "../engine/bitmap.js";
+import type { Cap } from "../store/config/placement-definition.js";
+import type { Scalar } from "../store/inputs.js";
 
 interface CountedCap extends Cap {
   counts: Map<Scalar, number>;

@@ -1,21 +1,21 @@
 // Finds the mistakes in a placement's definition, and the sets and models that it names.
 
-import type { Problem } from "../catalog/inputs.js";
-import {
-  type Definition,
-  definitionShape,
-  type Layout,
-  type Window,
-  withoutNulls,
-} from "../catalog/placement-definition.js";
-import type { Use } from "../catalog/placements.js";
-import { invalid } from "../catalog/validation.js";
 import type { Constraints } from "../constraints/constraints.js";
 import { needsRead } from "../constraints/rules/privacy.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { didYouMean, InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import { rankOptionsOf } from "../recommend/request.js";
+import {
+  type Definition,
+  definitionShape,
+  type Layout,
+  type Window,
+  withoutNulls,
+} from "../store/config/placement-definition.js";
+import type { Use } from "../store/config/placements.js";
+import type { Problem } from "../store/inputs.js";
+import { invalid } from "../store/validation.js";
 import { addedPrivateUses, layoutsOf } from "./private-parts.js";
 
 export interface Checked {

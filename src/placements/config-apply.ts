@@ -1,17 +1,22 @@
 // Applies a configuration document, whole or not at all.
 
-import type { Author } from "../catalog/author.js";
-import { type AuthoredWrite, checkSet, upsertSetIn, writeAs } from "../catalog/constraint-sets.js";
-import type { Database } from "../catalog/database.js";
-import { checkEventType, defineEventType, type EventType } from "../catalog/events/types.js";
-import type { Problem } from "../catalog/inputs.js";
-import { withoutNulls } from "../catalog/placement-definition.js";
-import { deletePlacementIn, listPlacements, storePlacement } from "../catalog/placements.js";
-import { checkId, invalid } from "../catalog/validation.js";
 import { fields } from "../constraints/attribute-table.js";
 import type { Constraints } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
+import type { Author } from "../store/author.js";
+import {
+  type AuthoredWrite,
+  checkSet,
+  upsertSetIn,
+  writeAs,
+} from "../store/catalog/constraint-sets.js";
+import { withoutNulls } from "../store/config/placement-definition.js";
+import { deletePlacementIn, listPlacements, storePlacement } from "../store/config/placements.js";
+import type { Database } from "../store/database/database.js";
+import { checkEventType, defineEventType, type EventType } from "../store/events/types.js";
+import type { Problem } from "../store/inputs.js";
+import { checkId, invalid } from "../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { type Config, configShape } from "./config-shape.js";
 

@@ -1,9 +1,9 @@
 // Writes a shop's configuration as a document.
 
-import type { Database } from "../catalog/database.js";
-import { definitionShape, withoutNulls } from "../catalog/placement-definition.js";
-import { listPlacements } from "../catalog/placements.js";
-import { readLists } from "../catalog/set-entries.js";
+import { readLists } from "../store/catalog/set-entries.js";
+import { definitionShape, withoutNulls } from "../store/config/placement-definition.js";
+import { listPlacements } from "../store/config/placements.js";
+import type { Database } from "../store/database/database.js";
 import { configFormat } from "./config-shape.js";
 
 /** In a fixed order and without defaults, so that two of them can be compared line by line. */

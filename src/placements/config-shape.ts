@@ -1,7 +1,7 @@
 // A shop's sets, placements, event types and private attributes as one document.
 
 import { z } from "zod";
-import { byName } from "../catalog/placement-definition.js";
+import { byName } from "../store/config/placement-definition.js";
 
 export const configFormat = 1;
 

@@ -1,17 +1,17 @@
 // Changes a placement: checks the new definition, and stores it as the next version.
 
-import { type Author, privateVersion } from "../catalog/author.js";
-import { writeAs } from "../catalog/constraint-sets.js";
-import type { Database } from "../catalog/database.js";
-import type { Problem } from "../catalog/inputs.js";
+import type { Constraints } from "../constraints/constraints.js";
+import { type Author, privateVersion } from "../store/author.js";
+import { writeAs } from "../store/catalog/constraint-sets.js";
 import {
   findPlacements,
   listPlacementRevisions,
   type Placement,
   storePlacement,
-} from "../catalog/placements.js";
-import { checkId, checkVersion, within } from "../catalog/validation.js";
-import type { Constraints } from "../constraints/constraints.js";
+} from "../store/config/placements.js";
+import type { Database } from "../store/database/database.js";
+import type { Problem } from "../store/inputs.js";
+import { checkId, checkVersion, within } from "../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { addedPrivateUses } from "./private-parts.js";
 

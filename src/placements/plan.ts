@@ -1,11 +1,11 @@
 // Turns a request that names a placement into what that means now, for this user.
 
 import { hash } from "node:crypto";
-import type { Arm, Layout, Window } from "../catalog/placement-definition.js";
 import { didYouMean, InputError } from "../errors.js";
 import type { LiveConfig } from "../recommend/live-config.js";
 import type { Plan } from "../recommend/recommender.js";
 import type { PageRequest } from "../recommend/request.js";
+import type { Arm, Layout, Window } from "../store/config/placement-definition.js";
 import { arrange } from "./arrange.js";
 
 export interface PlacementPlan extends Plan {

@@ -1,11 +1,11 @@
 // The parts of a placement that use a private attribute. A key without READ may leave them as they
 // are or remove them, but may neither read them nor add one.
 
-import type { Problem } from "../catalog/inputs.js";
-import type { Definition, Layout } from "../catalog/placement-definition.js";
 import { parseSavedRule } from "../constraints/rules/parser.js";
 import { privateNamesIn, variablesComparedWith } from "../constraints/rules/privacy.js";
 import type { Limits } from "../limits.js";
+import type { Definition, Layout } from "../store/config/placement-definition.js";
+import type { Problem } from "../store/inputs.js";
 
 export interface Secrets {
   /** The attributes that the caller may not read. */

@@ -1,7 +1,7 @@
 // When a quota is due. Each counts in blocks of `every` places from the start of the feed.
 
-import type { Quota } from "../catalog/placement-definition.js";
 import type { Bitmap } from "../engine/bitmap.js";
+import type { Quota } from "../store/config/placement-definition.js";
 
 type Counted = Pick<Quota, "count" | "every"> & { items: Bitmap };
 

@@ -1,10 +1,10 @@
 // What each arm of a placement led to, and whether one of them is better than chance explains.
 
 import { errorFunction } from "simple-statistics";
-import type { Database } from "../catalog/database.js";
-import { type EventType, type EventTypes, listOtherTypeNames } from "../catalog/events/types.js";
-import type { Placement } from "../catalog/placements.js";
-import { type ArmSums, type OutcomeSums, sumRequests } from "../catalog/request-log.js";
+import type { Placement } from "../store/config/placements.js";
+import type { Database } from "../store/database/database.js";
+import { type ArmSums, type OutcomeSums, sumRequests } from "../store/events/request-log.js";
+import { type EventType, type EventTypes, listOtherTypeNames } from "../store/events/types.js";
 
 export interface Rate {
   value: number;

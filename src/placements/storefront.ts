@@ -1,11 +1,11 @@
 // Serves a page, through its placement if it names one, and notes it for reports without making it wait.
 
 import { randomUUID } from "node:crypto";
-import type { Database } from "../catalog/database.js";
-import { type PlacementRequest, storeRequests, type Traffic } from "../catalog/request-log.js";
-import { checkId } from "../catalog/validation.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
 import type { PageRequest } from "../recommend/request.js";
+import type { Database } from "../store/database/database.js";
+import { type PlacementRequest, storeRequests, type Traffic } from "../store/events/request-log.js";
+import { checkId } from "../store/validation.js";
 import { type PlacementPlan, planOf } from "./plan.js";
 
 export interface StorefrontPage extends ServedPage {

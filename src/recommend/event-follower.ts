@@ -1,6 +1,6 @@
 // Keeps this process's recent events up to date with the stored ones.
 
-import type { Database } from "../catalog/database.js";
+import type { Database } from "../store/database/database.js";
 import {
   type EventsHead,
   eventsPerRead,
@@ -10,8 +10,8 @@ import {
   readChangedNumbers,
   readNumbered,
   readRanges,
-} from "../catalog/events/log.js";
-import { EventTypes } from "../catalog/events/types.js";
+} from "../store/events/log.js";
+import { EventTypes } from "../store/events/types.js";
 import { batchLoader } from "./batching.js";
 import { RecentEvents } from "./recent-events.js";
 

@@ -1,9 +1,9 @@
 // Answers "why is this item not shown?" for one item and one feed.
 
-import type { UserHistory } from "../catalog/events/histories.js";
 import type { Constraints } from "../constraints/constraints.js";
 import { findRejections, type Rejection } from "../constraints/rejections.js";
 import type { Limits } from "../limits.js";
+import type { UserHistory } from "../store/events/histories.js";
 import { feedState } from "./feed-state.js";
 import type { LiveCatalog } from "./live-catalog.js";
 import type { Feed } from "./request.js";

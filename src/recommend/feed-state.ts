@@ -2,12 +2,12 @@
 
 import { has } from "../access/scopes.js";
 import { visibilityOf } from "../access/visibility.js";
-import type { UserHistory } from "../catalog/events/histories.js";
-import type { PastEvent } from "../catalog/events/past-event.js";
-import { type Taste, tasteOf } from "../catalog/events/taste.js";
 import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { RankQuery } from "../models/ranker.js";
+import type { UserHistory } from "../store/events/histories.js";
+import type { PastEvent } from "../store/events/past-event.js";
+import { type Taste, tasteOf } from "../store/events/taste.js";
 import type { LiveCatalog } from "./live-catalog.js";
 import { type Feed, filterOf, type ItemFilter, type PageRequest } from "./request.js";
 

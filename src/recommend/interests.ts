@@ -1,10 +1,10 @@
 // The search queries that a GPT4Rec model writes for a user.
 
-import type { Database } from "../catalog/database.js";
-import { newestModelOfKind } from "../catalog/models.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
 import type { Interest } from "../models/ranker.js";
+import type { Database } from "../store/database/database.js";
+import { newestModelOfKind } from "../store/models/models.js";
 import { liveTasteOf } from "./feed-state.js";
 import type { LoadedModel } from "./loaded-models.js";
 import type { Recommender } from "./recommender.js";

@@ -1,18 +1,18 @@
 // This process's copy of the catalog. It follows the change log, and is never behind a request.
 
 import { EventEmitter } from "node:events";
+import { Constraints } from "../constraints/constraints.js";
+import { UnavailableError } from "../errors.js";
 import {
   type CatalogChanges,
   type LiveItem,
   readCatalog,
   readChanges,
-} from "../catalog/changes.js";
-import type { Database } from "../catalog/database.js";
-import { readHistories, type UserHistory } from "../catalog/events/histories.js";
-import type { EventsHead } from "../catalog/events/log.js";
-import type { ItemEdits } from "../catalog/upsert-group.js";
-import { Constraints } from "../constraints/constraints.js";
-import { UnavailableError } from "../errors.js";
+} from "../store/catalog/changes.js";
+import type { ItemEdits } from "../store/catalog/upsert-group.js";
+import type { Database } from "../store/database/database.js";
+import { readHistories, type UserHistory } from "../store/events/histories.js";
+import type { EventsHead } from "../store/events/log.js";
 import { batchLoader } from "./batching.js";
 import { liveConfigOf } from "./live-config.js";
 

@@ -1,8 +1,8 @@
 // Keys, placements, event types and private attributes, as requests look them up.
 
 import { isDeepStrictEqual } from "node:util";
-import type { LiveKey, LivePlacement, StoredConfig } from "../catalog/config.js";
-import { EventTypes } from "../catalog/events/types.js";
+import type { LiveKey, LivePlacement, StoredConfig } from "../store/config/config.js";
+import { EventTypes } from "../store/events/types.js";
 
 export interface LiveConfig {
   keysByHash: Map<string, LiveKey>;

@@ -1,12 +1,12 @@
 // The models that this process has in memory, each kept in step with the catalog's words.
 
 import { LRUCache } from "lru-cache";
-import type { Database } from "../catalog/database.js";
-import { contentsOf } from "../catalog/item-vectors.js";
-import { scanRewordedItems } from "../catalog/items.js";
-import { type Model, readModelBytes, requireModel } from "../catalog/models.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
+import { contentsOf } from "../store/catalog/item-vectors.js";
+import { scanRewordedItems } from "../store/catalog/items.js";
+import type { Database } from "../store/database/database.js";
+import { type Model, readModelBytes, requireModel } from "../store/models/models.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import { type RankingThreads, startRanking } from "../workers/ranking.js";
 import type { LiveCatalog } from "./live-catalog.js";

@@ -1,20 +1,20 @@
 // Stores a model that was trained elsewhere, and turns a stored model into files.
 
-import { headVersion } from "../catalog/change-log.js";
-import type { Database } from "../catalog/database.js";
-import { scanItems } from "../catalog/items.js";
+import { InputError } from "../errors.js";
+import type { ImportedModel } from "../models/imported/model.js";
+import { modelKind } from "../models/kinds.js";
+import { readModelFile, writeModelFile } from "../models/model-file.js";
+import { scanItems } from "../store/catalog/items.js";
+import { headVersion } from "../store/database/change-log.js";
+import type { Database } from "../store/database/database.js";
 import {
   findActiveModel,
   type Model,
   readModelBytes,
   requireModel,
   saveModel,
-} from "../catalog/models.js";
-import { rollOut } from "../catalog/processes.js";
-import { InputError } from "../errors.js";
-import type { ImportedModel } from "../models/imported/model.js";
-import { modelKind } from "../models/kinds.js";
-import { readModelFile, writeModelFile } from "../models/model-file.js";
+} from "../store/models/models.js";
+import { rollOut } from "../store/models/processes.js";
 
 export interface ImportReport {
   record: Model;

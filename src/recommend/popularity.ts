@@ -1,12 +1,12 @@
 // Ranks items by how many people want them. A person counts once for an item and a day, with the
 // weightiest thing that they did, and half as much after 14 days.
 
-import { oldestFirst, type PastEvent } from "../catalog/events/past-event.js";
-import { tasteOf } from "../catalog/events/taste.js";
-import type { EventTypes } from "../catalog/events/types.js";
 import type { ItemIndex } from "../constraints/item-index.js";
 import type { ScoredItem } from "../engine/best-items.js";
 import type { Bitmap } from "../engine/bitmap.js";
+import { oldestFirst, type PastEvent } from "../store/events/past-event.js";
+import { tasteOf } from "../store/events/taste.js";
+import type { EventTypes } from "../store/events/types.js";
 import { Leaderboard } from "./leaderboard.js";
 import type { RecentEvent, RecentEvents } from "./recent-events.js";
 

@@ -1,9 +1,9 @@
 // The shop's latest events, held in memory for popularity. Which ones it holds follows from the
 // stored events alone, not from the order in which they were read, so all replicas hold the same.
 
-import type { LoggedEvent } from "../catalog/events/log.js";
-import { type Moment, oldestFirst } from "../catalog/events/past-event.js";
-import type { EventTypes } from "../catalog/events/types.js";
+import type { LoggedEvent } from "../store/events/log.js";
+import { type Moment, oldestFirst } from "../store/events/past-event.js";
+import type { EventTypes } from "../store/events/types.js";
 
 export interface RecentEvent extends LoggedEvent {
   /** The user, or else the order. */

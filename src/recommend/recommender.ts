@@ -1,12 +1,12 @@
 // One request's way from its arguments to a ranked page.
 
-import type { Database } from "../catalog/database.js";
-import { findItemsByNumber, type Item } from "../catalog/items.js";
-import { readSigningSecret } from "../catalog/keys.js";
-import type { Model } from "../catalog/models.js";
 import { fixedSize } from "../engine/bitmap.js";
 import type { TraceLevel } from "../engine/trace.js";
 import { checkLimit } from "../limits.js";
+import { findItemsByNumber, type Item } from "../store/catalog/items.js";
+import { readSigningSecret } from "../store/config/keys.js";
+import type { Database } from "../store/database/database.js";
+import type { Model } from "../store/models/models.js";
 import { batchLoader } from "./batching.js";
 import { findInfluences, type Influence } from "./because.js";
 import { FeedCursors } from "./cursor.js";

@@ -1,12 +1,12 @@
 // What a caller asks for, and the checks that need no catalog.
 
 import type { Token } from "../access/scopes.js";
-import { isRecord } from "../catalog/validation.js";
 import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { EventDetail } from "../models/histories.js";
 import type { RankOptions, Strategy } from "../models/ranker.js";
+import { isRecord } from "../store/validation.js";
 
 export interface ItemFilter {
   constraintSets?: readonly string[] | null;

@@ -2,13 +2,13 @@
 
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import type { Database } from "../catalog/database.js";
-import { findModels, readModelBytes } from "../catalog/models.js";
-import type { CatalogTrainingData } from "../catalog/training-data.js";
 import { InputError } from "../errors.js";
 import { parseJson } from "../models/json-file.js";
 import { tokenizerIn } from "../models/tokenizer-file.js";
 import type { StoredTokenizer } from "../models/training.js";
+import type { Database } from "../store/database/database.js";
+import { findModels, readModelBytes } from "../store/models/models.js";
+import type { CatalogTrainingData } from "../store/models/training-data.js";
 import type { TrainingTask } from "../workers/training.js";
 
 const [mostLevels, mostCodes] = [8, 1024];

@@ -1,14 +1,14 @@
 // Trains a model on what is in the database, and stores it.
 
-import type { Database } from "../catalog/database.js";
-import { type Model, saveModel } from "../catalog/models.js";
-import { rollOut } from "../catalog/processes.js";
+import { noHistories } from "../models/histories.js";
+import type { Database } from "../store/database/database.js";
+import { type Model, saveModel } from "../store/models/models.js";
+import { rollOut } from "../store/models/processes.js";
 import {
   type CatalogTrainingData,
   readItemData,
   readTrainingData,
-} from "../catalog/training-data.js";
-import { noHistories } from "../models/histories.js";
+} from "../store/models/training-data.js";
 import {
   type FittedTokenizer,
   type TrainedFile,

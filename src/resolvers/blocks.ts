@@ -1,6 +1,6 @@
 // Blocked items.
 
-import { blockItems, countBlocks, listBlocks, unblockItems } from "../catalog/blocks.js";
+import { blockItems, countBlocks, listBlocks, unblockItems } from "../store/catalog/blocks.js";
 import { paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
 import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";

@@ -1,11 +1,11 @@
 // Event types, private attributes, and the whole configuration as one document.
 
 import { authorOf } from "../access/scopes.js";
-import { headVersion, writeCatalog } from "../catalog/change-log.js";
-import { setAttributePrivacy } from "../catalog/config.js";
-import { checkEventType, defineEventType } from "../catalog/events/types.js";
 import { applyConfig, checkAttributeName } from "../placements/config-apply.js";
 import { exportConfig } from "../placements/config-export.js";
+import { setAttributePrivacy } from "../store/config/config.js";
+import { headVersion, writeCatalog } from "../store/database/change-log.js";
+import { checkEventType, defineEventType } from "../store/events/types.js";
 import type { Resolvers } from "./generated/schema.js";
 import { followed, refusal, userErrorsOf } from "./payloads.js";
 

@@ -2,10 +2,10 @@
 // only if the query asks for it, which is how rows, counts and cursors stay free until then.
 
 import { type ZodType, z } from "zod";
-import { isStorable } from "../catalog/validation.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import { checkFirst } from "../recommend/request.js";
+import { isStorable } from "../store/validation.js";
 import type { AnswerSize } from "./answer-size.js";
 import type { Context } from "./context.js";
 

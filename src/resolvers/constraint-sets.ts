@@ -1,6 +1,10 @@
 // Constraint sets and their history.
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
+import { RuleError } from "../constraints/rules/rule-error.js";
+import { Bitmap } from "../engine/bitmap.js";
+import { InputError } from "../errors.js";
+import { checkFirst } from "../recommend/request.js";
 import {
   countSets,
   deleteSet,
@@ -10,11 +14,7 @@ import {
   type SetWriteResult,
   updateSetItems,
   upsertSet,
-} from "../catalog/constraint-sets.js";
-import { RuleError } from "../constraints/rules/rule-error.js";
-import { Bitmap } from "../engine/bitmap.js";
-import { InputError } from "../errors.js";
-import { checkFirst } from "../recommend/request.js";
+} from "../store/catalog/constraint-sets.js";
 import { likeText, numberKey, paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
 import type { ConstraintSetInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";

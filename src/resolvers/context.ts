@@ -3,11 +3,11 @@
 import type { Gate } from "../access/gate.js";
 import type { Caller, Token } from "../access/scopes.js";
 import { type Visibility, visibilityOf } from "../access/visibility.js";
-import type { Database } from "../catalog/database.js";
-import type { Item } from "../catalog/items.js";
-import type { JobQueue } from "../catalog/job-queue.js";
 import type { Storefront } from "../placements/storefront.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
+import type { Item } from "../store/catalog/items.js";
+import type { Database } from "../store/database/database.js";
+import type { JobQueue } from "../store/jobs/job-queue.js";
 import { type AnswerRoom, AnswerSize } from "./answer-size.js";
 import type { Loaders } from "./loaders.js";
 

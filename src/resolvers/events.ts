@@ -2,8 +2,8 @@
 
 import { hash } from "node:crypto";
 import { z } from "zod";
-import type { IncomingEvent } from "../catalog/events/incoming.js";
-import { recordEvents } from "../catalog/events/record.js";
+import type { IncomingEvent } from "../store/events/incoming.js";
+import { recordEvents } from "../store/events/record.js";
 import { paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { EventInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";

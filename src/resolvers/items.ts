@@ -2,12 +2,12 @@
 
 import { z } from "zod";
 import { has } from "../access/scopes.js";
-import type { Attributes } from "../catalog/inputs.js";
-import { deleteItems, type Item, upsertItems } from "../catalog/items.js";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Bitmap, numbersAfter } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
 import { filterOf, type ItemFilter } from "../recommend/request.js";
+import { deleteItems, type Item, upsertItems } from "../store/catalog/items.js";
+import type { Attributes } from "../store/inputs.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";

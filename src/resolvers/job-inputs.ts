@@ -1,12 +1,12 @@
 // Turns a mutation's input into a job's task, and finds its mistakes now and not in a worker.
 
-import type { Problem } from "../catalog/inputs.js";
-import { checkText, invalid, isRecord, within } from "../catalog/validation.js";
 import { unknownSet } from "../constraints/rules/check.js";
 import { InputError } from "../errors.js";
 import type { EvaluationTask } from "../evaluation/evaluate.js";
 import { rankOptionsOf } from "../recommend/request.js";
 import type { ModelTask } from "../recommend/training.js";
+import type { Problem } from "../store/inputs.js";
+import { checkText, invalid, isRecord, within } from "../store/validation.js";
 import type { Context } from "./context.js";
 import { ownNameOf } from "./enum-names.js";
 import type { EvaluationInput, ModelKind } from "./generated/schema.js";

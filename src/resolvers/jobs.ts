@@ -1,14 +1,14 @@
 // Trainings and evaluations as jobs, and the schedule that starts them.
 
-import type { Problem } from "../catalog/inputs.js";
-import { countJobs, findJobs, listJobs } from "../catalog/jobs.js";
+import type { Problem } from "../store/inputs.js";
+import { countJobs, findJobs, listJobs } from "../store/jobs/jobs.js";
 import {
   checkTiming,
   deleteSchedule,
   findSchedule,
   saveSchedule,
-} from "../catalog/training-schedule.js";
-import { within } from "../catalog/validation.js";
+} from "../store/models/training-schedule.js";
+import { within } from "../store/validation.js";
 import { paginate, textKey } from "./connection.js";
 import { apiNameOf } from "./enum-names.js";
 import type { ModelKind, Resolvers, UserError } from "./generated/schema.js";

@@ -3,19 +3,28 @@
 // counts what it reads towards the size of its answer.
 
 import DataLoader from "dataloader";
-import { type Block, findBlocks } from "../catalog/blocks.js";
-import { type ConstraintSet, findSets } from "../catalog/constraint-sets.js";
-import type { Database } from "../catalog/database.js";
-import { countEvents, type Event, type EventPage, listEvents } from "../catalog/events/listing.js";
-import { findShortItems, type ItemPart, isLeftOut, readParts } from "../catalog/item-parts.js";
-import type { Item } from "../catalog/items.js";
-import { findJobs, type Job } from "../catalog/jobs.js";
-import { measureLists } from "../catalog/list-sizes.js";
-import { findModels, type Model } from "../catalog/models.js";
-import { findPlacements, type Placement } from "../catalog/placements.js";
-import { readLists, type SetLists } from "../catalog/set-entries.js";
-import { listRevisions, type RevisionPage, type SetRevision } from "../catalog/set-revisions.js";
-import { findUsers, type User } from "../catalog/users.js";
+import { type Block, findBlocks } from "../store/catalog/blocks.js";
+import { type ConstraintSet, findSets } from "../store/catalog/constraint-sets.js";
+import {
+  findShortItems,
+  type ItemPart,
+  isLeftOut,
+  readParts,
+} from "../store/catalog/item-parts.js";
+import type { Item } from "../store/catalog/items.js";
+import { measureLists } from "../store/catalog/list-sizes.js";
+import { readLists, type SetLists } from "../store/catalog/set-entries.js";
+import {
+  listRevisions,
+  type RevisionPage,
+  type SetRevision,
+} from "../store/catalog/set-revisions.js";
+import { findPlacements, type Placement } from "../store/config/placements.js";
+import type { Database } from "../store/database/database.js";
+import { countEvents, type Event, type EventPage, listEvents } from "../store/events/listing.js";
+import { findJobs, type Job } from "../store/jobs/jobs.js";
+import { findModels, type Model } from "../store/models/models.js";
+import { findUsers, type User } from "../store/users/users.js";
 import { type AnswerSize, sizeOfRows } from "./answer-size.js";
 
 interface Loader<Key, Value> {

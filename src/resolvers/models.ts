@@ -1,5 +1,6 @@
 // Trained models.
 
+import { InputError } from "../errors.js";
 import {
   countModels,
   deleteModel,
@@ -8,9 +9,8 @@ import {
   type Model,
   noSuchModel,
   trainingReportOf,
-} from "../catalog/models.js";
-import { rollOut } from "../catalog/processes.js";
-import { InputError } from "../errors.js";
+} from "../store/models/models.js";
+import { rollOut } from "../store/models/processes.js";
 import { paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
 import { apiNameOf, ownNameOf } from "./enum-names.js";

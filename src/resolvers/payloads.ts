@@ -1,10 +1,10 @@
 // Turns the result of a write into a mutation's payload.
 
-import { headVersion } from "../catalog/change-log.js";
-import type { Problem } from "../catalog/inputs.js";
-import { checkSize, within } from "../catalog/validation.js";
 import { shortened } from "../errors.js";
 import { log } from "../log.js";
+import { headVersion } from "../store/database/change-log.js";
+import type { Problem } from "../store/inputs.js";
+import { checkSize, within } from "../store/validation.js";
 import type { Context } from "./context.js";
 import type { UserError } from "./generated/schema.js";
 

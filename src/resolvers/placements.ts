@@ -1,19 +1,19 @@
 // Placements, their history and their reports.
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
-import { writeAs } from "../catalog/constraint-sets.js";
-import type { Window } from "../catalog/placement-definition.js";
-import {
-  countPlacements,
-  deletePlacementIn,
-  listPlacementRevisions,
-  listPlacements,
-} from "../catalog/placements.js";
 import { InputError } from "../errors.js";
 import { editPlacement, noSuchPlacement, type PlacementEdit } from "../placements/edit.js";
 import { withoutPrivateParts } from "../placements/private-parts.js";
 import { reportOn } from "../placements/report.js";
 import { trafficOf } from "../placements/traffic.js";
+import { writeAs } from "../store/catalog/constraint-sets.js";
+import type { Window } from "../store/config/placement-definition.js";
+import {
+  countPlacements,
+  deletePlacementIn,
+  listPlacementRevisions,
+  listPlacements,
+} from "../store/config/placements.js";
 import { numberKey, paginate, textKey } from "./connection.js";
 import type { Context } from "./context.js";
 import type { Arm, Resolvers, ResolversParentTypes } from "./generated/schema.js";

@@ -1,8 +1,6 @@
 // Recommendations, and the reasons why an item is not among them.
 
 import { has } from "../access/scopes.js";
-import type { Item } from "../catalog/items.js";
-import { type Model, requireModel } from "../catalog/models.js";
 import { AccessError } from "../errors.js";
 import { planOf } from "../placements/plan.js";
 import type { StorefrontPage } from "../placements/storefront.js";
@@ -10,6 +8,8 @@ import type { Influence } from "../recommend/because.js";
 import { explainItem } from "../recommend/explain.js";
 import { interestsOf } from "../recommend/interests.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
+import type { Item } from "../store/catalog/items.js";
+import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type {

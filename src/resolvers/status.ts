@@ -1,6 +1,6 @@
 // The state of the shop, and of the processes that serve it.
 
-import { readStatus } from "../catalog/status.js";
+import { readStatus } from "../store/status.js";
 import type { Resolvers } from "./generated/schema.js";
 
 export const statusResolvers: Resolvers = {

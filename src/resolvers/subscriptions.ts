@@ -2,9 +2,9 @@
 
 import { on } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import type { Job } from "../catalog/jobs.js";
 import { InputError } from "../errors.js";
 import { pause } from "../jobs/repeat.js";
+import type { Job } from "../store/jobs/jobs.js";
 import type { Context } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
 

@@ -1,9 +1,9 @@
 // Users.
 
-import { deleteUser } from "../catalog/erasures.js";
-import { mergeUsers } from "../catalog/merges.js";
-import { readUserData } from "../catalog/user-data.js";
-import { countUsers, listUsers, upsertUsers } from "../catalog/users.js";
+import { deleteUser } from "../store/users/erasures.js";
+import { mergeUsers } from "../store/users/merges.js";
+import { readUserData } from "../store/users/user-data.js";
+import { countUsers, listUsers, upsertUsers } from "../store/users/users.js";
 import { likeText, paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
 import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";

@@ -3,13 +3,13 @@
 import { unwrapResolverError } from "@apollo/server/errors";
 import { GraphQLError, type GraphQLFormattedError } from "graphql";
 import { RateError } from "../access/rate-limits.js";
-import { outageOf } from "../catalog/storage/failures.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { AccessError, InputError, shortened } from "../errors.js";
 import { log } from "../log.js";
 import type { AnswerSize } from "../resolvers/answer-size.js";
 import type { RequestWatch } from "../resolvers/context.js";
 import { leftOut, mostErrors } from "../resolvers/meter.js";
+import { outageOf } from "../store/database/failures.js";
 
 export const faultMessage = "The server failed to answer. Its log has the cause.";
 

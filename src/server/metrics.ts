@@ -9,10 +9,10 @@ import {
   Histogram,
   Registry,
 } from "prom-client";
-import type { Database } from "../catalog/database.js";
-import { countJobsByState } from "../catalog/jobs.js";
 import type { TrieCacheStats } from "../engine/live-tries.js";
 import type { Recommender, ServedPage } from "../recommend/recommender.js";
+import type { Database } from "../store/database/database.js";
+import { countJobsByState } from "../store/jobs/jobs.js";
 
 const seconds = exponentialBuckets(0.0005, 2, 15);
 const databaseWithinMs = 2_000;

@@ -1,10 +1,10 @@
 // Gives each GraphQL request its line in the log, its place in the metrics, and its spans.
 
 import type { IncomingHttpHeaders } from "node:http";
-import type { Database } from "../catalog/database.js";
 import { log } from "../log.js";
 import type { Recommender } from "../recommend/recommender.js";
 import type { RequestWatch } from "../resolvers/context.js";
+import type { Database } from "../store/database/database.js";
 import { Metrics } from "./metrics.js";
 import type { Tracing } from "./tracing.js";
 

@@ -14,8 +14,8 @@ import {
   valueFromASTUntyped,
 } from "graphql";
 import type { Caller } from "../access/scopes.js";
-import { isRecord } from "../catalog/validation.js";
 import { checkLimit, type Limits } from "../limits.js";
+import { isRecord } from "../store/validation.js";
 
 export interface Operation {
   schema: GraphQLSchema;

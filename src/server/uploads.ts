@@ -9,8 +9,6 @@ import { PassThrough, type Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Database } from "../catalog/database.js";
-import { outageOf } from "../catalog/storage/failures.js";
 import { InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import type { ImportReport } from "../import/import-file.js";
@@ -18,6 +16,8 @@ import { runInChild } from "../jobs/child.js";
 import { checkLimit } from "../limits.js";
 import { log } from "../log.js";
 import type { TrainingProgress } from "../models/training.js";
+import type { Database } from "../store/database/database.js";
+import { outageOf } from "../store/database/failures.js";
 
 /** A line with none of these only keeps the connection open. */
 export interface ImportNews {

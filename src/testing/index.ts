@@ -4,12 +4,6 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { makeKey } from "../access/keys.js";
-import { commandLine } from "../catalog/author.js";
-import { type Database, openDatabase } from "../catalog/database.js";
-import { recordEvents } from "../catalog/events/record.js";
-import type { Problem } from "../catalog/inputs.js";
-import { upsertItems } from "../catalog/items.js";
-import { upsertUsers } from "../catalog/users.js";
 import { defaultLimits } from "../limits.js";
 import { applyConfig } from "../placements/config-apply.js";
 import { parseConfig } from "../placements/config-text.js";
@@ -17,6 +11,12 @@ import { LiveCatalog } from "../recommend/live-catalog.js";
 import { trainModel } from "../recommend/training.js";
 import { listen } from "../server/http.js";
 import { openService } from "../server/service.js";
+import { commandLine } from "../store/author.js";
+import { upsertItems } from "../store/catalog/items.js";
+import { type Database, openDatabase } from "../store/database/database.js";
+import { recordEvents } from "../store/events/record.js";
+import type { Problem } from "../store/inputs.js";
+import { upsertUsers } from "../store/users/users.js";
 import type { TestServer, TestServerOptions } from "./types.js";
 
 export type {

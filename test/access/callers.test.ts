@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { revokeKey } from "../../src/catalog/keys.js";
+import { revokeKey } from "../../src/store/config/keys.js";
 import { temporaryDatabase } from "../support/database.js";
 import { apiOf, socketClient, startServer, trainQuickly } from "../support/server.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { openDatabase } from "../../src/catalog/database.js";
+import { openDatabase } from "../../src/store/database/database.js";
 import { atEnd, temporaryFolder } from "../support/database.js";
 import { needPostgres, startPostgres } from "../support/postgres.js";
 import { startServer } from "../support/server.js";

@@ -8,7 +8,7 @@ import { startStandaloneServer } from "@apollo/server/standalone";
 import { buildSubgraphSchema } from "@apollo/subgraph";
 import { auditServer } from "graphql-http";
 import { expect, test, vi } from "vitest";
-import { upsertSet } from "../../src/catalog/constraint-sets.js";
+import { upsertSet } from "../../src/store/catalog/constraint-sets.js";
 import { atEnd, temporaryDatabase } from "../support/database.js";
 import { adminKey, socketClient, startServer } from "../support/server.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readTrainingData } from "../../src/catalog/training-data.js";
+import { readTrainingData } from "../../src/store/models/training-data.js";
 import { openShop } from "../import/files.js";
 import { listsOf } from "../support/histories.js";
 import { startServer, trainQuickly } from "../support/server.js";

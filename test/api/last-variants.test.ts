@@ -1,7 +1,7 @@
 // What keeps a product's last variants out of a list keeps the product out once they have left it.
 
 import { expect, test } from "vitest";
-import { upsertItems } from "../../src/catalog/items.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
 import { openShop } from "../import/files.js";
 import { startServer } from "../support/server.js";
 

@@ -1,7 +1,7 @@
 // What the console asks for: previews of sets, traces of the search, and searches by ID.
 
 import { expect, test } from "vitest";
-import { contentOf } from "../../src/catalog/attributes.js";
+import { contentOf } from "../../src/store/catalog/attributes.js";
 import { temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";

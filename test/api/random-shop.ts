@@ -1,7 +1,7 @@
 // Random operations on a real server, each mirrored in the oracle.
 
 import { expect } from "vitest";
-import { deleteItems, upsertItems } from "../../src/catalog/items.js";
+import { deleteItems, upsertItems } from "../../src/store/catalog/items.js";
 import {
   hourMs,
   Oracle,

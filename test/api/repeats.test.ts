@@ -1,10 +1,10 @@
 // A server that has lived through writes answers as one that starts after them.
 
 import { expect, test } from "vitest";
-import { recordEvents } from "../../src/catalog/events/record.js";
-import { upsertItems } from "../../src/catalog/items.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { trainModel } from "../../src/recommend/training.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
+import { recordEvents } from "../../src/store/events/record.js";
 import { temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 

@@ -1,9 +1,9 @@
 // The constraints of a catalog that is given in place, with no database.
 
-import { typesHeld } from "../../src/catalog/attributes.js";
 import { Constraints } from "../../src/constraints/constraints.js";
 import { numbersIn } from "../../src/engine/bitmap.js";
 import { defaultLimits } from "../../src/limits.js";
+import { typesHeld } from "../../src/store/catalog/attributes.js";
 
 export function catalogOf(rows, { sets = [], clock } = {}) {
   const constraints = new Constraints(defaultLimits, clock);

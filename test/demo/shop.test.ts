@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { checkEvent } from "../../src/catalog/events/incoming.js";
-import { checkItem, checkUser } from "../../src/catalog/validation.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { defaultLimits } from "../../src/limits.js";
+import { checkEvent } from "../../src/store/events/incoming.js";
+import { checkItem, checkUser } from "../../src/store/validation.js";
 
 const now = new Date("2026-06-01T12:00:00Z");
 const shop = generateShop({ now });

@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../src/catalog/database.js";
 import { generateShop } from "../../src/demo/shop.js";
+import { openDatabase } from "../../src/store/database/database.js";
 import { hardwareOnly } from "../../src/tensor/find-device.js";
 import { espalier, startEspalier } from "../support/cli.js";
 import { atEnd, temporaryFolder } from "../support/database.js";

@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../src/catalog/database.js";
-import { upsertItems } from "../../src/catalog/items.js";
-import { activateModel, saveModel } from "../../src/catalog/models.js";
-import { reportProcess } from "../../src/catalog/processes.js";
 import { paceOf, writeInBatches } from "../../src/import/batches.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
+import { openDatabase } from "../../src/store/database/database.js";
+import { activateModel, saveModel } from "../../src/store/models/models.js";
+import { reportProcess } from "../../src/store/models/processes.js";
 import { atEnd, temporaryFolder } from "../support/database.js";
 
 const db = await openDatabase({ folder: temporaryFolder() });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
-import { headVersion } from "../../src/catalog/change-log.js";
+import { headVersion } from "../../src/store/database/change-log.js";
 import { openShop } from "./files.js";
 
 const shop = await openShop();

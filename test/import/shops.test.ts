@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
-import { headVersion } from "../../src/catalog/change-log.js";
-import { upsertItems } from "../../src/catalog/items.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
+import { headVersion } from "../../src/store/database/change-log.js";
 import { openShop } from "./files.js";
 
 const shop = await openShop();

@@ -1,7 +1,7 @@
 // What a later import keeps of what is stored.
 
 import { beforeEach, describe, expect, test } from "vitest";
-import { upsertItems } from "../../src/catalog/items.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
 import { openShop } from "./files.js";
 
 const shop = await openShop();

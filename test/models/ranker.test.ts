@@ -1,10 +1,10 @@
 import { afterAll, expect, test, vi } from "vitest";
-import { contentOf } from "../../src/catalog/attributes.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { servingNetwork } from "../../src/models/generative/network.js";
 import { ServingGraphs } from "../../src/models/generative/serving-graphs.js";
 import { modelKind } from "../../src/models/kinds.js";
+import { contentOf } from "../../src/store/catalog/attributes.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { compile } from "../../src/tensor/session.js";
 import { referenceDecode } from "../engine/reference-decoder.js";

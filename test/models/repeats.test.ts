@@ -2,12 +2,12 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { contentOf } from "../../src/catalog/attributes.js";
 import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { mostSortedAtOnce } from "../../src/models/code-search.js";
 import { readExport } from "../../src/models/imported/read-export.js";
 import { modelKind } from "../../src/models/kinds.js";
+import { contentOf } from "../../src/store/catalog/attributes.js";
 import { historiesOf } from "../support/histories.js";
 import { sourceOf } from "./imported/fixtures.js";
 

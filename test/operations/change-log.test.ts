@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { blockItems } from "../../src/catalog/blocks.js";
-import { trimChangeLog } from "../../src/catalog/change-log.js";
-import { readCatalog } from "../../src/catalog/changes.js";
-import { deleteSet, upsertSet } from "../../src/catalog/constraint-sets.js";
-import { expireEvents } from "../../src/catalog/events/expiry.js";
-import { recordEvents } from "../../src/catalog/events/record.js";
-import { deleteItems, upsertItems } from "../../src/catalog/items.js";
 import { Recommender } from "../../src/recommend/recommender.js";
+import { blockItems } from "../../src/store/catalog/blocks.js";
+import { readCatalog } from "../../src/store/catalog/changes.js";
+import { deleteSet, upsertSet } from "../../src/store/catalog/constraint-sets.js";
+import { deleteItems, upsertItems } from "../../src/store/catalog/items.js";
+import { trimChangeLog } from "../../src/store/database/change-log.js";
+import { expireEvents } from "../../src/store/events/expiry.js";
+import { recordEvents } from "../../src/store/events/record.js";
 import { temporaryDatabase } from "../support/database.js";
 
 const opened = await temporaryDatabase();

@@ -7,8 +7,8 @@ import {
   swapUnderLoad,
   writeThenAsk,
 } from "../../bench/trials/replicas.js";
-import { openDatabase } from "../../src/catalog/database.js";
-import { JobQueue } from "../../src/catalog/job-queue.js";
+import { openDatabase } from "../../src/store/database/database.js";
+import { JobQueue } from "../../src/store/jobs/job-queue.js";
 import { atEnd } from "../support/database.js";
 import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
 

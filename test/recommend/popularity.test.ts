@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { recordEvents } from "../../src/catalog/events/record.js";
-import { EventTypes } from "../../src/catalog/events/types.js";
 import { ItemIndex } from "../../src/constraints/item-index.js";
 import { Popularity } from "../../src/recommend/popularity.js";
 import { RecentEvents } from "../../src/recommend/recent-events.js";
 import { Recommender } from "../../src/recommend/recommender.js";
-import { databases, daysAgo, servedShop } from "../events/shop.js";
+import { recordEvents } from "../../src/store/events/record.js";
+import { EventTypes } from "../../src/store/events/types.js";
+import { databases, daysAgo, servedShop } from "../store/events/shop.js";
 
 const logged = (event, number) => ({
   ...{ type: "view", rating: null, orderId: null, quantity: null, value: null, seconds: 0 },

@@ -3,8 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openDatabase } from "../../src/catalog/database.js";
-import { restoreDatabase } from "../../src/catalog/snapshot/restore.js";
+import { openDatabase } from "../../src/store/database/database.js";
+import { restoreDatabase } from "../../src/store/snapshot/restore.js";
 import { atEnd, temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { unpack } from "./unpack.js";

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import { openDatabase } from "../../src/catalog/database.js";
+import { openDatabase } from "../../src/store/database/database.js";
 
 const cleanups = [];
 afterAll(async () => {

@@ -1,8 +1,8 @@
 // A database that holds a generated shop and a model.
 
-import { recordEvents } from "../../src/catalog/events/record.js";
-import { upsertItems } from "../../src/catalog/items.js";
 import { generateShop } from "../../src/demo/shop.js";
+import { upsertItems } from "../../src/store/catalog/items.js";
+import { recordEvents } from "../../src/store/events/record.js";
 import { trainQuickly } from "./server.js";
 
 export async function stockAndTrain(db, { items = 200, users = 100, epochs } = {}) {

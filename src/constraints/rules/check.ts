@@ -1,8 +1,8 @@
 // Refuses a rule that could only ever match nothing by mistake: an attribute that no item has had,
 // a type that it has never held, a missing variable or an unknown set.
 
-import type { ValueType } from "../../catalog/attributes.js";
 import { AccessError, didYouMean } from "../../errors.js";
+import type { ValueType } from "../../store/catalog/attributes.js";
 import type { AttributeTable } from "../attribute-table.js";
 import { atomsOf, type Cell, typeOfAtom } from "../cells.js";
 import { type Guard, privateNamesIn, userMatchesIn, variablesComparedWith } from "./privacy.js";

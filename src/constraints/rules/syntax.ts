@@ -1,6 +1,6 @@
 // A rule as it was written.
 
-import type { Scalar } from "../../catalog/inputs.js";
+import type { Scalar } from "../../store/inputs.js";
 
 /** Offsets into the rule's text. */
 export interface Span {

@@ -1,9 +1,9 @@
 // The value of every operand that is the same for all items.
 
-import type { Attributes, AttributeValue } from "../../catalog/inputs.js";
-import { isPlainValue, isRecord } from "../../catalog/validation.js";
 import { didYouMean } from "../../errors.js";
 import { type Limits, pastLimit } from "../../limits.js";
+import type { Attributes, AttributeValue } from "../../store/inputs.js";
+import { isPlainValue, isRecord } from "../../store/validation.js";
 import { textFields } from "../attribute-table.js";
 import { atomsOf, type Cell, cellOf, scalarOf, Time } from "../cells.js";
 import { RuleError } from "./rule-error.js";

@@ -1,9 +1,9 @@
 // Reads JSON and JSON Lines as records, without holding the file.
 
 import { Tokenizer, TokenParser } from "@streamparser/json";
-import { isRecord } from "../../catalog/validation.js";
 import { InputError } from "../../errors.js";
 import type { Limits } from "../../limits.js";
+import { isRecord } from "../../store/validation.js";
 import type { HeaderScore } from "../table.js";
 import type { Numbered, RecordFile } from "./records.js";
 import { pastRowLimit, type TextFile } from "./text.js";

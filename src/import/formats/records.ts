@@ -1,7 +1,7 @@
 // Makes a table of records, as JSON and Parquet have them: a column for each name that any of them has.
 
-import { isRecord } from "../../catalog/validation.js";
 import { InputError } from "../../errors.js";
+import { isRecord } from "../../store/validation.js";
 import { type ColumnTraits, listSeparator, type Row, type Table } from "../table.js";
 import { cellOf } from "./typed-cells.js";
 

@@ -1,0 +1,65 @@
+// Reads items for an answer. An item may be large, and a page has hundreds, so the first read leaves
+// out the long parts, and only those that a query asks for are read afterwards.
+
+import type { Database } from "../database/database.js";
+import { Prisma } from "../generated/client.js";
+import { isStorable } from "../validation.js";
+import type { Item } from "./items.js";
+
+export type ItemPart = "title" | "description" | "attributes";
+
+/** A part that was left out is null, and named in `leftOut` by its bit. */
+export type ShortItem = Item & { leftOut?: number };
+
+const bits: Record<ItemPart, number> = { title: 1, description: 2, attributes: 4 };
+/** What one statement may bring of each part, shared equally among its rows, and what one row may. */
+const [statementBytes, rowBytes] = [1024 * 1024, 16 * 1024];
+/** Only unpacking tells how long compressed attributes are, which takes too long for more rows. */
+const mostUnpacked = 64;
+
+export function isLeftOut({ leftOut = 0 }: ShortItem, part: ItemPart): boolean {
+  return (leftOut & bits[part]) !== 0;
+}
+
+export function findShortItems(db: Database, ids: readonly string[]): Promise<ShortItem[]> {
+  return read(db, Prisma.sql`id = ANY(${ids.filter(isStorable)}::text[])`, ids.length);
+}
+
+export function findShortItemsByNumber(
+  db: Database,
+  numbers: readonly number[],
+): Promise<ShortItem[]> {
+  return read(db, Prisma.sql`number = ANY(${numbers}::int[])`, numbers.length);
+}
+
+async function read(db: Database, which: Prisma.Sql, count: number): Promise<ShortItem[]> {
+  const mostBytes = Math.min(rowBytes, Math.floor(statementBytes / count));
+  // OFFSET 0 keeps the planner from working out the bits again for each use of them.
+  return db.prisma.$queryRaw<ShortItem[]>`
+    SELECT number, id, "parentNumber", "createdAt", "updatedAt", "leftOut",
+      CASE WHEN "leftOut" & 1 = 0 THEN title END AS title,
+      CASE WHEN "leftOut" & 2 = 0 THEN description END AS description,
+      CASE WHEN "leftOut" & 4 = 0 THEN attributes END AS attributes
+    FROM (
+      SELECT *,
+        CASE WHEN octet_length(title) > ${mostBytes}::int THEN 1 ELSE 0 END
+        + CASE WHEN octet_length(description) > ${mostBytes}::int THEN 2 ELSE 0 END
+        + CASE WHEN pg_column_size(attributes) > ${mostBytes}::int THEN 4
+            WHEN pg_column_compression(attributes) IS NULL THEN 0
+            WHEN ${count > mostUnpacked}::boolean THEN 4
+            WHEN pg_column_size(attributes || '{}') > ${mostBytes}::int THEN 4
+            ELSE 0 END AS "leftOut"
+      FROM "Item" WHERE ${which} AND NOT deleted OFFSET 0) sized`;
+}
+
+/** In the order of `numbers`. A deleted item keeps its row, so each has one. */
+export async function readParts<Part extends ItemPart>(
+  db: Database,
+  part: Part,
+  numbers: readonly number[],
+): Promise<Item[Part][]> {
+  const rows = await db.prisma.$queryRaw<{ number: number; value: Item[Part] }[]>`
+    SELECT number, ${Prisma.raw(part)} AS value FROM "Item" WHERE number = ANY(${numbers}::int[])`;
+  const values = new Map(rows.map(({ number, value }) => [number, value]));
+  return numbers.map((number) => values.get(number) as Item[Part]);
+}

@@ -1,0 +1,148 @@
+// Reads and writes items.
+
+import { inWriteTurn, writeCatalog } from "../database/change-log.js";
+import type { Database, Transaction } from "../database/database.js";
+import type { Item as ItemRow } from "../generated/client.js";
+import type { Attributes, ItemInput, Problem, WriteResult } from "../inputs.js";
+import { checkItem, isStorable, screenRows } from "../validation.js";
+import { passBlocksOn } from "./blocks.js";
+import { commitUpserts, type Upsert, type UpsertResult } from "./upsert-group.js";
+
+export type Item = Omit<ItemRow, "attributes"> & { attributes: Attributes };
+export type ItemWriteResult = WriteResult & { catalogVersion: number };
+
+export async function findItems(db: Database, ids: readonly string[]): Promise<Item[]> {
+  return db.prisma.$queryRaw<Item[]>`
+    SELECT * FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted`;
+}
+
+export function findItemsByNumber(db: Database, numbers: readonly number[]): Promise<Item[]> {
+  return db.prisma.$queryRaw<Item[]>`
+    SELECT * FROM "Item" WHERE number = ANY(${numbers}::int[]) AND NOT deleted`;
+}
+
+export async function existingItemIds(db: Database, ids: readonly string[]): Promise<Set<string>> {
+  const rows = await db.prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted`;
+  return new Set(rows.map(({ id }) => id));
+}
+
+/** With variants and deleted items. */
+export async function countItemsEver(db: Database): Promise<number> {
+  return (await db.prisma.store.findFirstOrThrow()).itemCount;
+}
+
+/** Every item in the order of its number, deleted ones too, a page at a time. */
+export async function* scanItems(tx: Transaction): AsyncGenerator<Item[]> {
+  for (let after = -1; ; ) {
+    const page = await tx.$queryRaw<Item[]>`
+      SELECT * FROM "Item" WHERE number > ${after} ORDER BY number LIMIT 2000`;
+    if (page.length === 0) return;
+    yield page;
+    after = page[page.length - 1].number;
+  }
+}
+
+/** The listed items whose words changed after `version`, in the order of those changes. */
+export async function* scanRewordedItems(db: Database, version: number): AsyncGenerator<Item[]> {
+  const take = 2000;
+  for (let after = { contentVersion: BigInt(version + 1), number: -1 }; ; ) {
+    const page = await db.prisma.$queryRaw<Item[]>`
+      SELECT * FROM "Item"
+      WHERE ("contentVersion", number) > (${after.contentVersion}, ${after.number})
+        AND NOT deleted AND "parentNumber" IS NULL
+      ORDER BY "contentVersion", number LIMIT ${take}`;
+    if (page.length > 0) yield page;
+    if (page.length < take) return;
+    after = page[take - 1];
+  }
+}
+
+interface WaitingUpsert extends Upsert {
+  resolve(result: UpsertResult): void;
+  reject(error: unknown): void;
+}
+
+const waitingUpserts = new WeakMap<Database, WaitingUpsert[]>();
+// More rows save nothing by sharing a commit, and keep the embedded database from its readers.
+const mostRowsShared = 256;
+
+/** Calls that wait for their turn together share a commit. */
+export function upsertItems(
+  db: Database,
+  rows: readonly ItemInput[],
+  { atomic = false }: { atomic?: boolean } = {},
+): Promise<UpsertResult> {
+  const waiting = waitingUpserts.get(db) ?? [];
+  waitingUpserts.set(db, waiting);
+  return new Promise((resolve, reject) => {
+    waiting.push({ ...screenRows(rows, db.limits, checkItem), atomic, resolve, reject });
+    void inWriteTurn(db, () => settle(db, takeGroup(waiting)));
+  });
+}
+
+function takeGroup(waiting: WaitingUpsert[]): WaitingUpsert[] {
+  let rows = 0;
+  const end = waiting.findIndex(({ valid }) => {
+    rows += valid.length;
+    return rows > mostRowsShared;
+  });
+  return waiting.splice(0, end < 0 ? waiting.length : Math.max(1, end));
+}
+
+/** If the database refuses a group, its calls go one by one, so that only the one at fault fails. */
+async function settle(db: Database, group: WaitingUpsert[]): Promise<void> {
+  if (group.length === 0) return;
+  try {
+    for (const [at, result] of (await commitUpserts(db, group)).entries())
+      group[at].resolve(result);
+  } catch (error) {
+    if (group.length === 1) group[0].reject(error);
+    else for (const upsert of group) await settle(db, [upsert]);
+  }
+}
+
+/** An item's variants go with it. A product remembers the variants that it loses. */
+export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemWriteResult> {
+  return writeCatalog(db, async ({ tx, log }) => {
+    const deleted = await tx.$queryRaw<Pick<Item, "number" | "id" | "parentNumber">[]>`
+      WITH named AS (
+        SELECT number, id, "parentNumber" FROM "Item"
+        WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted)
+      SELECT * FROM named
+      UNION SELECT number, id, "parentNumber" FROM "Item"
+      WHERE "parentNumber" = ANY(ARRAY(SELECT number FROM named))`;
+    const itemNumbers = deleted.map(({ number }) => number);
+    const leavers = deleted.flatMap(({ number, parentNumber }): [number, number][] =>
+      parentNumber === null ? [] : [[parentNumber, number]],
+    );
+    const products = [...new Set(leavers.map(([product]) => product))];
+    if (products.length > 0) {
+      await tx.$executeRaw`
+        WITH blocks AS (${passBlocksOn(leavers)})
+        UPDATE "Item" product SET "lastVariants" = lost.variants FROM (
+          SELECT "parentNumber", array_agg(number ORDER BY number) AS variants FROM "Item"
+          WHERE number = ANY(${itemNumbers}::int[]) GROUP BY "parentNumber") lost
+        WHERE product.number = ANY(${products}::int[]) AND product.number = lost."parentNumber"`;
+    }
+    if (deleted.length > 0) {
+      await tx.$executeRaw`
+        WITH vectors AS (DELETE FROM "ItemVector" WHERE number = ANY(${itemNumbers}::int[]))
+        UPDATE "Item" SET deleted = true, title = NULL, description = NULL, attributes = '{}',
+          "parentNumber" = NULL, "vectorHash" = NULL, "updatedAt" = now()
+        WHERE number = ANY(${itemNumbers}::int[])`;
+      log({ itemNumbers: [...itemNumbers, ...products] });
+    }
+    const found = new Set(deleted.map(({ id }) => id));
+    const problems = ids.flatMap((id, index): Problem[] =>
+      found.has(id)
+        ? []
+        : [{ code: "NOT_FOUND", path: [index], message: `There is no item "${id}".` }],
+    );
+    return {
+      count: new Set(ids.filter((id) => found.has(id))).size,
+      changed: found.size,
+      problems,
+    };
+  });
+}

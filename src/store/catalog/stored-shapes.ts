@@ -1,0 +1,71 @@
+// What an import has to keep: the type of each stored attribute, and the variants of each item.
+
+import type { Database } from "../database/database.js";
+import type { Attributes } from "../inputs.js";
+import { type HeldType, typesHeld } from "./attributes.js";
+
+type Holder = { attributes: Attributes };
+
+/** At most one for an attribute's values, and "list" beside it if they are in lists. */
+export async function storedTypes(db: Database, kind: "items" | "users"): Promise<HeldType[]> {
+  if (kind === "users") {
+    return prevailing(
+      await db.prisma.$queryRaw<Holder[]>`
+        SELECT attributes FROM "User" WHERE attributes <> '{}' LIMIT 1000`,
+    );
+  }
+  const held = (await db.prisma.heldType.findMany()) as HeldType[];
+  const types: HeldType[] = [];
+  for (const ever of groups(held, ({ name }) => name)) {
+    if (ever.length === 1) {
+      types.push(...ever);
+      continue;
+    }
+    const { name } = ever[0];
+    // The table forgets no type, so only the items can tell which of several is in use.
+    const sample = await db.prisma.$queryRaw<Holder[]>`
+      SELECT jsonb_build_object(${name}::text, attributes -> ${name}::text) AS attributes
+      FROM "Item" WHERE attributes ? ${name}::text LIMIT 1000`;
+    types.push(...prevailing(sample));
+  }
+  return types;
+}
+
+function prevailing(sample: Holder[]): HeldType[] {
+  const seen = sample.flatMap((holder) => typesHeld([holder]));
+  return groups(seen, ({ name, keyed }) => `${keyed} ${name}`).flatMap((all) => {
+    const byUse = groups(all, ({ type }) => type)
+      .sort((a, b) => b.length - a.length)
+      .map(([held]) => held);
+    // Some texts look like times.
+    const hasText = byUse.some(({ type }) => type === "text");
+    const most = byUse.find(({ type }) => type !== "list" && !(hasText && type === "time"));
+    return byUse.filter((held) => held === most || held.type === "list");
+  });
+}
+
+function groups(types: HeldType[], keyOf: (held: HeldType) => string): HeldType[][] {
+  const byKey = new Map<string, HeldType[]>();
+  for (const held of types) if (!byKey.get(keyOf(held))?.push(held)) byKey.set(keyOf(held), [held]);
+  return [...byKey.values()];
+}
+
+export interface StoredVariant {
+  id: string;
+  parentId: string;
+  /** Its own or its parent's value of each attribute that was asked for, as text; "" for none. */
+  values: string[];
+}
+
+export function variantsOf(
+  db: Database,
+  parentIds: string[],
+  names: string[],
+): Promise<StoredVariant[]> {
+  return db.prisma.$queryRaw<StoredVariant[]>`
+    SELECT v.id, p.id AS "parentId", ARRAY(
+      SELECT coalesce(v.attributes ->> name, p.attributes ->> name, '')
+      FROM unnest(${names}::text[]) WITH ORDINALITY asked(name, at) ORDER BY at) AS "values"
+    FROM "Item" p JOIN "Item" v ON v."parentNumber" = p.number
+    WHERE p.id = ANY(${parentIds}::text[]) ORDER BY v.number`;
+}

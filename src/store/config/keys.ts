@@ -1,0 +1,57 @@
+// API keys, and the secrets that every process on one database shares.
+
+import { writeCatalog } from "../database/change-log.js";
+import type { Database } from "../database/database.js";
+import type { ApiKey } from "../generated/client.js";
+import { isStorable } from "../validation.js";
+
+export type { ApiKey };
+
+export function storeKey(
+  db: Database,
+  data: Omit<ApiKey, "createdAt" | "revokedAt">,
+): Promise<{ apiKey: ApiKey; catalogVersion: number }> {
+  return writeCatalog(db, async ({ tx, log }) => {
+    log({ touchesConfig: true });
+    return { apiKey: await tx.apiKey.create({ data }) };
+  });
+}
+
+/** Its row stays, so that people can still see what it was. */
+export function revokeKey(
+  db: Database,
+  id: string,
+): Promise<{ isFound: boolean; catalogVersion: number }> {
+  return writeCatalog(db, async ({ tx, log }) => {
+    const key = isStorable(id) ? await tx.apiKey.findUnique({ where: { id } }) : null;
+    if (key?.revokedAt === null) {
+      await tx.apiKey.update({ where: { id }, data: { revokedAt: new Date() } });
+      log({ touchesConfig: true });
+    }
+    return { isFound: key !== null };
+  });
+}
+
+export function listKeys(db: Database, take?: number, afterId = ""): Promise<ApiKey[]> {
+  return db.prisma.apiKey.findMany({
+    where: { id: { gt: afterId } },
+    orderBy: { id: "asc" },
+    take,
+  });
+}
+
+export function countKeys(db: Database): Promise<number> {
+  return db.prisma.apiKey.count();
+}
+
+/** Stores `candidate` unless a hash is there already, and gives the one that holds. */
+export async function claimAdminKeyHash(db: Database, candidate: string): Promise<string> {
+  const [{ adminKeyHash }] = await db.prisma.$queryRaw<{ adminKeyHash: string }[]>`
+    UPDATE "Store" SET "adminKeyHash" = coalesce("adminKeyHash", ${candidate})
+    RETURNING "adminKeyHash"`;
+  return adminKeyHash;
+}
+
+export async function readSigningSecret(db: Database): Promise<string> {
+  return (await db.prisma.store.findFirstOrThrow()).signingSecret;
+}

@@ -1,0 +1,131 @@
+// Opens the database, embedded or PostgreSQL. From here on the code is the same for both.
+
+import { hash } from "node:crypto";
+import { resolve } from "node:path";
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { InputError } from "../../errors.js";
+import { defaultLimits, type Limits } from "../../limits.js";
+import { type Prisma, PrismaClient } from "../generated/client.js";
+import { openEmbedded } from "./embedded.js";
+import { migrate } from "./migrate.js";
+
+export type DatabaseLocation = { folder: string } | { url: string };
+export type Transaction = Prisma.TransactionClient;
+
+export interface Database {
+  prisma: PrismaClient;
+  pool: pg.Pool;
+  limits: Limits;
+  /** In milliseconds since 1970. It is NOW in rules, and the time of items and events that give none. */
+  clock(): number;
+  location: DatabaseLocation;
+  /** True in a server's embedded database, where a long statement holds up its requests. */
+  isGuest: boolean;
+  /** Aborted, with the cause, if the embedded database stops by itself. */
+  lost: AbortSignal;
+  /** Lets other processes into the embedded database. */
+  share(): Promise<void>;
+  close(): Promise<void>;
+}
+
+// Prisma's defaults of 2 and 5 seconds would fail a write that only waits for its turn.
+const transactionOptions = { maxWait: 60_000, timeout: 6 * 3_600_000 };
+// So that a server that has vanished gives errors, and not requests that never end.
+const remote = {
+  connectionTimeoutMillis: 30_000,
+  keepAlive: true,
+  keepAliveInitialDelayMillis: 10_000,
+};
+
+/** With `mayJoin`, a data folder that a server holds is reached through that server. */
+export async function openDatabase(
+  location: DatabaseLocation,
+  limits: Limits = defaultLimits,
+  { mayJoin = true, clock = Date.now } = {},
+): Promise<Database> {
+  const embedded = "folder" in location ? await openEmbedded(location.folder, mayJoin) : undefined;
+  const isHolder = embedded?.isGuest === false;
+  const pool = new pg.Pool({
+    ...("url" in location ? { ...remote, connectionString: location.url } : embedded?.pool),
+    onConnect(client: pg.ClientBase): Promise<unknown> {
+      // A broken connection fails its statements, which say so. Unheard, it would end the process.
+      client.on("error", () => {});
+      // Prisma's adapter reads and writes times as if every session were in UTC.
+      return client.query("SET TIME ZONE 'UTC'");
+    },
+  }).on("error", () => {});
+  // Not where sessions are shared: a transaction pooler may not keep prepared statements.
+  const adapter = new PrismaPg(pool, isHolder ? { statementNameGenerator: statementName } : {});
+  const prisma = new PrismaClient({ adapter, transactionOptions });
+  const close = async (): Promise<void> => {
+    await prisma.$disconnect();
+    await pool.end();
+    await embedded?.stop();
+  };
+  try {
+    await migrateOn(pool);
+    // Whatever ran on this folder before has ended.
+    if (isHolder) await pool.query('DELETE FROM "Process"');
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    prisma,
+    pool,
+    limits,
+    clock,
+    location: "folder" in location ? { folder: resolve(location.folder) } : location,
+    isGuest: embedded?.isGuest ?? false,
+    lost: embedded?.lost ?? new AbortController().signal,
+    share: async () => embedded?.share(),
+    close,
+  };
+}
+
+/** A transaction on the driver itself, for what Prisma cannot do: cursors, and other libraries' SQL. */
+export async function inTransaction<Result>(
+  { pool }: Database,
+  work: (client: pg.ClientBase) => Promise<Result>,
+  mode = "",
+): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query(`BEGIN ${mode}`);
+    const result = await work(client);
+    await client.query("COMMIT");
+    return result;
+  } catch (error) {
+    // If this fails too, the connection is gone, and the first error says why.
+    await client.query("ROLLBACK").catch(() => {});
+    throw error;
+  } finally {
+    client.release();
+  }
+}
+
+/**
+ * In WebAssembly, planning a statement costs more than running it. One with many arguments stays
+ * unnamed, since Prisma writes another for each length of a list.
+ */
+function statementName({ sql, args }: { sql: string; args: unknown[] }): string {
+  return args.length > 12 ? "" : hash("sha1", sql);
+}
+
+async function migrateOn(pool: pg.Pool): Promise<void> {
+  let client: pg.PoolClient;
+  try {
+    client = await pool.connect();
+  } catch (error) {
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new InputError(
+      `Cannot connect to PostgreSQL (${message || code}). Check DATABASE_URL, or unset it to use the embedded database.`,
+    );
+  }
+  try {
+    await migrate(async (text, parameters) => (await client.query(text, parameters)).rows);
+  } finally {
+    client.release();
+  }
+}

@@ -1,0 +1,180 @@
+// The one statement that adds a batch of events: those that are new, and not of an erased user.
+
+import type { Transaction } from "../database/database.js";
+import { databaseFormat } from "../database/migrate.js";
+import { Prisma } from "../generated/client.js";
+import { accountOf, type ErasedKind, erasureTimeOf, hashOfErased } from "../users/identity.js";
+import type { IncomingEvent } from "./incoming.js";
+import { type Backlog, backlog } from "./stored-summaries.js";
+import { isBuiltIn } from "./type-names.js";
+
+/** Events that have passed checkEvent and have their stored types. */
+export interface EventBatch {
+  events: readonly IncomingEvent[];
+  json: string;
+  orderIds: string[];
+  /** A statement has only the parts that its batch needs, since PostgreSQL plans it anew each time. */
+  has: Record<"orders" | "rowIds" | "otherIds" | "responses", boolean>;
+  /** Those of its types that are not built in. */
+  otherTypes: string[];
+}
+
+const { sql, empty } = Prisma;
+
+/** Apart from the write, so that an import can overlap the two. */
+export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventBatch {
+  // A return that names no customer is that of its order's.
+  const buyers = new Map<string, string>();
+  for (const { orderId, userId } of events)
+    if (orderId != null && userId != null) buyers.set(orderId, userId);
+  // Reading these is a good part of a write, so the keys are short and the time is a number.
+  const rows = events.map((event) => {
+    const { id, rowId, orderId, occurredAt } = event;
+    const isPast = occurredAt != null && occurredAt.getTime() <= nowMs;
+    return {
+      id: id ?? (orderId == null ? rowId : undefined),
+      // It finds the row as it was stored by an import that read no orders.
+      row: orderId == null ? undefined : rowId,
+      other: event.otherId,
+      u: event.userId ?? (event.type === "refund" ? buyers.get(orderId ?? "") : undefined),
+      i: event.itemId,
+      t: event.type,
+      r: event.rating ?? undefined,
+      v: event.value ?? undefined,
+      o: orderId ?? undefined,
+      q: event.quantity ?? undefined,
+      m: event.market ?? undefined,
+      request: event.requestId ?? undefined,
+      token: event.byToken,
+      ms: isPast ? occurredAt.getTime() : nowMs,
+      // An erasure reaches what happened before it. What happens now is after, and what has no date may be before.
+      erasable: event.isUndated ? true : isPast ? undefined : false,
+    };
+  });
+  const orderIds = [...new Set(events.flatMap(({ orderId }) => orderId ?? []))];
+  const has = {
+    orders: orderIds.length > 0,
+    rowIds: rows.some(({ row }) => row !== undefined),
+    otherIds: events.some(({ otherId }) => otherId !== undefined),
+    responses: events.some(({ requestId }) => requestId != null),
+  };
+  const otherTypes = [...new Set(events.map(({ type }) => type))].filter(
+    (type) => !isBuiltIn(type),
+  );
+  return { events, json: JSON.stringify(rows), orderIds, has, otherTypes };
+}
+
+/**
+ * The batch as the table `given`, less what an erasure keeps out. `ordinality` counts from 1, and `owner`
+ * is the user that an event is stored for.
+ */
+export function givenRows({ json, has }: EventBatch): Prisma.Sql {
+  // Not a token's word, or its holder could claim an order and read its returns.
+  const buyer = sql`(
+    SELECT "userId" FROM "Event"
+    WHERE given.type = 'refund' AND "orderId" = given."orderId" AND NOT "byToken" AND "userId" IS NOT NULL LIMIT 1)`;
+  const wasErased = (kind: ErasedKind, id: Prisma.Sql): Prisma.Sql =>
+    sql`(SELECT true FROM "ErasedEvent" WHERE hash = ${hashOfErased(kind, id)})`;
+  const isErasedEvent = sql`${wasErased("event", sql`given.id`)}
+    ${has.orders ? sql`OR ${wasErased("order", sql`given."orderId"`)}` : empty}`;
+  const isErasedUsers = sql`coalesce(erasable, "occurredAt" <= "erasedAt")
+    ${has.otherIds ? sql`OR ${wasErased("event", sql`given."otherId"`)}` : empty}
+    ${has.orders ? sql`OR ${wasErased("token_order", sql`given."orderId"`)}` : empty}`;
+  // OFFSET keeps the planner from working out a column again wherever it is used.
+  return sql`(
+    SELECT * FROM (
+      SELECT *, ${erasureTimeOf(sql`given."userId"`)} AS "erasedAt",
+        coalesce(${accountOf(sql`given."userId"`)}, ${has.orders ? buyer : sql`NULL`}) AS owner
+      FROM (
+        SELECT id, row AS "rowId", other AS "otherId", u AS "userId", i AS "itemId", t AS type, r AS rating,
+          v AS value, o AS "orderId", q AS quantity, m AS market, request AS "requestId", token AS "byToken",
+          to_timestamp(ms / 1000::float8)::timestamptz(3) AS "occurredAt", erasable, ordinality
+        FROM ROWS FROM (json_to_recordset(${json}::json) AS (
+          id text, row text, other text, u text, i text, t text, r float8, v float8, o text, q float8, m text,
+          request text, token bool, ms int8, erasable bool)) WITH ORDINALITY) given
+      OFFSET 0) given
+    WHERE CASE WHEN "erasedAt" IS NOT NULL THEN ${isErasedUsers} OR ${isErasedEvent}
+      WHEN "byToken" IS NULL AND EXISTS (SELECT FROM "ErasedEvent") THEN ${isErasedEvent} END IS NOT TRUE
+  ) given`;
+}
+
+/**
+ * That the event `stored` is the same line as `given`. What a token sent is apart from other users'
+ * lines, so that it can neither take the place of one nor find one out.
+ */
+export const isSameLine = sql`
+  stored."orderId" = given."orderId" AND stored."itemId" = given."itemId" AND stored.type = given.type
+  AND (stored."userId" = given.owner OR (given."byToken" IS NULL AND (NOT stored."byToken" OR given.owner IS NULL)))`;
+
+/** That the event `stored` has the other ID of `given`, and is its user's. */
+export const hasOtherId = sql`stored.id = given."otherId" AND stored."userId" = given.owner`;
+
+/** Those that are not stored as another line, row or ID. Their own ID is left to the caller. */
+function unknownRows(batch: EventBatch): Prisma.Sql {
+  const { orders, rowIds, otherIds } = batch.has;
+  // Not NOT EXISTS, for which the planner may read the whole table, or change the order of the rows.
+  const lacks = (condition: Prisma.Sql): Prisma.Sql =>
+    sql`(SELECT true FROM "Event" stored WHERE ${condition} LIMIT 1) IS NULL`;
+  // One lookup for a new order spares one for each of its lines.
+  const isStoredOrder = sql`given."orderId" IN (
+    SELECT id FROM json_array_elements_text(${JSON.stringify(batch.orderIds)}::json) AS orders(id)
+    WHERE NOT ${lacks(sql`stored."orderId" = orders.id`)})`;
+  return sql`${givenRows(batch)} WHERE true
+    ${orders ? sql`AND CASE WHEN ${isStoredOrder} THEN ${lacks(isSameLine)} ELSE true END` : empty}
+    ${rowIds ? sql`AND ${lacks(sql`stored.id = given."rowId"`)}` : empty}
+    ${otherIds ? sql`AND ${lacks(hasOtherId)}` : empty}`;
+}
+
+/** Gives how many were new, and the users whose summaries are due. */
+export async function insertEvents(
+  tx: Transaction,
+  batch: EventBatch,
+): Promise<{ count: number; due: Backlog[] }> {
+  // One statement, since each round trip to the embedded database costs as much as many rows.
+  // Event numbers are drawn in the order of the rows, which settles events at the same instant.
+  // All else goes in by its key, so that two writes cannot deadlock on it.
+  const responses = sql`responses AS (
+    INSERT INTO "Response" ("requestId", type, count)
+    SELECT "requestId", type, count(*) FROM events
+    WHERE "requestId" IS NOT NULL AND type <> 'refund' AND (quantity < 0 OR value < 0) IS NOT TRUE
+    GROUP BY 1, 2 ORDER BY 1, 2
+    ON CONFLICT ("requestId", type) DO UPDATE SET count = "Response".count + excluded.count),`;
+  const otherTypes = sql`types AS (
+    INSERT INTO "OtherEventType" (name)
+    SELECT DISTINCT type FROM events WHERE type = ANY(${batch.otherTypes}::text[]) ORDER BY 1 ON CONFLICT DO NOTHING),`;
+  const [result] = await tx.$queryRaw<{ count: number; due: Backlog[] | null }[]>`
+    WITH events AS (
+      INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt", "requestId",
+        "orderId", quantity, market, "byToken", format)
+      SELECT id, owner, "itemId", type, rating, value, "occurredAt", "requestId",
+        "orderId", quantity, market, "byToken" IS TRUE, ${Prisma.raw(String(databaseFormat))}
+      FROM ${unknownRows(batch)}
+      ON CONFLICT DO NOTHING RETURNING number, "userId", "requestId", type, quantity, value),
+    ${batch.has.responses ? responses : empty}
+    ${batch.otherTypes.length > 0 ? otherTypes : empty}
+    users AS (
+      INSERT INTO "User" (id, pending)
+      SELECT "userId", array_agg(number) FROM events WHERE "userId" IS NOT NULL GROUP BY 1 ORDER BY 1
+      ON CONFLICT (id) DO UPDATE SET pending = "User".pending || excluded.pending
+      RETURNING id, ${backlog})
+    SELECT (SELECT count(*)::int FROM events),
+      (SELECT json_agg(users) FROM users WHERE "isDue") AS due`;
+  return { count: result.count, due: result.due ?? [] };
+}
+
+/** What insertEvents would count, if no ID stands twice in the batch. */
+export async function countNewEvents(tx: Transaction, batch: EventBatch): Promise<number> {
+  const [{ count }] = await tx.$queryRaw<{ count: number }[]>`
+    SELECT count(*)::int FROM ${unknownRows(batch)}
+      AND (SELECT true FROM "Event" WHERE id = given.id) IS NULL`;
+  return count;
+}
+
+/** How many of the batch an erasure keeps out. */
+export async function countErased(tx: Transaction, batch: EventBatch): Promise<number> {
+  if (!(await tx.erasure.findFirst())) return 0;
+  const [{ count }] = await tx.$queryRaw<
+    { count: number }[]
+  >`SELECT count(*)::int FROM ${givenRows(batch)}`;
+  return batch.events.length - count;
+}

@@ -1,0 +1,133 @@
+// The stored events as a log that a process can follow. New events have higher numbers, and a write
+// that changes or deletes events says which in "EventChange".
+
+import { crc32 } from "node:zlib";
+import type { Database, Transaction } from "../database/database.js";
+import { Prisma } from "../generated/client.js";
+import {
+  type Moment,
+  type PackedEvent,
+  type PastEvent,
+  packedEvent,
+  unpack,
+} from "./past-event.js";
+
+export interface EventsHead {
+  lastEventNumber: number;
+  lastEventChange: number;
+}
+
+export interface LoggedEvent extends PastEvent {
+  /** Null in an order with no customer. */
+  userId: string | null;
+}
+
+/** From the first number up to the second, with both. */
+export type NumberRange = [first: number, last: number];
+
+/** One statement over more would hold up the embedded database, and its rows the event loop. */
+export const eventsPerRead = 5_000;
+const changesKept = 1_000;
+/** Orders share this many locks, since PostgreSQL has room for only 64 for each connection. */
+const orderLocks = 48;
+const mostAttempts = 5;
+/** Named by the table, so that it is this shop's alone. */
+const lockKey = Prisma.sql`'"Event"'::regclass::oid::bigint`;
+
+/**
+ * For a statement that adds events. Any number run side by side, but none beside a merge or an
+ * erasure, which it would miss if that committed after it began, nor beside another with one of its orders.
+ */
+export async function addEvents<Result>(
+  db: Database,
+  add: (tx: Transaction) => Promise<Result>,
+  { orderIds, mayRollBack }: { orderIds: string[]; mayRollBack: boolean },
+): Promise<Result> {
+  // The embedded database runs one statement at a time, and needs no lock.
+  if ("folder" in db.location) return mayRollBack ? db.prisma.$transaction(add) : add(db.prisma);
+  const slots = [...new Set(orderIds.map((id) => crc32(id) % orderLocks))].sort((a, b) => a - b);
+  const locked = async (tx: Transaction): Promise<Result> => {
+    await tx.$executeRaw`
+      SELECT CASE WHEN slot < 0 THEN pg_advisory_xact_lock_shared(${lockKey})
+        ELSE pg_advisory_xact_lock(${lockKey}::bit(32)::int, slot) END
+      FROM unnest(${[-1, ...slots]}::int[]) slot`;
+    return add(tx);
+  };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await db.prisma.$transaction(locked);
+    } catch (error) {
+      // Two writes with the same IDs in opposite orders wait for each other, until PostgreSQL ends one.
+      if (attempt === mostAttempts || !String(error).includes("40P01")) throw error;
+    }
+  }
+}
+
+/** Until the transaction ends, no user is merged or erased. */
+export async function holdOffRewrites(tx: Transaction): Promise<void> {
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock_shared(${lockKey})`;
+}
+
+/** Lets a transaction change or delete events, which it must then name to `logChange`. */
+export async function lockEvents(tx: Transaction): Promise<void> {
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(${lockKey})`;
+}
+
+export async function logChange(tx: Transaction, numbers: (bigint | number)[]): Promise<void> {
+  if (numbers.length === 0) return;
+  await tx.$executeRaw`
+    WITH next AS (SELECT coalesce(max(version), 0) + 1 AS version FROM "EventChange"),
+    trimmed AS (DELETE FROM "EventChange" WHERE version <= (SELECT version FROM next) - ${changesKept})
+    INSERT INTO "EventChange" SELECT version, ${`{${numbers.join()}}`}::text::bigint[] FROM next`;
+}
+
+/** Undefined if the log no longer goes back that far, or if they are more than `most`. */
+export async function readChangedNumbers(
+  db: Database,
+  { after, last, most }: { after: number; last: number; most: number },
+): Promise<number[] | undefined> {
+  const changes = Prisma.sql`"EventChange" WHERE version > ${after} AND version <= ${last}`;
+  const [{ numbers }] = await db.prisma.$queryRaw<{ numbers: string | null }[]>`
+    SELECT CASE WHEN count(*) = ${last - after} AND sum(cardinality(numbers)) <= ${most}
+      THEN to_json(ARRAY(SELECT unnest(numbers) FROM ${changes}))::text END AS numbers FROM ${changes}`;
+  return numbers === null ? undefined : JSON.parse(numbers);
+}
+
+export function readNumbered(db: Database, numbers: number[]): Promise<LoggedEvent[]> {
+  return read(db, Prisma.sql`"Event" WHERE number = ANY(${`{${numbers.join()}}`}::text::bigint[])`);
+}
+
+/** The first `eventsPerRead` in these ranges, by number. */
+export function readRanges(db: Database, ranges: NumberRange[]): Promise<LoggedEvent[]> {
+  return read(
+    db,
+    Prisma.sql`(
+      SELECT found.* FROM json_array_elements(${JSON.stringify(ranges)}::json) AS ranges(range), LATERAL (
+        SELECT * FROM "Event" WHERE number BETWEEN (range->>0)::bigint AND (range->>1)::bigint
+        ORDER BY number LIMIT ${eventsPerRead}) found
+      ORDER BY number LIMIT ${eventsPerRead}) part`,
+  );
+}
+
+/** The latest `eventsPerRead` before that moment, newest first, less those of `silentTypes` with no rating. */
+export function readBefore(
+  db: Database,
+  moment: Moment | undefined,
+  silentTypes: string[],
+): Promise<LoggedEvent[]> {
+  const time = moment ? new Date(Math.round(1000 * moment.seconds)).toISOString() : "infinity";
+  return read(
+    db,
+    Prisma.sql`"Event" WHERE ("occurredAt", number) < (${time}::text::timestamptz, ${moment?.number ?? 0}::bigint)
+      AND (type <> ALL(${silentTypes}::text[]) OR rating IS NOT NULL)
+      ORDER BY "occurredAt" DESC, number DESC LIMIT ${eventsPerRead}`,
+  );
+}
+
+async function read(db: Database, source: Prisma.Sql): Promise<LoggedEvent[]> {
+  // As text, which Prisma passes on without walking through it.
+  const [{ events }] = await db.prisma.$queryRaw<{ events: string }[]>`
+    SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}) FROM ${source}))::text AS events`;
+  const rows: [string | null, PackedEvent][] = JSON.parse(events);
+  return rows.map(([userId, packed]) => Object.assign(unpack(packed), { userId }));
+}

@@ -1,0 +1,141 @@
+// Records events: checks them, stores those that are new, and says which differ from a stored one.
+
+import type { Database, Transaction } from "../database/database.js";
+import type { Problem, WriteResult } from "../inputs.js";
+import { screenRows, within } from "../validation.js";
+import {
+  checkEvent,
+  type IncomingEvent,
+  isPlaceholder,
+  lineKeyOf,
+  needsShopTypes,
+  withStoredType,
+} from "./incoming.js";
+import { batchOf, countNewEvents, type EventBatch, insertEvents } from "./insert.js";
+import { Line } from "./lines.js";
+import { addEvents } from "./log.js";
+import { checkSameEvent, correctLines, type Differences, findDifferences } from "./repeats.js";
+import { type Backlog, foldPending } from "./stored-summaries.js";
+import { EventTypes } from "./types.js";
+
+export interface StoreOptions {
+  /** One refused event stops all. */
+  atomic?: boolean;
+  /** The events are from the shop's own books, so their amounts replace those of stored lines. */
+  isRecord?: boolean;
+  dryRun?: boolean;
+  /** Given the users whose summaries are due, for a caller with many batches to fold them less often. */
+  onDue?(users: Backlog[]): Promise<void>;
+}
+
+export interface StoreResult {
+  added: number;
+  corrected: number;
+  /** Each path starts with the event's place in its batch. */
+  problems: Problem[];
+}
+
+const builtInTypes = new EventTypes();
+
+export async function recordEvents(
+  db: Database,
+  rows: readonly IncomingEvent[],
+  { atomic = false }: { atomic?: boolean } = {},
+): Promise<WriteResult> {
+  const nowMs = db.clock();
+  const { valid, problems } = screenRows(rows, db.limits, (row, limits) =>
+    checkEvent(row, limits, nowMs),
+  );
+  const types = valid.some(([, row]) => needsShopTypes(row))
+    ? await EventTypes.read(db.prisma)
+    : builtInTypes;
+  const joined = joinLines(
+    valid.map(([index, row]) => [index, withStoredType(withoutPlaceholder(row), types)]),
+    problems,
+  );
+  if (joined.length === 0 || (atomic && problems.length > 0))
+    return { count: 0, changed: 0, problems };
+  const batch = batchOf(
+    joined.map(({ line }) => line.total),
+    nowMs,
+  );
+  const stored = await storeEvents(db, batch, { atomic });
+  for (const { path, ...problem } of stored.problems) {
+    const [place, ...rest] = path;
+    problems.push(within(joined[Number(place)].index, { ...problem, path: rest }));
+  }
+  problems.sort((a, b) => Number(a.path[0]) - Number(b.path[0]));
+  const count = atomic && problems.length > 0 ? 0 : rows.length - problems.length;
+  return { count, changed: stored.added, problems };
+}
+
+function withoutPlaceholder(event: IncomingEvent): IncomingEvent {
+  const { occurredAt } = event;
+  return occurredAt && isPlaceholder(occurredAt.getTime()) ? { ...event, occurredAt: null } : event;
+}
+
+/** Each line with the index of its first row. An event with no order is a line by itself. */
+function joinLines(
+  rows: [number, IncomingEvent][],
+  problems: Problem[],
+): { index: number; line: Line<IncomingEvent> }[] {
+  const joined: { index: number; line: Line<IncomingEvent> }[] = [];
+  const lines = new Map<string, Line<IncomingEvent>>();
+  const byId = new Map<unknown, IncomingEvent>();
+  for (const [index, event] of rows) {
+    const key = event.orderId == null ? undefined : lineKeyOf(event);
+    const line = key === undefined ? undefined : lines.get(key);
+    const first = event.id == null ? undefined : byId.get(event.id);
+    if (line) {
+      const problem = (first && checkSameEvent(event, first)) ?? line.add(event);
+      if (problem) problems.push(within(index, problem));
+    } else {
+      const started = new Line(event);
+      joined.push({ index, line: started });
+      if (key !== undefined) lines.set(key, started);
+    }
+    if (!first) byId.set(event.id, event);
+  }
+  return joined;
+}
+
+/** Rolls the transaction back, and carries the causes. */
+class Refused extends Error {
+  constructor(readonly problems: Problem[]) {
+    super();
+  }
+}
+
+export async function storeEvents(
+  db: Database,
+  batch: EventBatch,
+  { atomic = false, isRecord = false, dryRun = false, onDue }: StoreOptions,
+): Promise<StoreResult> {
+  if (dryRun) {
+    const { problems, corrections } = await findDifferences(db.prisma, batch, { isRecord });
+    const added = await countNewEvents(db.prisma, batch);
+    return { added, corrected: corrections.length, problems };
+  }
+  const write = async (
+    tx: Transaction,
+  ): Promise<Differences & { count: number; due: Backlog[] }> => {
+    const { count, due } = await insertEvents(tx, batch);
+    if (count === batch.events.length) return { count, due, problems: [], corrections: [] };
+    // Afterwards, so that an event is compared with the earlier ones of its own batch too.
+    const differences = await findDifferences(tx, batch, { isRecord });
+    if (atomic && differences.problems.length > 0) throw new Refused(differences.problems);
+    return { count, due, ...differences };
+  };
+  try {
+    const { count, due, problems, corrections } = await addEvents(db, write, {
+      orderIds: batch.orderIds,
+      mayRollBack: atomic && batch.events.length > 1,
+    });
+    await (onDue ? onDue(due) : foldPending(db, due));
+    await correctLines(db, corrections);
+    return { added: count, corrected: corrections.length, problems };
+  } catch (error) {
+    if (error instanceof Refused) return { added: 0, corrected: 0, problems: error.problems };
+    throw error;
+  }
+}

@@ -1,0 +1,164 @@
+// Stores trained models in the database, in chunks, and says which one is active.
+
+import { randomBytes } from "node:crypto";
+import { InputError } from "../../errors.js";
+import { modelFormat } from "../../models/model-file.js";
+import type { TrainedModel, TrainingReport } from "../../models/training.js";
+import { checkUnplaced } from "../catalog/set-uses.js";
+import { writeCatalog } from "../database/change-log.js";
+import type { Database } from "../database/database.js";
+import type { Model, Prisma } from "../generated/client.js";
+import type { Problem } from "../inputs.js";
+import { isStorable } from "../validation.js";
+
+export type { Model };
+
+// Small enough that storing one does not hold up the embedded database's other work.
+const chunkBytes = 1024 * 1024;
+
+export async function saveModel(
+  db: Database,
+  trained: TrainedModel & { kind: string; catalogVersion: number; bytes: Uint8Array },
+): Promise<Model> {
+  const { kind, settings, report, catalogVersion, bytes } = trained;
+  const id = `${kind}-${randomBytes(4).toString("hex")}`;
+  await db.prisma.model.create({
+    data: {
+      id,
+      kind,
+      catalogVersion,
+      formatVersion: modelFormat,
+      settings: settings as Prisma.JsonObject,
+      report: report as Prisma.JsonObject | undefined,
+    },
+  });
+  for (let position = 0; position * chunkBytes < bytes.length; position++) {
+    const chunk = bytes.slice(position * chunkBytes, (position + 1) * chunkBytes);
+    await db.prisma.$executeRaw`
+      INSERT INTO "ModelChunk" ("modelId", position, bytes) VALUES (${id}, ${position}, ${chunk})`;
+  }
+  return db.prisma.model.update({ where: { id }, data: { complete: true } });
+}
+
+/** In shared memory, which threads read in place. */
+export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
+  refuseNewerFormat(model);
+  const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint | null }[]>`
+    SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
+  if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
+  const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
+  for (let position = 0, filled = 0; filled < bytes.length; position++) {
+    // Past Prisma, which would copy each chunk through base64 on its way.
+    const { rows } = await db.pool.query<{ bytes: Buffer }>(
+      'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
+      [model.id, position],
+    );
+    if (rows.length === 0) throw new InputError(noSuchModel(model.id));
+    bytes.set(rows[0].bytes, filled);
+    filled += rows[0].bytes.length;
+  }
+  return bytes;
+}
+
+export function trainingReportOf({ report }: Model): TrainingReport | null {
+  return report as TrainingReport | null;
+}
+
+export function findModels(db: Database, ids: readonly string[]): Promise<Model[]> {
+  return db.prisma.model.findMany({
+    where: { id: { in: ids.filter(isStorable) }, complete: true },
+  });
+}
+
+export async function requireModel(db: Database, id: string): Promise<Model> {
+  const [model] = await findModels(db, [id]);
+  if (!model) throw new InputError(noSuchModel(id));
+  return model;
+}
+
+/** Newest first. */
+export function listModels(db: Database, take: number, before?: string): Promise<Model[]> {
+  return db.prisma.model.findMany({
+    where: { complete: true },
+    orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+    take,
+    ...(before === undefined ? {} : { cursor: { id: before }, skip: 1 }),
+  });
+}
+
+export function countModels(db: Database): Promise<number> {
+  return db.prisma.model.count({ where: { complete: true } });
+}
+
+/** At once. `rollOut` first has every server load it. */
+export function activateModel(db: Database, model: Model): Promise<{ catalogVersion: number }> {
+  refuseNewerFormat(model);
+  return writeCatalog(db, async ({ tx, log }) => {
+    const found = await tx.$executeRaw`
+      UPDATE "Model" SET "activatedAt" = clock_timestamp(), "wantedUntil" = NULL WHERE id = ${model.id}`;
+    if (found === 0) throw new InputError(`The model "${model.id}" has been deleted meanwhile.`);
+    await tx.store.updateMany({ data: { activeModelId: model.id } });
+    log({});
+    return {};
+  });
+}
+
+export function findActiveModel(db: Database): Promise<Model | null> {
+  return db.prisma.model.findFirst({ where: { activeIn: { isNot: null } } });
+}
+
+/** The one that was active before the active one. */
+export function findPreviousModel(db: Database): Promise<Model | null> {
+  return db.prisma.model.findFirst({
+    where: { activeIn: null, activatedAt: { not: null } },
+    orderBy: { activatedAt: "desc" },
+  });
+}
+
+export function deleteModel(db: Database, id: string): Promise<{ problems: Problem[] }> {
+  return writeCatalog(db, async ({ tx }): Promise<{ problems: Problem[] }> => {
+    const where = { id, complete: true };
+    const model =
+      isStorable(id) && (await tx.model.findUnique({ where, include: { activeIn: true } }));
+    if (!model)
+      return { problems: [{ code: "NOT_FOUND", path: ["id"], message: noSuchModel(id) }] };
+    if (model.activeIn) {
+      const message = `The model "${id}" is the active one. Activate another first.`;
+      return { problems: [{ code: "IN_USE", path: ["id"], message }] };
+    }
+    const inUse = await checkUnplaced(tx, "model", id);
+    if (inUse) return { problems: [inUse] };
+    await tx.model.delete({ where });
+    return { problems: [] };
+  });
+}
+
+/** What a killed process left half stored. */
+export async function deleteUnfinishedModels(db: Database): Promise<void> {
+  await db.prisma.$executeRaw`
+    DELETE FROM "Model" WHERE NOT complete AND "createdAt" < now() - interval '6 hours'`;
+}
+
+export function noSuchModel(id: string): string {
+  return `There is no model "${id}". List them with the models query.`;
+}
+
+function refuseNewerFormat({ id, formatVersion }: Model): void {
+  if (formatVersion <= modelFormat) return;
+  throw new InputError(
+    `The model "${id}" has format ${formatVersion}, and this Espalier reads up to format ${modelFormat}. Upgrade Espalier, or run: espalier train`,
+  );
+}
+
+/** The one with `preferredId` instead, if it is of that kind. */
+export async function newestModelOfKind(
+  db: Database,
+  kind: string,
+  preferredId: string | null,
+): Promise<Model | undefined> {
+  const all = await db.prisma.model.findMany({
+    where: { kind, complete: true },
+    orderBy: { createdAt: "desc" },
+  });
+  return all.find(({ id }) => id === preferredId) ?? all[0];
+}

@@ -1,0 +1,76 @@
+// When to train with nobody asking. A time that passes while no worker runs is made up for, once.
+
+import { CronExpressionParser } from "cron-parser";
+import { IANAZone } from "luxon";
+import { type Database, inTransaction } from "../database/database.js";
+import type { Prisma, TrainingSchedule } from "../generated/client.js";
+import type { Problem } from "../inputs.js";
+import type { JobQueue } from "../jobs/job-queue.js";
+import { invalid } from "../validation.js";
+
+export type { TrainingSchedule };
+
+type Timing = Pick<TrainingSchedule, "cron" | "timeZone">;
+
+export function findSchedule(db: Database): Promise<TrainingSchedule | null> {
+  return db.prisma.trainingSchedule.findFirst();
+}
+
+export function checkTiming(timing: Timing): Problem | undefined {
+  const { cron, timeZone } = timing;
+  if (!IANAZone.isValidZone(timeZone))
+    return invalid(
+      ["timeZone"],
+      `There is no time zone "${timeZone}". Give one such as Europe/Berlin.`,
+    );
+  const fix = 'Give minute, hour, day, month and weekday, as in "0 3 * * *".';
+  if (cron.trim().split(/\s+/).length !== 5)
+    return invalid(["cron"], `It needs five parts. ${fix}`);
+  try {
+    nextRun(timing);
+    return undefined;
+  } catch (error) {
+    return invalid(["cron"], `${(error as Error).message}. ${fix}`);
+  }
+}
+
+export function saveSchedule(
+  db: Database,
+  { settings, ...rest }: Timing & { kind: string; settings: object },
+): Promise<TrainingSchedule> {
+  const data = { ...rest, settings: settings as Prisma.JsonObject, nextRunAt: nextRun(rest) };
+  return db.prisma.trainingSchedule.upsert({
+    where: { id: 1 },
+    create: { id: 1, ...data },
+    update: data,
+  });
+}
+
+export async function deleteSchedule(db: Database): Promise<void> {
+  await db.prisma.trainingSchedule.deleteMany();
+}
+
+/** Whichever worker comes first does it. A turn is skipped while the last one has not ended. */
+export function queueDueTraining(db: Database, queue: JobQueue): Promise<void> {
+  return inTransaction(db, async (client) => {
+    const { rows } = await client.query<TrainingSchedule & { now: Date; isBusy: boolean }>(
+      `SELECT *, now(), EXISTS (
+         SELECT FROM "Job" WHERE state IN ('QUEUED', 'RUNNING') AND task ? 'isScheduled') AS "isBusy"
+       FROM "TrainingSchedule" WHERE "nextRunAt" <= now() FOR UPDATE SKIP LOCKED`,
+    );
+    for (const { kind, settings, isBusy, now, ...timing } of rows) {
+      await client.query('UPDATE "TrainingSchedule" SET "nextRunAt" = $1', [nextRun(timing, now)]);
+      if (!isBusy)
+        await queue.addIn(client, "TRAINING", {
+          kind,
+          settings,
+          activate: true,
+          isScheduled: true,
+        });
+    }
+  });
+}
+
+function nextRun({ cron, timeZone }: Timing, currentDate = new Date()): Date {
+  return CronExpressionParser.parse(cron, { tz: timeZone, currentDate }).next().toDate();
+}

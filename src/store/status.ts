@@ -1,0 +1,113 @@
+// The state of a shop at a glance.
+
+import type { Database } from "./database/database.js";
+import { EventTypes, listOtherTypeNames } from "./events/types.js";
+import { findActiveModel, type Model } from "./models/models.js";
+import { liveProcesses, type Process } from "./models/processes.js";
+
+export interface Counts {
+  items: number;
+  variants: number;
+  users: number;
+  events: number;
+  constraintSets: number;
+  blocks: number;
+  models: number;
+  queuedJobs: number;
+  runningJobs: number;
+}
+
+export interface Status extends Counts {
+  catalogVersion: string;
+  activeModel: Model | null;
+  processes: Process[];
+  /** Types that stored events have, and that are neither built in nor defined. */
+  unknownEventTypes: string[];
+  /** The most useful thing to do, if anything is wanting. */
+  nextStep: string | null;
+}
+
+const staleDays = 30;
+const mostTypesNamed = 20;
+/** Counted in parts, each of which holds an embedded database for only a moment. */
+const rowsPerCount = 100_000;
+
+export async function readStatus(db: Database): Promise<Status> {
+  const [{ catalogVersion, ...small }] = await db.prisma.$queryRaw<
+    (Counts & { catalogVersion: string })[]
+  >`
+    SELECT "catalogVersion"::text,
+      (SELECT count(*)::int FROM "Item" WHERE "parentNumber" IS NOT NULL) AS variants,
+      (SELECT count(*)::int FROM "ConstraintSet") AS "constraintSets",
+      (SELECT count(*)::int FROM "Block") AS blocks,
+      (SELECT count(*)::int FROM "Model" WHERE complete) AS models,
+      (SELECT count(*)::int FROM "Job" WHERE state = 'QUEUED') AS "queuedJobs",
+      (SELECT count(*)::int FROM "Job" WHERE state = 'RUNNING') AS "runningJobs"
+    FROM "Store"`;
+  const status = {
+    ...small,
+    catalogVersion,
+    items: await countRows(db, "Item", "number", "-1", 'NOT deleted AND "parentNumber" IS NULL'),
+    users: await countRows(db, "User", "id", ""),
+    events: await countRows(db, "Event", "number", "0"),
+    activeModel: await findActiveModel(db),
+    processes: await liveProcesses(db),
+    unknownEventTypes: await unknownEventTypes(db),
+  };
+  const nextStep = nextStepOf(status, await trainingFailure(db), "folder" in db.location);
+  return { ...status, nextStep };
+}
+
+async function unknownEventTypes(db: Database): Promise<string[]> {
+  const types = await EventTypes.read(db.prisma);
+  const names = await listOtherTypeNames(db);
+  return names.filter((name) => !types.isKnown(name)).slice(0, mostTypesNamed);
+}
+
+/** The cause, if a training has failed since the newest model was made. */
+async function trainingFailure(db: Database): Promise<string | undefined> {
+  const jobs = await db.prisma.$queryRaw<{ error: string }[]>`
+    SELECT error FROM "Job" WHERE kind = 'TRAINING' AND state = 'FAILED'
+      AND "createdAt" > ALL (SELECT "createdAt" FROM "Model" WHERE complete)
+    ORDER BY "createdAt" DESC LIMIT 1`;
+  return jobs.at(0)?.error;
+}
+
+async function countRows(
+  db: Database,
+  table: string,
+  key: string,
+  before: string,
+  condition = "true",
+): Promise<number> {
+  for (let [total, after] = [0, before]; ; ) {
+    const { rows } = await db.pool.query<{ count: number; last: string | null }>(
+      `SELECT count(*)::int, max(${key})::text AS last FROM (
+         SELECT ${key} FROM "${table}" WHERE ${key} > $1 AND ${condition} ORDER BY ${key} LIMIT ${rowsPerCount}) part`,
+      [after],
+    );
+    total += rows[0].count;
+    if (rows[0].count < rowsPerCount) return total;
+    after = rows[0].last as string;
+  }
+}
+
+function nextStepOf(
+  status: Omit<Status, "nextStep">,
+  failure: string | undefined,
+  isEmbedded: boolean,
+): string | null {
+  const { items, events, activeModel, processes, queuedJobs, runningJobs } = status;
+  if (items === 0) return "Add items: espalier import items FILE";
+  if (events === 0) return "Add what users viewed or bought: espalier import events FILE";
+  if (queuedJobs + runningJobs > 0 && !processes.some(({ runsJobs }) => runsJobs))
+    return `Jobs are waiting, and nothing runs them: espalier ${isEmbedded ? "serve" : "worker"}`;
+  if (failure && queuedJobs + runningJobs === 0) return `The last training failed. ${failure}`;
+  if (!activeModel)
+    return runningJobs > 0 ? "Wait for the running job." : "Train a model: espalier train";
+  if (!processes.some(({ serves }) => serves)) return "Start a server: espalier serve";
+  const ageDays = Math.floor((Date.now() - activeModel.createdAt.getTime()) / 86_400_000);
+  return ageDays < staleDays
+    ? null
+    : `The active model is ${ageDays} days old. Train again, or set a schedule with setTrainingSchedule.`;
+}

@@ -1,0 +1,80 @@
+// Erases a user for good.
+
+import type { Database, Transaction } from "../database/database.js";
+import { lockEvents, logChange } from "../events/log.js";
+import { Prisma } from "../generated/client.js";
+import type { Problem } from "../inputs.js";
+import { isStorable } from "../validation.js";
+import { erasureTimeOf, hashOfErased, hashOfUser } from "./identity.js";
+
+/** The erasure is noted even if there is no such user, since tokens or files may have them. */
+export async function deleteUser(db: Database, id: string): Promise<Problem | undefined> {
+  const notFound = (message: string): Problem => ({ code: "NOT_FOUND", path: ["id"], message });
+  const unknown = notFound(`There is no user "${id}".`);
+  if (!isStorable(id)) return unknown;
+  return db.prisma.$transaction(async (tx) => {
+    const [{ erasures }] = await tx.$queryRaw<{ erasures: number }[]>`
+      UPDATE "Store" SET erasures = erasures + 1 RETURNING erasures`;
+    await lockEvents(tx);
+    const merge = await tx.mergedUser.findFirst({ where: { guestId: id, forwards: true } });
+    const ids = await withGuests(tx, id);
+    await tx.$executeRaw`
+      INSERT INTO "Erasure" ("userHash", number, "erasedAt")
+      SELECT ${hashOfUser(Prisma.sql`id`)}, ${erasures}, ${new Date(db.clock())} FROM unnest(${ids}::text[]) id
+      ON CONFLICT ("userHash") DO UPDATE SET number = excluded.number, "erasedAt" = excluded."erasedAt"`;
+    await tx.$executeRaw`
+      WITH requests AS (DELETE FROM "PlacementRequest" WHERE "userId" = ANY(${ids}::text[]) RETURNING id)
+      DELETE FROM "Response" WHERE "requestId" = ANY(ARRAY(SELECT id FROM requests))`;
+    await deleteEvents(tx, ids);
+    await tx.$executeRaw`
+      DELETE FROM "MergedUser" WHERE "userId" = ANY(${ids}::text[]) OR "guestId" = ANY(${ids}::text[])`;
+    const count = await tx.$executeRaw`DELETE FROM "User" WHERE id = ANY(${ids}::text[])`;
+    // The account is not erased unasked: a shop may be clearing out old guests.
+    if (merge)
+      return notFound(
+        `The user "${id}" was merged into "${merge.userId}", who has their events. To erase those, delete that user.`,
+      );
+    return count > 0 ? undefined : unknown;
+  });
+}
+
+/** Their IDs and orders are noted, since a second delivery may have no time to tell it by. */
+async function deleteEvents(tx: Transaction, userIds: string[]): Promise<void> {
+  const [{ numbers }] = await tx.$queryRaw<{ numbers: string }[]>`
+    WITH gone AS (DELETE FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) RETURNING number, id, "orderId", "byToken"),
+    noted AS (
+      INSERT INTO "ErasedEvent" (hash)
+      SELECT ${hashOfErased("event", Prisma.sql`gone.id`)} FROM gone WHERE id IS NOT NULL
+      UNION ALL SELECT CASE WHEN "byToken" THEN ${hashOfErased("token_order", Prisma.sql`orders.id`)}
+        ELSE ${hashOfErased("order", Prisma.sql`orders.id`)} END
+      FROM (SELECT DISTINCT "orderId" AS id, "byToken" FROM gone WHERE "orderId" IS NOT NULL) orders
+      ON CONFLICT DO NOTHING)
+    SELECT to_json(ARRAY(SELECT number FROM gone))::text AS numbers`;
+  await logChange(tx, JSON.parse(numbers));
+}
+
+/** The user, and all guests whose history went to them. */
+export async function withGuests(tx: Transaction, id: string): Promise<string[]> {
+  const rows = await tx.$queryRaw<{ id: string }[]>`
+    WITH RECURSIVE ids AS (
+      SELECT ${id}::text AS id UNION SELECT "guestId" FROM ids JOIN "MergedUser" ON "userId" = ids.id)
+    SELECT id FROM ids`;
+  return rows.map((row) => row.id);
+}
+
+/** When each of those `ids` that have ever been erased last was. */
+export async function erasureTimes(db: Database, ids: string[]): Promise<Map<string, Date>> {
+  const rows = await db.prisma.$queryRaw<{ id: string; erasedAt: Date }[]>`
+    SELECT * FROM (
+      SELECT id, ${erasureTimeOf(Prisma.sql`given.id`)} AS "erasedAt" FROM unnest(${ids}::text[]) AS given(id)) found
+    WHERE "erasedAt" IS NOT NULL`;
+  return new Map(rows.map(({ id, erasedAt }) => [id, erasedAt]));
+}
+
+/** Those of `ids` who were erased, and have not come back since. */
+export async function erasedAmong(db: Database, ids: string[]): Promise<Set<string>> {
+  const rows = await db.prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM unnest(${ids}::text[]) AS given(id)
+    WHERE ${erasureTimeOf(Prisma.sql`given.id`)} IS NOT NULL AND (SELECT true FROM "User" WHERE id = given.id) IS NULL`;
+  return new Set(rows.map(({ id }) => id));
+}

@@ -1,0 +1,87 @@
+// Joins a guest's history to an account. From then on the guest's ID stands for that account.
+
+import type { Database, Transaction } from "../database/database.js";
+import { lockEvents, logChange } from "../events/log.js";
+import {
+  type Backlog,
+  foldPending,
+  restartSummaries,
+  takeOverHistory,
+} from "../events/stored-summaries.js";
+import { Prisma } from "../generated/client.js";
+import type { Problem } from "../inputs.js";
+import { checkId, invalid } from "../validation.js";
+import { accountOf } from "./identity.js";
+
+interface Merge {
+  /** The events that moved. */
+  count: number;
+  problems: Problem[];
+}
+
+/** Where both have an attribute, the account's stays. */
+export async function mergeUsers(db: Database, from: string, into: string): Promise<Merge> {
+  const problem =
+    checkId(["from"], from, db.limits) ??
+    checkId(["into"], into, db.limits) ??
+    (from === into ? invalid(["into"], "A user cannot be merged into themselves.") : undefined);
+  if (problem) return { count: 0, problems: [problem] };
+  let due: Backlog[] = [];
+  const merge = await db.prisma.$transaction(async (tx): Promise<Merge> => {
+    await lockEvents(tx);
+    const [guest, account] = await accountsOf(tx, [from, into]);
+    if (guest === account) return { count: 0, problems: [] };
+    if (guest !== from) {
+      const message = `The guest "${from}" has already been merged into another user. Give a browser a new guest ID when its user signs out.`;
+      return { count: 0, problems: [{ code: "CONFLICT", path: ["from"], message }] };
+    }
+    await tx.$executeRaw`
+      INSERT INTO "User" (id) SELECT id FROM unnest(${[guest, account]}::text[]) id ORDER BY id ON CONFLICT DO NOTHING`;
+    const { moved, dropped } = await moveEvents(tx, guest, account);
+    due = await takeOverHistory(db, tx, { guest, account, numbers: moved });
+    if (dropped.length > 0) due = await restartSummaries(tx, [account]);
+    await tx.$executeRaw`
+      WITH guest AS (DELETE FROM "User" WHERE id = ${guest} RETURNING attributes)
+      UPDATE "User" SET attributes = guest.attributes || "User".attributes FROM guest WHERE id = ${account}`;
+    await forward(tx, guest, account);
+    await logChange(tx, [...moved, ...dropped]);
+    return { count: moved.length, problems: [] };
+  });
+  await foldPending(db, due);
+  return merge;
+}
+
+/** For each ID, the account that it was merged into, or else the ID itself. */
+export async function accountsOf(tx: Transaction, ids: string[]): Promise<string[]> {
+  const rows = await tx.$queryRaw<{ id: string }[]>`
+    SELECT ${accountOf(Prisma.sql`given.id`)} AS id
+    FROM unnest(${ids}::text[]) WITH ORDINALITY AS given(id, place) ORDER BY place`;
+  return rows.map(({ id }) => id);
+}
+
+/** An order line that both have, as from a browser and from the shop's file, is kept once. */
+async function moveEvents(
+  tx: Transaction,
+  guest: string,
+  account: string,
+): Promise<{ moved: bigint[]; dropped: bigint[] }> {
+  const dropped = await tx.$queryRaw<{ number: bigint }[]>`
+    DELETE FROM "Event" WHERE number = ANY(ARRAY(
+      SELECT (
+        SELECT CASE WHEN own."byToken" AND NOT line."byToken" THEN own.number ELSE line.number END FROM "Event" own
+        WHERE (own."orderId", own."itemId", own.type, own."userId") = (line."orderId", line."itemId", line.type, ${account}))
+      FROM "Event" line WHERE "userId" = ${guest} AND "orderId" IS NOT NULL))
+    RETURNING number`;
+  const moved = await tx.$queryRaw<{ number: bigint }[]>`
+    UPDATE "Event" SET "userId" = ${account} WHERE "userId" = ${guest} RETURNING number`;
+  return { moved: moved.map(({ number }) => number), dropped: dropped.map(({ number }) => number) };
+}
+
+/** The guest's own guests lead straight to the account too, so that one lookup finds it. */
+async function forward(tx: Transaction, guest: string, account: string): Promise<void> {
+  await tx.$executeRaw`
+    WITH earlier AS (DELETE FROM "MergedUser" WHERE "userId" = ${guest} AND forwards RETURNING "guestId")
+    INSERT INTO "MergedUser" ("guestId", "userId", forwards)
+    SELECT "guestId", ${account}, true FROM (SELECT "guestId" FROM earlier UNION SELECT ${guest}) guests
+    ON CONFLICT ("userId", "guestId") DO UPDATE SET forwards = true`;
+}

@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import { expect, test, vi } from "vitest";
+import { upsertItems } from "../../src/store/catalog/items.js";
+import { openDatabase } from "../../src/store/database/database.js";
+import { openDurablePGlite } from "../../src/store/database/durable-pglite.js";
+import { activateModel, readModelBytes, saveModel } from "../../src/store/models/models.js";
+import { temporaryFolder } from "../support/database.js";
+
+const folder = temporaryFolder();
+
+test("a folder that is open is refused, and opens again afterwards", async () => {
+  const db = await openDatabase({ folder });
+  await expect(openDatabase({ folder })).rejects.toThrow(
+    `Another Espalier process is using the data folder ${folder}. Stop it first, or choose another folder with --data.`,
+  );
+  expect(await upsertItems(db, [{ id: "a" }])).toMatchObject({ count: 1 });
+  await db.close();
+});
+
+test("after a connection is dropped in a transaction, the next starts clean", async () => {
+  const db = await openDatabase({ folder });
+  await upsertItems(db, [{ id: "b" }]);
+  const dropped = await db.pool.connect();
+  await dropped.query('BEGIN; DELETE FROM "Item"');
+  await expect(dropped.query("SELECT 1 / $1::int", [0])).rejects.toThrow("division by zero");
+  dropped.release(true);
+  expect(await upsertItems(db, [{ id: "b" }, { id: "c" }])).toMatchObject({ count: 2, changed: 1 });
+  await db.close();
+});
+
+test("a commit to the embedded database reaches fsync", async () => {
+  const pglite = await openDurablePGlite(`${folder}/postgres`);
+  const fsync = vi.spyOn(fs, "fsyncSync");
+  await pglite.query(`INSERT INTO "User" (id) VALUES ('u')`);
+  expect(fsync).toHaveBeenCalled();
+  await pglite.close();
+});
+
+test("a model comes back byte for byte, unless its format is newer", async () => {
+  const db = await openDatabase({ folder });
+  const bytes = new Uint8Array(2_500_000).map((_, at) => at % 251);
+  const model = await saveModel(db, { kind: "generative", settings: {}, catalogVersion: 0, bytes });
+  expect(Buffer.compare(await readModelBytes(db, model), bytes)).toBe(0);
+
+  const newer = { ...model, formatVersion: 99 };
+  const message = `The model "${model.id}" has format 99, and this Espalier reads up to format 1. Upgrade Espalier, or run: espalier train`;
+  await expect(readModelBytes(db, newer)).rejects.toThrow(message);
+  expect(() => activateModel(db, newer)).toThrow(message);
+  await db.close();
+});
+
+test("a database of a newer format is refused", async () => {
+  const db = await openDatabase({ folder });
+  await db.prisma.store.updateMany({ data: { formatVersion: 99 } });
+  await db.close();
+  await expect(openDatabase({ folder })).rejects.toThrow(
+    "The database has format 99, and this Espalier reads up to format 2. Upgrade Espalier to open it.",
+  );
+});
+
+test("a PostgreSQL that does not answer is named as the cause", async () => {
+  const url = `postgresql://postgres@localhost/postgres?host=${temporaryFolder()}`;
+  await expect(openDatabase({ url })).rejects.toThrow(
+    /^Cannot connect to PostgreSQL \(.*ENOENT.*Check DATABASE_URL/,
+  );
+});
