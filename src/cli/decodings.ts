@@ -1,10 +1,10 @@
 // Reads what --decoding gives: the options of a request, as name=value.
 
 import { InputError } from "../errors.js";
-import type { Decoding } from "../evaluation/served-model.js";
 import type { Limits } from "../limits.js";
 import { choice, flag, integer, readSettings, text } from "../models/settings.js";
 import { rankOptionsOf } from "../recommend/request.js";
+import type { Decoding } from "../training/evaluation/served-model.js";
 import { pairsIn } from "./model-options.js";
 
 const options = {

@@ -8,8 +8,8 @@ import { makeKey } from "../access/keys.js";
 import { exampleQueries } from "../demo/examples.js";
 import { generateShop } from "../demo/shop.js";
 import { stockShop } from "../demo/stock.js";
-import { trainModel } from "../recommend/training.js";
 import { countModels } from "../store/models/models.js";
+import { trainModel } from "../training/train-model.js";
 import { withProgress } from "./model-options.js";
 import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
 

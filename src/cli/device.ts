@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { InputError } from "../errors.js";
 import { type Device, useDevice } from "../tensor/device.js";
 import { hardwareOnly, hasGraphicsCard, works } from "../tensor/find-device.js";
-import type { TrainingOptions } from "../workers/training.js";
+import type { TrainingOptions } from "../training/thread.js";
 import { printError } from "./terminal.js";
 
 export interface DeviceOptions {

@@ -1,10 +1,10 @@
 // espalier evaluate
 
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { EvaluationTask, Report } from "../evaluation/evaluate.js";
-import { protocols } from "../evaluation/split.js";
 import { readLimits } from "../limits.js";
 import { apiNameOf } from "../resolvers/enum-names.js";
+import type { EvaluationTask, Report } from "../training/evaluation/evaluate.js";
+import { protocols } from "../training/evaluation/split.js";
 import { collect, wholeNumber } from "./arguments.js";
 import { decodingsIn } from "./decodings.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
@@ -134,7 +134,7 @@ async function evaluateHere(task: EvaluationTask, options: Options): Promise<Rep
   const device = await chooseDevice(options);
   const signal = interruption(interrupted);
   // Loaded here, so that the other commands start without the models' code.
-  const { evaluate } = await import("../evaluation/evaluate.js");
+  const { evaluate } = await import("../training/evaluation/evaluate.js");
   return withDatabase(options, (db) =>
     withProgress(signal, (monitor) => evaluate(db, task, device.announcing(monitor))),
   );

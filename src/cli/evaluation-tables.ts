@@ -1,8 +1,8 @@
 // An evaluation's results, for people to read.
 
-import type { Report } from "../evaluation/evaluate.js";
-import type { Estimate } from "../evaluation/metrics.js";
 import { printable } from "../printable.js";
+import type { Report } from "../training/evaluation/evaluate.js";
+import type { Estimate } from "../training/evaluation/metrics.js";
 
 const headings = [
   "",

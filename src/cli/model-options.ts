@@ -2,8 +2,8 @@
 
 import { type Command, InvalidArgumentError } from "commander";
 import { InputError } from "../errors.js";
-import type { ModelTask } from "../recommend/training.js";
-import type { TrainingOptions } from "../workers/training.js";
+import type { TrainingOptions } from "../training/thread.js";
+import type { ModelTask } from "../training/train-model.js";
 import { ProgressBar } from "./progress.js";
 
 export interface ModelOptions {
@@ -38,7 +38,7 @@ export function pairsIn(flag: string, text: string): Record<string, string> {
 export async function taskOf({ kind, set: settings = {} }: ModelOptions): Promise<ModelTask> {
   // Loaded here, so that the other commands start without the models' code.
   const { modelKind } = await import("../models/kinds.js");
-  modelKind(kind).checkSettings(settings);
+  modelKind(kind).parseSettings(settings);
   return { kind, settings };
 }
 

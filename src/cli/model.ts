@@ -3,7 +3,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Command } from "commander";
-import type { ExportSource } from "../models/imported/read-export.js";
+import type { ExportSource } from "../models/kinds/imported/read-export.js";
 import { wholeNumber } from "./arguments.js";
 import {
   addStorageOptions,
@@ -59,8 +59,8 @@ async function runImport(
 ): Promise<void> {
   requireDatabase(options, "There are no items to recommend", "import items FILE");
   // Loaded here, so that the other commands start without the models' code.
-  const { readExport } = await import("../models/imported/read-export.js");
-  const { storeImportedModel } = await import("../recommend/model-transfer.js");
+  const { readExport } = await import("../models/kinds/imported/read-export.js");
+  const { storeImportedModel } = await import("../training/model-transfer.js");
   const read = await readExport({ ...options, folder });
   const { record, coded, uncoded, unknownIds } = await withDatabase(options, (db) =>
     storeImportedModel(db, read, options),
@@ -85,7 +85,7 @@ async function runExport(
 ): Promise<void> {
   requireDatabase(options, "There is no model to export", "import items FILE");
   await requireEmptyFolder(folder);
-  const { exportModel } = await import("../recommend/model-transfer.js");
+  const { exportModel } = await import("../training/model-transfer.js");
   const { id, files } = await withDatabase(options, (db) => exportModel(db, options.model));
   await mkdir(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);

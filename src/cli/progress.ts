@@ -1,7 +1,7 @@
 // One progress bar per stage of a command, on standard error.
 
 import { Presets, SingleBar } from "cli-progress";
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import { printable } from "../printable.js";
 
 export class ProgressBar {

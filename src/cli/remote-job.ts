@@ -3,7 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import { InputError, UnavailableError } from "../errors.js";
 import type { Job } from "../store/jobs/jobs.js";
-import type { TrainingOptions } from "../workers/training.js";
+import type { TrainingOptions } from "../training/thread.js";
 import type { Remote } from "./remote.js";
 
 type Seen = Pick<Job, "state" | "progress" | "stage" | "loss" | "error">;

@@ -10,8 +10,8 @@ export function settingsCommand(): Command {
     .action(async ({ kind }: { kind: string }) => {
       // Loaded here, so that the other commands start without the models' code.
       const { modelKind } = await import("../models/kinds.js");
-      const { settings, checkSettings } = modelKind(kind);
-      checkSettings({});
+      const { settings, parseSettings } = modelKind(kind);
+      parseSettings({});
       for (const [name, { meaning, expected, usual }] of Object.entries(settings)) {
         print(name, `    ${meaning}`, `    Takes ${expected}. Default: ${usual}.`);
       }

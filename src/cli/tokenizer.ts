@@ -3,8 +3,8 @@
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import { InputError } from "../errors.js";
-import type { CodeReport } from "../models/training.js";
-import { fitTokenizer } from "../recommend/training.js";
+import type { CodeReport } from "../models/learning.js";
+import { fitTokenizer } from "../training/train-model.js";
 import { interruption } from "./interrupt.js";
 import { addSetOption, type ModelOptions, taskOf, withProgress } from "./model-options.js";
 import {

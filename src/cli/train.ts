@@ -1,10 +1,10 @@
 // espalier train
 
 import { Command } from "commander";
-import type { CodeReport, TrainingReport } from "../models/training.js";
-import { type ModelTask, trainModel } from "../recommend/training.js";
+import type { CodeReport, TrainingReport } from "../models/learning.js";
 import { apiNameOf } from "../resolvers/enum-names.js";
 import { trainingReportOf } from "../store/models/models.js";
+import { type ModelTask, trainModel } from "../training/train-model.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
 import { addModelOptions, type ModelOptions, taskOf, withProgress } from "./model-options.js";

@@ -2,7 +2,7 @@
 
 import { InputError } from "../errors.js";
 import { defaultLimits } from "../limits.js";
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import { printable } from "../printable.js";
 import type { Database } from "../store/database/database.js";
 import { checkId } from "../store/validation.js";

@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { InputError } from "../errors.js";
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import { openDatabase } from "../store/database/database.js";
 import { outageOf } from "../store/database/failures.js";
 import { useDevice } from "../tensor/device.js";

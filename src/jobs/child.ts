@@ -5,7 +5,7 @@ import { fork } from "node:child_process";
 import { constants, setPriority } from "node:os";
 import { InputError, UnavailableError } from "../errors.js";
 import type { Limits } from "../limits.js";
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import type { Database, DatabaseLocation } from "../store/database/database.js";
 import { currentDevice, type Device } from "../tensor/device.js";
 import type { Tasks } from "./tasks.js";

@@ -1,6 +1,6 @@
 // Makes one number, which only rises, of a job's stages. How long each takes is not known beforehand.
 
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import type { JobProgress } from "../store/jobs/jobs.js";
 
 /** Where a stage starts and ends in a training. The others are short, and leave the number as it is. */

@@ -1,10 +1,10 @@
 // The kinds of long work. Each loads its own code, so that an import starts without the models'.
 
-import type { EvaluationTask, Report } from "../evaluation/evaluate.js";
 import type { ImportReport, ImportTask } from "../import/import-file.js";
 import type { Database } from "../store/database/database.js";
-import type { TrainingOptions } from "../workers/training.js";
-import type { TrainingJobTask, TrainingResult } from "./training.js";
+import type { EvaluationTask, Report } from "../training/evaluation/evaluate.js";
+import type { TrainingJobTask, TrainingResult } from "../training/rollout.js";
+import type { TrainingOptions } from "../training/thread.js";
 
 export const tasks = {
   async train(
@@ -12,10 +12,10 @@ export const tasks = {
     task: TrainingJobTask,
     monitor: TrainingOptions,
   ): Promise<TrainingResult> {
-    return (await import("./training.js")).trainAndJudge(db, task, monitor);
+    return (await import("../training/rollout.js")).trainAndJudge(db, task, monitor);
   },
   async evaluate(db: Database, task: EvaluationTask, monitor: TrainingOptions): Promise<Report> {
-    return (await import("../evaluation/evaluate.js")).evaluate(db, task, monitor);
+    return (await import("../training/evaluation/evaluate.js")).evaluate(db, task, monitor);
   },
   async import(db: Database, task: ImportTask, { report }: TrainingOptions): Promise<ImportReport> {
     const { importFile } = await import("../import/import-file.js");

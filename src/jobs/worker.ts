@@ -1,17 +1,17 @@
 // Takes jobs from the queue, one at a time, and sees each to its end.
 
 import { InputError } from "../errors.js";
-import type { EvaluationTask } from "../evaluation/evaluate.js";
 import { log } from "../log.js";
 import type { Database } from "../store/database/database.js";
 import { outageOf } from "../store/database/failures.js";
 import type { JobOutcome, JobQueue } from "../store/jobs/job-queue.js";
 import { beatJob, type Job } from "../store/jobs/jobs.js";
 import { queueDueTraining } from "../store/models/training-schedule.js";
+import type { EvaluationTask } from "../training/evaluation/evaluate.js";
+import type { TrainingJobTask } from "../training/rollout.js";
 import { type ChildOptions, runInChild } from "./child.js";
 import { ProgressMeter } from "./progress.js";
 import { repeat } from "./repeat.js";
-import type { TrainingJobTask } from "./training.js";
 
 const lookEveryMs = 1_000;
 

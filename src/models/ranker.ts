@@ -4,7 +4,7 @@ import type { ScoredItem } from "../engine/best-items.js";
 import type { EligibleItems, TrieCacheStats, TrieReport } from "../engine/live-tries.js";
 import type { TraceLevel } from "../engine/trace.js";
 import type { EventDetail } from "./histories.js";
-import type { ItemContent } from "./training.js";
+import type { ItemContent } from "./learning.js";
 
 export type Strategy = "AUTO" | "BEAM" | "EXHAUSTIVE";
 

@@ -1,9 +1,9 @@
 // A tokenizer as a file of its own, or taken from a stored model.
 
 import { InputError } from "../errors.js";
-import type { FirstStage } from "./generative/model.js";
+import type { FirstStage } from "./kinds/generative/model.js";
+import type { StoredTokenizer } from "./learning.js";
 import { type ModelFile, readModelFile, writeModelFile } from "./model-file.js";
-import type { StoredTokenizer } from "./training.js";
 
 type Holder = Pick<FirstStage, "tokenizer" | "contentSpace" | "tokenizerSpace">;
 

@@ -3,7 +3,7 @@
 
 import { Bitmap } from "../engine/bitmap.js";
 import type { RankOptions, RankQuery } from "../models/ranker.js";
-import type { RankingThreads } from "../workers/ranking.js";
+import type { RankingThreads } from "../models/threads/model-threads.js";
 
 const latestEvents = 20;
 

@@ -3,12 +3,12 @@
 import { LRUCache } from "lru-cache";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
+import { type RankingThreads, startRanking } from "../models/threads/model-threads.js";
 import { contentsOf } from "../store/catalog/item-vectors.js";
 import { scanRewordedItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
 import { type Model, readModelBytes, requireModel } from "../store/models/models.js";
 import { indicesBelow } from "../tensor/matrix.js";
-import { type RankingThreads, startRanking } from "../workers/ranking.js";
 import type { LiveCatalog } from "./live-catalog.js";
 import { rankLoader } from "./rank-batches.js";
 

@@ -4,7 +4,7 @@ import type DataLoader from "dataloader";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { InputError } from "../errors.js";
 import type { Ranking, RankOptions, RankQuery } from "../models/ranker.js";
-import type { RankingThreads } from "../workers/ranking.js";
+import type { RankingThreads } from "../models/threads/model-threads.js";
 import { batchLoader } from "./batching.js";
 
 export interface RankTask {

@@ -2,11 +2,11 @@
 
 import { unknownSet } from "../constraints/rules/check.js";
 import { InputError } from "../errors.js";
-import type { EvaluationTask } from "../evaluation/evaluate.js";
 import { rankOptionsOf } from "../recommend/request.js";
-import type { ModelTask } from "../recommend/training.js";
 import type { Problem } from "../store/inputs.js";
 import { checkText, invalid, isRecord, within } from "../store/validation.js";
+import type { EvaluationTask } from "../training/evaluation/evaluate.js";
+import type { ModelTask } from "../training/train-model.js";
 import type { Context } from "./context.js";
 import { ownNameOf } from "./enum-names.js";
 import type { EvaluationInput, ModelKind } from "./generated/schema.js";
@@ -30,7 +30,7 @@ export async function checkModel(input: ModelInput): Promise<Problem | undefined
   const { modelKind } = await import("../models/kinds.js");
   const path = [input.kind === "IMPORTED" ? "kind" : "settings"];
   return (
-    problemIn(path, () => modelKind(kind).checkSettings(settings)) ?? checkTexts(path, settings)
+    problemIn(path, () => modelKind(kind).parseSettings(settings)) ?? checkTexts(path, settings)
   );
 }
 

@@ -15,7 +15,7 @@ import type { ImportReport } from "../import/import-file.js";
 import { runInChild } from "../jobs/child.js";
 import { checkLimit } from "../limits.js";
 import { log } from "../log.js";
-import type { TrainingProgress } from "../models/training.js";
+import type { TrainingProgress } from "../models/learning.js";
 import type { Database } from "../store/database/database.js";
 import { outageOf } from "../store/database/failures.js";
 

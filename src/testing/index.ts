@@ -8,7 +8,6 @@ import { defaultLimits } from "../limits.js";
 import { applyConfig } from "../placements/config-apply.js";
 import { parseConfig } from "../placements/config-text.js";
 import { LiveCatalog } from "../recommend/live-catalog.js";
-import { trainModel } from "../recommend/training.js";
 import { listen } from "../server/http.js";
 import { openService } from "../server/service.js";
 import { commandLine } from "../store/author.js";
@@ -17,6 +16,7 @@ import { type Database, openDatabase } from "../store/database/database.js";
 import { recordEvents } from "../store/events/record.js";
 import type { Problem } from "../store/inputs.js";
 import { upsertUsers } from "../store/users/users.js";
+import { trainModel } from "../training/train-model.js";
 import type { TestServer, TestServerOptions } from "./types.js";
 
 export type {

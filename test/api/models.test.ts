@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fitTokenizer, trainModel } from "../../src/recommend/training.js";
+import { fitTokenizer, trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase, temporaryFolder } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";

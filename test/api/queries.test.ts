@@ -1,7 +1,7 @@
 // Search, and the two kinds of model that have no codes or vectors, through a real server.
 
 import { expect, test } from "vitest";
-import { trainModel } from "../../src/recommend/training.js";
+import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";

@@ -2,9 +2,9 @@
 
 import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
-import { trainModel } from "../../src/recommend/training.js";
 import { upsertItems } from "../../src/store/catalog/items.js";
 import { recordEvents } from "../../src/store/events/record.js";
+import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 

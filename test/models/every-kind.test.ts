@@ -7,6 +7,7 @@ import { modelKind } from "../../src/models/kinds.js";
 import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
 import { findInfluences } from "../../src/recommend/because.js";
 import { Random } from "../../src/tensor/random.js";
+import { trainKind } from "../../src/training/kinds.js";
 import { historiesOf } from "../support/histories.js";
 
 const range = (length) => [...Array(length).keys()];
@@ -63,7 +64,7 @@ describe.each([
     file = {
       kind: name,
       itemNumbers: Int32Array.from(all),
-      model: await kind.train(data, settings, quiet),
+      model: await trainKind(name, data, settings, quiet),
     };
     ranker = await load(file);
   });
@@ -120,14 +121,14 @@ describe.each([
   });
 
   test("refuses a misspelled setting", () => {
-    expect(() => kind.checkSettings({ epoch: 3 })).toThrow(
+    expect(() => kind.parseSettings({ epoch: 3 })).toThrow(
       new InputError('The model has no setting "epoch". Did you mean "epochs"?'),
     );
   });
 
   test("ends with the likely cause if the loss stops being finite", async () => {
     await expect(
-      kind.train(data, { ...settings, learningRate: 1e6, weightDecay: 0.05 }, quiet),
+      trainKind(name, data, { ...settings, learningRate: 1e6, weightDecay: 0.05 }, quiet),
     ).rejects.toThrow(/^The loss stopped being finite .* lower "learningRate"\.$/);
   });
 });

@@ -5,11 +5,12 @@ import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { mostSortedAtOnce } from "../../src/models/code-search.js";
-import { readExport } from "../../src/models/imported/read-export.js";
+import { readExport } from "../../src/models/kinds/imported/read-export.js";
 import { modelKind } from "../../src/models/kinds.js";
 import { contentOf } from "../../src/store/catalog/attributes.js";
+import { trainKind } from "../../src/training/kinds.js";
 import { historiesOf } from "../support/histories.js";
-import { sourceOf } from "./imported/fixtures.js";
+import { sourceOf } from "./kinds/imported/fixtures.js";
 
 const range = (length) => [...Array(length).keys()];
 const [trainedCount, itemCount] = [150, 190];
@@ -31,7 +32,7 @@ async function fileOf(name, settings) {
   const model =
     name === "imported"
       ? (await readExport(sourceOf(settings.fixture))).model
-      : await modelKind(name).train(data, settings, { report() {}, checkCanceled() {} });
+      : await trainKind(name, data, settings, { report() {}, checkCanceled() {} });
   const count = name === "imported" ? 60 : trainedCount;
   return { model, itemNumbers: Int32Array.from(range(count)) };
 }

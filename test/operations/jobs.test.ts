@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { whyClearlyWorse } from "../../src/jobs/training.js";
+import { whyClearlyWorse } from "../../src/training/rollout.js";
 import { temporaryDatabase } from "../support/database.js";
 import { adminKey, startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";

@@ -4,9 +4,9 @@ import { ApolloClient, gql, HttpLink, InMemoryCache } from "@apollo/client";
 import { GraphQLClient } from "graphql-request";
 import { createClient } from "graphql-ws";
 import WebSocket from "ws";
-import { trainModel } from "../../src/recommend/training.js";
 import { listen } from "../../src/server/http.js";
 import { openService } from "../../src/server/service.js";
+import { trainModel } from "../../src/training/train-model.js";
 import { atEnd } from "./database.js";
 
 export const adminKey = "the-key-of-the-tests";

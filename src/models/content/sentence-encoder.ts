@@ -10,7 +10,7 @@ import { type Matrix, matrixOf, putRows, zeroMatrix } from "../../tensor/matrix.
 import { reduceSum } from "../../tensor/ops.js";
 import { compile } from "../../tensor/session.js";
 import { parseJson } from "../json-file.js";
-import type { ItemContent } from "../training.js";
+import type { ItemContent } from "../learning.js";
 import type { EncoderFiles } from "./encoder-files.js";
 
 const MOST_TOKENS = 64;

@@ -1,6 +1,6 @@
 // How attributes merge, what types they hold, and which of them are an item's words.
 
-import type { ItemContent } from "../../models/training.js";
+import type { ItemContent } from "../../models/learning.js";
 import type { Attributes, PlainValue, Scalar } from "../inputs.js";
 import { isRecord } from "../validation.js";
 

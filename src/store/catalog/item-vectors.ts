@@ -1,7 +1,7 @@
 // The vectors that a shop gives its items. They have a table of their own, since only models read them.
 
 import { hash } from "node:crypto";
-import type { ItemContent } from "../../models/training.js";
+import type { ItemContent } from "../../models/learning.js";
 import type { Database } from "../database/database.js";
 import { contentOf } from "./attributes.js";
 import type { Item } from "./items.js";

@@ -2,8 +2,8 @@
 
 import { randomBytes } from "node:crypto";
 import { InputError } from "../../errors.js";
+import type { TrainedModel, TrainingReport } from "../../models/learning.js";
 import { modelFormat } from "../../models/model-file.js";
-import type { TrainedModel, TrainingReport } from "../../models/training.js";
 import { checkUnplaced } from "../catalog/set-uses.js";
 import { writeCatalog } from "../database/change-log.js";
 import type { Database } from "../database/database.js";

@@ -1,7 +1,7 @@
 // Turns the stored items and events into what a model learns from.
 
 import { InputError } from "../../errors.js";
-import type { ItemContent, TrainingData } from "../../models/training.js";
+import type { ItemContent, TrainingData } from "../../models/learning.js";
 import { contentsOf } from "../catalog/item-vectors.js";
 import { scanItems } from "../catalog/items.js";
 import { headVersion } from "../database/change-log.js";

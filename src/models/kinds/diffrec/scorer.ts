@@ -1,0 +1,100 @@
+// Scores every item that has a column, in one run for a batch of histories.
+
+import { BestItems, type ScoredItem } from "../../../engine/best-items.js";
+import { Graph, type Value } from "../../../tensor/graph.js";
+import { atLeastTwoRows } from "../../../tensor/matrix.js";
+import { add, mul } from "../../../tensor/ops.js";
+import { Random } from "../../../tensor/random.js";
+import { compile, floatsOf, type Session, type SessionOptions } from "../../../tensor/session.js";
+import { fixedWeights } from "../../../tensor/weights.js";
+import { rowsByItem } from "../../model-file.js";
+import { historyMatrix } from "./columns.js";
+import { Compressor } from "./compressor.js";
+import { Denoiser } from "./denoiser.js";
+import type { DiffRecModel } from "./model.js";
+import { Schedule } from "./schedule.js";
+
+/** Bounds a run's memory, in numbers of one of its matrices. */
+const cellsPerRun = 2 ** 21;
+
+/** Of `histories` ["batch", column]. */
+export function scoringGraph({ settings, columns, weights: stored }: DiffRecModel): {
+  scores: Value;
+} {
+  const graph = new Graph();
+  const weights = fixedWeights(graph, stored);
+  const histories = graph.input("histories", "float32", ["batch", columns.rows.length]);
+  const compressor = settings.latent
+    ? new Compressor(weights, columns.clusterSizes, settings)
+    : undefined;
+  let start = compressor?.encode(histories).means ?? histories;
+  const width = Number(start.shape[1]);
+  if (settings.corruptionSteps > 0) {
+    // The same noise for every request, so that pages and replicas agree.
+    const random = new Random(settings.seed);
+    const { signal, noise } = new Schedule(settings).corruption(settings.corruptionSteps);
+    const drawn = graph.constant(
+      new Float32Array(width).map(() => random.normal()),
+      [width],
+    );
+    start = add(mul(start, signal), mul(drawn, noise));
+  }
+  const end = new Denoiser(weights, settings, width).reverse(start);
+  return { scores: compressor?.decode(end) ?? end };
+}
+
+export class Scorer {
+  private readonly columnOf: Int32Array; // [item]
+
+  private constructor(
+    private readonly model: DiffRecModel,
+    private readonly items: Int32Array,
+    private readonly session: Session,
+  ) {
+    this.columnOf = rowsByItem(items);
+  }
+
+  /** `items` names each column as the histories and the results do. */
+  static async compile(
+    model: DiffRecModel,
+    items: Int32Array,
+    options?: SessionOptions,
+  ): Promise<Scorer> {
+    return new Scorer(model, items, await compile(scoringGraph(model), options));
+  }
+
+  async best(
+    histories: ArrayLike<number>[],
+    count: number,
+    allowedFor: (history: number) => (item: number) => boolean,
+  ): Promise<ScoredItem[][]> {
+    const { items, columnOf, model } = this;
+    const perRun = Math.ceil(cellsPerRun / items.length);
+    const lists: ScoredItem[][] = [];
+    while (lists.length < histories.length) {
+      const some = histories.slice(lists.length, lists.length + perRun);
+      const matrix = historyMatrix(
+        some,
+        (item) => columnOf[item] ?? -1,
+        items.length,
+        model.settings,
+      );
+      const scores = floatsOf(
+        (await this.session.run({ histories: atLeastTwoRows(matrix) })).scores,
+      );
+      for (let start = 0; start < some.length * items.length; start += items.length) {
+        const [best, isAllowed] = [new BestItems(count), allowedFor(lists.length)];
+        for (let column = 0; column < items.length; column++) {
+          const score = scores[start + column];
+          if (score >= best.floor && isAllowed(items[column])) best.offer(items[column], score);
+        }
+        lists.push(best.best());
+      }
+    }
+    return lists;
+  }
+
+  release(): Promise<void> {
+    return this.session.release();
+  }
+}

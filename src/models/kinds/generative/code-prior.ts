@@ -1,0 +1,68 @@
+// How often each code follows each prefix, by counting. It is added to the network's logits, so the
+// network need not memorize which IDs exist, and learns only what a history changes.
+
+import type { Graph, Value } from "../../../tensor/graph.js";
+import { add, gather, mul } from "../../../tensor/ops.js";
+
+/** What a code with no events counts for, in events. Above zero, so every ID has a score. */
+const UNSEEN = 0.002;
+/** Every prefix with no events shares this node, where all codes are equally likely. */
+const UNKNOWN = 0;
+const ROOT = 1;
+/** Enough for three levels of 256. A deeper level with more goes without a prior. */
+const MOST_CELLS = 2 ** 24 + 256;
+
+/** Logits [..., code] for the level after `prefix`. */
+export type CodePrior = (prefix: readonly Value[]) => Value;
+
+interface Tables {
+  logits: Float32Array[]; // [node, code] for each level
+  children: Int32Array[]; // [node * code] for each level but the last
+}
+
+// One model is written into several graphs, which share these.
+const tablesByCodes = new WeakMap<Int32Array, Tables>();
+
+export function codePrior(
+  graph: Graph,
+  codes: Int32Array, // [row, level]
+  eventCounts: Int32Array, // [row]
+  size: number,
+): CodePrior {
+  const tables = tablesByCodes.get(codes) ?? countCodes(codes, eventCounts, size);
+  tablesByCodes.set(codes, tables);
+  const logits = tables.logits.map((table) => graph.constant(table, [table.length / size, size]));
+  const children = tables.children.map((table) => graph.constant(table, [table.length]));
+  return (prefix: readonly Value[]): Value => {
+    if (prefix.length >= logits.length) return graph.scalar(0);
+    let node = graph.scalar(ROOT, "int32");
+    for (const [level, code] of prefix.entries()) {
+      node = gather(children[level], add(mul(node, size), code));
+    }
+    return gather(logits[prefix.length], node);
+  };
+}
+
+function countCodes(codes: Int32Array, eventCounts: Int32Array, size: number): Tables {
+  const levels = codes.length / eventCounts.length;
+  let nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
+  const { logits, children }: Tables = { logits: [], children: [] };
+  for (let level = 0, nodes = ROOT + 1; level < levels && nodes * size <= MOST_CELLS; level++) {
+    const edges = nodeOfRow.map((node, row) => node * size + codes[row * levels + level]);
+    const counts = new Float32Array(nodes * size);
+    edges.forEach((edge, row) => {
+      counts[edge] += eventCounts[row];
+    });
+    if (level < levels - 1) {
+      nodes = UNKNOWN + 1;
+      const childOf = Int32Array.from(counts, (count) => (count > 0 ? nodes++ : UNKNOWN));
+      nodeOfRow = edges.map((edge) => childOf[edge]);
+      children.push(childOf);
+    }
+    for (let edge = 0; edge < counts.length; edge++) {
+      if (counts[edge] > 0) counts[edge] = Math.log1p(counts[edge] / UNSEEN);
+    }
+    logits.push(counts);
+  }
+  return { logits, children };
+}

@@ -1,0 +1,46 @@
+// The generative model as files that any ONNX runtime can run.
+
+import { Graph, type Value } from "../../../tensor/graph.js";
+import { cast, gather } from "../../../tensor/ops.js";
+import { dequantized } from "../../../tensor/quantized.js";
+import { standaloneOnnx } from "../../../tensor/standalone.js";
+import type { GenerativeModel } from "./model.js";
+import { servingNetwork } from "./network.js";
+
+/** `ids` names the item in each of the model's rows. */
+export function exportGenerative(
+  model: GenerativeModel,
+  ids: string[],
+): Record<string, Uint8Array | string> {
+  const { codes } = model;
+  const { width, historyLength, levels } = model.settings;
+  const graph = new Graph();
+  const network = servingNetwork(graph, model);
+  const values = graph.constant(model.vectors.values, [ids.length, width]);
+  const scales = graph.constant(model.vectors.scales, [ids.length]);
+  const vectorsOf = (rows: Value): Value =>
+    dequantized({ values: cast(gather(values, rows), "float32"), scales: gather(scales, rows) });
+  const history = graph.input("history", "int32", ["batch", historyLength]);
+  const lengths = graph.input("lengths", "int32", ["batch"]);
+  const state = graph.input("state", "float32", ["batch", width]);
+  const candidates = graph.input("candidates", "int32", ["batch", "candidates"]);
+
+  const files: Record<string, Uint8Array | string> = {
+    "encoder.onnx": standaloneOnnx({ state: network.encode(vectorsOf(history), lengths) }),
+    "rescorer.onnx": standaloneOnnx({
+      scores: network.similarity(state, vectorsOf(candidates)),
+    }),
+    "items.json": JSON.stringify(ids),
+    "semantic-ids.json": JSON.stringify(
+      Object.fromEntries(
+        ids.map((id, row) => [id, [...codes.subarray(row * levels, (row + 1) * levels)]]),
+      ),
+    ),
+  };
+  const prefix: Value[] = [];
+  for (let level = 0; level < levels; level++) {
+    files[`level${level}.onnx`] = standaloneOnnx({ logProbs: network.codeLogProbs(state, prefix) });
+    prefix.push(graph.input(`code${level}`, "int32", ["batch", "beam"]));
+  }
+  return files;
+}

@@ -1,0 +1,143 @@
+// The network, written once for training and for serving: item vectors, a causal transformer over
+// a history, and a small MLP for each level of codes.
+
+import type { Graph, Value } from "../../../tensor/graph.js";
+import { attention, linear, MASKED, norm, unitLength } from "../../../tensor/layers.js";
+import { indicesBelow } from "../../../tensor/matrix.js";
+import {
+  add,
+  cast,
+  equal,
+  gather,
+  logSoftmax,
+  matmul,
+  mul,
+  relu,
+  reshape,
+  sub,
+  transpose,
+  unsqueeze,
+} from "../../../tensor/ops.js";
+import { fixedWeights, type Weights } from "../../../tensor/weights.js";
+import { type CodePrior, codePrior } from "./code-prior.js";
+import type { FirstStage } from "./model.js";
+import type { ResolvedSettings } from "./settings.js";
+
+export interface ServingNetwork {
+  /**
+   * The state ["batch", width] after each history. `items` is ["batch", historyLength, width],
+   * oldest first and padded with any finite rows; `lengths` is int32 ["batch"], each at least 1.
+   */
+  encode(items: Value, lengths: Value): Value;
+  /** ["batch", beam, codebookSize], given one int32 ["batch", beam] for each earlier level. */
+  codeLogProbs(state: Value, prefix: Value[]): Value;
+  /** Its dot product with an item's vector is their similarity. */
+  query(state: Value): Value;
+  /** ["batch", n], for item vectors ["batch", n, width]. */
+  similarity(state: Value, candidates: Value): Value;
+}
+
+export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork {
+  const { width, historyLength, codebookSize } = model.settings;
+  const network = new Network(fixedWeights(graph, model.weights), model.settings);
+  const prior = codePrior(graph, model.codes, model.eventCounts, codebookSize);
+  return {
+    encode(items: Value, lengths: Value): Value {
+      const positions = graph.constant(indicesBelow(historyLength), [historyLength]);
+      const last = cast(equal(reshape(sub(lengths, 1), [0, 1, 1]), positions), "float32");
+      return reshape(network.states(items, { only: last }), [0, width]);
+    },
+    codeLogProbs: (state: Value, prefix: Value[]): Value =>
+      logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior)),
+    query: (state: Value): Value => network.query(state),
+    similarity: (state: Value, candidates: Value): Value =>
+      reshape(matmul(candidates, unsqueeze(network.query(state), 2)), candidates.shape.slice(0, 2)),
+  };
+}
+
+interface StateOptions {
+  /** [batch, 1, position, position], added to the attention scores. */
+  mask?: Value;
+  /** One-hot [batch, 1, position]: the last layer works out this position alone. */
+  only?: Value;
+}
+
+export class Network {
+  constructor(
+    private readonly weights: Weights,
+    private readonly settings: ResolvedSettings,
+    private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
+  ) {}
+
+  /** Of content [item, content] and learned [item, width]. */
+  itemVectors(content: Value, learned: Value): Value {
+    const { weights, settings } = this;
+    const { width } = settings;
+    const deviation = width ** -0.5;
+    const projection = weights.get("content", [Number(content.shape[1]), width], { deviation });
+    // Gives a direction to an item with no words and no events.
+    const origin = weights.get("origin", [width], { deviation: 0.2 * deviation });
+    return unitLength(add(add(matmul(unitLength(content), projection), origin), learned));
+  }
+
+  /** The state after each position of item vectors [batch, position, width]. */
+  states(items: Value, { mask, only }: StateOptions): Value {
+    const { weights, settings, dropout } = this;
+    const { width, heads, layers } = settings;
+    let x = dropout(mul(items, Math.sqrt(width)));
+    for (let layer = 0; layer < layers; layer++) {
+      const dense = (name: string, input: Value, size = width): Value =>
+        linear(weights, `layer${layer}.${name}`, input, size);
+      const context = norm(weights, `layer${layer}.attentionNorm`, x);
+      let [asking, bias] = [context, this.recencyBias(layer)];
+      if (mask) bias = add(bias, mask);
+      if (only && layer === layers - 1) {
+        [x, asking] = [matmul(only, x), matmul(only, context)];
+        bias = matmul(unsqueeze(only, 1), bias);
+      }
+      const [keys, values] = [dense("key", context), dense("value", context)];
+      const mixed = attention(dense("query", asking), keys, values, bias, heads);
+      x = add(x, dropout(dense("mix", mixed)));
+      const hidden = relu(dense("up", norm(weights, `layer${layer}.feedNorm`, x), 2 * width));
+      x = add(x, dropout(dense("down", hidden)));
+    }
+    return norm(weights, "stateNorm", x);
+  }
+
+  /** Its dot product with an item's vector is that item's score. */
+  query(state: Value): Value {
+    return mul(unitLength(state), 1 / this.settings.temperature);
+  }
+
+  /** For the level after `prefix`. The state is projected once, and a beam only adds table rows. */
+  codeLogits(state: Value, prefix: readonly Value[], prior: CodePrior): Value {
+    const { weights, settings } = this;
+    const { codebookSize, codeWidth } = settings;
+    const name = `level${prefix.length}`;
+    let hidden = linear(weights, `${name}.state`, state, codeWidth);
+    for (const [level, codes] of prefix.entries()) {
+      const table = weights.get(`${name}.code${level}`, [codebookSize, codeWidth], {
+        deviation: 0.5,
+      });
+      hidden = add(hidden, gather(table, codes));
+    }
+    return add(linear(weights, `${name}.logits`, relu(hidden), codebookSize), prior(prefix));
+  }
+
+  /**
+   * [head, query, key]: hides the future, and favors recent events by a learned amount. Since only
+   * distances count, a history may start anywhere in a row.
+   */
+  private recencyBias(layer: number): Value {
+    const { historyLength: length, heads } = this.settings;
+    const table = this.weights.get(`layer${layer}.recency`, [length, heads], { fill: 0 });
+    const ages = indicesBelow(length * length).map((at) => Math.floor(at / length) - (at % length));
+    const prior = Float32Array.from(ages, (age) => (age < 0 ? MASKED : -Math.log1p(age)));
+    const rows = ages.map((age) => Math.max(age, 0));
+    const learned = transpose(
+      gather(table, table.graph.constant(rows, [length, length])),
+      [2, 0, 1],
+    );
+    return add(learned, table.graph.constant(prior, [length, length]));
+  }
+}

@@ -1,0 +1,90 @@
+// What training minimizes: a sampled softmax over items, plus the cross-entropy of their codes.
+
+import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
+import { crossEntropy, MASKED } from "../../../tensor/layers.js";
+import { type Matrix, takeRows } from "../../../tensor/matrix.js";
+import { add, equal, gather, mul, reshape, where } from "../../../tensor/ops.js";
+import { type Histories, weightOf } from "../../histories.js";
+import type { Lanes } from "../../lanes.js";
+import { sampledLosses, TouchedRows, weightedMean } from "../../sampled-softmax.js";
+import { codePrior } from "./code-prior.js";
+import type { Network } from "./network.js";
+import type { ResolvedSettings } from "./settings.js";
+
+export interface TrainingItems {
+  content: Matrix; // [row, content]
+  codes: Int32Array; // [row, level]
+  eventCounts: Int32Array; // [row]
+}
+
+export interface StepShape {
+  lanes: number;
+  negatives: number;
+}
+
+/** The mean loss of a batch. Items are named by their place among the rows that it touches. */
+export function batchLoss(
+  graph: Graph,
+  network: Network,
+  learned: Value, // ["touched", width]
+  items: TrainingItems,
+  { lanes, negatives }: StepShape,
+  { historyLength, width, levels, codebookSize, codeLossWeight }: ResolvedSettings,
+): Value {
+  const size = lanes * historyLength;
+  const integers = (name: string, length: number): Value => graph.input(name, "int32", [length]);
+  const content = graph.input("itemContent", "float32", ["touched", items.content.shape[1]]);
+  const vectors = network.itemVectors(content, learned);
+
+  const windows = integers("windows", size);
+  const isSameWindow = equal(
+    reshape(windows, [lanes, 1, historyLength, 1]),
+    reshape(windows, [lanes, 1, 1, historyLength]),
+  );
+  const inputs = reshape(gather(vectors, integers("inputs", size)), [lanes, historyLength, width]);
+  const mask = where(isSameWindow, 0, MASKED);
+  const states = reshape(network.states(inputs, { mask }), [size, width]);
+
+  let losses = sampledLosses(network.query(states), vectors, negatives);
+  const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
+  const prefix: Value[] = [];
+  for (let level = 0; level < levels; level++) {
+    // One input for each level, since WebGPU cannot slice int32.
+    const codes = integers(`codes${level}`, size);
+    const logits = network.codeLogits(states, prefix, prior);
+    const levelLoss = crossEntropy(logits, reshape(codes, [size, 1]));
+    losses = add(losses, mul(levelLoss, codeLossWeight));
+    prefix.push(codes);
+  }
+
+  return weightedMean(losses);
+}
+
+/** The inputs of `batchLoss`, and the rows that it touches. `negatives` are distinct rows. */
+export function batchFeeds(
+  histories: Histories,
+  { events, windows }: Lanes,
+  negatives: Int32Array,
+  items: TrainingItems,
+): { feeds: Record<string, Tensor>; touched: Int32Array } {
+  const levels = items.codes.length / items.eventCounts.length;
+  const rows = new TouchedRows(negatives);
+  const list = (data: Int32Array): Tensor => ({ data, shape: [data.length] });
+  const targets = events.map((event) => histories.items[event + 1]);
+  const feeds: Record<string, Tensor> = {
+    inputs: list(events.map((event) => rows.placeOf(histories.items[event]))),
+    targets: list(targets.map((row) => rows.placeOf(row))),
+    windows: list(windows),
+    importance: {
+      data: Float32Array.from(events, (event, at) =>
+        windows[at] > 0 ? weightOf(histories, event + 1) : 0,
+      ),
+      shape: [events.length],
+    },
+  };
+  for (let level = 0; level < levels; level++) {
+    feeds[`codes${level}`] = list(targets.map((row) => items.codes[row * levels + level]));
+  }
+  const touched = rows.all();
+  return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };
+}

@@ -1,0 +1,134 @@
+// The generative model's compiled graphs, and what each is fed.
+
+import { possibleLayouts } from "../../../engine/beam-search.js";
+import { Decoder, type DecoderModel } from "../../../engine/decoder.js";
+import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
+import { freeSearchGraph } from "../../../engine/free-search.js";
+import type { BeamSearch } from "../../../engine/search-feeds.js";
+import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
+import { mul } from "../../../tensor/ops.js";
+import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
+import { compile, floatsOf, type Session, withSession } from "../../../tensor/session.js";
+import { fixedWeights } from "../../../tensor/weights.js";
+import type { Take } from "../../code-search.js";
+import { historyFeeds, historyState } from "./history-input.js";
+import type { ItemTable } from "./item-table.js";
+import type { GenerativeModel } from "./model.js";
+import { servingNetwork } from "./network.js";
+import { finalScores } from "./second-stage.js";
+import { type Signals, signalNames } from "./signals.js";
+
+type Sessions = Record<"encode" | "codes" | "rescore", Session>;
+
+// Few enough that their gathered vectors stay in the processor's cache.
+const candidatesPerRun = 1024;
+// The runtime rounds the rows left over after whole blocks differently, which would reorder ties.
+const rowsPerBlock = 4;
+const freeBeamWidth = 64;
+
+/** Takes the vectors of each request's `history`, and its `lengths`. */
+function decoderModel(model: GenerativeModel): DecoderModel {
+  return (graph) => {
+    const network = servingNetwork(graph, model);
+    const state = historyState(graph, network, model.settings);
+    return { nextCode: (prefix) => network.codeLogProbs(state, prefix), outputs: { state } };
+  };
+}
+
+export class ServingGraphs {
+  private constructor(
+    private readonly model: GenerativeModel,
+    private readonly table: ItemTable,
+    private readonly sessions: Sessions,
+    private readonly decoder: Decoder,
+  ) {}
+
+  static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
+    const { width } = model.settings;
+    const searching = decoderModel(model);
+    const decoder = new Decoder(searching);
+    await decoder.prepare(possibleLayouts(table));
+
+    // Scoring starts from a state that the search, or the encoder alone, has computed.
+    const scoring = new Graph();
+    const scorer = servingNetwork(scoring, model);
+    const given = scoring.input("state", "float32", ["batch", width]);
+    const candidates = quantizedInput(scoring, "candidates", ["batch", "candidates", width]);
+    const scores = finalScores(
+      fixedWeights(scoring, model.secondStage),
+      mul(scorer.similarity(given, candidates.values), candidates.scales),
+      scoring.input("signals", "float32", ["batch", "candidates", signalNames.length]),
+    );
+    const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
+    const sessions = {
+      encode: await compile({ ...searching(new Graph()).outputs }),
+      codes: await compile(exhaustiveGraph(scoring, table, nextCode)),
+      rescore: await compile({ scores }),
+    };
+    return new ServingGraphs(model, table, sessions, decoder);
+  }
+
+  /** Gives `state`, [batch, width]. */
+  encode(histories: number[][]): Promise<Record<string, Tensor>> {
+    return this.sessions.encode.run(this.historyFeeds(histories));
+  }
+
+  /** Its outputs hold `state` too. */
+  search(histories: number[][], search: BeamSearch): ReturnType<Decoder["search"]> {
+    return this.decoder.search(this.historyFeeds(histories), search);
+  }
+
+  /** The codes [batch, level * beam] of the best IDs, whether or not they name items. */
+  async searchFreely(histories: number[][]): Promise<Tensor> {
+    const graph = new Graph();
+    const { nextCode } = decoderModel(this.model)(graph);
+    const outputs = { codes: freeSearchGraph(graph, this.table, freeBeamWidth, nextCode) };
+    // Only an evaluation asks, a few hundred histories at a time, so the graph is not kept.
+    return (await withSession(outputs, {}, (session) => session.run(this.historyFeeds(histories))))
+      .codes;
+  }
+
+  stateOf(outputs: Record<string, Tensor>, row: number): Tensor {
+    const { width } = this.model.settings;
+    return {
+      data: floatsOf(outputs.state).slice(row * width, (row + 1) * width),
+      shape: [1, width],
+    };
+  }
+
+  scoreByCodes(
+    state: Tensor,
+    items: Int32Array,
+    levelWeights: readonly number[],
+    take: Take,
+  ): Promise<void> {
+    const request = { modelFeeds: { state }, levelWeights };
+    return scoreExhaustively(this.sessions.codes, request, items, this.table, take);
+  }
+
+  /** `signals` must be turned to the history of this state. */
+  async rescore(state: Tensor, signals: Signals, items: Int32Array, take: Take): Promise<void> {
+    for (let from = 0; from < items.length; from += candidatesPerRun) {
+      const count = Math.min(candidatesPerRun, items.length - from);
+      const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
+      some.set(items.subarray(from, from + count));
+      const outputs = await this.sessions.rescore.run({
+        state,
+        ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
+        signals: { data: signals.of(some), shape: [1, some.length, signalNames.length] },
+      });
+      const scores = floatsOf(outputs.scores);
+      for (let at = 0; at < count; at++) take(some[at], scores[at]);
+    }
+  }
+
+  async release(): Promise<void> {
+    for (const session of Object.values(this.sessions)) await session.release();
+    await this.decoder.release();
+  }
+
+  private historyFeeds(histories: number[][]): Record<string, Tensor> {
+    const { historyLength } = this.model.settings;
+    return historyFeeds(histories, historyLength, (items) => this.table.vectorsOf(items));
+  }
+}

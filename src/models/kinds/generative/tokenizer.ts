@@ -1,0 +1,146 @@
+// Gives items their semantic IDs, by the tokenizer that the settings choose.
+
+import { InputError } from "../../../errors.js";
+import { coOccurrenceVectors } from "../../../semantic-ids/co-occurrence.js";
+import { fitAutoencoder } from "../../../semantic-ids/fit-autoencoder.js";
+import type { Fitting } from "../../../semantic-ids/fitting.js";
+import { centersOfCodes, fitCodebooks, quantize } from "../../../semantic-ids/residual-k-means.js";
+import { codesOf, type Tokenizer } from "../../../semantic-ids/tokenizer.js";
+import { Graph, type Value } from "../../../tensor/graph.js";
+import { unitLength } from "../../../tensor/layers.js";
+import { indicesBelow, type Matrix, matrixOf, rowRange, takeRows } from "../../../tensor/matrix.js";
+import { concat, mul, slice } from "../../../tensor/ops.js";
+import { intsOf, type SessionOptions, withSession } from "../../../tensor/session.js";
+import type { TrainingData } from "../../learning.js";
+import { domainsOf } from "./domains.js";
+import type { FirstStage } from "./model.js";
+import type { ResolvedSettings } from "./settings.js";
+
+const SAMPLE_SIZE = 32_768;
+const ITEMS_PER_RUN = 4_096;
+const CO_OCCURRENCE_WIDTH = 64;
+
+export interface Tokenized {
+  codes: Int32Array; // [row, level]
+  /** It goes by content alone, which is all that an item with no events has. */
+  tokenizer: Tokenizer;
+}
+
+export async function tokenize(
+  { contents, histories, givenCodes }: TrainingData,
+  content: Matrix, // [row, content]
+  { settings, eventCounts }: Pick<FirstStage, "settings" | "eventCounts">,
+  stage: (name: string) => Fitting,
+): Promise<Tokenized> {
+  const fitting = stage("Assigning IDs");
+  if (givenCodes) return followCodes(givenCodes, content, fitting);
+  if (settings.tokenizer === "k-means") {
+    const relating = stage("Relating items");
+    const company = await coOccurrenceVectors(
+      histories,
+      contents.length,
+      CO_OCCURRENCE_WIDTH,
+      relating,
+    );
+    const { codes, tokenizer } = await byKMeans(content, company, settings, fitting);
+    // An item with no events keeps no company, and gets the codes that it would as a new one.
+    const alone = indicesBelow(contents.length).filter((row) => eventCounts[row] === 0);
+    const { levels } = settings;
+    const theirs = await applyTokenizer(tokenizer, takeRows(content, alone), fitting);
+    for (const [at, row] of alone.entries())
+      codes.set(theirs.subarray(at * levels, (at + 1) * levels), row * levels);
+    return { codes, tokenizer };
+  }
+  const isMixture = settings.tokenizer === "unitok";
+  const domains = isMixture
+    ? domainsOf(contents, settings.domain)
+    : [indicesBelow(contents.length)];
+  const { levels, codebookSize, activeExperts, tokenizerSteps: steps } = settings;
+  const experts = settings.experts || domains.length;
+  if (isMixture && activeExperts > experts) {
+    throw new InputError(
+      `The setting "activeExperts" is ${activeExperts}, but there are only ${experts} experts. Lower it, or set "experts".`,
+    );
+  }
+  const mixture = {
+    levels,
+    codebookSize,
+    ...(isMixture ? { experts, activeExperts } : { experts: 0, activeExperts: 0 }),
+  };
+  const plan = { ...mixture, steps, calibrationWeight: isMixture ? settings.calibrationWeight : 0 };
+  const weights = await fitAutoencoder(content, domains, plan, fitting);
+  const tokenizer: Tokenizer = { kind: "autoencoder", mixture, weights };
+  return { tokenizer, codes: await applyTokenizer(tokenizer, content, fitting) };
+}
+
+export function applyTokenizer(
+  tokenizer: Tokenizer,
+  content: Matrix,
+  { threads }: Fitting,
+): Promise<Int32Array> {
+  const input = new Graph().input("content", "float32", ["item", content.shape[1]]);
+  return inBlocks(codesOf(tokenizer, input), { content }, { threads, device: "cpu" });
+}
+
+/** New items get the codes of the given ones whose content is most like theirs. */
+async function followCodes(
+  codes: Int32Array,
+  content: Matrix,
+  { random }: Fitting,
+): Promise<Tokenized> {
+  const levels = codes.length / content.shape[0];
+  const rows = random.sample(content.shape[0], SAMPLE_SIZE);
+  const codebooks = await centersOfCodes(
+    takeRows(content, rows),
+    Array.from({ length: levels }, (_, level) => rows.map((row) => codes[row * levels + level])),
+    codes.reduce((most, code) => Math.max(most, code + 1), 2),
+  );
+  return { codes, tokenizer: { kind: "centers", codebooks } };
+}
+
+async function byKMeans(
+  content: Matrix,
+  company: Matrix, // [row, co-occurrence]
+  { levels, codebookSize, coOccurrenceWeight }: ResolvedSettings,
+  fitting: Fitting,
+): Promise<Tokenized> {
+  const [itemCount, contentWidth] = content.shape;
+  const { random, threads } = fitting;
+  const graph = new Graph();
+  const [contentPart, companyPart] = Object.entries({ content, company }).map(([name, { shape }]) =>
+    unitLength(graph.input(name, "float32", ["item", shape[1]])),
+  );
+  const joined = concat([contentPart, mul(companyPart, coOccurrenceWeight)], 1);
+
+  const rows = random.sample(itemCount, SAMPLE_SIZE);
+  const sample = await withSession({ joined }, { threads }, (session) =>
+    session.run({ content: takeRows(content, rows), company: takeRows(company, rows) }),
+  );
+  const fitted = await fitCodebooks(matrixOf(sample.joined), levels, codebookSize, fitting);
+  const centers = fitted.map(({ data, shape }) => graph.constant(data, shape));
+  const codes = await inBlocks(quantize(joined, centers), { content, company }, { threads });
+
+  const parts = centers.map((codebook, level) => [level, slice(codebook, 1, 0, contentWidth)]);
+  const cut = await withSession(Object.fromEntries(parts), {}, (session) => session.run({}));
+  return { codes, tokenizer: { kind: "centers", codebooks: Object.values(cut).map(matrixOf) } };
+}
+
+/** `codes` is [item, level], and each of `inputs` has a row for every item. */
+function inBlocks(
+  codes: Value,
+  inputs: Record<string, Matrix>,
+  options: SessionOptions,
+): Promise<Int32Array> {
+  const [itemCount, levels] = [inputs.content.shape[0], Number(codes.shape[1])];
+  return withSession({ codes }, options, async (session) => {
+    const all = new Int32Array(itemCount * levels);
+    for (let start = 0; start < itemCount; start += ITEMS_PER_RUN) {
+      const block = Object.entries(inputs).map(([name, rows]) => [
+        name,
+        rowRange(rows, start, start + ITEMS_PER_RUN),
+      ]);
+      all.set(intsOf((await session.run(Object.fromEntries(block))).codes), start * levels);
+    }
+    return all;
+  });
+}

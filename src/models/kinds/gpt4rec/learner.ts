@@ -1,0 +1,140 @@
+// The language model while it learns, and its loss on titles that it has not learned from.
+
+import { createAdamW } from "../../../tensor/adamw.js";
+import { Dropout } from "../../../tensor/dropout.js";
+import { Graph } from "../../../tensor/graph.js";
+import { identityMatrix } from "../../../tensor/matrix.js";
+import type { Random } from "../../../tensor/random.js";
+import { floatsOf, type SessionOptions, withSession } from "../../../tensor/session.js";
+import {
+  fixedWeights,
+  type StoredWeights,
+  TrainableWeights,
+  type Weights,
+} from "../../../tensor/weights.js";
+import type { Histories } from "../../histories.js";
+import { cutWindows, packLanes } from "../../lanes.js";
+import type { Learner, Step } from "../../learning.js";
+import { frozenNames } from "./base-model.js";
+import type { LanguageModel } from "./model.js";
+import { Network } from "./network.js";
+import { Batch, batchLoss, laneCount, tokensIn } from "./objective.js";
+import { sequenceLength } from "./settings.js";
+
+export interface TitleLearner extends Learner {
+  /** The next step writes to them. */
+  current(): Promise<StoredWeights>;
+  release(): Promise<void>;
+}
+
+export interface CodedTitles {
+  titles: number[][]; // [row]
+  separator: number;
+}
+
+/** `model.weights` are a base model's, or none. */
+export async function createLearner(
+  model: LanguageModel,
+  { titles, separator }: CodedTitles,
+  random: Random,
+  sessionOptions: SessionOptions = {},
+): Promise<TitleLearner> {
+  const { settings } = model;
+  const [lanes, length] = [laneCount(settings), sequenceLength(settings)];
+  const graph = new Graph();
+  // With tied word vectors, attention that passes them on as they are favors the history's words.
+  const copying = {
+    "layer0.value.matrix": identityMatrix(settings.width),
+    "layer0.mix.matrix": identityMatrix(settings.width),
+  };
+  const trainable = new TrainableWeights(graph, random, { ...copying, ...model.weights });
+  const frozen = Object.fromEntries(
+    Object.entries(model.weights).filter(([name]) => frozenNames.includes(name)),
+  );
+  const fixed = fixedWeights(graph, frozen);
+  const weights: Weights = {
+    get: (name, ...rest) => (name in frozen ? fixed : trainable).get(name, ...rest),
+  };
+  const dropout = new Dropout(settings.dropout, random);
+  const loss = batchLoss(graph, new Network(weights, settings, (x) => dropout.apply(x)), settings);
+  const optimizer = await createAdamW(loss, trainable, {
+    ...sessionOptions,
+    weightDecay: settings.weightDecay,
+  });
+  const epochSize = ({ items }: Histories): number => {
+    const tokens = items.reduce((sum, row) => sum + titles[row].length + 1, 0);
+    return Math.min(settings.stepsPerEpoch, Math.ceil(tokens / (lanes * length)));
+  };
+
+  return {
+    *epoch(histories: Histories): Generator<Step> {
+      const windows = cutWindows(
+        histories,
+        { length: settings.historyLength + 1, tail: 0 },
+        random,
+      );
+      const promptOf = (window: number): number[][] => {
+        const start = windows.starts[window];
+        return Array.from(
+          histories.items.subarray(start, start + windows.lengths[window]),
+          (row) => titles[row],
+        );
+      };
+      const { firsts, nexts } = packLanes(
+        windows.starts.map((_, window) => tokensIn(promptOf(window))),
+        length,
+        random,
+      );
+      const order = random.sample(firsts.length, lanes * epochSize(histories));
+      for (let first = 0; first < order.length; first += lanes) {
+        const batch = new Batch(model, separator);
+        for (const [lane, index] of order.subarray(first, first + lanes).entries()) {
+          for (let window = firsts[index]; window >= 0; window = nexts[window])
+            batch.add(lane, promptOf(window));
+        }
+        yield {
+          size: 1,
+          run: (rate) => optimizer.step({ ...batch.feeds(), ...dropout.feeds() }, rate),
+        };
+      }
+    },
+    epochSize,
+    async current(): Promise<StoredWeights> {
+      await optimizer.sync();
+      return { ...frozen, ...trainable.stored() };
+    },
+    release: (): Promise<void> => optimizer.release(),
+  };
+}
+
+/** Per token of each prompt's last title. */
+export function lastTitleLoss(
+  model: LanguageModel,
+  prompts: number[][][],
+  separator: number,
+  options: SessionOptions & { onProgress(done: number, total: number): void },
+): Promise<number> {
+  const { settings } = model;
+  const graph = new Graph();
+  const loss = batchLoss(
+    graph,
+    new Network(fixedWeights(graph, model.weights), settings),
+    settings,
+  );
+  return withSession({ loss }, options, async (session) => {
+    let [sum, counted] = [0, 0];
+    for (let next = 0; next < prompts.length; options.onProgress(next, prompts.length)) {
+      const batch = new Batch(model, separator);
+      for (let lane = 0; lane < laneCount(settings); lane++) {
+        for (let room = sequenceLength(settings); next < prompts.length; next++) {
+          room -= tokensIn(prompts[next]);
+          if (room < 0) break;
+          batch.add(lane, prompts[next], prompts[next].length - 1);
+        }
+      }
+      sum += batch.counted * floatsOf((await session.run(batch.feeds())).loss)[0];
+      counted += batch.counted;
+    }
+    return sum / counted;
+  });
+}

@@ -1,0 +1,46 @@
+// Ranks with GPT4Rec: writes search queries, and looks them up among the eligible items' titles.
+
+import { Bm25 } from "../../../search/bm25.js";
+import type { ModelFile } from "../../model-file.js";
+import type { Ranker, Ranking } from "../../ranker.js";
+import { clamp } from "../../settings.js";
+import type { Gpt4RecModel } from "./model.js";
+import { QueryWriter } from "./query-writer.js";
+import { expectedMatches, retrieve } from "./retrieval.js";
+
+/** One query for each item does best, within what a request can afford. */
+export const [leastQueries, mostQueries] = [20, 64];
+
+export async function loadGpt4Rec({
+  model,
+  itemNumbers,
+}: ModelFile<Gpt4RecModel>): Promise<Ranker> {
+  const index = new Bm25();
+  for (const [row, title] of model.titles.entries()) index.put(itemNumbers[row], title);
+  const writer = await QueryWriter.compile(model);
+  return {
+    async rank(eligible, { count, beamWidth: given, isComparing }, queries): Promise<Ranking[]> {
+      const beamWidth = Math.min(given ?? clamp(count, leastQueries, mostQueries), mostQueries);
+      const rankings: Ranking[] = [];
+      for (const { history, masked } of queries) {
+        const interests = await writer.write(
+          history.map((item) => index.titleOf(item)),
+          beamWidth,
+        );
+        const left = new Set(masked);
+        const isAllowed = (item: number): boolean => eligible.items.has(item) && !left.has(item);
+        const search = { index, settings: model.settings, isAllowed };
+        const entries = (isComparing ? expectedMatches : retrieve)(search, interests, count);
+        rankings.push({ entries, interests, beamWidth, isExact: false });
+      }
+      return rankings;
+    },
+    async updateItems(items): Promise<void> {
+      for (const { item, content } of items) index.put(item, content.title);
+    },
+    async removeItems(items): Promise<void> {
+      for (const item of items) index.put(item, undefined);
+    },
+    release: (): Promise<void> => writer.release(),
+  };
+}

@@ -1,0 +1,53 @@
+// From queries to items: each query's best matches by BM25, taken in turns.
+
+import { BestItems } from "../../../engine/best-items.js";
+import type { Bm25, Bm25Settings } from "../../../search/bm25.js";
+import type { Entry, Interest } from "../../ranker.js";
+
+export interface Search {
+  index: Bm25;
+  settings: Bm25Settings;
+  isAllowed(item: number): boolean;
+}
+
+/** `count / queries` items from each, the best query first, round and round. A score is 1 / place. */
+export function retrieve(
+  { index, settings, isAllowed }: Search,
+  interests: Interest[],
+  count: number,
+): Entry[] {
+  const perTurn = Math.max(1, Math.floor(count / interests.length));
+  const queryOf = new Map<number, string>();
+  const matches: number[][] = []; // [query], searched when its first turn comes
+  for (let before = -1; before < queryOf.size && queryOf.size < count; ) {
+    before = queryOf.size;
+    for (const [at, { query }] of interests.entries()) {
+      const goal = Math.min(count, queryOf.size + perTurn);
+      if (queryOf.size === count) break;
+      matches[at] ??= index.search(query, settings).best(count, isAllowed).reverse();
+      while (queryOf.size < goal && matches[at].length > 0) {
+        const item = matches[at].pop() as number;
+        if (!queryOf.has(item)) queryOf.set(item, query);
+      }
+    }
+  }
+  return Array.from(queryOf, ([item, query], place) => ({ item, query, score: 1 / (place + 1) }));
+}
+
+/** By the sum of their matches, each times its query's probability. */
+export function expectedMatches(
+  { index, settings, isAllowed }: Search,
+  interests: Interest[],
+  count: number,
+): Entry[] {
+  const totals = new Map<number, number>();
+  for (const { query, score } of interests) {
+    const { touched, values } = index.search(query, settings);
+    for (const item of touched.filter(isAllowed)) {
+      totals.set(item, (totals.get(item) ?? 0) + Math.exp(score) * values[item]);
+    }
+  }
+  const best = new BestItems(count);
+  for (const [item, total] of totals) best.offer(item, total);
+  return best.best();
+}

@@ -1,0 +1,73 @@
+// Which tokens go on from each start of a title, and in how many events. The counts are added to the
+// logits, so a small model need not learn the catalog by heart, but only what a history changes.
+
+import { MASKED } from "../../../tensor/layers.js";
+import { indicesBelow, type Matrix, zeroMatrix } from "../../../tensor/matrix.js";
+
+/** CSR layout: node n owns the edges from offsets[n] up to offsets[n + 1]. Edge e leads to node e + 1. */
+export interface TitleTrie {
+  offsets: Int32Array; // [node + 1]
+  tokens: Int32Array; // [edge], ascending within a node
+  logCounts: Float32Array; // [edge]
+}
+
+export const root = 0;
+/** What a title counts for beside its events. */
+const unseen = 0.5;
+
+/** A title ends with an edge for the separator. Those with no tokens are left out. */
+export function buildTitleTrie(
+  titles: number[][],
+  eventCounts: Int32Array,
+  separator: number,
+): TitleTrie {
+  const tokenAt = (row: number, depth: number): number => titles[row][depth] ?? separator;
+  const [offsets, tokens, logCounts]: number[][] = [[0], [], []];
+  let level = [[...indicesBelow(titles.length).filter((row) => titles[row].length > 0)]];
+  for (let depth = 0; level.length > 0; depth++) {
+    const next: number[][] = [];
+    for (const rows of level) {
+      const groups = new Map<number, number[]>();
+      for (const row of rows) {
+        if (!groups.get(tokenAt(row, depth))?.push(row)) groups.set(tokenAt(row, depth), [row]);
+      }
+      for (const [token, own] of [...groups].sort(([a], [b]) => a - b)) {
+        tokens.push(token);
+        logCounts.push(Math.log(own.reduce((sum, row) => sum + eventCounts[row] + unseen, 0)));
+        next.push(token === separator ? [] : own);
+      }
+      offsets.push(tokens.length);
+    }
+    level = next;
+  }
+  return {
+    offsets: Int32Array.from(offsets),
+    tokens: Int32Array.from(tokens),
+    logCounts: Float32Array.from(logCounts),
+  };
+}
+
+/** The node must have an edge for the token. */
+export function childOf({ offsets, tokens }: TitleTrie, node: number, token: number): number {
+  return tokens.indexOf(token, offsets[node]) + 1;
+}
+
+export function hasChoice({ offsets }: TitleTrie, node: number): boolean {
+  return node === root || offsets[node + 1] - offsets[node] > 1;
+}
+
+/** [node, token]: what is added to the logits after each of the nodes. */
+export function priorsOf(
+  { offsets, tokens, logCounts }: TitleTrie,
+  nodes: number[],
+  tokenCount: number,
+): Matrix {
+  const priors = zeroMatrix(nodes.length, tokenCount);
+  priors.data.fill(MASKED);
+  nodes.forEach((node, at) => {
+    for (let edge = offsets[node]; edge < offsets[node + 1]; edge++) {
+      priors.data[at * tokenCount + tokens[edge]] = logCounts[edge];
+    }
+  });
+  return priors;
+}

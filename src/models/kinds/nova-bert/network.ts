@@ -1,0 +1,131 @@
+// NOVA-BERT's network: a bidirectional transformer whose side information steers the attention and
+// stays out of what is attended to.
+
+import type { Value } from "../../../tensor/graph.js";
+import { attention, linear, MASKED, norm, sigmoid, unitLength } from "../../../tensor/layers.js";
+import {
+  add,
+  cast,
+  concat,
+  div,
+  equal,
+  gather,
+  less,
+  log,
+  matmul,
+  max,
+  mul,
+  reduceSum,
+  relu,
+  reshape,
+  sub,
+  unsqueeze,
+  where,
+} from "../../../tensor/ops.js";
+import type { Weights } from "../../../tensor/weights.js";
+import type { Features } from "./features.js";
+import type { ResolvedSettings } from "./settings.js";
+import type { TokenInputs } from "./tokens.js";
+
+export interface Encoded {
+  /** Its dot product with an item's vector is that item's score. */
+  queries: Value; // [lane, position, width]
+  /** What each layer's attention mixed. */
+  values: Value[];
+}
+
+export class Network {
+  constructor(
+    private readonly weights: Weights,
+    private readonly settings: ResolvedSettings,
+    private readonly features: Features,
+    private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
+  ) {}
+
+  /** Of item vectors [lane, position, width]. */
+  encode(items: Value, tokens: TokenInputs): Encoded {
+    const { weights, settings, dropout } = this;
+    const { width, heads, layers, side, temperature } = settings;
+    const { isMasked, windows } = tokens;
+    const hidden = weights.get("mask", [width], { deviation: 1 });
+    let x = add(mul(items, mul(sub(1, isMasked), Math.sqrt(width))), mul(isMasked, hidden));
+    const positions = this.embedding("age", settings.historyLength, tokens.ages);
+    const sides = side === "none" ? [] : [positions, ...this.sideInformation(tokens)];
+    if (side === "none") x = add(x, positions);
+    if (side === "invasive") x = this.fuse("input", x, sides);
+    x = dropout(x);
+
+    const lanes = unsqueeze(windows, 1);
+    const apart = where(equal(unsqueeze(lanes, 3), unsqueeze(lanes, 2)), 0, MASKED);
+    const ages = unsqueeze(cast(tokens.ages, "float32"), 1);
+    const gaps = sub(unsqueeze(ages, 3), unsqueeze(ages, 2));
+    const distances = log(add(max(gaps, mul(gaps, -1)), 1)); // [lane, 1, position, position]
+    const values: Value[] = [];
+    for (let layer = 0; layer < layers; layer++) {
+      const dense = (name: string, input: Value, size = width): Value =>
+        linear(weights, `layer${layer}.${name}`, input, size);
+      const pure = norm(weights, `layer${layer}.attentionNorm`, x);
+      const fused = side === "non-invasive" ? this.fuse(`layer${layer}`, pure, sides) : pure;
+      // Attention starts as a mean of the nearest items, which saves most passes of the training.
+      const slopes = weights.get(`layer${layer}.slopes`, [heads], { fill: 1 });
+      const bias = sub(apart, mul(reshape(slopes, [heads, 1, 1]), distances));
+      values.push(add(pure, dense("value", pure)));
+      const mixed = attention(
+        dense("query", fused),
+        dense("key", fused),
+        values[layer],
+        bias,
+        heads,
+      );
+      x = add(x, dropout(add(mixed, dense("mix", mixed))));
+      const inner = relu(dense("up", norm(weights, `layer${layer}.feedNorm`, x), 2 * width));
+      x = add(x, dropout(dense("down", inner)));
+    }
+    return { queries: mul(unitLength(norm(weights, "stateNorm", x)), 1 / temperature), values };
+  }
+
+  /** What queries are compared with, of items [item, width] and their attributes [item, slot]. */
+  targets(learned: Value, attributes: Value[]): Value {
+    const { side, scoresAttributes, width } = this.settings;
+    const isPlain = side === "none" || !scoresAttributes;
+    const parts = isPlain ? [] : this.attributeVectors("target", attributes, 0.1 * width ** -0.5);
+    return unitLength(parts.reduce((sum, part) => add(sum, part), learned));
+  }
+
+  /** For each attribute, the mean over its slots, which are the last axis. */
+  private attributeVectors(name: string, attributes: Value[], deviation: number): Value[] {
+    return this.features.attributes.map(({ values }, at) => {
+      const isThere = unsqueeze(cast(less(0, attributes[at]), "float32"), -1);
+      const all = this.embedding(`${name}${at}`, values.length, attributes[at], deviation);
+      return div(reduceSum(mul(all, isThere), -2), max(reduceSum(isThere, -2), 1));
+    });
+  }
+
+  private sideInformation({ attributes, types, ratings }: TokenInputs): Value[] {
+    const { features } = this;
+    const sides = this.attributeVectors("attribute", attributes, 0.5);
+    if (features.types.length > 0) sides.push(this.embedding("type", features.types.length, types));
+    if (features.ratings.length > 0)
+      sides.push(this.embedding("rating", features.ratings.length, ratings));
+    return sides;
+  }
+
+  private embedding(name: string, largest: number, codes: Value, deviation = 0.5): Value {
+    return gather(
+      this.weights.get(`${name}.table`, [largest + 1, this.settings.width], { deviation }),
+      codes,
+    );
+  }
+
+  private fuse(name: string, item: Value, sides: Value[]): Value {
+    const { width, fusion } = this.settings;
+    let parts = [item, ...sides];
+    if (fusion === "concat")
+      return linear(this.weights, `${name}.fusion`, concat(parts, 2), width, 1);
+    if (fusion === "gating") {
+      const gate = this.weights.get(`${name}.gate`, [width, 1], { fill: 0 });
+      parts = parts.map((part) => mul(part, sigmoid(matmul(part, gate))));
+    }
+    return parts.reduce((sum, part) => add(sum, part));
+  }
+}

@@ -1,0 +1,118 @@
+// What every kind of model learns from, and what it leaves behind.
+
+import type { Tokenizer } from "../semantic-ids/tokenizer.js";
+import type { ContentSpace } from "./content/content.js";
+import type { Histories } from "./histories.js";
+
+/** An item's words. Numbers, booleans and dates are left out, so stock and price never move it. */
+export interface ItemContent {
+  title: string | null;
+  description: string | null;
+  /** Text attributes by name, each as a list. */
+  attributes: Record<string, string[]>;
+  /** One that the shop gave it. */
+  vector?: Float32Array;
+}
+
+export interface TrainingData {
+  contents: ItemContent[]; // [row]
+  /** With at least one event. */
+  histories: Histories;
+  /** From the file that the setting `ids` names. */
+  givenCodes?: Int32Array; // [row, level]
+  /** From the model or file that the setting `tokenizerFrom` names. */
+  storedTokenizer?: StoredTokenizer;
+  /**
+   * Empties `contents`, for a kind that has read them. Every step's buffers set off the garbage
+   * collector, which would walk all those objects each time: a third of the work at 1 million items.
+   */
+  dropContents?(): void;
+}
+
+export interface StoredTokenizer {
+  tokenizer: Tokenizer;
+  /** What it reads items by. */
+  contentSpace: ContentSpace;
+}
+
+export interface Step {
+  /** How much of an epoch it is, in any unit that `epochSize` shares. */
+  size: number;
+  /** Updates the weights, and gives the loss before. */
+  run(rate: number): Promise<number>;
+}
+
+export interface Learner {
+  /** One pass over the histories, in random order. */
+  epoch(histories: Histories): Iterable<Step>;
+  /** The sum of its steps' sizes. The default is the number of examples. */
+  epochSize?(histories: Histories): number;
+  /** For a kind that overfits within a few checks. Gives what brings the present weights back. */
+  remember?(): Promise<() => Promise<void>>;
+}
+
+export interface TrainingProgress {
+  stage: string;
+  done: number;
+  total: number;
+  loss?: number;
+}
+
+export interface TrainingMonitor {
+  report(progress: TrainingProgress): void;
+  /** Called between runs, never during one. Throws if the training has been canceled. */
+  checkCanceled(): void;
+}
+
+/** Both at 10. */
+export interface Figures {
+  recall: number;
+  ndcg: number;
+}
+
+export interface CurvePoint {
+  epoch: number;
+  loss: number;
+  /** NDCG@100, or for GPT4Rec a title's probability per token. Missing once the model learns from the validation events too. */
+  validation?: number;
+}
+
+/** As the tokenizer gave the IDs, before items that shared one were parted. */
+export interface CodeReport {
+  /** For each level, the share of its codes that some item has. */
+  use: number[];
+  /** How many items have the ID of an earlier one. */
+  collisions: number;
+}
+
+/** Stored beside the model, for people. */
+export interface TrainingReport {
+  /** Missing if there were too few events to hold any out. */
+  validation?: { events: number; model: Figures; popularity: Figures };
+  curve: CurvePoint[];
+  codes?: CodeReport;
+  /** How many numbers it learned, for the kinds whose settings are chosen by that. */
+  parameters?: number;
+  /** A language model's, per token of the held-out titles, before its first step and after the last check. */
+  titleLoss?: { before: number; after: number };
+  warnings: string[];
+}
+
+export interface TrainedModel {
+  /** With the defaults filled in. */
+  settings: object;
+  report?: TrainingReport;
+}
+
+/** Fixed, since the order of a sum, and so a model's last bits, can depend on it. */
+export const trainingThreads = 2;
+
+/** Throws to stop the work. */
+export type OnProgress = (done: number, total: number, loss?: number) => void;
+
+export function stageOf(monitor: TrainingMonitor, stage: string): OnProgress {
+  return (done, total, loss) => {
+    monitor.checkCanceled();
+    monitor.report({ stage, done, total, loss });
+  };
+}

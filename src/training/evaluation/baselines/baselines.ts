@@ -1,0 +1,94 @@
+// The simple methods that a model has to beat. They learn from the same events as it does.
+
+import { RowSums } from "../../../engine/row-sums.js";
+import { type Case, countEvents, type Histories } from "../../../models/histories.js";
+import type { ItemContent, OnProgress } from "../../../models/learning.js";
+import { addTransitions, countTransitions } from "../../../models/transitions.js";
+import { Bm25 } from "../../../search/bm25.js";
+import { indicesBelow } from "../../../tensor/matrix.js";
+import { seenBy } from "../../validation.js";
+import { type List, type Lister, listLength } from "../lists.js";
+import { fitEase, usualRidge } from "./ease.js";
+
+type Best = (
+  history: Int32Array,
+  isAllowed: (row: number) => boolean,
+) => Promise<number[]> | number[];
+
+export interface BaselineData {
+  contents: ItemContent[];
+  /** All events, which the cases point into. */
+  histories: Histories;
+  training: Histories;
+}
+
+/** Each by its name, made only when its turn comes. A list that a method cannot fill stays short. */
+export async function* baselinesOf(
+  { contents, histories, training }: BaselineData,
+  ridges = [usualRidge],
+  onProgress?: OnProgress,
+): AsyncGenerator<[string, Lister]> {
+  const counts = countEvents(training, contents.length);
+  const order = indicesBelow(contents.length).sort((a, b) => counts[b] - counts[a] || a - b);
+
+  yield [
+    "popularity",
+    listerOf(histories, (_, isAllowed) => {
+      const rows: number[] = [];
+      for (let at = 0; at < order.length && rows.length < listLength; at++)
+        if (isAllowed(order[at])) rows.push(order[at]);
+      return rows;
+    }),
+  ];
+
+  const index = new Bm25();
+  for (const [row, { title }] of contents.entries()) index.put(row, title);
+  yield [
+    "BM25 on the last title",
+    listerOf(histories, (history, isAllowed) =>
+      index.search(index.titleOf(history[history.length - 1]) ?? "").best(listLength, isAllowed),
+    ),
+  ];
+
+  for (const ridge of ridges) {
+    const ease = await fitEase(
+      training,
+      order.filter((row) => counts[row] > 0),
+      ridge,
+      onProgress,
+    );
+    try {
+      yield [
+        ridge === usualRidge && ridges.length === 1 ? "EASE" : `EASE, ridge ${ridge}`,
+        listerOf(histories, (history, isAllowed) => ease.best(history, listLength, isAllowed)),
+      ];
+    } finally {
+      await ease.release();
+    }
+  }
+
+  const [transitions, sums] = [
+    countTransitions(training, contents.length),
+    new RowSums(contents.length),
+  ];
+  yield [
+    "transitions",
+    listerOf(histories, (history, isAllowed) => {
+      sums.clear();
+      addTransitions(sums, transitions, history);
+      return sums.best(listLength, isAllowed);
+    }),
+  ];
+}
+
+function listerOf(histories: Histories, best: Best): Lister {
+  return async (cases: Case[], { isEligible }): Promise<List[]> => {
+    const lists: List[] = [];
+    for (const one of cases) {
+      const seen = seenBy(histories, one);
+      const history = histories.items.subarray(one.start, one.event);
+      lists.push({ rows: await best(history, (row) => isEligible[row] === 1 && !seen.has(row)) });
+    }
+    return lists;
+  };
+}

@@ -1,0 +1,188 @@
+// Compares models, their decodings and the baselines on one split of the stored events.
+
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../../errors.js";
+import { modelKind } from "../../models/kinds.js";
+import type { TrainingReport } from "../../models/learning.js";
+import { LiveCatalog } from "../../recommend/live-catalog.js";
+import type { Database } from "../../store/database/database.js";
+import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
+import { Random } from "../../tensor/random.js";
+import type { TrainingOptions } from "../thread.js";
+import type { ModelTask } from "../train-model.js";
+import { targetsOf } from "../validation.js";
+import { baselinesOf } from "./baselines/baselines.js";
+import { labelsOf } from "./labels.js";
+import type { List, Lister, Scope } from "./lists.js";
+import { type Metrics, Tally } from "./metrics.js";
+import { type Decoding, serveOnSplit } from "./served-model.js";
+import {
+  type Protocol,
+  type Split,
+  type SplitName,
+  splitEvents,
+  withRatingsFrom,
+} from "./split.js";
+
+export interface EvaluationTask {
+  models: (ModelTask & { name: string })[];
+  /** Each model is trained once with each. Without them, once with its own. */
+  seeds?: number[];
+  /** By name, for the kinds that search. */
+  decodings?: Record<string, Decoding>;
+  protocol: Protocol;
+  split: SplitName;
+  /** Constraint sets, each measured beside the whole catalog. */
+  within?: string[];
+  /** The most cases to ask about in each. */
+  sample?: number;
+  diversityBy?: string;
+  /** Events with a lower rating are left out altogether. */
+  minRating?: number;
+  /** EASE is measured once with each. */
+  easeRidge?: number[];
+}
+
+export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
+  diversityBy: string;
+  /** One for each model and seed. */
+  trainings: {
+    name: string;
+    kind: string;
+    settings: object;
+    seconds: number;
+    report?: TrainingReport;
+  }[];
+  scopes: {
+    within?: string;
+    items: number;
+    cases: number;
+    results: ({ name: string } & Metrics)[];
+  }[];
+}
+
+const usualDecodings: Record<string, Decoding> = {
+  beam: { strategy: "BEAM" },
+  "beam, no rescoring": { strategy: "BEAM", rescore: false },
+  exhaustive: { strategy: "EXHAUSTIVE" },
+  unconstrained: "unconstrained",
+};
+const casesAtOnce = 256;
+
+export async function evaluate(
+  db: Database,
+  task: EvaluationTask,
+  monitor: TrainingOptions = {},
+): Promise<Report> {
+  const data = await readTrainingData(db);
+  if (task.minRating !== undefined)
+    data.histories = withRatingsFrom(data.histories, task.minRating);
+  const split = splitEvents(data.histories, task.protocol, task.split);
+  const scopes = await scopesOf(db, data, split, task);
+  const { name: diversityBy, labels } = labelsOf(data.contents, task.diversityBy);
+  const tallies = scopes.map(() => new Map<string, Tally>());
+  const measure = async (name: string, lister: Lister): Promise<void> => {
+    for (const [at, scope] of scopes.entries()) {
+      const tally = tallies[at].get(name) ?? new Tally(data.histories, scope, labels);
+      tallies[at].set(name, tally);
+      tally.add(await listAll(name, lister, scope, monitor));
+    }
+  };
+
+  const trainings: Report["trainings"] = [];
+  for (const { name, kind, settings } of task.models) {
+    const decodings = decodingsFor(kind, task.decodings);
+    for (const seeded of task.seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
+      const model = await serveOnSplit(db, { kind, settings: seeded }, data, split, monitor);
+      trainings.push({ name, ...model.trained, seconds: model.trainingSeconds });
+      try {
+        for (const [how, decoding] of Object.entries(decodings))
+          await measure(how ? `${name}: ${how}` : name, model.listerFor(decoding));
+      } finally {
+        await model.close();
+      }
+    }
+  }
+  const fitting = (done: number, total: number): void => {
+    monitor.signal?.throwIfAborted();
+    monitor.report?.({ stage: "Fitting EASE", done, total });
+  };
+  for await (const baseline of baselinesOf(
+    { ...data, training: split.training },
+    task.easeRidge,
+    fitting,
+  ))
+    await measure(...baseline);
+
+  return {
+    protocol: task.protocol,
+    split: task.split,
+    diversityBy,
+    trainings,
+    scopes: scopes.map(({ within, isEligible, cases }, at) => ({
+      within,
+      items: isEligible.reduce((sum, one) => sum + one, 0),
+      cases: cases.length,
+      results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
+    })),
+  };
+}
+
+function decodingsFor(kind: string, given?: Record<string, Decoding>): Record<string, Decoding> {
+  const { generates } = modelKind(kind);
+  if (generates === "codes") return given ?? usualDecodings;
+  const own = Object.entries(given ?? {}).filter(([, decoding]) => decoding !== "unconstrained");
+  return generates && own.length > 0 ? Object.fromEntries(own) : { "": {} };
+}
+
+/** Inside a set, only the cases whose item is in it are asked about. */
+async function scopesOf(
+  db: Database,
+  { itemNumbers, ids, histories }: CatalogTrainingData,
+  { cases, newItems }: Split,
+  { within = [], sample = Infinity }: EvaluationTask,
+): Promise<Scope[]> {
+  const live = within.length > 0 ? await LiveCatalog.load(db) : undefined;
+  const asked = newItems && new Set(newItems.asked);
+  return [undefined, ...within].map((set) => {
+    const members =
+      set === undefined
+        ? undefined
+        : live?.constraints.eligible(
+            live.constraints.bind({ constraintSets: [set], isEnforced: false }),
+          );
+    const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
+      Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
+    );
+    const own = cases.filter((one) => targetsOf(histories, one).some((row) => isEligible[row]));
+    if (own.length === 0) {
+      throw new InputError(
+        `No held-out event is on an item of the set "${set}". Name a larger set, or import more events.`,
+      );
+    }
+    return {
+      within: set,
+      isEligible,
+      onlyIds: asked && Array.from(asked, (row) => ids[row]),
+      cases: Array.from(new Random(1).sample(own.length, sample).sort(), (at) => own[at]),
+    };
+  });
+}
+
+async function listAll(
+  stage: string,
+  lister: Lister,
+  scope: Scope,
+  { report, signal }: TrainingOptions,
+): Promise<List[]> {
+  const { cases } = scope;
+  const lists: List[] = [];
+  while (lists.length < cases.length) {
+    signal?.throwIfAborted();
+    lists.push(...(await lister(cases.slice(lists.length, lists.length + casesAtOnce), scope)));
+    report?.({ stage, done: lists.length, total: cases.length });
+    // A baseline never waits for anything, so an interrupt could not get in.
+    await setImmediate();
+  }
+  return lists;
+}

@@ -1,0 +1,127 @@
+// The lists that the second stage learns from, made of events that no other part has seen.
+
+import { countEvents } from "../../models/histories.js";
+import { ItemTable } from "../../models/kinds/generative/item-table.js";
+import type { FirstStage } from "../../models/kinds/generative/model.js";
+import { Signals, signalNames, suggestedCount } from "../../models/kinds/generative/signals.js";
+import { countTransitions } from "../../models/transitions.js";
+import { Graph } from "../../tensor/graph.js";
+import { MASKED } from "../../tensor/layers.js";
+import { indicesBelow, type Matrix, takeRows, zeroMatrix } from "../../tensor/matrix.js";
+import { matmul, mul, reshape, unsqueeze } from "../../tensor/ops.js";
+import {
+  type QuantizedRows,
+  quantizedFeeds,
+  quantizedInput,
+  takeQuantized,
+} from "../../tensor/quantized.js";
+import type { Random } from "../../tensor/random.js";
+import { floatsOf, withSession } from "../../tensor/session.js";
+import { type HeldOut, seenBy } from "../validation.js";
+import { type CandidateLists, listLength } from "./fit-ranker.js";
+import type { Shortlists } from "./shortlists.js";
+
+export const shortlistLength = listLength - suggestedCount;
+/** One case in this many also gives a narrow list, and one a list of new items. */
+const casesPerExtraList = 6;
+const listsPerRun = 64;
+
+/**
+ * A top list holds a request's candidates in the whole catalog. A narrow one is drawn at random, as
+ * a small constraint set might be. So is a list of new items, which are stripped of their events.
+ */
+export interface Draft {
+  kind: "top" | "narrow" | "new";
+  /** Its place among the held-out cases. */
+  caseAt: number;
+  rows: Int32Array;
+}
+
+/** A case whose item is not among its candidates has no top list. */
+export async function candidateLists(
+  model: FirstStage,
+  asNew: QuantizedRows,
+  { histories, training, cases }: HeldOut,
+  { queries, lists: shortlists }: Shortlists,
+  random: Random,
+): Promise<CandidateLists & { drafts: Draft[] }> {
+  const rowCount = model.eventCounts.length;
+  const sources = {
+    contentSpace: model.contentSpace,
+    eventCounts: countEvents(training, rowCount),
+    transitions: countTransitions(training, rowCount),
+  };
+  const signals = new Signals(
+    sources,
+    new ItemTable({ model, itemNumbers: indicesBelow(rowCount) }),
+  );
+  const drafts: Draft[] = [];
+  const signalRows: Float32Array[] = [];
+  cases.forEach((one, caseAt) => {
+    const [target, seen] = [histories.items[one.event], seenBy(histories, one)];
+    const draft = (kind: Draft["kind"], others: Iterable<number>): void => {
+      const rows = Int32Array.from(new Set([target, ...others])).slice(0, listLength);
+      drafts.push({ kind, caseAt, rows });
+      signalRows.push(signals.of(rows, kind === "new"));
+    };
+    signals.turnTo(histories.items.subarray(one.start, one.event));
+    const found = new Set(shortlists[caseAt]);
+    const more = signals.suggest((row) => !seen.has(row) && !found.has(row));
+    if (found.has(target) || more.includes(target)) draft("top", [...found, ...more]);
+    const extra = (["narrow", "new"] as const)[caseAt % casesPerExtraList];
+    if (extra)
+      draft(
+        extra,
+        random.sample(rowCount, listLength).filter((row) => !seen.has(row)),
+      );
+  });
+
+  const all = zeroMatrix(drafts.length, listLength * signalNames.length);
+  for (const [at, row] of signalRows.entries()) all.data.set(row, at * all.shape[1]);
+  const similarities = await similaritiesOf(drafts, queries, (kind) =>
+    kind === "new" ? asNew : model.vectors,
+  );
+  return { similarities, signals: all, drafts };
+}
+
+function similaritiesOf(
+  drafts: Draft[],
+  queries: Matrix,
+  vectorsOf: (kind: Draft["kind"]) => QuantizedRows,
+): Promise<Matrix> {
+  const width = queries.shape[1];
+  const graph = new Graph();
+  const { values, scales } = quantizedInput(graph, "items", ["list", listLength, width]);
+  const query = unsqueeze(graph.input("queries", "float32", ["list", width]), 2);
+  const products = mul(reshape(matmul(values, query), scales.shape), scales);
+  return withSession({ products }, { device: "cpu" }, async (session) => {
+    const similarities = zeroMatrix(drafts.length, listLength);
+    similarities.data.fill(MASKED);
+    for (const kind of ["top", "narrow", "new"] as const) {
+      for (
+        const left = [...drafts.keys()].filter((at) => drafts[at].kind === kind);
+        left.length > 0;
+      ) {
+        const batch = left.splice(-listsPerRun);
+        const rows = new Int32Array(batch.length * listLength).fill(-1);
+        for (const [place, at] of batch.entries()) rows.set(drafts[at].rows, place * listLength);
+        const outputs = await session.run({
+          ...quantizedFeeds("items", takeQuantized(vectorsOf(kind), rows), [
+            batch.length,
+            listLength,
+          ]),
+          queries: takeRows(
+            queries,
+            Int32Array.from(batch, (at) => drafts[at].caseAt),
+          ),
+        });
+        for (const [place, at] of batch.entries()) {
+          const start = place * listLength;
+          const own = floatsOf(outputs.products).subarray(start, start + drafts[at].rows.length);
+          similarities.data.set(own, at * listLength);
+        }
+      }
+    }
+    return similarities;
+  });
+}

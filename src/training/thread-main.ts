@@ -1,0 +1,38 @@
+// The thread that trains one model.
+
+import { InputError } from "../errors.js";
+import { prepareAlone } from "../models/kinds/generative/prepare-items.js";
+import type { TrainingMonitor } from "../models/learning.js";
+import { writeModelFile } from "../models/model-file.js";
+import { connectToMainThread } from "../models/threads/thread.js";
+import { writeTokenizer } from "../models/tokenizer-file.js";
+import { trainKind } from "./kinds.js";
+import type { FittedTokenizer, TrainedFile, TrainingListener, TrainingTask } from "./thread.js";
+
+/** `canceled` is shared memory, since this thread reads no message while it computes. */
+export interface TrainingWorker {
+  train(task: TrainingTask, canceled: Int32Array): Promise<TrainedFile>;
+  tokenize(task: Omit<TrainingTask, "kind">, canceled: Int32Array): Promise<FittedTokenizer>;
+}
+
+function monitorOf(canceled: Int32Array): TrainingMonitor {
+  return {
+    report: (progress) => void listener.report.asEvent(progress),
+    checkCanceled(): void {
+      if (Atomics.load(canceled, 0)) throw new InputError("The training was canceled.");
+    },
+  };
+}
+
+const listener = connectToMainThread<TrainingListener>({
+  async train({ kind, settings, data }, canceled): Promise<TrainedFile> {
+    const dropContents = (): void => void data.contents.splice(0);
+    const model = await trainKind(kind, { ...data, dropContents }, settings, monitorOf(canceled));
+    const bytes = writeModelFile({ kind, itemNumbers: data.itemNumbers, model });
+    return { kind, settings: model.settings, report: model.report, bytes };
+  },
+  async tokenize({ settings, data }, canceled): Promise<FittedTokenizer> {
+    const items = await prepareAlone(data, settings, monitorOf(canceled));
+    return { bytes: writeTokenizer(items), codes: items.codeReport };
+  },
+} satisfies TrainingWorker);

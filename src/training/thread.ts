@@ -1,0 +1,64 @@
+// Trains a model in a thread of its own, which can be stopped between two steps.
+
+import type {
+  CodeReport,
+  TrainedModel,
+  TrainingData,
+  TrainingProgress,
+} from "../models/learning.js";
+import { startThread, type Thread } from "../models/threads/thread.js";
+import type { TrainingWorker } from "./thread-main.js";
+
+export interface TrainingTask {
+  kind: string;
+  settings: Record<string, unknown>;
+  data: TrainingData & { itemNumbers: Int32Array };
+}
+
+export interface TrainedFile extends TrainedModel {
+  kind: string;
+  bytes: Uint8Array;
+}
+
+export interface TrainingListener {
+  report(progress: TrainingProgress): void;
+}
+
+export type TrainingOptions = Partial<TrainingListener> & { signal?: AbortSignal };
+
+export interface FittedTokenizer {
+  bytes: Uint8Array;
+  codes: CodeReport;
+}
+
+export function trainInThread(task: TrainingTask, options: TrainingOptions): Promise<TrainedFile> {
+  return inThread((worker, canceled) => worker.train(task, canceled), options);
+}
+
+export function tokenizeInThread(
+  task: Omit<TrainingTask, "kind">,
+  options: TrainingOptions,
+): Promise<FittedTokenizer> {
+  return inThread((worker, canceled) => worker.tokenize(task, canceled), options);
+}
+
+async function inThread<Result>(
+  work: (worker: Thread<TrainingWorker>["call"], canceled: Int32Array) => Promise<Result>,
+  { report, signal }: TrainingOptions,
+): Promise<Result> {
+  signal?.throwIfAborted();
+  const thread = startThread<TrainingWorker>("training/thread-main.js", {
+    report: report ?? (() => {}),
+  });
+  const canceled = new Int32Array(new SharedArrayBuffer(4));
+  const cancel = (): void => void Atomics.store(canceled, 0, 1);
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await work(thread.call, canceled);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+    await thread.stop();
+    // The signal's own reason says more than the thread's error.
+    signal?.throwIfAborted();
+  }
+}

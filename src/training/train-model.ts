@@ -1,0 +1,56 @@
+// Trains a model on what is in the database, and stores it.
+
+import { noHistories } from "../models/histories.js";
+import type { Database } from "../store/database/database.js";
+import { type Model, saveModel } from "../store/models/models.js";
+import { rollOut } from "../store/models/processes.js";
+import {
+  type CatalogTrainingData,
+  readItemData,
+  readTrainingData,
+} from "../store/models/training-data.js";
+import { withNamedInputs } from "./named-inputs.js";
+import {
+  type FittedTokenizer,
+  type TrainedFile,
+  type TrainingOptions,
+  tokenizeInThread,
+  trainInThread,
+} from "./thread.js";
+
+export interface ModelTask {
+  kind: string;
+  settings: Record<string, unknown>;
+}
+
+export async function trainModel(
+  db: Database,
+  { activate, ...task }: ModelTask & { activate: boolean },
+  options: TrainingOptions = {},
+): Promise<Model> {
+  const data = await readTrainingData(db);
+  const trained = await trainOn(db, task, data, options);
+  const model = await saveModel(db, { ...trained, catalogVersion: data.catalogVersion });
+  options.signal?.throwIfAborted();
+  if (activate) await rollOut(db, model, options.signal);
+  return model;
+}
+
+export async function trainOn(
+  db: Database,
+  task: ModelTask,
+  data: CatalogTrainingData,
+  options: TrainingOptions,
+): Promise<TrainedFile> {
+  return trainInThread({ ...task, data: await withNamedInputs(db, data, task.settings) }, options);
+}
+
+/** From the items alone, so that it knows nothing of any event that a model is later tested on. */
+export async function fitTokenizer(
+  db: Database,
+  settings: ModelTask["settings"],
+  options: TrainingOptions,
+): Promise<FittedTokenizer> {
+  const items = { ...(await readItemData(db)), histories: noHistories };
+  return tokenizeInThread({ settings, data: await withNamedInputs(db, items, settings) }, options);
+}

@@ -1,0 +1,191 @@
+import { afterAll, expect, test, vi } from "vitest";
+import { generateShop } from "../../../../src/demo/shop.js";
+import { Bitmap } from "../../../../src/engine/bitmap.js";
+import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
+import { ServingGraphs } from "../../../../src/models/kinds/generative/serving-graphs.js";
+import { modelKind } from "../../../../src/models/kinds.js";
+import { contentOf } from "../../../../src/store/catalog/attributes.js";
+import { Graph } from "../../../../src/tensor/graph.js";
+import { compile } from "../../../../src/tensor/session.js";
+import { referenceDecode } from "../../../engine/reference-decoder.js";
+import { historiesOf } from "../../../support/histories.js";
+import { floatsIn } from "../../../support/vectors.js";
+
+const shop = generateShop({ items: 300, users: 60 });
+const rows = new Map(shop.items.map(({ id }, row) => [id, row]));
+const histories = shop.users.map(({ id }) =>
+  shop.events.filter(({ userId }) => userId === id).map(({ itemId }) => rows.get(itemId)),
+);
+const data = {
+  contents: shop.items.map(contentOf),
+  histories: historiesOf(histories),
+};
+const kind = modelKind("generative");
+const model = await kind.train(data, { epochs: 2 }, { report() {}, checkCanceled() {} });
+const all = [...rows.values()];
+const ranker = await kind.load(
+  { model, itemNumbers: Int32Array.from(all) },
+  { trieCacheBytes: 1e7 },
+);
+afterAll(() => ranker.release());
+
+const listsOf = async (...args) => (await ranker.rank(...args)).map(({ entries }) => entries);
+const eligibleOf = (key, items) => ({ key, items: new Bitmap(items), catalogVersion: 1 });
+const closely = (list) =>
+  list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
+
+/** The network alone, one prefix at a time. */
+async function logProbsAfter(history) {
+  const { historyLength, width, levels } = model.settings;
+  const graph = new Graph();
+  const network = servingNetwork(graph, model);
+  const items = graph.input("items", "float32", ["batch", historyLength, width]);
+  const state = network.encode(items, graph.input("lengths", "int32", ["batch"]));
+  const codes = [0, 1].map((level) => graph.input(`code${level}`, "int32", ["batch", "beam"]));
+  const outputs = Array.from({ length: levels }, (_, level) =>
+    network.codeLogProbs(state, codes.slice(0, level)),
+  );
+  const session = await compile({ ...outputs });
+  const vectors = new Float32Array(historyLength * width);
+  for (const [at, row] of history.entries()) {
+    vectors.set(floatsIn(model.vectors).subarray(row * width, (row + 1) * width), at * width);
+  }
+  return async (prefix) => {
+    const results = await session.run({
+      items: { data: vectors, shape: [1, historyLength, width] },
+      lengths: { data: Int32Array.of(history.length), shape: [1] },
+      code0: { data: Int32Array.of(prefix[0] ?? 0), shape: [1, 1] },
+      code1: { data: Int32Array.of(prefix[1] ?? 0), shape: [1, 1] },
+    });
+    return results[prefix.length].data;
+  };
+}
+
+test.each([0, 1, 4, 100, 300])(
+  "a trained model decodes %i items as the reference does",
+  async (size) => {
+    const [history, levelWeights] = [histories[size % 7].slice(0, 5), [1, 0.5, 0.25]];
+    const allowed = all.slice(0, size);
+    const masked = allowed.filter((item) => item % 5 === 2);
+    const expected = await referenceDecode({
+      items: allowed
+        .filter((item) => !masked.includes(item))
+        .map((item) => [item, model.codes.subarray(3 * item, 3 * item + 3)]),
+      logProbs: await logProbsAfter(history),
+      beamWidth: 8,
+      levelWeights,
+    });
+    const options = { count: 8, beamWidth: 8, strategy: "BEAM", rescore: false, levelWeights };
+    const [found] = await listsOf(eligibleOf(`first ${size}`, allowed), options, [
+      { history, masked },
+    ]);
+    expect(found).toEqual(closely(expected.slice(0, 8)));
+  },
+);
+
+test.each([true, false])("a beam as wide as the set is exact, with rescore %s", async (rescore) => {
+  const queries = histories.slice(0, 20).map((history) => ({ history, masked: history }));
+  const rank = (strategy) =>
+    listsOf(eligibleOf("all", all), { count: 10, beamWidth: 300, strategy, rescore }, queries);
+  expect(await rank("BEAM")).toEqual((await rank("EXHAUSTIVE")).map(closely));
+});
+
+test("a request gets the same list in a batch as alone", async () => {
+  const queries = histories.slice(0, 10).map((history) => ({ history, masked: history }));
+  const options = { count: 10, beamWidth: 12, strategy: "BEAM", rescore: true };
+  const together = await listsOf(eligibleOf("all", all), options, queries);
+  for (const [at, query] of queries.entries()) {
+    expect(await listsOf(eligibleOf("all", all), options, [query])).toEqual([
+      closely(together[at]),
+    ]);
+  }
+});
+
+test.each([true, false])(
+  "an item scores the same beside the trie as in it, with rescore %s",
+  async (rescore) => {
+    const options = { count: 40, strategy: "BEAM", rescore };
+    const queries = [{ history: histories[0], masked: [12, 45] }];
+    await listsOf(eligibleOf(`moved ${rescore}`, all.slice(0, 40)), options, queries);
+    const [moved] = await listsOf(
+      eligibleOf(`moved ${rescore}`, all.slice(10, 50)),
+      options,
+      queries,
+    );
+    const [fresh] = await listsOf(eligibleOf("fresh", all.slice(10, 50)), options, queries);
+    expect(fresh).toHaveLength(38);
+    expect(moved).toEqual(closely(fresh));
+  },
+);
+
+/** A list as long as the set leaves nothing to prune. */
+async function startOfFullLists(options, queries) {
+  const full = { ...options, count: all.length, strategy: "EXHAUSTIVE" };
+  const lists = await listsOf(eligibleOf("all", all), full, queries);
+  return lists.map((list) => list.slice(0, options.count));
+}
+
+test.each([[[1, 1, 1]], [[1, 0.5, 0]], [[1, 0, 0]], [[0, 0, 0]]])(
+  "pruning leaves the exhaustive list as it is, with weights %j",
+  async (levelWeights) => {
+    const queries = histories.map((history) => ({ history, masked: history }));
+    const options = {
+      count: 2,
+      beamWidth: 2,
+      rescore: false,
+      levelWeights,
+      strategy: "EXHAUSTIVE",
+    };
+    const expected = await startOfFullLists(options, queries);
+    expect(await ranker.rank(eligibleOf("all", all), options, queries)).toEqual(
+      expected.map((list) => ({ entries: closely(list), isExact: true })),
+    );
+  },
+);
+
+test("pruning spares most requests the scoring of every item", async () => {
+  const queries = histories.map((history) => ({ history, masked: history }));
+  const scoring = vi.spyOn(ServingGraphs.prototype, "scoreByCodes");
+  const options = { count: 2, beamWidth: 2, rescore: false, strategy: "EXHAUSTIVE" };
+  await ranker.rank(eligibleOf("all", all), options, queries);
+  const unpruned = scoring.mock.calls.filter(([, items]) => items.length > 0);
+  scoring.mockRestore();
+  expect(unpruned.length).toBeLessThan(queries.length / 2);
+});
+
+test("a list that is called exact is the exhaustive one", async () => {
+  const queries = histories.map((history) => ({ history, masked: history }));
+  const options = { count: 2, rescore: false };
+  const exact = await startOfFullLists(options, queries);
+  const verdicts = new Set();
+  for (const beamWidth of [2, 8, 40]) {
+    const rankings = await ranker.rank(
+      eligibleOf("all", all),
+      { ...options, strategy: "BEAM", beamWidth },
+      queries,
+    );
+    for (const [at, { entries, isExact }] of rankings.entries()) {
+      verdicts.add(isExact);
+      if (isExact) expect(entries).toEqual(closely(exact[at]));
+    }
+  }
+  expect(verdicts.size).toBe(2);
+});
+
+test("a new item that shares rare words with the history is a candidate, however narrow the beam", async () => {
+  const own = await kind.load(
+    { model, itemNumbers: Int32Array.from(all) },
+    { trieCacheBytes: 1e7 },
+  );
+  await own.updateItems([{ item: 300, content: data.contents[7] }]);
+  const scoring = vi.spyOn(ServingGraphs.prototype, "rescore");
+  const options = { count: 1, beamWidth: 1, strategy: "BEAM", rescore: true };
+  await own.rank(eligibleOf("with a twin", [...all, 300]), options, [
+    { history: [7], masked: [7] },
+  ]);
+  const candidates = [...scoring.mock.calls[0][2]];
+  scoring.mockRestore();
+  await own.release();
+  expect(candidates).toContain(300);
+  expect(candidates.length).toBeLessThan(100);
+});

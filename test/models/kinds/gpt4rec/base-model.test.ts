@@ -1,0 +1,120 @@
+import { cpSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { readBaseModel } from "../../../../src/models/kinds/gpt4rec/base-model.js";
+import { Network } from "../../../../src/models/kinds/gpt4rec/network.js";
+import { parseSettings, resolveSettings } from "../../../../src/models/kinds/gpt4rec/settings.js";
+import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
+import { modelKind } from "../../../../src/models/kinds.js";
+import { Graph } from "../../../../src/tensor/graph.js";
+import { MASKED } from "../../../../src/tensor/layers.js";
+import { indicesBelow } from "../../../../src/tensor/matrix.js";
+import { withSession } from "../../../../src/tensor/session.js";
+import { fixedWeights } from "../../../../src/tensor/weights.js";
+import { temporaryFolder } from "../../../support/database.js";
+import { historiesOf } from "../../../support/histories.js";
+
+const fixtures = fileURLToPath(new URL("fixtures", import.meta.url));
+const tiny = join(fixtures, "gpt2");
+const short = { historyLength: 2, titleLength: 16 };
+const read = (base, more) =>
+  readBaseModel(resolveSettings(parseSettings({ base, ...short, ...more }), 1));
+
+async function expectReferenceLogits({ settings, weights, vocabulary }, file, digits) {
+  const { titles, tokens, sampled, logits } = JSON.parse(readFileSync(join(fixtures, file)));
+  const { encode, separator } = titleCoder(vocabulary, settings.titleLength);
+  expect(titles.flatMap((title) => [separator, ...encode(title)])).toEqual(tokens);
+
+  const [graph, { length }] = [new Graph(), tokens];
+  const network = new Network(fixedWeights(graph, weights), settings);
+  const mask = new Float32Array(length ** 2).map((_, at) =>
+    at % length > at / length ? MASKED : 0,
+  );
+  const { states } = network.read({
+    tokens: graph.constant(Int32Array.from(tokens), [1, length]),
+    positions: graph.constant(indicesBelow(length), [1, length]),
+    mask: graph.constant(mask, [1, 1, length, length]),
+  });
+  const outputs = {
+    logits: network.logits(states, graph.constant(indicesBelow(length), [length])),
+  };
+  const { data } = (await withSession(outputs, {}, (session) => session.run({}))).logits;
+  expect(
+    tokens.map((_, at) => sampled.map((token) => data[at * settings.vocabularySize + token])),
+  ).toEqual(logits.map((row) => row.map((logit) => expect.closeTo(logit, digits))));
+}
+
+test("a GPT-2 from a folder gives the reference implementation's tokens and logits", async () => {
+  await expectReferenceLogits(await read(tiny), "gpt2.json", 4);
+});
+
+test("so does distilgpt2, by its hub name", async (context) => {
+  const model = await read("distilbert/distilgpt2").catch((error) =>
+    process.env.CI || !error.message.startsWith("Cannot download")
+      ? Promise.reject(error)
+      : context.skip(error.message),
+  );
+  await expectReferenceLogits(model, "distilgpt2.json", 2);
+}, 300_000);
+
+test("fine-tuning lowers the loss on held-out titles, and the model then writes the next one", async () => {
+  const contents = ["ab", "cd", "ef"].map((title) => ({
+    title,
+    description: null,
+    attributes: {},
+  }));
+  const histories = historiesOf(
+    Array.from({ length: 600 }, (_, user) => [0, 1, 2].map((at) => (user + at) % 3)),
+  );
+  const kind = modelKind("gpt4rec");
+  const settings = {
+    base: tiny,
+    historyLength: 2,
+    titleLength: 2,
+    learningRate: 0.05,
+    weightDecay: 0,
+    dropout: 0,
+    epochs: 32,
+    patience: 32,
+  };
+  const model = await kind.train({ contents, histories }, settings, {
+    report() {},
+    checkCanceled() {},
+  });
+  expect(model.report.titleLoss.after).toBeLessThan(model.report.titleLoss.before / 2);
+  const ranker = await kind.load({ model, itemNumbers: indicesBelow(3) });
+  const [{ entries }] = await ranker.rank({ items: new Set([0, 1, 2]) }, { count: 1 }, [
+    { history: [0, 1], masked: [] },
+  ]);
+  await ranker.release();
+  expect(entries).toEqual([{ item: 2, query: "ef", score: 1 }]);
+});
+
+const withConfig = (change) => (folder) => {
+  const path = join(folder, "config.json");
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path)), ...change }));
+};
+
+test.each([
+  [
+    withConfig({ model_type: "llama" }),
+    /has the architecture "llama", and GPT4Rec fine-tunes only "gpt2"\. Use distilbert/,
+  ],
+  [withConfig({ activation_function: "relu" }), /at "activation_function"/],
+  [
+    withConfig({ n_positions: 50 }),
+    /^A prompt can have 51 tokens, and .* reads 50\. Lower "historyLength"/,
+  ],
+  [
+    withConfig({ n_layer: 3 }),
+    /has no h\.2\.ln_1\.weight, and its config\.json calls for F32 \[8\]/,
+  ],
+  [withConfig({ n_embd: 1600, n_layer: 48 }), /would have 5\.5 GB of weights.* Use a smaller base/],
+  [(folder) => truncateSync(join(folder, "model.safetensors"), 5000), /is cut short/],
+])("a base model that does not fit is refused by name: %#", async (spoil, message) => {
+  const folder = temporaryFolder();
+  cpSync(tiny, folder, { recursive: true });
+  spoil(folder);
+  await expect(read(folder)).rejects.toThrow(message);
+});
