@@ -27,7 +27,7 @@ generates:
         PlacementRevision: ../../store/config/placements.js#PlacementRevision
         ConstraintSetChange: ../subscriptions.js#SetChangeNews
         Model: ../../store/models/models.js#Model
-        Reason: ../../recommend/explain.js#Reason
+        Reason: ../../lists/explain.js#Reason
         User: ../../store/users/users.js#User
         PageInfo: ../connection.js#PageInfo
         RecommendationConnection: ../recommendations.js#ListSource

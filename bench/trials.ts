@@ -1,4 +1,4 @@
-// The long forms of the trials that test/operations runs briefly. Each writes to its database, so give
+// The long forms of the trials that the tests run briefly. Each writes to its database, so give
 // it an empty one. Usage: npm run bench:trials -- NAME [SIZE], with DATABASE_URL or ESPALIER_DATA.
 
 import { exec } from "node:child_process";

@@ -6,10 +6,10 @@ import { InputError } from "../errors.js";
 import { openInput } from "../import/formats/input-file.js";
 import { asText } from "../import/formats/text.js";
 import { readLimits } from "../limits.js";
-import { type Applied, type ApplyOptions, applyConfig } from "../placements/config-apply.js";
-import { exportConfig } from "../placements/config-export.js";
-import { parseConfig } from "../placements/config-text.js";
-import { LiveCatalog } from "../recommend/live-catalog.js";
+import { type Applied, type ApplyOptions, applyConfig } from "../lists/placements/config-apply.js";
+import { exportConfig } from "../lists/placements/config-export.js";
+import { parseConfig } from "../lists/placements/config-text.js";
+import { LiveCatalog } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {

@@ -2,8 +2,8 @@
 
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
+import { rankOptionsOf } from "../lists/request.js";
 import { choice, flag, integer, readSettings, text } from "../models/settings.js";
-import { rankOptionsOf } from "../recommend/request.js";
 import type { Decoding } from "../training/evaluation/served-model.js";
 import { pairsIn } from "./model-options.js";
 

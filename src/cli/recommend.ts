@@ -7,7 +7,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "../errors.js";
 import { readUserIds } from "../import/user-ids.js";
-import type { Storefront } from "../placements/storefront.js";
+import type { Storefront } from "../lists/serve.js";
 import type { Database } from "../store/database/database.js";
 import { erasedAmong } from "../store/users/erasures.js";
 import { countUsers, listUsers } from "../store/users/users.js";
@@ -110,8 +110,8 @@ async function run(file: string, options: Options): Promise<void> {
         });
   await chooseDevice(options);
   const signal = interruption("Interrupted. No file was written.");
-  const { Recommender } = await import("../recommend/recommender.js");
-  const { Storefront } = await import("../placements/storefront.js");
+  const { Recommender } = await import("../lists/make-list.js");
+  const { Storefront } = await import("../lists/serve.js");
   const [bar, draft] = [new ProgressBar(), `${file}.${process.pid}.part`];
   let [done, leftOut] = [0, 0];
   await withDatabase(options, async (db) => {

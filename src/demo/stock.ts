@@ -1,8 +1,8 @@
 // Puts the generated shop into a database, with new arrivals, constraint sets and placements.
 
 import { InputError } from "../errors.js";
-import { applyConfig } from "../placements/config-apply.js";
-import { LiveCatalog } from "../recommend/live-catalog.js";
+import { applyConfig } from "../lists/placements/config-apply.js";
+import { LiveCatalog } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
 import { countItemsEver, findItems, upsertItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";

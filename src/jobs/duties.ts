@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
+import type { Recommender } from "../lists/make-list.js";
+import type { Storefront } from "../lists/serve.js";
 import { log } from "../log.js";
-import type { Storefront } from "../placements/storefront.js";
-import type { Recommender } from "../recommend/recommender.js";
 import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { expireEvents } from "../store/events/expiry.js";

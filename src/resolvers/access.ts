@@ -6,7 +6,7 @@ import { has, type Scope, type Token } from "../access/scopes.js";
 import { longestToken } from "../access/tokens.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { InputError } from "../errors.js";
-import { filterOf } from "../recommend/request.js";
+import { filterOf } from "../lists/request.js";
 import { countKeys, listKeys, revokeKey } from "../store/config/keys.js";
 import type { Problem } from "../store/inputs.js";
 import { checkId, checkSize, invalid, within } from "../store/validation.js";

@@ -2,7 +2,7 @@
 
 import { commonValues, countHolders } from "../constraints/attribute-summary.js";
 import { fields } from "../constraints/attribute-table.js";
-import { checkFirst } from "../recommend/request.js";
+import { checkFirst } from "../lists/request.js";
 import { paginate, textKey } from "./connection.js";
 import type { AttributeType, Resolvers } from "./generated/schema.js";
 

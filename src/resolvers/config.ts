@@ -1,8 +1,8 @@
 // Event types, private attributes, and the whole configuration as one document.
 
 import { authorOf } from "../access/scopes.js";
-import { applyConfig, checkAttributeName } from "../placements/config-apply.js";
-import { exportConfig } from "../placements/config-export.js";
+import { applyConfig, checkAttributeName } from "../lists/placements/config-apply.js";
+import { exportConfig } from "../lists/placements/config-export.js";
 import { setAttributePrivacy } from "../store/config/config.js";
 import { headVersion, writeCatalog } from "../store/database/change-log.js";
 import { checkEventType, defineEventType } from "../store/events/types.js";

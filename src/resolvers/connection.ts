@@ -4,7 +4,7 @@
 import { type ZodType, z } from "zod";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
-import { checkFirst } from "../recommend/request.js";
+import { checkFirst } from "../lists/request.js";
 import { isStorable } from "../store/validation.js";
 import type { AnswerSize } from "./answer-size.js";
 import type { Context } from "./context.js";

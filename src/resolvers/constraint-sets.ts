@@ -4,7 +4,7 @@ import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
-import { checkFirst } from "../recommend/request.js";
+import { checkFirst } from "../lists/request.js";
 import {
   countSets,
   deleteSet,

@@ -3,8 +3,8 @@
 import type { Gate } from "../access/gate.js";
 import type { Caller, Token } from "../access/scopes.js";
 import { type Visibility, visibilityOf } from "../access/visibility.js";
-import type { Storefront } from "../placements/storefront.js";
-import type { Recommender, ServedPage } from "../recommend/recommender.js";
+import type { Recommender, ServedPage } from "../lists/make-list.js";
+import type { Storefront } from "../lists/serve.js";
 import type { Item } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
 import type { JobQueue } from "../store/jobs/job-queue.js";

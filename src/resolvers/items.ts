@@ -5,7 +5,7 @@ import { has } from "../access/scopes.js";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Bitmap, numbersAfter } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
-import { filterOf, type ItemFilter } from "../recommend/request.js";
+import { filterOf, type ItemFilter } from "../lists/request.js";
 import { deleteItems, type Item, upsertItems } from "../store/catalog/items.js";
 import type { Attributes } from "../store/inputs.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";

@@ -2,7 +2,7 @@
 
 import { unknownSet } from "../constraints/rules/check.js";
 import { InputError } from "../errors.js";
-import { rankOptionsOf } from "../recommend/request.js";
+import { rankOptionsOf } from "../lists/request.js";
 import type { Problem } from "../store/inputs.js";
 import { checkText, invalid, isRecord, within } from "../store/validation.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";

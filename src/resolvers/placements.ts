@@ -2,10 +2,10 @@
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { InputError } from "../errors.js";
-import { editPlacement, noSuchPlacement, type PlacementEdit } from "../placements/edit.js";
-import { withoutPrivateParts } from "../placements/private-parts.js";
-import { reportOn } from "../placements/report.js";
-import { trafficOf } from "../placements/traffic.js";
+import { editPlacement, noSuchPlacement, type PlacementEdit } from "../lists/placements/edit.js";
+import { withoutPrivateParts } from "../lists/placements/private-parts.js";
+import { reportOn } from "../lists/placements/report.js";
+import { trafficOf } from "../lists/placements/traffic.js";
 import { writeAs } from "../store/catalog/constraint-sets.js";
 import type { Window } from "../store/config/placement-definition.js";
 import {

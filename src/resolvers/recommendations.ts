@@ -2,12 +2,12 @@
 
 import { has } from "../access/scopes.js";
 import { AccessError } from "../errors.js";
-import { planOf } from "../placements/plan.js";
-import type { StorefrontPage } from "../placements/storefront.js";
-import type { Influence } from "../recommend/because.js";
-import { explainItem } from "../recommend/explain.js";
-import { interestsOf } from "../recommend/interests.js";
-import { checkFirst, type PageRequest, rankOptionsOf } from "../recommend/request.js";
+import type { Influence } from "../lists/because.js";
+import { explainItem } from "../lists/explain.js";
+import { interestsOf } from "../lists/interests.js";
+import { planOf } from "../lists/placements/resolve.js";
+import { checkFirst, type PageRequest, rankOptionsOf } from "../lists/request.js";
+import type { StorefrontPage } from "../lists/serve.js";
 import type { Item } from "../store/catalog/items.js";
 import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";

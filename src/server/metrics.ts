@@ -10,7 +10,7 @@ import {
   Registry,
 } from "prom-client";
 import type { TrieCacheStats } from "../engine/live-tries.js";
-import type { Recommender, ServedPage } from "../recommend/recommender.js";
+import type { Recommender, ServedPage } from "../lists/make-list.js";
 import type { Database } from "../store/database/database.js";
 import { countJobsByState } from "../store/jobs/jobs.js";
 

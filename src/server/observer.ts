@@ -1,8 +1,8 @@
 // Gives each GraphQL request its line in the log, its place in the metrics, and its spans.
 
 import type { IncomingHttpHeaders } from "node:http";
+import type { Recommender } from "../lists/make-list.js";
 import { log } from "../log.js";
-import type { Recommender } from "../recommend/recommender.js";
 import type { RequestWatch } from "../resolvers/context.js";
 import type { Database } from "../store/database/database.js";
 import { Metrics } from "./metrics.js";

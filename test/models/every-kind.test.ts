@@ -3,9 +3,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { InputError } from "../../src/errors.js";
+import { findInfluences } from "../../src/lists/because.js";
 import { modelKind } from "../../src/models/kinds.js";
 import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
-import { findInfluences } from "../../src/recommend/because.js";
 import { Random } from "../../src/tensor/random.js";
 import { trainKind } from "../../src/training/kinds.js";
 import { historiesOf } from "../support/histories.js";

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainingReport } from "../../models/learning.js";
-import { LiveCatalog } from "../../recommend/live-catalog.js";
+import { LiveCatalog } from "../../shop/live-catalog.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { Random } from "../../tensor/random.js";

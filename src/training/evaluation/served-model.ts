@@ -1,10 +1,10 @@
 // Trains a model on a split, and asks it for lists through the code that serves.
 
+import { Recommender } from "../../lists/make-list.js";
+import type { ItemFilter, RecommendationOptions } from "../../lists/request.js";
 import { type Case, detailOf } from "../../models/histories.js";
 import { modelFormat } from "../../models/model-file.js";
-import type { LoadedModel } from "../../recommend/loaded-models.js";
-import { Recommender } from "../../recommend/recommender.js";
-import type { ItemFilter, RecommendationOptions } from "../../recommend/request.js";
+import type { LoadedModel } from "../../shop/loaded-models.js";
 import type { Database } from "../../store/database/database.js";
 import type { CatalogTrainingData } from "../../store/models/training-data.js";
 import { indicesBelow } from "../../tensor/matrix.js";

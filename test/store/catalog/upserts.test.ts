@@ -1,7 +1,7 @@
 // Upserts that are called in one tick wait for the same turn, and so form a group.
 
 import { describe, expect, test, vi } from "vitest";
-import { LiveCatalog } from "../../../src/recommend/live-catalog.js";
+import { LiveCatalog } from "../../../src/shop/live-catalog.js";
 import { blockItems } from "../../../src/store/catalog/blocks.js";
 import { readChanges } from "../../../src/store/catalog/changes.js";
 import { deleteItems, findItems, upsertItems } from "../../../src/store/catalog/items.js";

@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { Recommender } from "../../src/lists/make-list.js";
+import { blockItems } from "../../src/store/catalog/blocks.js";
+import { readCatalog } from "../../src/store/catalog/changes.js";
+import { deleteSet, upsertSet } from "../../src/store/catalog/constraint-sets.js";
+import { deleteItems, upsertItems } from "../../src/store/catalog/items.js";
+import { trimChangeLog } from "../../src/store/database/change-log.js";
+import { expireEvents } from "../../src/store/events/expiry.js";
+import { recordEvents } from "../../src/store/events/record.js";
+import { temporaryDatabase } from "../support/database.js";
+
+const opened = await temporaryDatabase();
+const db = { ...opened, limits: { ...opened.limits, changeLogLength: 2 } };
+const item = (id, stock, parentId) => ({ id, parentId, attributes: { stock } });
+const listed = async (recommender, where) =>
+  (await recommender.recommend({ first: 10, where })).items.map(({ id }) => id).sort();
+
+test("a replica that has fallen behind the trimmed log reloads, and misses nothing", async () => {
+  await upsertItems(
+    db,
+    [..."abcde"].map((id) => item(id, 1)),
+  );
+  await upsertSet(db, "gone", { include: ["a", "b", "c", "d"], enforced: true });
+  await upsertSet(db, "picks", { include: ["a", "b"] });
+  const replica = await Recommender.open(db);
+  expect(await listed(replica, { rule: "stock > 0" })).toEqual([..."abcd"]);
+
+  await upsertItems(db, [item("a", 0), item("f", 1), item("g", 0, "d")]);
+  await deleteItems(db, ["b"]);
+  await blockItems(db, ["c"], "Recall");
+  await deleteSet(db, "gone");
+  await upsertSet(db, "picks", { include: ["e"] });
+  await trimChangeLog(db);
+  expect(await db.prisma.change.count()).toBe(2);
+
+  expect(await listed(replica, { rule: "stock > 0" })).toEqual([..."ef"]);
+  expect(await listed(replica, { constraintSets: ["picks"] })).toEqual(["e"]);
+  expect(replica.live.stats.reloads).toBe(1);
+});
+
+test("a write during a full read comes again at its end", async () => {
+  await upsertItems(
+    db,
+    Array.from({ length: 2_500 }, (_, at) => item(`many-${at}`, 1)),
+  );
+  let writing = null;
+  const { items } = await readCatalog(db, () => {
+    writing ??= upsertItems(db, [item("a", 7)]);
+  });
+  await writing;
+  expect(items).toMatchObject([{ id: "a", attributes: { stock: 7 } }]);
+});
+
+test("events expire by their own time, and stop counting as popularity", async () => {
+  const event = (itemId, day, user = 0) => ({
+    userId: `u${user}`,
+    itemId,
+    type: "view",
+    occurredAt: new Date(Date.UTC(2020, 0, day)),
+  });
+  await recordEvents(db, [
+    ...Array.from({ length: 2_500 }, (_, user) => event("e", 1, user)),
+    event("f", 3),
+    event("e", 1),
+  ]);
+  const replica = await Recommender.open(db);
+  const top = async () => (await replica.recommend({ first: 1 })).items[0].id;
+  expect(await top()).toBe("e");
+  for await (const _ of expireEvents(db, new Date(Date.UTC(2020, 0, 2))));
+  expect([await db.prisma.event.count(), await top()]).toEqual([1, "f"]);
+});
+
+test("a database that has gone back in time is not served from", async () => {
+  const replica = await Recommender.open(db);
+  await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" - 1');
+  await expect(listed(replica)).rejects.toThrow("This server must be restarted.");
+  await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" + 1');
+  await expect(listed(replica)).rejects.toThrow("This server must be restarted.");
+});
