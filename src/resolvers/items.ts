@@ -134,9 +134,7 @@ export const itemResolvers: Resolvers = {
     async upsertItems(_, { items, atomic }, context) {
       const tooMany = tooManyRows(context, "items", items);
       if (tooMany) return refusal(context, tooMany);
-      const written = await upsertItems(context.db, items, { atomic });
-      const { count, problems, catalogVersion, edits } = written;
-      if (edits) context.recommender.live.takeEdits(edits);
+      const { count, problems, catalogVersion } = await upsertItems(context.db, items, { atomic });
       const userErrors = userErrorsOf(problems, "items");
       return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
     },

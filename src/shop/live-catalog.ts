@@ -44,6 +44,7 @@ export class LiveCatalog {
   static async load(db: Database): Promise<LiveCatalog> {
     const live = new LiveCatalog(db);
     await live.reload();
+    db.commits.on("items", (edits) => live.takeEdits(edits));
     return live;
   }
 
@@ -67,7 +68,7 @@ export class LiveCatalog {
   }
 
   /** Takes a committed write from its writer, which spares reading it back. */
-  takeEdits({ since, ...edits }: ItemEdits): void {
+  private takeEdits({ since, ...edits }: ItemEdits): void {
     const { activeModelId } = this;
     this.applyAfter(since, { ...edits, activeModelId, sets: [], deletedSetIds: [] });
   }

@@ -6,7 +6,7 @@ import type { Item as ItemRow } from "../generated/client.js";
 import type { Attributes, ItemInput, Problem, WriteResult } from "../inputs.js";
 import { checkItem, isStorable, screenRows } from "../validation.js";
 import { passBlocksOn } from "./blocks.js";
-import { commitUpserts, type Upsert, type UpsertResult } from "./upsert-group.js";
+import { commitUpserts, type Upsert } from "./upsert-group.js";
 
 export type Item = Omit<ItemRow, "attributes"> & { attributes: Attributes };
 export type ItemWriteResult = WriteResult & { catalogVersion: number };
@@ -59,7 +59,7 @@ export async function* scanRewordedItems(db: Database, version: number): AsyncGe
 }
 
 interface WaitingUpsert extends Upsert {
-  resolve(result: UpsertResult): void;
+  resolve(result: ItemWriteResult): void;
   reject(error: unknown): void;
 }
 
@@ -72,7 +72,7 @@ export function upsertItems(
   db: Database,
   rows: readonly ItemInput[],
   { atomic = false }: { atomic?: boolean } = {},
-): Promise<UpsertResult> {
+): Promise<ItemWriteResult> {
   const waiting = waitingUpserts.get(db) ?? [];
   waitingUpserts.set(db, waiting);
   return new Promise((resolve, reject) => {

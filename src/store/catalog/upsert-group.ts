@@ -25,11 +25,6 @@ export interface ItemEdits {
   heldTypes: HeldType[];
 }
 
-export interface UpsertResult extends ItemWriteResult {
-  /** Of the whole group. Missing if an item is new or has another parent. */
-  edits?: ItemEdits;
-}
-
 interface Stored {
   version: number;
   itemCount: number;
@@ -41,15 +36,17 @@ interface Stored {
  * The first try holds no lock between its statements, so requests can read in between. If another
  * process wrote meanwhile, the second takes the lock first.
  */
-export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<UpsertResult[]> {
-  const attempt = async (tx: Transaction): Promise<UpsertResult[] | undefined> => {
+export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<ItemWriteResult[]> {
+  type Committed = { results: ItemWriteResult[]; edits?: ItemEdits };
+  const attempt = async (tx: Transaction): Promise<Committed | undefined> => {
     const group = new Group(await readStored(tx, upserts), db);
     const results = upserts.map((upsert) => group.apply(upsert));
-    if (!(await group.store(tx))) return undefined;
-    const edits = group.edits();
-    return results.map((result) => ({ ...result, edits }));
+    return (await group.store(tx)) ? { results, edits: group.edits() } : undefined;
   };
-  return (await attempt(db.prisma)) ?? ((await lockCatalog(db, attempt)) as UpsertResult[]);
+  const { results, edits } =
+    (await attempt(db.prisma)) ?? ((await lockCatalog(db, attempt)) as Committed);
+  if (edits) db.commits.emit("items", edits);
+  return results;
 }
 
 /** What an upsert of rows that have passed validation would answer. Nothing is written. */

@@ -1,11 +1,13 @@
 // Opens the database, embedded or PostgreSQL. From here on the code is the same for both.
 
 import { hash } from "node:crypto";
+import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { InputError } from "../../errors.js";
 import { defaultLimits, type Limits } from "../../limits.js";
+import type { ItemEdits } from "../catalog/upsert-group.js";
 import { type Prisma, PrismaClient } from "../generated/client.js";
 import { openEmbedded } from "./embedded.js";
 import { migrate } from "./migrate.js";
@@ -22,6 +24,8 @@ export interface Database {
   location: DatabaseLocation;
   /** True in a server's embedded database, where a long statement holds up its requests. */
   isGuest: boolean;
+  /** Tells this process what its own commits changed, which spares its shop from reading that back. */
+  commits: EventEmitter<{ items: [ItemEdits] }>;
   /** Aborted, with the cause, if the embedded database stops by itself. */
   lost: AbortSignal;
   /** Lets other processes into the embedded database. */
@@ -77,6 +81,7 @@ export async function openDatabase(
     limits,
     clock,
     location: "folder" in location ? { folder: resolve(location.folder) } : location,
+    commits: new EventEmitter(),
     isGuest: embedded?.isGuest ?? false,
     lost: embedded?.lost ?? new AbortController().signal,
     share: async () => embedded?.share(),

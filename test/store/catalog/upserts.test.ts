@@ -62,10 +62,13 @@ test("an upsert that the database refuses fails alone", async () => {
 test("a write's own edits are what a reader of the log finds", async () => {
   await upsertItems(db, [{ id: "boot" }, { id: "boot-9", parentId: "boot" }]);
   await blockItems(db, ["boot", "sock"], "Recall");
-  const [{ edits }] = await Promise.all([
+  const announced = [];
+  db.commits.on("items", (edits) => announced.push(edits));
+  await Promise.all([
     upsertItems(db, [{ id: "boot", title: "Boot" }]),
     upsertItems(db, [{ id: "boot-9", attributes: { depots: { north: 2 } } }]),
   ]);
+  const [edits] = announced;
   const { version, items, heldTypes } = await readChanges(db, edits.since);
   const plain = (list) => new Set(list.map(({ updatedAt, ...item }) => item));
   expect([edits.version, plain(edits.items), edits.heldTypes]).toEqual([
@@ -73,8 +76,9 @@ test("a write's own edits are what a reader of the log finds", async () => {
     plain(items),
     heldTypes,
   ]);
-  expect((await upsertItems(db, [{ id: "sock" }])).edits).toBeUndefined();
-  expect((await upsertItems(db, [{ id: "boot-9", parentId: null }])).edits).toBeUndefined();
+  await upsertItems(db, [{ id: "sock" }]);
+  await upsertItems(db, [{ id: "boot-9", parentId: null }]);
+  expect(announced).toHaveLength(1);
 });
 
 test("edits are taken only if they follow the version that the process has", async () => {
@@ -82,10 +86,8 @@ test("edits are taken only if they follow the version that the process has", asy
   const next = await upsertItems(db, stock("tent", 4));
   await deleteItems(db, ["scarf"]);
   const later = await upsertItems(db, stock("tent", 5));
-  for (const { edits } of [next, later]) live.takeEdits(edits);
   expect(live.constraints.version).toBe(next.catalogVersion);
   await live.read();
-  live.takeEdits(next.edits);
   expect(live.constraints.version).toBe(later.catalogVersion);
   expect(live.constraints.items.numberOf("scarf")).toBeUndefined();
 });
