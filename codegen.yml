@@ -18,7 +18,7 @@ generates:
         ConstraintSetPreview: ../../constraints/set-preview.js#SetPreview
         TraceBranch: ../../engine/trace.js#Branch
         Event: ../../store/events/listing.js#Event
-        Item: ../../store/catalog/items.js#Item
+        Item: ../../store/catalog/item-types.js#Item
         Job: ../../store/jobs/jobs.js#Job
         Process: ../../store/models/processes.js#Process
         TrainingSchedule: ../../store/models/training-schedule.js#TrainingSchedule

@@ -1,7 +1,7 @@
 // Every item's fields and attributes as columns, and the types that each name has ever held.
 
 import type { HeldType, ValueType } from "../store/catalog/attributes.js";
-import type { LiveItem } from "../store/catalog/changes.js";
+import type { LiveItem } from "../store/catalog/item-types.js";
 import { isRecord } from "../store/validation.js";
 import { keyed } from "./cells.js";
 import { Column, type ReadableColumn } from "./column.js";

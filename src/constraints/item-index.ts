@@ -2,7 +2,7 @@
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
-import type { LiveItem } from "../store/catalog/changes.js";
+import type { LiveItem } from "../store/catalog/item-types.js";
 import { IdColumn } from "./id-column.js";
 import { ItemIds } from "./item-ids.js";
 import { LastVariants } from "./last-variants.js";

@@ -10,7 +10,8 @@ import { type LoadedModel, LoadedModels, type ModelSource } from "../shop/loaded
 import { Popularity } from "../shop/popularity.js";
 import type { BatchRanking, RankTask } from "../shop/rank-batches.js";
 import { TitleSearch } from "../shop/title-search.js";
-import { findItemsByNumber, type Item } from "../store/catalog/items.js";
+import type { Item } from "../store/catalog/item-types.js";
+import { findItemsByNumber } from "../store/catalog/items.js";
 import { readSigningSecret } from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
 import type { Model } from "../store/models/models.js";

@@ -5,7 +5,7 @@ import type { Caller, Token } from "../access/scopes.js";
 import { type Visibility, visibilityOf } from "../access/visibility.js";
 import type { Recommender, ServedPage } from "../lists/make-list.js";
 import type { Storefront } from "../lists/serve.js";
-import type { Item } from "../store/catalog/items.js";
+import type { Item } from "../store/catalog/item-types.js";
 import type { Database } from "../store/database/database.js";
 import type { JobQueue } from "../store/jobs/job-queue.js";
 import { type AnswerRoom, AnswerSize } from "./answer-size.js";

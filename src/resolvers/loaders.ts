@@ -11,7 +11,7 @@ import {
   isLeftOut,
   readParts,
 } from "../store/catalog/item-parts.js";
-import type { Item } from "../store/catalog/items.js";
+import type { Item } from "../store/catalog/item-types.js";
 import { measureLists } from "../store/catalog/list-sizes.js";
 import { readLists, type SetLists } from "../store/catalog/set-entries.js";
 import {

@@ -8,7 +8,7 @@ import { interestsOf } from "../lists/interests.js";
 import { planOf } from "../lists/placements/resolve.js";
 import { checkFirst, type PageRequest, rankOptionsOf } from "../lists/request.js";
 import type { StorefrontPage } from "../lists/serve.js";
-import type { Item } from "../store/catalog/items.js";
+import type { Item } from "../store/catalog/item-types.js";
 import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";

@@ -3,13 +3,8 @@
 import { EventEmitter } from "node:events";
 import { Constraints } from "../constraints/constraints.js";
 import { UnavailableError } from "../errors.js";
-import {
-  type CatalogChanges,
-  type LiveItem,
-  readCatalog,
-  readChanges,
-} from "../store/catalog/changes.js";
-import type { ItemEdits } from "../store/catalog/upsert-group.js";
+import { type CatalogChanges, readCatalog, readChanges } from "../store/catalog/changes.js";
+import type { ItemEdits, LiveItem } from "../store/catalog/item-types.js";
 import type { Database } from "../store/database/database.js";
 import { readHistories, type UserHistory } from "../store/events/histories.js";
 import type { EventsHead } from "../store/events/log.js";

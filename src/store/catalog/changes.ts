@@ -4,23 +4,8 @@ import { setImmediate } from "node:timers/promises";
 import { type StoredConfig, storedConfig } from "../config/config.js";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
-import type { Attributes } from "../inputs.js";
 import type { HeldType } from "./attributes.js";
-
-export interface LiveItem {
-  number: number;
-  id: string;
-  title: string | null;
-  description: string | null;
-  parentNumber: number | null;
-  /** The variants that it lost most recently, in one write. */
-  lastVariants: number[];
-  attributes: Attributes;
-  deleted: boolean;
-  blocked: boolean;
-  contentVersion: number;
-  createdAt: string;
-}
+import type { LiveItem } from "./item-types.js";
 
 export interface SetChange {
   id: string;

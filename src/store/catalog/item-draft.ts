@@ -5,8 +5,8 @@ import type { Limits } from "../../limits.js";
 import type { ItemInput, Problem } from "../inputs.js";
 import { checkBytes, invalid, within } from "../validation.js";
 import { contentOf, mergeAttributes } from "./attributes.js";
+import type { Item } from "./item-types.js";
 import { hashOfVector } from "./item-vectors.js";
-import type { Item } from "./items.js";
 
 export interface DraftBase {
   /** Every stored item that the rows name, as an item or as a parent, deleted ones too. */

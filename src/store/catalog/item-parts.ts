@@ -4,7 +4,7 @@
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import { isStorable } from "../validation.js";
-import type { Item } from "./items.js";
+import type { Item } from "./item-types.js";
 
 export type ItemPart = "title" | "description" | "attributes";
 

@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 import type { ItemContent } from "../../models/learning.js";
 import type { Database } from "../database/database.js";
 import { contentOf } from "./attributes.js";
-import type { Item } from "./items.js";
+import type { Item } from "./item-types.js";
 
 /** Kept with the item, so that a write can tell an unchanged vector without reading it. */
 export function hashOfVector(vector: readonly number[] | null): string | null {

@@ -2,14 +2,11 @@
 
 import { inWriteTurn, writeCatalog } from "../database/change-log.js";
 import type { Database, Transaction } from "../database/database.js";
-import type { Item as ItemRow } from "../generated/client.js";
-import type { Attributes, ItemInput, Problem, WriteResult } from "../inputs.js";
+import type { ItemInput, Problem } from "../inputs.js";
 import { checkItem, isStorable, screenRows } from "../validation.js";
 import { passBlocksOn } from "./blocks.js";
-import { commitUpserts, type Upsert } from "./upsert-group.js";
-
-export type Item = Omit<ItemRow, "attributes"> & { attributes: Attributes };
-export type ItemWriteResult = WriteResult & { catalogVersion: number };
+import type { Item, ItemWriteResult, WaitingUpsert } from "./item-types.js";
+import { commitUpserts } from "./upsert-group.js";
 
 export async function findItems(db: Database, ids: readonly string[]): Promise<Item[]> {
   return db.prisma.$queryRaw<Item[]>`
@@ -56,11 +53,6 @@ export async function* scanRewordedItems(db: Database, version: number): AsyncGe
     if (page.length < take) return;
     after = page[take - 1];
   }
-}
-
-interface WaitingUpsert extends Upsert {
-  resolve(result: ItemWriteResult): void;
-  reject(error: unknown): void;
 }
 
 const waitingUpserts = new WeakMap<Database, WaitingUpsert[]>();

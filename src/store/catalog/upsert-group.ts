@@ -3,27 +3,12 @@
 import { lockCatalog } from "../database/change-log.js";
 import type { Database, Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
-import type { ItemInput, Problem } from "../inputs.js";
+import type { ItemInput } from "../inputs.js";
 import { type HeldType, typesHeld } from "./attributes.js";
 import { passBlocksOn } from "./blocks.js";
-import { type LiveItem, liveItems } from "./changes.js";
+import { liveItems } from "./changes.js";
 import { ItemDraft } from "./item-draft.js";
-import type { Item, ItemWriteResult } from "./items.js";
-
-export interface Upsert {
-  /** The rows that passed validation, each with its index, and the problems of the rest. */
-  valid: [number, ItemInput][];
-  problems: Problem[];
-  atomic: boolean;
-}
-
-/** All that changed after the version `since`, up to `version`. */
-export interface ItemEdits {
-  since: number;
-  version: number;
-  items: LiveItem[];
-  heldTypes: HeldType[];
-}
+import type { Item, ItemEdits, ItemWriteResult, LiveItem, Upsert } from "./item-types.js";
 
 interface Stored {
   version: number;

@@ -7,7 +7,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { InputError } from "../../errors.js";
 import { defaultLimits, type Limits } from "../../limits.js";
-import type { ItemEdits } from "../catalog/upsert-group.js";
+import type { ItemEdits } from "../catalog/item-types.js";
 import { type Prisma, PrismaClient } from "../generated/client.js";
 import { openEmbedded } from "./embedded.js";
 import { migrate } from "./migrate.js";
