@@ -1,6 +1,6 @@
 // Blocks: items that no recommendation may hold, whatever any set says.
 
-import { type CatalogWrite, writeCatalog } from "../database/change-log.js";
+import { type CatalogWrite, writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import { type Block, Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";

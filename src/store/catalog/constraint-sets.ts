@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../../limits.js";
 import { type Author, commandLine, privateVersion } from "../author.js";
-import { type CatalogWrite, writeCatalog } from "../database/change-log.js";
+import { type CatalogWrite, writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { ConstraintSet } from "../generated/client.js";
 import type { Problem } from "../inputs.js";

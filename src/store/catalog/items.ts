@@ -1,12 +1,12 @@
 // Reads and writes items.
 
-import { inWriteTurn, writeCatalog } from "../database/change-log.js";
+import { writeCatalog } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
 import type { ItemInput, Problem } from "../inputs.js";
 import { checkItem, isStorable, screenRows } from "../validation.js";
 import { passBlocksOn } from "./blocks.js";
-import type { Item, ItemWriteResult, WaitingUpsert } from "./item-types.js";
-import { commitUpserts } from "./upsert-group.js";
+import type { Item, ItemWriteResult } from "./item-types.js";
+import { commitGroup, takeGroup } from "./upsert-group.js";
 
 export async function findItems(db: Database, ids: readonly string[]): Promise<Item[]> {
   return db.prisma.$queryRaw<Item[]>`
@@ -55,43 +55,16 @@ export async function* scanRewordedItems(db: Database, version: number): AsyncGe
   }
 }
 
-const waitingUpserts = new WeakMap<Database, WaitingUpsert[]>();
-// More rows save nothing by sharing a commit, and keep the embedded database from its readers.
-const mostRowsShared = 256;
-
 /** Calls that wait for their turn together share a commit. */
 export function upsertItems(
   db: Database,
   rows: readonly ItemInput[],
   { atomic = false }: { atomic?: boolean } = {},
 ): Promise<ItemWriteResult> {
-  const waiting = waitingUpserts.get(db) ?? [];
-  waitingUpserts.set(db, waiting);
   return new Promise((resolve, reject) => {
-    waiting.push({ ...screenRows(rows, db.limits, checkItem), atomic, resolve, reject });
-    void inWriteTurn(db, () => settle(db, takeGroup(waiting)));
+    db.waitingUpserts.push({ ...screenRows(rows, db.limits, checkItem), atomic, resolve, reject });
+    void db.writeTurn.runExclusive(() => commitGroup(db, takeGroup(db.waitingUpserts)));
   });
-}
-
-function takeGroup(waiting: WaitingUpsert[]): WaitingUpsert[] {
-  let rows = 0;
-  const end = waiting.findIndex(({ valid }) => {
-    rows += valid.length;
-    return rows > mostRowsShared;
-  });
-  return waiting.splice(0, end < 0 ? waiting.length : Math.max(1, end));
-}
-
-/** If the database refuses a group, its calls go one by one, so that only the one at fault fails. */
-async function settle(db: Database, group: WaitingUpsert[]): Promise<void> {
-  if (group.length === 0) return;
-  try {
-    for (const [at, result] of (await commitUpserts(db, group)).entries())
-      group[at].resolve(result);
-  } catch (error) {
-    if (group.length === 1) group[0].reject(error);
-    else for (const upsert of group) await settle(db, [upsert]);
-  }
 }
 
 /** An item's variants go with it. A product remembers the variants that it loses. */

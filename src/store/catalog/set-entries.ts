@@ -1,6 +1,6 @@
 // A set's include and exclude lists, one row per ID, so that an edit costs what it changed.
 
-import type { CatalogWrite } from "../database/change-log.js";
+import type { CatalogWrite } from "../database/commit.js";
 import type { Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 

@@ -1,6 +1,7 @@
-// Commits several upserts of items together, in two statements. Each keeps its own version and result.
+// Commits several upserts of items together, as a group. One statement reads the items that they
+// name, and one writes them. Each upsert still gets its own catalog version and its own result.
 
-import { lockCatalog } from "../database/change-log.js";
+import { type Change, type Commit, commitOptimistically, isCurrent } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import type { ItemInput } from "../inputs.js";
@@ -8,7 +9,14 @@ import { type HeldType, typesHeld } from "./attributes.js";
 import { passBlocksOn } from "./blocks.js";
 import { liveItems } from "./changes.js";
 import { ItemDraft } from "./item-draft.js";
-import type { Item, ItemEdits, ItemWriteResult, LiveItem, Upsert } from "./item-types.js";
+import type {
+  Item,
+  ItemEdits,
+  ItemWriteResult,
+  LiveItem,
+  Upsert,
+  WaitingUpsert,
+} from "./item-types.js";
 
 interface Stored {
   version: number;
@@ -17,21 +25,32 @@ interface Stored {
   variantCounts: [number, number][];
 }
 
-/**
- * The first try holds no lock between its statements, so requests can read in between. If another
- * process wrote meanwhile, the second takes the lock first.
- */
-export async function commitUpserts(db: Database, upserts: Upsert[]): Promise<ItemWriteResult[]> {
-  type Committed = { results: ItemWriteResult[]; edits?: ItemEdits };
-  const attempt = async (tx: Transaction): Promise<Committed | undefined> => {
-    const group = new Group(await readStored(tx, upserts), db);
-    const results = upserts.map((upsert) => group.apply(upsert));
-    return (await group.store(tx)) ? { results, edits: group.edits() } : undefined;
-  };
-  const { results, edits } =
-    (await attempt(db.prisma)) ?? ((await lockCatalog(db, attempt)) as Committed);
-  if (edits) db.commits.emit("items", edits);
-  return results;
+// More rows save nothing by sharing a commit, and keep the embedded database from its readers.
+const mostRowsShared = 256;
+
+/** Takes the next group off the front. It is empty if an earlier turn took all that waited. */
+export function takeGroup(waiting: WaitingUpsert[]): WaitingUpsert[] {
+  let rows = 0;
+  const end = waiting.findIndex(({ valid }) => {
+    rows += valid.length;
+    return rows > mostRowsShared;
+  });
+  return waiting.splice(0, end < 0 ? waiting.length : Math.max(1, end));
+}
+
+/** If the database refuses a group, its upserts go one by one, so that only the one at fault fails. */
+export async function commitGroup(db: Database, upserts: WaitingUpsert[]): Promise<void> {
+  if (upserts.length === 0) return;
+  try {
+    const results = await commitOptimistically(db, async (tx) => {
+      const group = new Group(await readStored(tx, upserts), db);
+      return group.toCommit(upserts.map((upsert) => group.apply(upsert)));
+    });
+    for (const [at, result] of results.entries()) upserts[at].resolve(result);
+  } catch (error) {
+    if (upserts.length === 1) upserts[0].reject(error);
+    else for (const upsert of upserts) await commitGroup(db, [upsert]);
+  }
 }
 
 /** What an upsert of rows that have passed validation would answer. Nothing is written. */
@@ -59,6 +78,13 @@ async function readStored(tx: Transaction, upserts: Upsert[]): Promise<Stored> {
   return JSON.parse(stored);
 }
 
+/** Selects these as rows of the table, and selects none if the commit has come too late. */
+function rowsFor(table: string, rows: object[]): Prisma.Sql {
+  return Prisma.sql`
+    SELECT * FROM json_populate_recordset(NULL::"${Prisma.raw(table)}", ${JSON.stringify(rows)}::json)
+    WHERE ${isCurrent}`;
+}
+
 class Group {
   private version: number;
   private itemCount: number;
@@ -69,7 +95,7 @@ class Group {
   /** By product. It need not be among the items that were read. */
   private readonly lastVariants = new Map<number, number[]>();
   private readonly leavers: [product: number, variant: number][] = [];
-  private readonly log: { version: number; itemNumbers: number[] }[] = [];
+  private readonly changes: Change[] = [];
   private readonly heldTypes: (HeldType & { addedIn: number })[] = [];
 
   constructor(
@@ -125,73 +151,63 @@ class Group {
         this.lastVariants.set(product, variants);
         for (const variant of variants) this.leavers.push([product, variant]);
       }
-      const itemNumbers = [...changed.map(({ number }) => number), ...lost.keys()];
-      this.log.push({ version, itemNumbers });
+      this.changes.push({ itemNumbers: [...changed.map(({ number }) => number), ...lost.keys()] });
       for (const type of typesHeld(changed)) this.heldTypes.push({ ...type, addedIn: version });
     }
     const count = upsert.valid.length - refused.length;
     return { count, changed: changed.length, problems, catalogVersion: this.version };
   }
 
-  /** False, with nothing written, if the catalog is no longer at the version that was read. */
-  async store(tx: Transaction): Promise<boolean> {
-    if (this.log.length === 0) return true;
+  toCommit(result: ItemWriteResult[]): Commit<ItemWriteResult[]> {
+    const { stored, changes, itemCount } = this;
+    const writes = [this.writeItems(), ...this.writeLostVariants()];
+    return { result, since: stored.version, changes, itemCount, writes, edits: this.edits() };
+  }
+
+  private writeItems(): Prisma.Sql {
     const items = [...this.changed.values()].map((item) => ({
       ...item,
       contentVersion: String(item.contentVersion),
       lastVariants: this.lastVariants.get(item.number) ?? item.lastVariants,
     }));
     const vectors = Array.from(this.vectors, ([number, vector]) => ({ number, vector }));
-    // Each part waits on `counter`, which takes the lock and then tests the version.
-    const written = await tx.$executeRaw`
-      WITH counter AS (
-        UPDATE "Store" SET "catalogVersion" = ${this.version}, "itemCount" = ${this.itemCount}
-        WHERE "catalogVersion" = ${this.stored.version} RETURNING 1),
-      log AS (
-        INSERT INTO "Change" (version, "itemNumbers", "setIds")
-        SELECT version, "itemNumbers", '{}'
-        FROM json_populate_recordset(NULL::"Change", ${JSON.stringify(this.log)}::json)
-        WHERE EXISTS (SELECT FROM counter)),
-      types AS (
-        INSERT INTO "HeldType"
-        SELECT * FROM json_populate_recordset(NULL::"HeldType", ${JSON.stringify(this.heldTypes)}::json)
-        WHERE EXISTS (SELECT FROM counter) ON CONFLICT DO NOTHING),
-      ${this.noteLostVariants()}
-      given AS (
-        SELECT * FROM json_populate_recordset(NULL::"ItemVector", ${JSON.stringify(vectors)}::json)
-        WHERE EXISTS (SELECT FROM counter)),
+    return Prisma.sql`
+      types AS (INSERT INTO "HeldType" ${rowsFor("HeldType", this.heldTypes)} ON CONFLICT DO NOTHING),
+      given AS (${rowsFor("ItemVector", vectors)}),
       removed AS (
         DELETE FROM "ItemVector" WHERE number = ANY(ARRAY(SELECT number FROM given WHERE vector IS NULL))),
       kept AS (
         INSERT INTO "ItemVector" SELECT * FROM given WHERE vector IS NOT NULL
-        ON CONFLICT (number) DO UPDATE SET vector = excluded.vector)
-      INSERT INTO "Item"
-      SELECT * FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(items)}::json)
-      WHERE EXISTS (SELECT FROM counter)
-      ON CONFLICT (number) DO UPDATE SET
-        title = excluded.title, description = excluded.description, attributes = excluded.attributes,
-        "parentNumber" = excluded."parentNumber", deleted = false, "vectorHash" = excluded."vectorHash",
-        "contentVersion" = excluded."contentVersion", "lastVariants" = excluded."lastVariants",
-        "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt"`;
-    return written > 0;
+        ON CONFLICT (number) DO UPDATE SET vector = excluded.vector),
+      items AS (
+        INSERT INTO "Item" ${rowsFor("Item", items)}
+        ON CONFLICT (number) DO UPDATE SET
+          title = excluded.title, description = excluded.description, attributes = excluded.attributes,
+          "parentNumber" = excluded."parentNumber", deleted = false, "vectorHash" = excluded."vectorHash",
+          "contentVersion" = excluded."contentVersion", "lastVariants" = excluded."lastVariants",
+          "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt")`;
   }
 
-  /** A statement can write a row only once, so this part leaves out the products that it upserts. */
-  private noteLostVariants(): Prisma.Sql {
-    if (this.lastVariants.size === 0) return Prisma.empty;
+  /** A statement can write a row only once, so this leaves out the products that `writeItems` has. */
+  private writeLostVariants(): Prisma.Sql[] {
+    if (this.lastVariants.size === 0) return [];
     const upserted = new Set(Array.from(this.changed.values(), ({ number }) => number));
     const products = [...this.lastVariants]
       .filter(([number]) => !upserted.has(number))
       .map(([number, lastVariants]) => ({ number, lastVariants }));
-    const blocks = passBlocksOn(this.leavers, Prisma.sql`EXISTS (SELECT FROM counter)`);
-    return Prisma.sql`blocks AS (${blocks}), products AS (
-      UPDATE "Item" SET "lastVariants" = product."lastVariants"
-      FROM json_populate_recordset(NULL::"Item", ${JSON.stringify(products)}::json) product
-      WHERE "Item".number = product.number AND EXISTS (SELECT FROM counter)),`;
+    return [
+      Prisma.sql`blocks AS (${passBlocksOn(this.leavers, isCurrent)})`,
+      Prisma.sql`products AS (
+        UPDATE "Item" SET "lastVariants" = product."lastVariants"
+        FROM (${rowsFor("Item", products)}) product WHERE "Item".number = product.number)`,
+    ];
   }
 
-  /** An ID with no item can be blocked without a new version, so a new item has to be read back. */
-  edits(): ItemEdits | undefined {
+  /**
+   * Undefined if an item is new or has moved to another product. Whether it is blocked is then
+   * known only to the database, since blocking an ID that has no item takes no new version.
+   */
+  private edits(): ItemEdits | undefined {
     const items = this.stored.items.flatMap((before): LiveItem[] => {
       const item = this.changed.get(before.id);
       if (!item || before.deleted || before.parentNumber !== item.parentNumber) return [];

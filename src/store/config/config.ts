@@ -1,6 +1,6 @@
 // The small tables that every request obeys. A process holds them whole, and reads them again after any change.
 
-import { writeCatalog } from "../database/change-log.js";
+import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { EventType } from "../events/types.js";
 import { Prisma } from "../generated/client.js";

@@ -1,6 +1,6 @@
 // API keys, and the secrets that every process on one database shares.
 
-import { writeCatalog } from "../database/change-log.js";
+import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { ApiKey } from "../generated/client.js";
 import { isStorable } from "../validation.js";

@@ -4,10 +4,11 @@ import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
+import { Mutex } from "async-mutex";
 import pg from "pg";
 import { InputError } from "../../errors.js";
 import { defaultLimits, type Limits } from "../../limits.js";
-import type { ItemEdits } from "../catalog/item-types.js";
+import type { ItemEdits, WaitingUpsert } from "../catalog/item-types.js";
 import { type Prisma, PrismaClient } from "../generated/client.js";
 import { openEmbedded } from "./embedded.js";
 import { migrate } from "./migrate.js";
@@ -24,6 +25,13 @@ export interface Database {
   location: DatabaseLocation;
   /** True in a server's embedded database, where a long statement holds up its requests. */
   isGuest: boolean;
+  /**
+   * This process's writes to the catalog take turns here. In the database they would only wait for
+   * each other's lock, and hold the connections that reads need.
+   */
+  writeTurn: Mutex;
+  /** The upserts of items that wait for that turn, oldest first. */
+  waitingUpserts: WaitingUpsert[];
   /** Tells this process what its own commits changed, which spares its shop from reading that back. */
   commits: EventEmitter<{ items: [ItemEdits] }>;
   /** Aborted, with the cause, if the embedded database stops by itself. */
@@ -81,6 +89,8 @@ export async function openDatabase(
     limits,
     clock,
     location: "folder" in location ? { folder: resolve(location.folder) } : location,
+    writeTurn: new Mutex(),
+    waitingUpserts: [],
     commits: new EventEmitter(),
     isGuest: embedded?.isGuest ?? false,
     lost: embedded?.lost ?? new AbortController().signal,

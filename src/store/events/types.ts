@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../../limits.js";
-import type { CatalogWrite } from "../database/change-log.js";
+import type { CatalogWrite } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
 import type { Problem } from "../inputs.js";
 import { checkId, invalid } from "../validation.js";

@@ -5,7 +5,7 @@ import { InputError } from "../../errors.js";
 import type { TrainedModel, TrainingReport } from "../../models/learning.js";
 import { modelFormat } from "../../models/model-file.js";
 import { checkUnplaced } from "../catalog/set-uses.js";
-import { writeCatalog } from "../database/change-log.js";
+import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { Model, Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
