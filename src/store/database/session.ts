@@ -1,6 +1,7 @@
 // PGlite has one session. This lends it to one connection at a time, each for a whole transaction.
 
 import type { PGlite } from "@electric-sql/pglite";
+import { Mutex } from "async-mutex";
 
 export interface Client {
   /** Another process. It never has more than half of the time while the holder is busy. */
@@ -16,12 +17,14 @@ const panic = Buffer.from("SPANIC\0");
 const [holderCalmMs, guestPatienceMs] = [1_000, 10_000];
 
 export class Session {
-  private queue: Promise<unknown> = Promise.resolve();
-  private owner?: { client: Client; end(): void };
+  private readonly turn = new Mutex();
+  /** The connection that has the turn. */
+  private owner?: { client: Client; startMs: number };
   private holderSeenMs = -Infinity;
   private guestsResumeMs = 0;
   private silence?: NodeJS.Timeout;
-  private readonly sent = new WeakMap<Client, Promise<void>>();
+  /** Keeps each connection's requests in the order in which it sent them. */
+  private readonly lines = new WeakMap<Client, Mutex>();
 
   /** After a panic, as when the disk is full, PGlite's next statement would never return. */
   constructor(
@@ -40,7 +43,7 @@ export class Session {
       const isOver = response.subarray(-readyAndIdle.length).equals(readyAndIdle);
       client.answer(new Uint8Array(response));
       if (hasPanicked) this.onPanic();
-      else if (isOver) this.owner?.end();
+      else if (isOver) this.endTurn();
       else if (client.isGuest) this.silence = setTimeout(client.hangUp, guestPatienceMs);
     });
   }
@@ -50,19 +53,19 @@ export class Session {
       if (this.owner?.client !== client) return;
       clearTimeout(this.silence);
       await this.pglite.exec("ROLLBACK");
-      this.owner.end();
+      this.endTurn();
     });
   }
 
   /** Runs `work` while no transaction is open. */
   between<Result>(work: (pglite: PGlite) => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => work(this.pglite));
-    this.queue = result.catch(() => {});
-    return result;
+    return this.turn.runExclusive(() => work(this.pglite));
   }
 
   private afterEarlier(client: Client, work: () => Promise<void>): void {
-    this.sent.set(client, (this.sent.get(client) ?? Promise.resolve()).then(work));
+    const line = this.lines.get(client) ?? new Mutex();
+    this.lines.set(client, line);
+    void line.runExclusive(work);
   }
 
   private async takeTurn(client: Client): Promise<void> {
@@ -70,20 +73,20 @@ export class Session {
       const pauseMs = this.guestsResumeMs - performance.now();
       if (pauseMs > 1) await new Promise((resume) => setTimeout(resume, pauseMs));
     }
-    await new Promise<void>((begin) => {
-      void this.between(async () => {
-        const startMs = performance.now();
-        await new Promise<void>((end) => {
-          this.owner = { client, end };
-          begin();
-        });
-        this.owner = undefined;
-        const endMs = performance.now();
-        if (!client.isGuest) this.holderSeenMs = endMs;
-        else if (startMs - this.holderSeenMs < holderCalmMs)
-          this.guestsResumeMs = endMs + Math.min(holderCalmMs, endMs - startMs);
-      });
-    });
+    await this.turn.acquire();
+    this.owner = { client, startMs: performance.now() };
+  }
+
+  /** While the holder is busy, guests pause after a turn for as long as that turn took. */
+  private endTurn(): void {
+    if (!this.owner) return;
+    const { client, startMs } = this.owner;
+    const endMs = performance.now();
+    if (!client.isGuest) this.holderSeenMs = endMs;
+    else if (startMs - this.holderSeenMs < holderCalmMs)
+      this.guestsResumeMs = endMs + Math.min(holderCalmMs, endMs - startMs);
+    this.owner = undefined;
+    this.turn.release();
   }
 
   private async execute(request: Uint8Array): Promise<Buffer> {
