@@ -5,7 +5,7 @@ import { log } from "../log.js";
 import type { Database } from "../store/database/database.js";
 import { outageOf } from "../store/database/failures.js";
 import type { JobOutcome, JobQueue } from "../store/jobs/job-queue.js";
-import { beatJob, type Job } from "../store/jobs/jobs.js";
+import type { Job } from "../store/jobs/jobs.js";
 import { queueDueTraining } from "../store/models/training-schedule.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
 import type { TrainingJobTask } from "../training/rollout.js";
@@ -38,7 +38,7 @@ async function run(db: Database, queue: JobQueue, job: Job, stopping: AbortSigna
   stopping.addEventListener("abort", stop);
   if (stopping.aborted) stop();
   const beating = repeat("A job's heartbeat", 500, over.signal, async () => {
-    if (!(await beatJob(db, job, meter.current))) stop();
+    if (!(await queue.beat(job, meter.current))) stop();
   });
   try {
     const outcome = await perform(db, job, {

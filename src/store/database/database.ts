@@ -99,7 +99,7 @@ export async function openDatabase(
   };
 }
 
-/** A transaction on the driver itself, for what Prisma cannot do: cursors, and other libraries' SQL. */
+/** A transaction on the driver itself, for what Prisma cannot do: cursors, and whole scripts of SQL. */
 export async function inTransaction<Result>(
   { pool }: Database,
   work: (client: pg.ClientBase) => Promise<Result>,

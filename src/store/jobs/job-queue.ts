@@ -1,162 +1,104 @@
-// Jobs' way through pg-boss, which hands each to one worker and counts its retries. A job's row
-// changes in the same transaction as its entry in the queue.
+// The queue of jobs, which is the table "Job" itself. Workers poll it, and keep no lock or session
+// between statements, so it also works behind a transaction pooler.
+//
+// A job's `task` holds two keys of the queue's own: `queuedAt`, its place in the queue, and
+// `failures`, the attempts that it has lost. A job from an earlier release has neither.
 
 import { randomUUID } from "node:crypto";
-import type pg from "pg";
-import PgBoss from "pg-boss";
-import { type Database, inTransaction } from "../database/database.js";
-import type { Job } from "./jobs.js";
+import type { Database, Transaction } from "../database/database.js";
+import { Prisma } from "../generated/client.js";
+import type { Job, JobProgress } from "./jobs.js";
 
 export type JobOutcome = Pick<Job, "state"> &
   Partial<Pick<Job, "error" | "note" | "modelId">> & { evaluation?: object };
 
-const queue = "espalier";
-export const mostAttempts = 3;
-// Heartbeats find a dead worker, so the queue's own limit is just the highest that it takes.
-const entry = { retryLimit: mostAttempts - 1, expireInHours: 23 };
+const mostFailures = 3;
+const atBackOfQueue = Prisma.sql`jsonb_build_object('queuedAt', now(), 'failures', 0)`;
+const queuedAt = Prisma.sql`coalesce((task ->> 'queuedAt')::timestamptz, "createdAt")`;
+const failures = Prisma.sql`coalesce((task ->> 'failures')::int, 0)`;
 
-function through(client: pg.ClientBase | pg.Pool): { db: PgBoss.Db } {
-  return { db: { executeSql: (text, values) => client.query(text, values) } };
-}
-
-function oneAtATime(
-  db: Database,
-  work: (client: pg.ClientBase) => Promise<unknown>,
-): Promise<void> {
-  return inTransaction(db, async (client) => {
-    await client.query(`SELECT pg_advisory_xact_lock(hashtext('${queue}'))`);
-    await work(client);
-  });
+/** A worker that has lost its job, to a cancel or to another worker, can no longer write to it. */
+function isRunningAttempt({ id, attempts }: Job): Prisma.Sql {
+  return Prisma.sql`id = ${id} AND attempts = ${attempts} AND state = 'RUNNING'`;
 }
 
 export class JobQueue {
-  private constructor(
-    private readonly db: Database,
-    private readonly boss: PgBoss,
-  ) {}
+  constructor(private readonly db: Database) {}
 
-  /** It polls when it is asked to, and never listens, so a transaction pooler does no harm. */
   static async open(db: Database): Promise<JobQueue> {
-    const boss = new PgBoss({ ...through(db.pool), supervise: false, schedule: false });
-    // Left to pg-boss, two processes that start at the same moment can both try to make its schema,
-    // and would deadlock on the queue's partition.
-    await oneAtATime(db, async (client) => {
-      const found = await client.query("SELECT FROM pg_namespace WHERE nspname = 'pgboss'");
-      // These plans end with a COMMIT of their own, so nothing that needs the lock may follow them.
-      if (found.rowCount === 0) await client.query(PgBoss.getConstructionPlans());
-    });
-    await boss.start();
-    await oneAtATime(db, (client) =>
-      client.query(`SELECT pgboss.create_queue('${queue}', '{"policy": "standard"}')`),
-    );
-    return new JobQueue(db, boss);
+    return new JobQueue(db);
   }
 
-  add(kind: Job["kind"], task: object): Promise<Job> {
-    return inTransaction(this.db, (client) => this.addIn(client, kind, task));
+  async close(): Promise<void> {}
+
+  async add(kind: Job["kind"], task: object, tx: Transaction = this.db.prisma): Promise<Job> {
+    const [job] = await tx.$queryRaw<Job[]>`
+      INSERT INTO "Job" (id, kind, task)
+      VALUES (${randomUUID()}, ${kind}, ${JSON.stringify(task)}::jsonb || ${atBackOfQueue}) RETURNING *`;
+    return job;
   }
 
-  async addIn(client: pg.ClientBase, kind: Job["kind"], task: object): Promise<Job> {
-    const id = randomUUID();
-    await this.boss.send(queue, {}, { id, ...entry, ...through(client) });
-    const { rows } = await client.query<Job>(
-      'INSERT INTO "Job" (id, kind, task) VALUES ($1, $2, $3) RETURNING *',
-      [id, kind, JSON.stringify(task)],
-    );
-    return rows[0];
-  }
-
-  /** The oldest that waits, which is then running. */
+  /** Starts the job that has waited longest, and gives it with its task as that was added. */
   async take(): Promise<Job | undefined> {
-    // Spares an idle worker a transaction of three statements each time that it looks.
-    const waiting = await this.db.pool.query(`SELECT FROM "Job" WHERE state = 'QUEUED' LIMIT 1`);
-    if (waiting.rowCount === 0) return undefined;
-    return inTransaction(this.db, async (client) => {
-      const [next] = await this.boss.fetch(queue, through(client));
-      if (!next) return undefined;
-      const { rows } = await client.query<Job>(
-        `UPDATE "Job" SET state = 'RUNNING', attempts = attempts + 1, progress = 0, stage = NULL,
-           loss = NULL, "startedAt" = now(), "heartbeatAt" = now()
-         WHERE id = $1 AND state = 'QUEUED' RETURNING *`,
-        [next.id],
-      );
-      if (rows.length === 0) await this.boss.deleteJob(queue, next.id, through(client));
-      return rows.at(0);
-    });
+    const [job] = await this.db.prisma.$queryRaw<Job[]>`
+      UPDATE "Job" SET state = 'RUNNING', attempts = attempts + 1, progress = 0, stage = NULL,
+        loss = NULL, "startedAt" = now(), "heartbeatAt" = now()
+      WHERE id = (
+        SELECT id FROM "Job" WHERE state = 'QUEUED' ORDER BY ${queuedAt}, id
+        LIMIT 1 FOR UPDATE SKIP LOCKED)
+      RETURNING *`;
+    if (!job) return undefined;
+    const { queuedAt: _, failures: __, ...task } = job.task as Prisma.JsonObject;
+    return { ...job, task };
   }
 
-  /** Does nothing if this attempt is no longer the job's running one. */
-  finish(job: Job, outcome: JobOutcome): Promise<void> {
-    return this.whileRunning(job, (client) => this.end(client, job.id, outcome));
+  /** False if the job has been canceled, or given to another worker. */
+  async beat(job: Job, { progress, stage, loss }: JobProgress): Promise<boolean> {
+    const updated = await this.db.prisma.$executeRaw`
+      UPDATE "Job" SET progress = ${progress}, stage = ${stage}, loss = ${loss}, "heartbeatAt" = now()
+      WHERE ${isRunningAttempt(job)}`;
+    return updated > 0;
   }
 
-  /** After a failure that was not the job's own fault. It fails for good when its retries are spent. */
-  retry(job: Job, cause: string): Promise<void> {
-    return this.whileRunning(job, async (client) => {
-      await this.boss.fail(queue, job.id, {}, through(client));
-      const queued = await this.boss.getJobById(queue, job.id, {
-        includeArchive: false,
-        ...through(client),
-      });
-      if (queued?.state === "retry") return this.requeue(client, job.id, `${cause} It runs again.`);
-      const error = `${cause} The job was given up after ${job.attempts} attempts.`;
-      return this.end(client, job.id, { state: "FAILED", error });
-    });
+  async finish(job: Job, { state, error, note, modelId, evaluation }: JobOutcome): Promise<void> {
+    await this.db.prisma.$executeRaw`
+      UPDATE "Job" SET state = ${state}, error = ${error ?? null}, note = ${note ?? null},
+        "modelId" = ${modelId ?? null}, evaluation = ${evaluation ? JSON.stringify(evaluation) : null}::jsonb,
+        progress = CASE WHEN ${state === "SUCCEEDED"}::boolean THEN 1 ELSE progress END, "finishedAt" = now()
+      WHERE ${isRunningAttempt(job)}`;
   }
 
-  /** From a worker that was told to stop, which costs the job none of its retries. */
-  handBack(job: Job): Promise<void> {
-    return this.whileRunning(job, async (client) => {
-      await this.boss.deleteJob(queue, job.id, through(client));
-      await this.boss.send(queue, {}, { id: job.id, ...entry, ...through(client) });
-      await this.requeue(client, job.id, "Its worker was stopped. It runs again.");
-    });
+  /** After a failure that was not the job's own fault. It keeps its place, until the third such failure. */
+  async retry(job: Job, cause: string): Promise<void> {
+    const requeued = await this.db.prisma.$executeRaw`
+      UPDATE "Job" SET state = 'QUEUED', note = ${`${cause} It runs again.`},
+        task = task || jsonb_build_object('failures', ${failures} + 1)
+      WHERE ${isRunningAttempt(job)} AND ${failures} + 1 < ${mostFailures}`;
+    if (requeued > 0) return;
+    const error = `${cause} The job was given up after ${job.attempts} attempts.`;
+    await this.finish(job, { state: "FAILED", error });
   }
 
-  /** Unless it has ended. Its worker learns of it at its next heartbeat. */
+  /** For a worker that was told to stop. The job queues again as a new one would, with all its retries. */
+  async handBack(job: Job): Promise<void> {
+    await this.db.prisma.$executeRaw`
+      UPDATE "Job" SET state = 'QUEUED', note = 'Its worker was stopped. It runs again.',
+        task = task || ${atBackOfQueue}
+      WHERE ${isRunningAttempt(job)}`;
+  }
+
+  /** Does nothing to a job that has ended. Its worker learns of it at its next heartbeat. */
   async cancel(id: string): Promise<void> {
-    const { rowCount } = await this.db.pool.query(
-      `UPDATE "Job" SET state = 'CANCELED', "finishedAt" = now() WHERE id = $1 AND state IN ('QUEUED', 'RUNNING')`,
-      [id],
-    );
-    // Apart from the update, since a worker that takes a job locks the two in the other order.
-    if (rowCount) await this.boss.deleteJob(queue, id);
+    await this.db.prisma.$executeRaw`
+      UPDATE "Job" SET state = 'CANCELED', "finishedAt" = now()
+      WHERE id = ${id} AND state IN ('QUEUED', 'RUNNING')`;
   }
 
+  /** Retries the jobs whose heartbeat has stopped, as when their worker was killed. */
   async rescueAbandoned(): Promise<void> {
-    const { rows } = await this.db.pool.query<Job>(
-      `SELECT * FROM "Job" WHERE state = 'RUNNING' AND "heartbeatAt" < now() - make_interval(secs => $1)`,
-      [this.db.limits.silenceSeconds],
-    );
-    for (const job of rows) await this.retry(job, "Its worker stopped answering.");
-  }
-
-  close(): Promise<void> {
-    return this.boss.stop({ graceful: false });
-  }
-
-  private whileRunning(job: Job, work: (client: pg.ClientBase) => Promise<void>): Promise<void> {
-    return inTransaction(this.db, async (client) => {
-      const { rowCount } = await client.query(
-        `SELECT FROM "Job" WHERE id = $1 AND attempts = $2 AND state = 'RUNNING' FOR UPDATE`,
-        [job.id, job.attempts],
-      );
-      if (rowCount) await work(client);
-    });
-  }
-
-  private async requeue(client: pg.ClientBase, id: string, note: string): Promise<void> {
-    await client.query(`UPDATE "Job" SET state = 'QUEUED', note = $2 WHERE id = $1`, [id, note]);
-  }
-
-  private async end(client: pg.ClientBase, id: string, outcome: JobOutcome): Promise<void> {
-    const { state, error, note, modelId, evaluation } = outcome;
-    await this.boss.deleteJob(queue, id, through(client));
-    await client.query(
-      `UPDATE "Job" SET state = $2, error = $3, note = $4, "modelId" = $5, evaluation = $6,
-         progress = CASE WHEN $2 = 'SUCCEEDED' THEN 1 ELSE progress END, "finishedAt" = now()
-       WHERE id = $1`,
-      [id, state, error, note, modelId, evaluation && JSON.stringify(evaluation)],
-    );
+    const abandoned = await this.db.prisma.$queryRaw<Job[]>`
+      SELECT * FROM "Job" WHERE state = 'RUNNING'
+        AND "heartbeatAt" < now() - make_interval(secs => ${this.db.limits.silenceSeconds})`;
+    for (const job of abandoned) await this.retry(job, "Its worker stopped answering.");
   }
 }

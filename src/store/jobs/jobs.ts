@@ -1,4 +1,4 @@
-// Reads jobs, and notes their progress.
+// Reads jobs, and deletes old ones. job-queue.ts takes them from one state to the next.
 
 import type { Database } from "../database/database.js";
 import type { Job as JobRow } from "../generated/client.js";
@@ -33,18 +33,6 @@ export function countJobsByState(
 ): Promise<(Pick<Job, "kind" | "state"> & { count: number })[]> {
   return db.prisma
     .$queryRaw`SELECT kind::text, state::text, count(*)::int FROM "Job" GROUP BY kind, state`;
-}
-
-/** False if the job has been canceled, or given to another worker. */
-export async function beatJob(
-  db: Database,
-  job: Job,
-  { progress, stage, loss }: JobProgress,
-): Promise<boolean> {
-  const updated = await db.prisma.$executeRaw`
-    UPDATE "Job" SET progress = ${progress}, stage = ${stage}, loss = ${loss}, "heartbeatAt" = now()
-    WHERE id = ${job.id} AND attempts = ${job.attempts} AND state = 'RUNNING'`;
-  return updated > 0;
 }
 
 export async function deleteOldJobs(db: Database): Promise<void> {

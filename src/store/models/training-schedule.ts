@@ -2,7 +2,7 @@
 
 import { CronExpressionParser } from "cron-parser";
 import { IANAZone } from "luxon";
-import { type Database, inTransaction } from "../database/database.js";
+import type { Database } from "../database/database.js";
 import type { Prisma, TrainingSchedule } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
 import type { JobQueue } from "../jobs/job-queue.js";
@@ -50,24 +50,17 @@ export async function deleteSchedule(db: Database): Promise<void> {
   await db.prisma.trainingSchedule.deleteMany();
 }
 
-/** Whichever worker comes first does it. A turn is skipped while the last one has not ended. */
+/** Whichever worker comes first does it. A run is skipped while the last scheduled one has not ended. */
 export function queueDueTraining(db: Database, queue: JobQueue): Promise<void> {
-  return inTransaction(db, async (client) => {
-    const { rows } = await client.query<TrainingSchedule & { now: Date; isBusy: boolean }>(
-      `SELECT *, now(), EXISTS (
-         SELECT FROM "Job" WHERE state IN ('QUEUED', 'RUNNING') AND task ? 'isScheduled') AS "isBusy"
-       FROM "TrainingSchedule" WHERE "nextRunAt" <= now() FOR UPDATE SKIP LOCKED`,
-    );
-    for (const { kind, settings, isBusy, now, ...timing } of rows) {
-      await client.query('UPDATE "TrainingSchedule" SET "nextRunAt" = $1', [nextRun(timing, now)]);
-      if (!isBusy)
-        await queue.addIn(client, "TRAINING", {
-          kind,
-          settings,
-          activate: true,
-          isScheduled: true,
-        });
-    }
+  return db.prisma.$transaction(async (tx) => {
+    const [due] = await tx.$queryRaw<(TrainingSchedule & { now: Date; isBusy: boolean })[]>`
+      SELECT *, now(), EXISTS (
+        SELECT FROM "Job" WHERE state IN ('QUEUED', 'RUNNING') AND task ? 'isScheduled') AS "isBusy"
+      FROM "TrainingSchedule" WHERE "nextRunAt" <= now() FOR UPDATE SKIP LOCKED`;
+    if (!due) return;
+    await tx.trainingSchedule.updateMany({ data: { nextRunAt: nextRun(due, due.now) } });
+    const task = { kind: due.kind, settings: due.settings, activate: true, isScheduled: true };
+    if (!due.isBusy) await queue.add("TRAINING", task, tx);
   });
 }
 
