@@ -28,7 +28,7 @@ const layers = [
 
 const libraryHomes: [RegExp, string[]][] = [
   [/^onnx/, ["tensor"]],
-  [/^(@prisma\/|@electric-sql\/|pg$|pg-boss$)/, ["store"]],
+  [/^(@prisma\/|@electric-sql\/|pg$)/, ["store"]],
   [/^(graphql|@graphql-|@apollo\/)/, ["server", "resolvers"]],
 ];
 

@@ -11,7 +11,6 @@ import type { Database } from "../store/database/database.js";
 import { expireEvents } from "../store/events/expiry.js";
 import { deleteOldRequests } from "../store/events/request-log.js";
 import { foldLeftovers } from "../store/events/stored-summaries.js";
-import { JobQueue } from "../store/jobs/job-queue.js";
 import { deleteOldJobs } from "../store/jobs/jobs.js";
 import { deleteUnfinishedModels } from "../store/models/models.js";
 import { readModelWishes, removeProcess, reportProcess } from "../store/models/processes.js";
@@ -28,7 +27,6 @@ export interface DutyOptions {
 }
 
 export interface Duties {
-  queue: JobQueue;
   stop(): Promise<void>;
 }
 
@@ -38,7 +36,6 @@ export async function startDuties(
   db: Database,
   { recommender, storefront, runsJobs, keepEventsDays }: DutyOptions,
 ): Promise<Duties> {
-  const queue = await JobQueue.open(db);
   const id = randomUUID();
   const warmed = new Set<string>();
   let takenVersion = 0;
@@ -118,17 +115,15 @@ export async function startDuties(
     recommender &&
       repeat("Following the models", secondMs, signal, () => followModels(recommender)),
     storefront && repeat("Logging requests", secondMs, signal, () => storefront.flush()),
-    runsJobs && work(db, queue, signal),
+    runsJobs && work(db, signal),
   ]);
   return {
-    queue,
     async stop(): Promise<void> {
       stopping.abort();
       await running;
       await storefront
         ?.flush()
         .catch((err) => log.warn({ err }, "The last requests were not logged"));
-      await queue.close();
       // If the database is away, the row grows old, which says the same.
       await removeProcess(db, id).catch(() => {});
     },

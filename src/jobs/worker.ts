@@ -4,7 +4,15 @@ import { InputError } from "../errors.js";
 import { log } from "../log.js";
 import type { Database } from "../store/database/database.js";
 import { outageOf } from "../store/database/failures.js";
-import type { JobOutcome, JobQueue } from "../store/jobs/job-queue.js";
+import {
+  beatJob,
+  finishJob,
+  handBackJob,
+  type JobOutcome,
+  rescueAbandonedJobs,
+  retryJob,
+  takeJob,
+} from "../store/jobs/job-queue.js";
 import type { Job } from "../store/jobs/jobs.js";
 import { queueDueTraining } from "../store/models/training-schedule.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
@@ -16,20 +24,20 @@ import { repeat } from "./repeat.js";
 const lookEveryMs = 1_000;
 
 /** Ends when `stopping` is aborted, and hands back the job that it has then. */
-export async function work(db: Database, queue: JobQueue, stopping: AbortSignal): Promise<void> {
+export async function work(db: Database, stopping: AbortSignal): Promise<void> {
   await Promise.all([
     repeat("Running jobs", lookEveryMs, stopping, async () => {
-      const job = await queue.take();
-      if (job) await run(db, queue, job, stopping);
+      const job = await takeJob(db);
+      if (job) await run(db, job, stopping);
     }),
     repeat("Watching the queue", (1000 * db.limits.silenceSeconds) / 6, stopping, async () => {
-      await queue.rescueAbandoned();
-      await queueDueTraining(db, queue);
+      await rescueAbandonedJobs(db);
+      await queueDueTraining(db);
     }),
   ]);
 }
 
-async function run(db: Database, queue: JobQueue, job: Job, stopping: AbortSignal): Promise<void> {
+async function run(db: Database, job: Job, stopping: AbortSignal): Promise<void> {
   const { id: jobId, kind, attempts } = job;
   log.info({ jobId, kind, attempts }, "job started");
   const meter = new ProgressMeter(partsOf(job));
@@ -38,25 +46,25 @@ async function run(db: Database, queue: JobQueue, job: Job, stopping: AbortSigna
   stopping.addEventListener("abort", stop);
   if (stopping.aborted) stop();
   const beating = repeat("A job's heartbeat", 500, over.signal, async () => {
-    if (!(await queue.beat(job, meter.current))) stop();
+    if (!(await beatJob(db, job, meter.current))) stop();
   });
   try {
     const outcome = await perform(db, job, {
       signal: over.signal,
       report: (progress) => meter.take(progress),
     });
-    await queue.finish(job, outcome);
+    await finishJob(db, job, outcome);
     log.info({ jobId, modelId: outcome.modelId, note: outcome.note }, "job succeeded");
   } catch (error) {
     const outage = outageOf(error);
-    if (over.signal.aborted) return await queue.handBack(job);
+    if (over.signal.aborted) return await handBackJob(db, job);
     log.warn({ jobId, err: error }, "job failed");
-    if (outage) return await queue.retry(job, outage.message);
+    if (outage) return await retryJob(db, job, outage.message);
     const cause =
       error instanceof InputError
         ? error.message
         : "The job met a fault. The worker's log has the cause.";
-    await queue.finish(job, { state: "FAILED", error: cause });
+    await finishJob(db, job, { state: "FAILED", error: cause });
   } finally {
     stopping.removeEventListener("abort", stop);
     stop();

@@ -7,7 +7,6 @@ import type { Recommender, ServedPage } from "../lists/make-list.js";
 import type { Storefront } from "../lists/serve.js";
 import type { Item } from "../store/catalog/item-types.js";
 import type { Database } from "../store/database/database.js";
-import type { JobQueue } from "../store/jobs/job-queue.js";
 import { type AnswerRoom, AnswerSize } from "./answer-size.js";
 import type { Loaders } from "./loaders.js";
 
@@ -24,7 +23,6 @@ export interface Parts {
   db: Database;
   recommender: Recommender;
   storefront: Storefront;
-  queue: JobQueue;
   gate: Gate;
   loadersFor(answer: AnswerSize): Loaders;
   room: AnswerRoom;

@@ -1,6 +1,7 @@
 // Trainings and evaluations as jobs, and the schedule that starts them.
 
 import type { Problem } from "../store/inputs.js";
+import { addJob, cancelJob } from "../store/jobs/job-queue.js";
 import { countJobs, findJobs, listJobs } from "../store/jobs/jobs.js";
 import {
   checkTiming,
@@ -33,11 +34,14 @@ export const jobResolvers: Resolvers = {
     trainingSchedule: (_, __, { db }) => findSchedule(db),
   },
   Mutation: {
-    async trainModel(_, { input }, { queue }) {
+    async trainModel(_, { input }, { db }) {
       const problem = await checkModel(input);
       if (problem) return refused(problem);
       return {
-        job: await queue.add("TRAINING", { ...modelTaskOf(input), activate: input.activate }),
+        job: await addJob(db.prisma, "TRAINING", {
+          ...modelTaskOf(input),
+          activate: input.activate,
+        }),
         userErrors: [],
       };
     },
@@ -45,17 +49,17 @@ export const jobResolvers: Resolvers = {
       const problem = await checkEvaluation(input, context);
       if (problem) return refused(problem);
       return {
-        job: await context.queue.add("EVALUATION", evaluationTaskOf(input)),
+        job: await addJob(context.db.prisma, "EVALUATION", evaluationTaskOf(input)),
         userErrors: [],
       };
     },
-    async cancelJob(_, { id }, { db, queue }) {
+    async cancelJob(_, { id }, { db }) {
       const [before] = await findJobs(db, [id]);
       if (!before)
         return {
           userErrors: [{ code: "NOT_FOUND", path: ["id"], message: `There is no job "${id}".` }],
         };
-      await queue.cancel(id);
+      await cancelJob(db, id);
       const [job] = await findJobs(db, [id]);
       if (job.state === "CANCELED") return { job, userErrors: [] };
       return {

@@ -70,7 +70,6 @@ export async function openService(db: Database, options: ServiceOptions): Promis
       runsJobs,
       keepEventsDays: options.keepEventsDays,
     });
-    const { queue } = duties;
     // Last, so that no failure comes between making a key and showing it.
     const key = await openAdminKey(db, options.adminKey);
     const gate = new Gate(db, live, new Tokens(recommender.signingSecret), key.hash);
@@ -78,7 +77,6 @@ export async function openService(db: Database, options: ServiceOptions): Promis
       db,
       recommender,
       storefront,
-      queue,
       gate,
       loadersFor: createLoaders(db),
       room: new AnswerRoom(),

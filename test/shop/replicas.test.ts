@@ -7,8 +7,6 @@ import {
   swapUnderLoad,
   writeThenAsk,
 } from "../../bench/trials/replicas.js";
-import { openDatabase } from "../../src/store/database/database.js";
-import { JobQueue } from "../../src/store/jobs/job-queue.js";
 import { atEnd } from "../support/database.js";
 import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
 
@@ -23,20 +21,6 @@ function open(context) {
   })();
   return shared;
 }
-
-test("processes that open a new database at the same moment all get its queue", async (context) => {
-  needPostgres(context);
-  const url = startPostgres();
-  const databases = await Promise.all(Array.from({ length: 6 }, () => openDatabase({ url })));
-  atEnd(() => Promise.all(databases.map((db) => db.close())));
-  for (let round = 0; round < 10; round++) {
-    await databases[0].pool.query("DROP SCHEMA IF EXISTS pgboss CASCADE");
-    const queues = await Promise.all(databases.map(JobQueue.open));
-    const { id } = await queues[0].add("TRAINING", {});
-    expect(await queues[5].take()).toMatchObject({ id });
-    await Promise.all(queues.map((queue) => queue.close()));
-  }
-});
 
 test("a request on one replica obeys the write just made on the other", async (context) => {
   expect(await writeThenAsk(await open(context), 90)).toBe(0);

@@ -5,7 +5,7 @@ import { IANAZone } from "luxon";
 import type { Database } from "../database/database.js";
 import type { Prisma, TrainingSchedule } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
-import type { JobQueue } from "../jobs/job-queue.js";
+import { addJob } from "../jobs/job-queue.js";
 import { invalid } from "../validation.js";
 
 export type { TrainingSchedule };
@@ -51,7 +51,7 @@ export async function deleteSchedule(db: Database): Promise<void> {
 }
 
 /** Whichever worker comes first does it. A run is skipped while the last scheduled one has not ended. */
-export function queueDueTraining(db: Database, queue: JobQueue): Promise<void> {
+export function queueDueTraining(db: Database): Promise<void> {
   return db.prisma.$transaction(async (tx) => {
     const [due] = await tx.$queryRaw<(TrainingSchedule & { now: Date; isBusy: boolean })[]>`
       SELECT *, now(), EXISTS (
@@ -60,7 +60,7 @@ export function queueDueTraining(db: Database, queue: JobQueue): Promise<void> {
     if (!due) return;
     await tx.trainingSchedule.updateMany({ data: { nextRunAt: nextRun(due, due.now) } });
     const task = { kind: due.kind, settings: due.settings, activate: true, isScheduled: true };
-    if (!due.isBusy) await queue.add("TRAINING", task, tx);
+    if (!due.isBusy) await addJob(tx, "TRAINING", task);
   });
 }
 
