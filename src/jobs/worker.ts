@@ -53,7 +53,7 @@ async function run(db: Database, job: Job, stopping: AbortSignal): Promise<void>
       signal: over.signal,
       report: (progress) => meter.take(progress),
     });
-    await finishJob(db, job, outcome);
+    await finishJob(db, job, { state: "SUCCEEDED", ...outcome });
     log.info({ jobId, modelId: outcome.modelId, note: outcome.note }, "job succeeded");
   } catch (error) {
     const outage = outageOf(error);
@@ -72,21 +72,15 @@ async function run(db: Database, job: Job, stopping: AbortSignal): Promise<void>
   }
 }
 
+/** Does the job in a child process, and returns what is to be stored with it. */
 async function perform(
   db: Database,
-  { kind, task }: Job,
+  job: Job,
   options: ChildOptions,
-): Promise<JobOutcome> {
-  const state = "SUCCEEDED";
-  if (kind === "TRAINING")
-    return {
-      state,
-      ...(await runInChild(db, "train", task as unknown as TrainingJobTask, options)),
-    };
-  return {
-    state,
-    evaluation: await runInChild(db, "evaluate", task as unknown as EvaluationTask, options),
-  };
+): Promise<Partial<JobOutcome>> {
+  const task: unknown = job.task;
+  if (job.kind === "TRAINING") return runInChild(db, "train", task as TrainingJobTask, options);
+  return { evaluation: await runInChild(db, "evaluate", task as EvaluationTask, options) };
 }
 
 function partsOf({ kind, task }: Job): number {

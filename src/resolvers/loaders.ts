@@ -12,8 +12,7 @@ import {
   readParts,
 } from "../store/catalog/item-parts.js";
 import type { Item } from "../store/catalog/item-types.js";
-import { measureLists } from "../store/catalog/list-sizes.js";
-import { readLists, type SetLists } from "../store/catalog/set-entries.js";
+import { measureLists, readLists, type SetLists } from "../store/catalog/set-entries.js";
 import {
   listRevisions,
   type RevisionPage,

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { makeExecutableSchema } from "@graphql-tools/schema";
 import { assertObjectType, type GraphQLSchema } from "graphql";
-import { measureAllLists } from "../store/catalog/list-sizes.js";
+import { measureAllLists } from "../store/catalog/set-entries.js";
 import { accessResolvers } from "./access.js";
 import { attributeResolvers } from "./attributes.js";
 import { blockResolvers } from "./blocks.js";

@@ -33,9 +33,7 @@ const mostTypesNamed = 20;
 const rowsPerCount = 100_000;
 
 export async function readStatus(db: Database): Promise<Status> {
-  const [{ catalogVersion, ...small }] = await db.prisma.$queryRaw<
-    (Counts & { catalogVersion: string })[]
-  >`
+  const [small] = await db.prisma.$queryRaw<(Counts & { catalogVersion: string })[]>`
     SELECT "catalogVersion"::text,
       (SELECT count(*)::int FROM "Item" WHERE "parentNumber" IS NOT NULL) AS variants,
       (SELECT count(*)::int FROM "ConstraintSet") AS "constraintSets",
@@ -46,7 +44,6 @@ export async function readStatus(db: Database): Promise<Status> {
     FROM "Store"`;
   const status = {
     ...small,
-    catalogVersion,
     items: await countRows(db, "Item", "number", "-1", 'NOT deleted AND "parentNumber" IS NULL'),
     users: await countRows(db, "User", "id", ""),
     events: await countRows(db, "Event", "number", "0"),

@@ -18,6 +18,10 @@ export function invalid(path: Path, message: string): Problem {
   return { code: "INVALID", path, message };
 }
 
+export function notFound(path: Path, message: string): Problem {
+  return { code: "NOT_FOUND", path, message };
+}
+
 export function checkSize(
   path: Path,
   what: string,

@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { openDatabase } from "../../src/store/database/database.js";
 import { exportDatabase } from "../../src/store/snapshot/export.js";
-import { tables, tablesLeftOut } from "../../src/store/snapshot/format.js";
+import { tables } from "../../src/store/snapshot/format.js";
 import { restoreDatabase } from "../../src/store/snapshot/restore.js";
 import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
 import { needPostgres, startPostgres } from "../support/postgres.js";
@@ -29,6 +29,7 @@ test("every table is either exported or known to hold nothing of the shop's", as
   const { rows } = await db.pool.query(
     "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^_'",
   );
+  const tablesLeftOut = ["Change", "EventChange", "Job", "Process", "Traffic"];
   expect(rows.map(({ tablename }) => tablename).sort()).toEqual(
     [...Object.keys(tables), ...tablesLeftOut].sort(),
   );

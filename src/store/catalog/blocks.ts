@@ -10,6 +10,7 @@ import {
   checkText,
   invalid,
   isStorable,
+  notFound,
   screenRows,
   within,
 } from "../validation.js";
@@ -76,9 +77,7 @@ export function unblockItems(db: Database, ids: readonly string[]): Promise<Bloc
     const freed = new Set(rows.map(({ itemId }) => itemId));
     await logItems(write, [...freed]);
     const problems = ids.flatMap((id, index): Problem[] =>
-      freed.has(id)
-        ? []
-        : [{ code: "NOT_FOUND", path: ["ids", index], message: `"${id}" is not blocked.` }],
+      freed.has(id) ? [] : [notFound(["ids", index], `"${id}" is not blocked.`)],
     );
     return { count: new Set(named.filter((id) => freed.has(id))).size, problems };
   });

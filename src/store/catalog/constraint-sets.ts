@@ -7,7 +7,15 @@ import { type CatalogWrite, writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { ConstraintSet } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
-import { checkId, checkSize, checkText, checkVersion, isStorable, within } from "../validation.js";
+import {
+  checkId,
+  checkSize,
+  checkText,
+  checkVersion,
+  isStorable,
+  notFound,
+  within,
+} from "../validation.js";
 import { editEntries, type ListEdit, readLists } from "./set-entries.js";
 import { bearsOnAll, checkUnused, checkUses } from "./set-uses.js";
 
@@ -92,17 +100,28 @@ export function upsertSet(
   );
 }
 
-/** `input` has passed checkSet. */
+/** `input` has passed checkSet. A problem with its rule is reported at `rulePath`. */
 export async function upsertSetIn(
   write: AuthoredWrite,
   id: string,
-  input: SetInput,
+  { description, rule, include, exclude, enforced }: SetInput,
   expectedVersion?: number | null,
+  rulePath = ["input", "rule"],
 ): Promise<Outcome> {
   const stored = await findSet(write, id);
-  return (
-    conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["input", "rule"])
-  );
+  const conflict = checkVersion(`The set "${id}"`, expectedVersion, stored);
+  if (conflict) return { problems: [conflict] };
+  const message = await checkUses(write.tx, id, rule?.uses ?? []);
+  if (message) return { problems: [{ code: "INVALID_RULE", path: rulePath, message }] };
+  const edits: ListEdit[] = [];
+  if (include !== undefined) edits.push({ included: true, add: include ?? [], remove: "others" });
+  if (exclude !== undefined) edits.push({ included: false, add: exclude ?? [], remove: "others" });
+  const data = { id, uses: [], version: 0, createdIn: write.version };
+  return revise(write, stored ?? (await write.tx.constraintSet.create({ data })), edits, {
+    ...(description !== undefined && { description }),
+    ...(rule !== undefined && { rule: rule?.text ?? null, uses: rule?.uses ?? [] }),
+    ...(enforced != null && { enforced }),
+  });
 }
 
 /** The earlier definition becomes the next version, so going back can itself be undone. */
@@ -116,19 +135,19 @@ export function revertSet(
 ): Promise<SetWriteResult> {
   return writeAs(db, author, async (write): Promise<Outcome> => {
     const stored = await findSet(write, id);
-    if (!stored) return { problems: [notFound(id)] };
+    if (!stored) return noSuchSet(id);
     const where = { setId_version: { setId: id, version } };
     const revision = await write.tx.setRevision.findUnique({ where });
     if (!revision) {
       const message = `The set "${id}" has versions 1 to ${stored.version}, and no version ${version}.`;
-      return { problems: [{ code: "NOT_FOUND", path: ["version"], message }] };
+      return { problems: [notFound(["version"], message)] };
     }
     if (revision.rule !== null && revision.rule !== stored.rule && isHiddenRule(revision.rule))
       return { problems: [privateVersion(version)] };
     const [{ included: include, excluded: exclude }] = await readLists(write.tx, [revision]);
     const rule = revision.rule === null ? null : { text: revision.rule, uses: revision.uses };
     const input = { ...revision, rule, include, exclude };
-    return conflict(id, expectedVersion, stored) ?? define(write, id, stored, input, ["version"]);
+    return upsertSetIn(write, id, input, expectedVersion, ["version"]);
   });
 }
 
@@ -142,7 +161,7 @@ export function updateSetItems(
   const problems = checkLists({ include, exclude, reset }, db.limits);
   return writeAs(db, author, async (write): Promise<Outcome> => {
     const stored = await findSet(write, id);
-    if (!stored) return { problems: [notFound(id)] };
+    if (!stored) return noSuchSet(id);
     if (problems.length > 0) return { problems };
     // An ID in several lists ends up in the most cautious of them.
     const forcedOut = new Set(exclude);
@@ -158,7 +177,7 @@ export function updateSetItems(
 export function deleteSet(db: Database, id: string, author = commandLine): Promise<SetWriteResult> {
   return writeAs(db, author, async (write): Promise<Outcome> => {
     const set = await findSet(write, id);
-    if (!set) return { problems: [notFound(id)] };
+    if (!set) return noSuchSet(id);
     author.checkSetAccess(await bearsOnAll(write.tx, id));
     const inUse = await checkUnused(write.tx, id);
     if (inUse) return { problems: [inUse] };
@@ -170,26 +189,6 @@ export function deleteSet(db: Database, id: string, author = commandLine): Promi
 
 async function findSet({ tx }: CatalogWrite, id: string): Promise<ConstraintSet | null> {
   return isStorable(id) ? tx.constraintSet.findUnique({ where: { id } }) : null;
-}
-
-async function define(
-  write: AuthoredWrite,
-  id: string,
-  stored: ConstraintSet | null,
-  { description, rule, include, exclude, enforced }: SetInput,
-  rulePath: string[],
-): Promise<Outcome> {
-  const message = await checkUses(write.tx, id, rule?.uses ?? []);
-  if (message) return { problems: [{ code: "INVALID_RULE", path: rulePath, message }] };
-  const edits: ListEdit[] = [];
-  if (include !== undefined) edits.push({ included: true, add: include ?? [], remove: "others" });
-  if (exclude !== undefined) edits.push({ included: false, add: exclude ?? [], remove: "others" });
-  const data = { id, uses: [], version: 0, createdIn: write.version };
-  return revise(write, stored ?? (await write.tx.constraintSet.create({ data })), edits, {
-    ...(description !== undefined && { description }),
-    ...(rule !== undefined && { rule: rule?.text ?? null, uses: rule?.uses ?? [] }),
-    ...(enforced != null && { enforced }),
-  });
 }
 
 /** Takes the set's next version, unless the definition is the same as before. */
@@ -230,16 +229,7 @@ function checkLists(lists: IdLists, limits: Limits): Problem[] {
   );
 }
 
-function notFound(id: string): Problem {
+function noSuchSet(id: string): Outcome {
   const message = `There is no constraint set "${id}". List them with the constraintSets query.`;
-  return { code: "NOT_FOUND", path: ["id"], message };
-}
-
-function conflict(
-  id: string,
-  expected: number | null | undefined,
-  stored: ConstraintSet | null,
-): Outcome | undefined {
-  const problem = checkVersion(`The set "${id}"`, expected, stored);
-  return problem && { problems: [problem] };
+  return { problems: [notFound(["id"], message)] };
 }

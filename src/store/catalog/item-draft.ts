@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "../../limits.js";
 import type { ItemInput, Problem } from "../inputs.js";
-import { checkBytes, invalid, within } from "../validation.js";
+import { checkBytes, invalid, notFound, within } from "../validation.js";
 import { contentOf, mergeAttributes } from "./attributes.js";
 import type { Item } from "./item-types.js";
 import { hashOfVector } from "./item-vectors.js";
@@ -104,9 +104,8 @@ export class ItemDraft {
     const path = ["parentId"];
     const parent = parentId === null ? null : this.live(parentId);
     if (parentId === item.id) return invalid(path, "An item cannot be its own parent.");
-    if (parent === undefined) {
-      return { code: "NOT_FOUND", path, message: `There is no item "${parentId}". Add it first.` };
-    }
+    if (parent === undefined)
+      return notFound(path, `There is no item "${parentId}". Add it first.`);
     if (parent && parent.parentNumber !== null) {
       return invalid(path, `"${parentId}" is a variant itself. Name its parent instead.`);
     }

@@ -3,7 +3,7 @@
 import { writeCatalog } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
 import type { ItemInput, Problem } from "../inputs.js";
-import { checkItem, isStorable, screenRows } from "../validation.js";
+import { checkItem, isStorable, notFound, screenRows } from "../validation.js";
 import { passBlocksOn } from "./blocks.js";
 import type { Item, ItemWriteResult } from "./item-types.js";
 import { commitGroup, takeGroup } from "./upsert-group.js";
@@ -100,9 +100,7 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
     }
     const found = new Set(deleted.map(({ id }) => id));
     const problems = ids.flatMap((id, index): Problem[] =>
-      found.has(id)
-        ? []
-        : [{ code: "NOT_FOUND", path: [index], message: `There is no item "${id}".` }],
+      found.has(id) ? [] : [notFound([index], `There is no item "${id}".`)],
     );
     return {
       count: new Set(ids.filter((id) => found.has(id))).size,

@@ -8,7 +8,7 @@ import type {
   PlacementRevision as RevisionRow,
 } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
-import { isStorable } from "../validation.js";
+import { isStorable, notFound } from "../validation.js";
 import type { Definition } from "./placement-definition.js";
 
 export type Placement = Omit<PlacementRow, "definition"> & { definition: Definition };
@@ -80,12 +80,8 @@ export async function storePlacement(
   };
   const problems = uses
     .filter((use) => !found[use.kind].some((row) => row.id === use.id))
-    .map(
-      ({ kind, id: missing, path }): Problem => ({
-        code: "NOT_FOUND",
-        path,
-        message: `There is no ${kind === "set" ? "constraint set" : kind} "${missing}".`,
-      }),
+    .map(({ kind, id: missing, path }) =>
+      notFound(path, `There is no ${kind === "set" ? "constraint set" : kind} "${missing}".`),
     );
   if (problems.length > 0) return { problems };
 

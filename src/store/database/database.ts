@@ -73,10 +73,13 @@ export async function openDatabase(
   const close = async (): Promise<void> => {
     await prisma.$disconnect();
     await pool.end();
-    await embedded?.stop();
+    await embedded?.stop?.();
   };
   try {
-    await migrateOn(pool);
+    await checkConnection(pool);
+    await inTransaction(pool, (client) =>
+      migrate(async (text, parameters) => (await client.query(text, parameters)).rows),
+    );
     // Whatever ran on this folder before has ended.
     if (isHolder) await pool.query('DELETE FROM "Process"');
   } catch (error) {
@@ -94,14 +97,14 @@ export async function openDatabase(
     commits: new EventEmitter(),
     isGuest: embedded?.isGuest ?? false,
     lost: embedded?.lost ?? new AbortController().signal,
-    share: async () => embedded?.share(),
+    share: async () => embedded?.share?.(),
     close,
   };
 }
 
 /** A transaction on the driver itself, for what Prisma cannot do: cursors, and whole scripts of SQL. */
 export async function inTransaction<Result>(
-  { pool }: Database,
+  pool: pg.Pool,
   work: (client: pg.ClientBase) => Promise<Result>,
   mode = "",
 ): Promise<Result> {
@@ -128,19 +131,11 @@ function statementName({ sql, args }: { sql: string; args: unknown[] }): string 
   return args.length > 12 ? "" : hash("sha1", sql);
 }
 
-async function migrateOn(pool: pg.Pool): Promise<void> {
-  let client: pg.PoolClient;
-  try {
-    client = await pool.connect();
-  } catch (error) {
-    const { message, code } = error as NodeJS.ErrnoException;
+async function checkConnection(pool: pg.Pool): Promise<void> {
+  const client = await pool.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
     throw new InputError(
       `Cannot connect to PostgreSQL (${message || code}). Check DATABASE_URL, or unset it to use the embedded database.`,
     );
-  }
-  try {
-    await migrate(async (text, parameters) => (await client.query(text, parameters)).rows);
-  } finally {
-    client.release();
-  }
+  });
+  client.release();
 }

@@ -5,11 +5,9 @@ import { join } from "node:path";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { unpackBlankDatabase } from "./blank.js";
 import { openDurablePGlite } from "./durable-pglite.js";
-import { admitGuests, forgetGuests, isGoodbye } from "./guests.js";
+import { admitGuests, forgetGuests } from "./guests.js";
 import { type Client, Session } from "./session.js";
 import { keepUp } from "./upkeep.js";
-
-export type EmbeddedMessage = MessagePort | "share" | "stop";
 
 const upkeepEveryMs = 1_000;
 
@@ -39,11 +37,11 @@ function serve(port: MessagePort): void {
   };
   // The last connection's prepared statements have the names that this one will give its own.
   void session.between((pglite) => pglite.exec("DEALLOCATE ALL"));
-  port.on("message", (request: Uint8Array) => isGoodbye(request) || session.send(client, request));
+  port.on("message", (request: Uint8Array) => session.send(client, request));
   port.on("close", () => session.leave(client));
 }
 
-parentPort?.on("message", async (message: EmbeddedMessage) => {
+parentPort?.on("message", async (message: MessagePort | "share" | "stop") => {
   if (message === "share") {
     sendGuestsAway = await admitGuests(folder, session);
     parentPort?.postMessage("shared");

@@ -11,14 +11,13 @@ import { tryFolderLock } from "./folder-lock.js";
 import { guestHost } from "./guests.js";
 import { PortSocket } from "./port-socket.js";
 
-export interface Embedded {
+/** A guest has only the first two. `Database` says what the others are for. */
+interface Embedded {
   pool: PoolConfig;
   isGuest: boolean;
-  /** Aborted, with the cause, if the database stops by itself. */
-  lost: AbortSignal;
-  /** Lets other processes in from now on. */
-  share(): Promise<void>;
-  stop(): Promise<void>;
+  lost?: AbortSignal;
+  share?(): Promise<void>;
+  stop?(): Promise<void>;
 }
 
 // Through dist/, so that it also resolves when this file runs from src/.
@@ -38,15 +37,7 @@ export async function openEmbedded(path: string, mayJoin: boolean): Promise<Embe
       `Another Espalier process is using the data folder ${folder}. Stop it first, or choose another folder with --data.`,
     );
   }
-  const nothing = async (): Promise<void> => {};
-  const lost = new AbortController().signal;
-  return {
-    pool: { ...pool, host, port: 5432 },
-    isGuest: true,
-    lost,
-    share: nothing,
-    stop: nothing,
-  };
+  return { pool: { ...pool, host, port: 5432 }, isGuest: true };
 }
 
 async function start(folder: string, lock: number): Promise<Embedded> {

@@ -60,14 +60,9 @@ function serve(socket: Socket, session: Session): void {
   const requests = new Requests();
   socket.on("data", (piece: Buffer) => {
     const request = requests.add(piece);
-    if (request && !isGoodbye(request)) session.send(client, request);
+    if (request) session.send(client, request);
   });
   socket.on("error", client.hangUp).on("close", () => session.leave(client));
-}
-
-/** The session must outlive the connection. */
-export function isGoodbye(request: Uint8Array): boolean {
-  return request[0] === "X".charCodeAt(0);
 }
 
 /** Joins a socket's pieces into what a client sends before it waits for an answer. */

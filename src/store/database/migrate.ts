@@ -13,18 +13,11 @@ const prismaLockKey = 72707369;
 /** One session. Text without parameters may hold several statements. */
 export type Sql = (text: string, parameters?: unknown[]) => Promise<Record<string, unknown>[]>;
 
-/** All in one transaction, so a failed or killed upgrade leaves the database as it was. */
+/** Call it in a transaction, so that a failed or killed upgrade leaves the database as it was. */
 export async function migrate(sql: Sql): Promise<void> {
-  await sql("BEGIN");
-  try {
-    await sql(`SELECT pg_advisory_xact_lock(${prismaLockKey})`);
-    await refuseNewerFormat(sql);
-    await applyPending(sql);
-    await sql("COMMIT");
-  } catch (error) {
-    await sql("ROLLBACK").catch(() => {});
-    throw error;
-  }
+  await sql(`SELECT pg_advisory_xact_lock(${prismaLockKey})`);
+  await refuseNewerFormat(sql);
+  await applyPending(sql);
 }
 
 export function readMigration(name: string): string {

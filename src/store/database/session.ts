@@ -34,6 +34,8 @@ export class Session {
 
   /** `request` is whole messages of PostgreSQL's protocol. */
   send(client: Client, request: Uint8Array): void {
+    // A client's Terminate message is dropped, because the session must outlive the connection.
+    if (request[0] === "X".charCodeAt(0)) return;
     this.afterEarlier(client, async () => {
       if (this.owner?.client !== client) await this.takeTurn(client);
       clearTimeout(this.silence);

@@ -4,6 +4,7 @@
 import type { Database, Transaction } from "../database/database.js";
 import { type Event, Prisma } from "../generated/client.js";
 import type { EventInput, Problem } from "../inputs.js";
+import { createMissingUsers } from "../users/identity.js";
 import { type IncomingEvent, mostAheadMs, withStoredType } from "./incoming.js";
 import { type EventBatch, givenRows, hasOtherId, isSameLine } from "./insert.js";
 import { lockEvents, logChange } from "./log.js";
@@ -176,8 +177,7 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
       WHERE "Event".number = ANY(${corrections.map(({ number }) => number)}::bigint[]) AND "Event".number = line.number
       RETURNING "Event".number, "Event"."userId"`;
     const userIds = [...new Set(lines.flatMap(({ userId }) => userId ?? []))];
-    await tx.$executeRaw`
-      INSERT INTO "User" (id) SELECT id FROM unnest(${userIds}::text[]) id ORDER BY id ON CONFLICT DO NOTHING`;
+    await createMissingUsers(tx, userIds);
     await logChange(
       tx,
       [...lines, ...copies].map(({ number }) => number),

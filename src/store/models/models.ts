@@ -9,7 +9,7 @@ import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { Model, Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
-import { isStorable } from "../validation.js";
+import { isStorable, notFound } from "../validation.js";
 
 export type { Model };
 
@@ -120,8 +120,7 @@ export function deleteModel(db: Database, id: string): Promise<{ problems: Probl
     const where = { id, complete: true };
     const model =
       isStorable(id) && (await tx.model.findUnique({ where, include: { activeIn: true } }));
-    if (!model)
-      return { problems: [{ code: "NOT_FOUND", path: ["id"], message: noSuchModel(id) }] };
+    if (!model) return { problems: [notFound(["id"], noSuchModel(id))] };
     if (model.activeIn) {
       const message = `The model "${id}" is the active one. Activate another first.`;
       return { problems: [{ code: "IN_USE", path: ["id"], message }] };

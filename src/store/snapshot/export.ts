@@ -62,7 +62,7 @@ async function write(db: Database, folder: string, onRows?: OnRows): Promise<Man
     }
   };
   try {
-    await inTransaction(db, writeTables, "ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    await inTransaction(db.pool, writeTables, "ISOLATION LEVEL REPEATABLE READ READ ONLY");
     // Last, so that a folder with a manifest is whole.
     await writeFile(join(folder, manifestName), `${JSON.stringify(manifest, null, 2)}\n`, {
       flush: true,

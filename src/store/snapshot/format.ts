@@ -5,7 +5,8 @@ import { z } from "zod";
 export const exportFormat = 2;
 export const manifestName = "espalier.json";
 
-/** Each with the order of its rows, and after the tables that it refers to. */
+// The exported tables, each with the order of its rows. A table comes after those that it refers to.
+// Logs, jobs, processes and traffic are left out, since they hold nothing that a shop put there.
 export const tables = {
   Item: "number",
   ItemVector: "number",
@@ -32,9 +33,6 @@ export const tables = {
   Response: '"requestId", type',
   Store: "id",
 };
-
-/** They say what was going on, and hold nothing that a shop put there. */
-export const tablesLeftOut = ["Change", "EventChange", "Job", "Process", "Traffic"];
 
 export const manifestShape = z.object({
   format: z.int(),

@@ -56,7 +56,7 @@ export async function restoreDatabase(
 ): Promise<Manifest> {
   const manifest = await readManifest(folder);
   const running = await liveProcesses(db);
-  await inTransaction(db, async (client) => {
+  await inTransaction(db.pool, async (client) => {
     await client.query('LOCK TABLE "Store", "User" IN EXCLUSIVE MODE');
     await requireEmpty(client);
     if (running.length > 0) {

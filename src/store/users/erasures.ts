@@ -4,13 +4,12 @@ import type { Database, Transaction } from "../database/database.js";
 import { lockEvents, logChange } from "../events/log.js";
 import { Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
-import { isStorable } from "../validation.js";
+import { isStorable, notFound } from "../validation.js";
 import { erasureTimeOf, hashOfErased, hashOfUser } from "./identity.js";
 
 /** The erasure is noted even if there is no such user, since tokens or files may have them. */
 export async function deleteUser(db: Database, id: string): Promise<Problem | undefined> {
-  const notFound = (message: string): Problem => ({ code: "NOT_FOUND", path: ["id"], message });
-  const unknown = notFound(`There is no user "${id}".`);
+  const unknown = notFound(["id"], `There is no user "${id}".`);
   if (!isStorable(id)) return unknown;
   return db.prisma.$transaction(async (tx) => {
     const [{ erasures }] = await tx.$queryRaw<{ erasures: number }[]>`
@@ -32,6 +31,7 @@ export async function deleteUser(db: Database, id: string): Promise<Problem | un
     // The account is not erased unasked: a shop may be clearing out old guests.
     if (merge)
       return notFound(
+        ["id"],
         `The user "${id}" was merged into "${merge.userId}", who has their events. To erase those, delete that user.`,
       );
     return count > 0 ? undefined : unknown;

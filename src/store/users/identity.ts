@@ -1,6 +1,16 @@
-// Who a user's ID stands for, as parts of statements: an account, if they were merged, and nobody, if erased.
+// Who a user's ID stands for: a user of its own, the account that it was merged into, or someone
+// who was erased. Most of this file is fragments of SQL that other statements include.
 
+import type { Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
+
+/** Returns the IDs that were new. They go in sorted, so that two such writes cannot deadlock. */
+export async function createMissingUsers(tx: Transaction, ids: string[]): Promise<string[]> {
+  const created = await tx.$queryRaw<{ id: string }[]>`
+    INSERT INTO "User" (id) SELECT id FROM unnest(${[...new Set(ids)]}::text[]) id ORDER BY id
+    ON CONFLICT DO NOTHING RETURNING id`;
+  return created.map(({ id }) => id);
+}
 
 /** The account that a guest was merged into, or else the ID itself. */
 export function accountOf(id: Prisma.Sql): Prisma.Sql {

@@ -11,7 +11,7 @@ import {
 import { Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
 import { checkId, invalid } from "../validation.js";
-import { accountOf } from "./identity.js";
+import { accountOf, createMissingUsers } from "./identity.js";
 
 interface Merge {
   /** The events that moved. */
@@ -35,8 +35,7 @@ export async function mergeUsers(db: Database, from: string, into: string): Prom
       const message = `The guest "${from}" has already been merged into another user. Give a browser a new guest ID when its user signs out.`;
       return { count: 0, problems: [{ code: "CONFLICT", path: ["from"], message }] };
     }
-    await tx.$executeRaw`
-      INSERT INTO "User" (id) SELECT id FROM unnest(${[guest, account]}::text[]) id ORDER BY id ON CONFLICT DO NOTHING`;
+    await createMissingUsers(tx, [guest, account]);
     const { moved, dropped } = await moveEvents(tx, guest, account);
     due = await takeOverHistory(db, tx, { guest, account, numbers: moved });
     if (dropped.length > 0) due = await restartSummaries(tx, [account]);

@@ -6,6 +6,7 @@ import type { Database, Transaction } from "../database/database.js";
 import { holdOffRewrites } from "../events/log.js";
 import type { Attributes, UserInput, WriteResult } from "../inputs.js";
 import { checkBytes, checkUser, isStorable, screenRows, within } from "../validation.js";
+import { createMissingUsers } from "./identity.js";
 import { accountsOf } from "./merges.js";
 
 export interface User {
@@ -87,12 +88,4 @@ export async function upsertUsers(
     if (error instanceof Undone) return error.result;
     throw error;
   }
-}
-
-/** In the order of their IDs, so that two such writes cannot deadlock. Gives the IDs that were new. */
-async function createMissingUsers(tx: Transaction, ids: string[]): Promise<string[]> {
-  const created = await tx.$queryRaw<{ id: string }[]>`
-    INSERT INTO "User" (id) SELECT id FROM unnest(${[...new Set(ids)]}::text[]) id ORDER BY id
-    ON CONFLICT DO NOTHING RETURNING id`;
-  return created.map(({ id }) => id);
 }
