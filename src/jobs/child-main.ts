@@ -11,9 +11,9 @@ import { tasks } from "./tasks.js";
 
 const reportEveryMs = 100;
 
-// A signal to the whole group is for the parent, which decides what becomes of the work.
+// Ctrl-C reaches the whole process group. Only the parent acts on it, and decides about the work.
 process.on("SIGINT", () => {}).on("SIGTERM", () => {});
-// Not by exit, which would wait for a thread that is computing.
+// process.exit would wait for a thread that is still computing, so the process kills itself.
 const end = (): void => void process.kill(process.pid, "SIGKILL");
 process.on("disconnect", end);
 

@@ -28,7 +28,7 @@ export interface ChildOptions {
   report(progress: TrainingProgress): void;
 }
 
-// Through dist/, so that it also resolves when this file runs from src/.
+// The path goes through dist/, so that it also resolves when this file runs from src/.
 const childFile = new URL("../../dist/jobs/child-main.js", import.meta.url);
 
 export function runInChild<Name extends keyof Tasks>(

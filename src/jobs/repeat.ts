@@ -3,7 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import { log } from "../log.js";
 
-/** At once, and then after each pause. Of a row of failures only the first is logged. */
+/** Runs `work` now and after each pause. When it fails several times in a row, only the first is logged. */
 export async function repeat(
   what: string,
   pauseMs: number,

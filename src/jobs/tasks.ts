@@ -1,4 +1,5 @@
-// The kinds of long work. Each loads its own code, so that an import starts without the models'.
+// The kinds of long work that a child process can do. Each loads its code only when it runs, so
+// that importing a file does not load the models' code.
 
 import type { ImportReport, ImportTask } from "../import/import-file.js";
 import type { Database } from "../store/database/database.js";

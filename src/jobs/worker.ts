@@ -23,7 +23,7 @@ import { repeat } from "./repeat.js";
 
 const lookEveryMs = 1_000;
 
-/** Ends when `stopping` is aborted, and hands back the job that it has then. */
+/** Runs until `stopping` is aborted. A job that is running then goes back into the queue. */
 export async function work(db: Database, stopping: AbortSignal): Promise<void> {
   await Promise.all([
     repeat("Running jobs", lookEveryMs, stopping, async () => {

@@ -7,11 +7,11 @@ export interface Author {
   /** The key's name. */
   name: string | null;
   keyId: string | null;
-  /** Throws unless they may change a set that bears on every list, or else one that does not. */
+  /** Throws unless the author may change a set. `bearsOnAll` is true if the set affects every list. */
   checkSetAccess(bearsOnAll: boolean): void;
 }
 
-/** It does not say which attribute, since the author may not know. */
+/** The message does not name the attribute, since the author may not be allowed to know of it. */
 export function privateVersion(version: number): Problem {
   return invalid(
     ["version"],

@@ -6,7 +6,7 @@ export type PlainValue = Scalar | Scalar[];
 export type AttributeValue = PlainValue | Record<string, PlainValue>;
 export type Attributes = Record<string, AttributeValue>;
 
-/** What is undefined stays as it was; null removes. Attributes are checked by the write. */
+/** A field that is undefined stays as it was, and null removes it. The write checks the attributes. */
 export interface ItemInput {
   id: string;
   title?: string | null;
@@ -36,7 +36,7 @@ export interface EventInput {
   value?: number | null;
   market?: string | null;
   occurredAt?: Date | null;
-  /** Of the page that led to it. */
+  /** The request ID of the page of recommendations that led to this event. */
   requestId?: string | null;
 }
 

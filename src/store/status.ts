@@ -23,13 +23,13 @@ export interface Status extends Counts {
   processes: Process[];
   /** Types that stored events have, and that are neither built in nor defined. */
   unknownEventTypes: string[];
-  /** The most useful thing to do, if anything is wanting. */
+  /** What the user should do next, or null if nothing is missing. */
   nextStep: string | null;
 }
 
 const staleDays = 30;
 const mostTypesNamed = 20;
-/** Counted in parts, each of which holds an embedded database for only a moment. */
+/** Large tables are counted in parts, so that no statement holds an embedded database for long. */
 const rowsPerCount = 100_000;
 
 export async function readStatus(db: Database): Promise<Status> {

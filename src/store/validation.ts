@@ -81,7 +81,7 @@ function checkVector(vector: ItemInput["vector"]): Problem | undefined {
       `The vector has ${vector.length} numbers. Give from 1 to ${longestVector}, or null to remove it.`,
     );
   }
-  // Its square must still fit in 32 bits.
+  // The square of each number must still fit in a 32-bit float.
   const odd = vector.findIndex((number) => !(Math.abs(number) < 1e15));
   return odd < 0
     ? undefined

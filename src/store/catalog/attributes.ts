@@ -41,7 +41,7 @@ export interface HeldType {
   type: ValueType;
 }
 
-/** Without repeats. A list counts as itself and as each of its elements. */
+/** The types that these items' attributes hold, each once. A list also counts as its elements' types. */
 export function typesHeld(items: { attributes: Attributes }[]): HeldType[] {
   const held = new Map<string, HeldType>();
   const note = (name: string, keyed: boolean, value: PlainValue): void => {
@@ -64,7 +64,7 @@ function typeOf(value: PlainValue): ValueType {
   return Number.isNaN(timeOf(value)) ? "text" : "time";
 }
 
-/** Of a picture or a page. Its parts say nothing about the item. */
+/** The address of a picture or a page. Its parts are not words that describe the item. */
 const address = /^(https?:\/\/|data:\w+\/)/i;
 
 export function contentOf(item: {

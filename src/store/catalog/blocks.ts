@@ -37,7 +37,7 @@ export function countBlocks(db: Database): Promise<number> {
   return db.prisma.block.count();
 }
 
-/** An ID with no item is blocked too, in case one comes, and is reported, in case it is a typo. */
+/** An unknown ID is blocked too, in case its item is added later, and reported, in case it is a typo. */
 export function blockItems(
   db: Database,
   ids: readonly string[],
@@ -84,8 +84,8 @@ export function unblockItems(db: Database, ids: readonly string[]): Promise<Bloc
 }
 
 /**
- * A statement for the write in which these variants leave their products, each given as
- * [product, variant]. One that joined a product after it was blocked has no block of its own yet.
+ * A statement that copies a product's block to the variants that leave it, each given as [product,
+ * variant]. A variant that joined after the product was blocked has no block of its own until then.
  */
 export function passBlocksOn(
   leavers: [number, number][],

@@ -12,21 +12,21 @@ export interface SetChange {
   rule: string | null;
   uses: string[];
   enforced: boolean;
-  /** True if it was made since, so that an earlier set with this ID is to be forgotten. */
+  /** True if the set was created after the reader's version. An earlier set with its ID is then gone. */
   isNew: boolean;
-  /** Entries added or removed since, oldest first. */
+  /** Entries added or removed after the reader's version, oldest first. */
   entries: { itemId: string; included: boolean; removed: boolean }[];
 }
 
 export interface CatalogChanges {
   version: number;
   activeModelId: string | null;
-  /** As they are at `version`, deleted ones too. */
+  /** The changed items as they are at `version`, deleted ones too. */
   items: LiveItem[];
   heldTypes: HeldType[];
   sets: SetChange[];
   deletedSetIds: string[];
-  /** All of it, if any of it changed. */
+  /** The whole configuration, present only if some part of it changed. */
   config?: StoredConfig | null;
 }
 
@@ -37,8 +37,8 @@ export const liveItems = Prisma.sql`
 const pageLength = 1000;
 
 /**
- * The whole catalog. Items go to `takeItems` a page at a time, and are not kept. Those that change
- * meanwhile come again in the result, which makes one moment of it all with no long transaction.
+ * Reads the whole catalog, handing its items to `takeItems` a page at a time. Items that change
+ * meanwhile come again in the result, so the whole is consistent without a long transaction.
  */
 export async function readCatalog(
   db: Database,
@@ -56,7 +56,7 @@ export async function readCatalog(
       if (page) takeItems(JSON.parse(page));
     };
     for (let from = 0; from < itemCount; from += pageLength) {
-      // As text, which Prisma passes on without walking through it.
+      // The page comes as JSON text, because Prisma would walk through every value of a JSON column.
       const next = db.prisma.$queryRaw<{ page: string | null }[]>`
         SELECT json_agg(p)::text AS page FROM (
           ${liveItems} WHERE number >= ${from} AND number < ${from + pageLength} ORDER BY number) p`;
@@ -68,7 +68,7 @@ export async function readCatalog(
   }
 }
 
-/** Undefined if the log no longer goes back that far. */
+/** What changed after the version `since`. Undefined if the log no longer goes back that far. */
 export function readChanges(db: Database, since: number): Promise<CatalogChanges | undefined> {
   const setIds = Prisma.sql`SELECT DISTINCT unnest("setIds") AS id FROM "Change" WHERE version > ${since}`;
   return readSince(db, since, since, setIds);

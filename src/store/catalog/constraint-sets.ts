@@ -21,10 +21,10 @@ import { bearsOnAll, checkUnused, checkUses } from "./set-uses.js";
 
 export type { ConstraintSet };
 
-/** What is undefined stays as it was. */
+/** A field that is undefined stays as it was. */
 export interface SetInput {
   description?: string | null;
-  /** Its text has been checked, and `uses` are the sets that it names. */
+  /** The caller has checked the rule's text, and `uses` are the sets that the text names. */
   rule?: { text: string; uses: string[] } | null;
   include?: readonly string[] | null;
   exclude?: readonly string[] | null;

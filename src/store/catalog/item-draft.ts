@@ -64,7 +64,7 @@ export class ItemDraft {
     });
   }
 
-  /** By the number of a product, the variants that the rows took from it. */
+  /** For each product that lost variants to these rows, by its number, the variants that it lost. */
   lostVariants(): Map<number, number[]> {
     const lost = new Map<number, number[]>();
     for (const { id, number, parentNumber: product } of this.stored.values()) {
@@ -129,7 +129,7 @@ export class ItemDraft {
       title: null,
       description: null,
       parentNumber: null,
-      // An item that is deleted and added again is still the product that they left.
+      // A product that is deleted and added again still remembers the variants that it last lost.
       lastVariants: deleted?.lastVariants ?? [],
       attributes: {},
       vectorHash: null,

@@ -8,13 +8,13 @@ import type { Item } from "./item-types.js";
 
 export type ItemPart = "title" | "description" | "attributes";
 
-/** A part that was left out is null, and named in `leftOut` by its bit. */
+/** A part that was left out is null, and its bit is set in `leftOut`. */
 export type ShortItem = Item & { leftOut?: number };
 
 const bits: Record<ItemPart, number> = { title: 1, description: 2, attributes: 4 };
-/** What one statement may bring of each part, shared equally among its rows, and what one row may. */
+/** Byte limits for each part: in one statement, whose rows share it equally, and in one row. */
 const [statementBytes, rowBytes] = [1024 * 1024, 16 * 1024];
-/** Only unpacking tells how long compressed attributes are, which takes too long for more rows. */
+/** Compressed attributes must be unpacked to be measured. With more rows, they are just left out. */
 const mostUnpacked = 64;
 
 export function isLeftOut({ leftOut = 0 }: ShortItem, part: ItemPart): boolean {

@@ -24,7 +24,7 @@ export async function existingItemIds(db: Database, ids: readonly string[]): Pro
   return new Set(rows.map(({ id }) => id));
 }
 
-/** With variants and deleted items. */
+/** How many items there have ever been, counting variants and deleted items. */
 export async function countItemsEver(db: Database): Promise<number> {
   return (await db.prisma.store.findFirstOrThrow()).itemCount;
 }
@@ -40,7 +40,7 @@ export async function* scanItems(tx: Transaction): AsyncGenerator<Item[]> {
   }
 }
 
-/** The listed items whose words changed after `version`, in the order of those changes. */
+/** The items, less variants, whose text or vector changed after `version`, in the order of those changes. */
 export async function* scanRewordedItems(db: Database, version: number): AsyncGenerator<Item[]> {
   const take = 2000;
   for (let after = { contentVersion: BigInt(version + 1), number: -1 }; ; ) {

@@ -1,4 +1,5 @@
-// Keeps the graph of sets that use sets whole and free of cycles. It runs under the catalog's lock.
+// A set's rule can name other sets. These checks, which run under the catalog's lock, make sure that
+// every named set exists and that no sets name each other in a circle.
 
 import type { Transaction } from "../database/database.js";
 import type { Problem } from "../inputs.js";
@@ -54,7 +55,7 @@ export async function checkUnplaced(
   };
 }
 
-/** Whether it is enforced, or an enforced set is built on it. */
+/** True if the set affects every list: it is enforced, or an enforced set is built on it. */
 export async function bearsOnAll(tx: Transaction, id: string): Promise<boolean> {
   const found = await tx.$queryRaw<unknown[]>`
     WITH RECURSIVE reached AS (

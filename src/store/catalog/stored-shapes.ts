@@ -6,7 +6,7 @@ import { type HeldType, typesHeld } from "./attributes.js";
 
 type Holder = { attributes: Attributes };
 
-/** At most one for an attribute's values, and "list" beside it if they are in lists. */
+/** At most one type for each attribute's values, and also "list" if those values are in lists. */
 export async function storedTypes(db: Database, kind: "items" | "users"): Promise<HeldType[]> {
   if (kind === "users") {
     return prevailing(
@@ -22,7 +22,7 @@ export async function storedTypes(db: Database, kind: "items" | "users"): Promis
       continue;
     }
     const { name } = ever[0];
-    // The table forgets no type, so only the items can tell which of several is in use.
+    // "HeldType" keeps every type that there ever was, so only the items can tell which is in use now.
     const sample = await db.prisma.$queryRaw<Holder[]>`
       SELECT jsonb_build_object(${name}::text, attributes -> ${name}::text) AS attributes
       FROM "Item" WHERE attributes ? ${name}::text LIMIT 1000`;
@@ -37,7 +37,7 @@ function prevailing(sample: Holder[]): HeldType[] {
     const byUse = groups(all, ({ type }) => type)
       .sort((a, b) => b.length - a.length)
       .map(([held]) => held);
-    // Some texts look like times.
+    // Some texts look like times, so an attribute that has both counts as text.
     const hasText = byUse.some(({ type }) => type === "text");
     const most = byUse.find(({ type }) => type !== "list" && !(hasText && type === "time"));
     return byUse.filter((held) => held === most || held.type === "list");

@@ -25,7 +25,7 @@ interface Stored {
   variantCounts: [number, number][];
 }
 
-// More rows save nothing by sharing a commit, and keep the embedded database from its readers.
+// Larger groups are no faster per row, and keep readers of the embedded database waiting.
 const mostRowsShared = 256;
 
 /** Takes the next group off the front. It is empty if an earlier turn took all that waited. */
@@ -78,7 +78,7 @@ async function readStored(tx: Transaction, upserts: Upsert[]): Promise<Stored> {
   return JSON.parse(stored);
 }
 
-/** Selects these as rows of the table, and selects none if the commit has come too late. */
+/** Selects these objects as rows of the table. It selects none if another write committed first. */
 function rowsFor(table: string, rows: object[]): Prisma.Sql {
   return Prisma.sql`
     SELECT * FROM json_populate_recordset(NULL::"${Prisma.raw(table)}", ${JSON.stringify(rows)}::json)
@@ -92,7 +92,7 @@ class Group {
   private readonly items = new Map<string, Item>();
   private readonly changed = new Map<string, Item>();
   private readonly vectors = new Map<number, number[] | null>();
-  /** By product. It need not be among the items that were read. */
+  /** The variants that each product lost, by its number. The product need not have been read. */
   private readonly lastVariants = new Map<number, number[]>();
   private readonly leavers: [product: number, variant: number][] = [];
   private readonly changes: Change[] = [];
@@ -115,7 +115,7 @@ class Group {
     }
   }
 
-  /** On top of those before it. One that is refused leaves nothing behind. */
+  /** Applies an upsert on top of the group's earlier ones. A refused one leaves nothing behind. */
   apply(upsert: Upsert): ItemWriteResult {
     const { itemCount, db } = this;
     const version = this.version + 1;

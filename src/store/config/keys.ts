@@ -17,7 +17,7 @@ export function storeKey(
   });
 }
 
-/** Its row stays, so that people can still see what it was. */
+/** The key's row stays, so that people can still see what it was. */
 export function revokeKey(
   db: Database,
   id: string,
@@ -44,7 +44,7 @@ export function countKeys(db: Database): Promise<number> {
   return db.prisma.apiKey.count();
 }
 
-/** Stores `candidate` unless a hash is there already, and gives the one that holds. */
+/** Stores `candidate` unless a hash is there already, and returns whichever is then stored. */
 export async function claimAdminKeyHash(db: Database, candidate: string): Promise<string> {
   const [{ adminKeyHash }] = await db.prisma.$queryRaw<{ adminKeyHash: string }[]>`
     UPDATE "Store" SET "adminKeyHash" = coalesce("adminKeyHash", ${candidate})

@@ -81,7 +81,7 @@ export type Quota = NonNullable<Layout["quotas"]>[number];
 export type Cap = NonNullable<Layout["caps"]>[number];
 export type Window = Pick<Quota, "from" | "until">;
 
-/** To the API a null is the same as nothing. Among variables it is a value. */
+/** Drops null fields, which the API treats as missing. A rule's variable may be null, so those stay. */
 export function withoutNulls(given: unknown, field?: string): unknown {
   if (Array.isArray(given)) return given.map((element) => withoutNulls(element));
   if (!isRecord(given) || given instanceof Date) return given;

@@ -46,7 +46,7 @@ export function countPlacements(db: Database): Promise<number> {
   return db.prisma.placement.count();
 }
 
-/** From that version backwards. */
+/** Newest first, starting at the version `from`. */
 export async function listPlacementRevisions(
   tx: Transaction,
   placementId: string,
@@ -109,7 +109,7 @@ export async function storePlacement(
   return { placement, problems };
 }
 
-/** False if there was none. */
+/** False if there was no such placement. */
 export async function deletePlacementIn({ tx, log }: AuthoredWrite, id: string): Promise<boolean> {
   if (!isStorable(id) || (await tx.placement.deleteMany({ where: { id } })).count === 0)
     return false;

@@ -9,7 +9,7 @@ export const blankDatabase = fileURLToPath(
   new URL("../../../dist/blank-database.tar.gz", import.meta.url),
 );
 
-/** Made aside, flushed and renamed, so that a crash leaves no half-made database. */
+/** Unpacks beside the folder, flushes and then renames, so that a crash leaves no half-made database. */
 export async function unpackBlankDatabase(folder: string): Promise<void> {
   const draft = `${folder}.new`;
   await rm(draft, { recursive: true, force: true });

@@ -23,7 +23,7 @@ export interface Database {
   /** In milliseconds since 1970. It is NOW in rules, and the time of items and events that give none. */
   clock(): number;
   location: DatabaseLocation;
-  /** True in a server's embedded database, where a long statement holds up its requests. */
+  /** True if this process uses another's embedded database, where a long statement delays its requests. */
   isGuest: boolean;
   /**
    * This process's writes to the catalog take turns here. In the database they would only wait for
@@ -43,7 +43,7 @@ export interface Database {
 
 // Prisma's defaults of 2 and 5 seconds would fail a write that only waits for its turn.
 const transactionOptions = { maxWait: 60_000, timeout: 6 * 3_600_000 };
-// So that a server that has vanished gives errors, and not requests that never end.
+// With these, a PostgreSQL server that has vanished causes errors, and not requests that never end.
 const remote = {
   connectionTimeoutMillis: 30_000,
   keepAlive: true,
@@ -61,13 +61,13 @@ export async function openDatabase(
   const pool = new pg.Pool({
     ...("url" in location ? { ...remote, connectionString: location.url } : embedded?.pool),
     onConnect(client: pg.ClientBase): Promise<unknown> {
-      // A broken connection fails its statements, which say so. Unheard, it would end the process.
+      // A broken connection also fails its statements. With no listener, this event would end the process.
       client.on("error", () => {});
       // Prisma's adapter reads and writes times as if every session were in UTC.
       return client.query("SET TIME ZONE 'UTC'");
     },
   }).on("error", () => {});
-  // Not where sessions are shared: a transaction pooler may not keep prepared statements.
+  // Only the process that holds PGlite names its statements: a transaction pooler may not keep them.
   const adapter = new PrismaPg(pool, isHolder ? { statementNameGenerator: statementName } : {});
   const prisma = new PrismaClient({ adapter, transactionOptions });
   const close = async (): Promise<void> => {
@@ -80,7 +80,7 @@ export async function openDatabase(
     await inTransaction(pool, (client) =>
       migrate(async (text, parameters) => (await client.query(text, parameters)).rows),
     );
-    // Whatever ran on this folder before has ended.
+    // This process holds the folder's lock, so every process that is listed there has ended.
     if (isHolder) await pool.query('DELETE FROM "Process"');
   } catch (error) {
     await close();

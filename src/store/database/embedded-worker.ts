@@ -22,7 +22,7 @@ let sendGuestsAway = (): void => {};
 const upkeep = setTimeout(async () => {
   await session.between((pglite) =>
     keepUp(pglite, folder).catch(async ({ severity }: { severity?: string }) => {
-      // Any lesser failure is tried again. The turn is kept, so that no statement follows a panic.
+      // A lesser failure is tried again. After a panic this keeps the session, so no statement follows.
       if (severity === "PANIC") await new Promise(die);
     }),
   );
@@ -35,7 +35,7 @@ function serve(port: MessagePort): void {
     answer: (bytes) => port.postMessage(bytes, [bytes.buffer]),
     hangUp: () => port.close(),
   };
-  // The last connection's prepared statements have the names that this one will give its own.
+  // The previous connection's prepared statements have the names that this one is about to use.
   void session.between((pglite) => pglite.exec("DEALLOCATE ALL"));
   port.on("message", (request: Uint8Array) => session.send(client, request));
   port.on("close", () => session.leave(client));

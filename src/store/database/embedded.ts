@@ -20,11 +20,11 @@ interface Embedded {
   stop?(): Promise<void>;
 }
 
-// Through dist/, so that it also resolves when this file runs from src/.
+// The path goes through dist/, so that it also resolves when this file runs from src/.
 const workerFile = new URL("../../../dist/store/database/embedded-worker.js", import.meta.url);
 // PGlite runs one transaction at a time, so a second connection would only wait.
 const pool = { user: "postgres", database: "postgres", ssl: false, max: 1, idleTimeoutMillis: 0 };
-/** A new file of the log needs half of this. */
+/** With less free space, a failure is put down to a full disk. A new write-ahead log file needs half. */
 const leastFreeBytes = 32 * 1024 * 1024;
 
 export async function openEmbedded(path: string, mayJoin: boolean): Promise<Embedded> {

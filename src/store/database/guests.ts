@@ -1,4 +1,5 @@
-// Lets other processes into a server's embedded database, by a socket that only its user can reach.
+// Lets other processes, called guests, into a server's embedded database. They connect to a Unix
+// socket that only the server's own user can reach.
 
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -15,7 +16,7 @@ const longestPathBytes = 100;
 const doorOf = (folder: string): string => join(folder, "guests");
 const addressOf = (folder: string): string => join(doorOf(folder), "address");
 
-/** Undefined unless a server has the data folder. */
+/** The folder of the socket, which pg takes as a host. Undefined unless a server has the data folder. */
 export function guestHost(folder: string): string | undefined {
   try {
     return readFileSync(addressOf(folder), "utf8");
@@ -28,7 +29,7 @@ export function forgetGuests(folder: string): void {
   rmSync(doorOf(folder), { recursive: true, force: true });
 }
 
-/** Gives what sends them away again. */
+/** Starts listening. Returns a function that disconnects all guests and stops. */
 export async function admitGuests(folder: string, session: Session): Promise<() => void> {
   mkdirSync(doorOf(folder), { mode: 0o700 });
   const near = join(doorOf(folder), socketName);
@@ -76,7 +77,7 @@ class Requests {
     this.length += piece.length;
     if (this.length < this.needed) return undefined;
     const bytes = Buffer.concat(this.pieces);
-    // A message is a letter and its length. The greeting has no letter, and so starts with a zero.
+    // A message starts with a letter and its length. The startup message has no letter, so it starts with 0.
     let [end, letter] = [0, ""];
     while (end + 5 <= bytes.length) {
       letter = String.fromCharCode(bytes[end]);

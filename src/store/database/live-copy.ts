@@ -1,5 +1,5 @@
-// Copies an embedded database that a server is writing to, as a base backup would: the files as they
-// come, and then the log, whose replay makes one moment of them when the copy is opened.
+// Copies an embedded database while a server writes to it, as PostgreSQL's base backup does: first
+// the data files, then the write-ahead log. Opening the copy replays the log, which makes it consistent.
 
 import { closeSync, constants } from "node:fs";
 import { copyFile, mkdir, readdir, readFile, rm } from "node:fs/promises";
@@ -8,14 +8,14 @@ import { setTimeout } from "node:timers/promises";
 import { InputError } from "../../errors.js";
 import { tryFolderLock } from "./folder-lock.js";
 
-/** Gives `use` a data folder, which is gone afterwards. */
+/** Calls `use` with a copy of the data folder, and deletes the copy afterwards. */
 export async function withLiveCopy<Result>(
   folder: string,
   use: (copy: string) => Promise<Result>,
 ): Promise<Result> {
   let lock = tryFolderLock(folder, "copying");
   for (; lock === undefined; lock = tryFolderLock(folder, "copying")) await setTimeout(100);
-  // In the data folder, which is private and on a disk that is meant for this much.
+  // The copy lies inside the data folder, which is private and on a disk meant for this much data.
   const copy = join(folder, "copy");
   const remove = (): Promise<void> => rm(copy, { recursive: true, force: true });
   try {
@@ -37,7 +37,7 @@ async function copyDatabase(from: string, to: string): Promise<void> {
   throw new InputError("The server stopped or started while its data was copied. Try again.");
 }
 
-/** In the order of the names, which for the log is the order of time. */
+/** Copies in the order of the names, which for the write-ahead log's files is oldest first. */
 async function copyFolder(from: string, to: string, except?: string): Promise<void> {
   await mkdir(to, { recursive: true, mode: 0o700 });
   const entries = await readdir(from, { withFileTypes: true });

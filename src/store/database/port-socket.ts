@@ -1,5 +1,5 @@
-// What pg takes for a socket, over a port to PGlite's thread. A statement is then one message each
-// way, and no other process can reach the database.
+// Stands in for pg's socket, and carries its bytes over a message port to PGlite's thread. A
+// statement is then one message each way, and no other process can reach the database.
 
 import { Duplex } from "node:stream";
 import type { MessagePort } from "node:worker_threads";

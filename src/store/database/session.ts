@@ -4,7 +4,7 @@ import type { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
 
 export interface Client {
-  /** Another process. It never has more than half of the time while the holder is busy. */
+  /** True for another process. While this process is busy, guests get at most half of the time. */
   isGuest: boolean;
   answer(bytes: Uint8Array<ArrayBuffer>): void;
   /** Called on a guest that keeps a transaction open and says nothing. */
@@ -40,7 +40,7 @@ export class Session {
       if (this.owner?.client !== client) await this.takeTurn(client);
       clearTimeout(this.silence);
       const response = await this.execute(request);
-      // Looked for only in an answer that did not end as usual, so that no stored text passes for one.
+      // A panic is looked for only in an answer with no normal end, so stored text cannot pass for one.
       const hasPanicked = response.at(-6) !== readyAndIdle[0] && response.includes(panic);
       const isOver = response.subarray(-readyAndIdle.length).equals(readyAndIdle);
       client.answer(new Uint8Array(response));

@@ -9,7 +9,7 @@ const logBytesPerCheckpoint = 48 * 1024 * 1024;
 
 /** Does at most one thing, so that requests get their turn in between. */
 export async function keepUp(pglite: PGlite, folder: string): Promise<void> {
-  // Autovacuum's threshold. The count of live rows is lost in a crash, so the size stands in too.
+  // This is autovacuum's threshold. A crash loses the count of live rows, so the table's size counts too.
   const { rows } = await pglite.query<{ logBytes: number; bloated: string | null }>(`
     SELECT (pg_current_wal_lsn() - redo_lsn)::float8 AS "logBytes", (
       SELECT oid::regclass::text FROM pg_class
@@ -18,7 +18,7 @@ export async function keepUp(pglite: PGlite, folder: string): Promise<void> {
       ORDER BY pg_stat_get_last_vacuum_time(oid) NULLS FIRST LIMIT 1) AS bloated
     FROM pg_control_checkpoint()`);
   const [{ logBytes, bloated }] = rows;
-  // A copy that is being made needs the log from the last checkpoint on.
+  // A live copy needs the log from the last checkpoint on, so no checkpoint runs during a copy.
   const lock = logBytes > logBytesPerCheckpoint ? tryFolderLock(folder, "copying") : undefined;
   if (lock !== undefined) await pglite.exec("CHECKPOINT").finally(() => closeSync(lock));
   else if (bloated) await pglite.exec(`VACUUM (TRUNCATE false) ${bloated}`);

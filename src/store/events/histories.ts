@@ -12,16 +12,16 @@ import { packedEvents } from "./stored-summaries.js";
 export interface UserHistory {
   /** The ID that was asked for, or for a merged guest the account's. */
   userId: string;
-  /** A bounded summary, oldest first. */
+  /** The user's events, shortened to a bounded number (see summary.ts), oldest first. */
   events: PastEvent[];
   attributes: Attributes | null;
-  /** The count of erasures after this user's last one; 0 if there was none. */
+  /** What `erasures` stood at just after this user's last erasure, or 0 if they never were erased. */
   erasedIn: number;
 }
 
 export interface HistoryRead extends EventsHead {
   catalogVersion: number;
-  /** How often a user has been erased. */
+  /** How many erasures there have been in the whole shop. */
   erasures: number;
   users: UserHistory[];
 }

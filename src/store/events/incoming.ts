@@ -19,10 +19,10 @@ export interface IncomingEvent extends EventInput {
 /** A local time that is taken for UTC can be 14 hours ahead, and its clock fast as well. */
 export const mostAheadMs = 15 * 3_600_000;
 const firstRealTimeMs = Date.UTC(1971, 0);
-/** The four texts go into an index, whose entries PostgreSQL limits to about 2,700 bytes. */
+/** A line's order, item, type and user go into an index, whose entries may have about 2,700 bytes. */
 const mostLineBytes = 2_000;
 
-/** What programs write where they have no time: 1970 or the year 1, in any zone. */
+/** True for the times that programs write when they have none: 1970 or the year 1, in any zone. */
 export function isPlaceholder(timeMs: number): boolean {
   return timeMs < firstRealTimeMs;
 }
@@ -46,7 +46,7 @@ export function checkEvent(row: EventInput, limits: Limits, nowMs: number): Prob
   );
 }
 
-/** Bounded, so that no sum of them overflows. */
+/** Amounts are bounded, so that no sum of them overflows. */
 function checkAmount(name: string, amount: number | null | undefined): Problem | undefined {
   if (Math.abs(amount ?? 0) < 1e18) return undefined;
   return invalid([name], `The ${name} must lie between -1e18 and 1e18.`);
@@ -94,12 +94,12 @@ export function withStoredType<Event extends EventInput>(event: Event, types: Ev
   };
 }
 
-/** The same for the events that are one line of an order, once they have their stored types. */
+/** Events with the same key are parts of one line of an order. They must have their stored types. */
 export function lineKeyOf({ orderId, itemId, type }: EventInput): string {
   return JSON.stringify([orderId, itemId, type]);
 }
 
-/** Two parts of one line as one. All else is the first's. */
+/** Adds up the quantities and values of two parts of one line. The other fields are the first part's. */
 export function addUp<Event extends EventInput>(first: Event, second: Event): Event {
   const hasValue = first.value != null || second.value != null;
   const isInMoney = (part: Event): boolean =>
@@ -115,7 +115,7 @@ export function addUp<Event extends EventInput>(first: Event, second: Event): Ev
   };
 }
 
-/** 3 times 1.1 is 3.3, and not 3.3000000000000003. */
+/** Removes floating-point noise: 3 times 1.1 is 3.3, and not 3.3000000000000003. */
 export function rounded(amount: number): number {
   return Number(amount.toPrecision(15));
 }

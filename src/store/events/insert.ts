@@ -21,19 +21,19 @@ export interface EventBatch {
 
 const { sql, empty } = Prisma;
 
-/** Apart from the write, so that an import can overlap the two. */
+/** A step of its own, so that an import can prepare one batch while the one before is being written. */
 export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventBatch {
-  // A return that names no customer is that of its order's.
+  // A return that names no customer belongs to the customer of its order.
   const buyers = new Map<string, string>();
   for (const { orderId, userId } of events)
     if (orderId != null && userId != null) buyers.set(orderId, userId);
-  // Reading these is a good part of a write, so the keys are short and the time is a number.
+  // Parsing this JSON is a good part of a write's time, so the keys are short and the time is a number.
   const rows = events.map((event) => {
     const { id, rowId, orderId, occurredAt } = event;
     const isPast = occurredAt != null && occurredAt.getTime() <= nowMs;
     return {
       id: id ?? (orderId == null ? rowId : undefined),
-      // It finds the row as it was stored by an import that read no orders.
+      // This finds the same row of a file if an earlier import stored it without its order.
       row: orderId == null ? undefined : rowId,
       other: event.otherId,
       u: event.userId ?? (event.type === "refund" ? buyers.get(orderId ?? "") : undefined),
@@ -47,7 +47,7 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
       request: event.requestId ?? undefined,
       token: event.byToken,
       ms: isPast ? occurredAt.getTime() : nowMs,
-      // An erasure reaches what happened before it. What happens now is after, and what has no date may be before.
+      // An erasure keeps out the user's earlier events. An event of now is later; an undated one may not be.
       erasable: event.isUndated ? true : isPast ? undefined : false,
     };
   });
@@ -69,7 +69,7 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
  * is the user that an event is stored for.
  */
 export function givenRows({ json, has }: EventBatch): Prisma.Sql {
-  // Not a token's word, or its holder could claim an order and read its returns.
+  // A token's events do not tell whose an order is, or its holder could claim an order and read its returns.
   const buyer = sql`(
     SELECT "userId" FROM "Event"
     WHERE given.type = 'refund' AND "orderId" = given."orderId" AND NOT "byToken" AND "userId" IS NOT NULL LIMIT 1)`;
@@ -99,20 +99,20 @@ export function givenRows({ json, has }: EventBatch): Prisma.Sql {
 }
 
 /**
- * That the event `stored` is the same line as `given`. What a token sent is apart from other users'
- * lines, so that it can neither take the place of one nor find one out.
+ * True if the event `stored` is the same order line as `given`. An event sent with a token matches
+ * only its own user's lines, so that it can neither replace another's line nor reveal that it exists.
  */
 export const isSameLine = sql`
   stored."orderId" = given."orderId" AND stored."itemId" = given."itemId" AND stored.type = given.type
   AND (stored."userId" = given.owner OR (given."byToken" IS NULL AND (NOT stored."byToken" OR given.owner IS NULL)))`;
 
-/** That the event `stored` has the other ID of `given`, and is its user's. */
+/** True if the event `stored` has the other ID of `given`, and belongs to the same user. */
 export const hasOtherId = sql`stored.id = given."otherId" AND stored."userId" = given.owner`;
 
-/** Those that are not stored as another line, row or ID. Their own ID is left to the caller. */
+/** The batch's rows that are not stored yet as a line, a row ID or an other ID. The caller checks `id`. */
 function unknownRows(batch: EventBatch): Prisma.Sql {
   const { orders, rowIds, otherIds } = batch.has;
-  // Not NOT EXISTS, for which the planner may read the whole table, or change the order of the rows.
+  // With NOT EXISTS, the planner might read the whole table, or change the order of the rows.
   const lacks = (condition: Prisma.Sql): Prisma.Sql =>
     sql`(SELECT true FROM "Event" stored WHERE ${condition} LIMIT 1) IS NULL`;
   // One lookup for a new order spares one for each of its lines.
@@ -125,14 +125,14 @@ function unknownRows(batch: EventBatch): Prisma.Sql {
     ${otherIds ? sql`AND ${lacks(hasOtherId)}` : empty}`;
 }
 
-/** Gives how many were new, and the users whose summaries are due. */
+/** Returns how many events were new, and the users whose summaries now need updating. */
 export async function insertEvents(
   tx: Transaction,
   batch: EventBatch,
 ): Promise<{ count: number; due: Backlog[] }> {
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Event numbers are drawn in the order of the rows, which settles events at the same instant.
-  // All else goes in by its key, so that two writes cannot deadlock on it.
+  // Other tables' rows are inserted sorted by key, so that two writes cannot deadlock on them.
   const responses = sql`responses AS (
     INSERT INTO "Response" ("requestId", type, count)
     SELECT "requestId", type, count(*) FROM events

@@ -11,7 +11,7 @@ export class Line<Event extends IncomingEvent> {
     this.ids.add(total.id);
   }
 
-  /** An event with the ID of an earlier part is a second delivery of that, and adds nothing. */
+  /** A part with the same ID as an earlier part is a second delivery of it, and adds nothing. */
   add(part: Event): Problem | undefined {
     const { userId } = this.total;
     if (userId != null && part.userId != null && part.userId !== userId) return otherUsersLine;

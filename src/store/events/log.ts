@@ -22,21 +22,21 @@ export interface LoggedEvent extends PastEvent {
   userId: string | null;
 }
 
-/** From the first number up to the second, with both. */
+/** Event numbers from `first` to `last`, both included. */
 export type NumberRange = [first: number, last: number];
 
-/** One statement over more would hold up the embedded database, and its rows the event loop. */
+/** Reading more at once would hold up the embedded database, and parsing them the event loop. */
 export const eventsPerRead = 5_000;
 const changesKept = 1_000;
 /** Orders share this many locks, since PostgreSQL has room for only 64 for each connection. */
 const orderLocks = 48;
 const mostAttempts = 5;
-/** Named by the table, so that it is this shop's alone. */
+/** The key is the table's own OID, so that no other shop in this database shares the lock. */
 const lockKey = Prisma.sql`'"Event"'::regclass::oid::bigint`;
 
 /**
- * For a statement that adds events. Any number run side by side, but none beside a merge or an
- * erasure, which it would miss if that committed after it began, nor beside another with one of its orders.
+ * Runs `add` under the locks that adding events needs. Adds run side by side unless they share an
+ * order. None runs beside a merge or an erasure, since it would not see one that commits meanwhile.
  */
 export async function addEvents<Result>(
   db: Database,
@@ -81,7 +81,7 @@ export async function logChange(tx: Transaction, numbers: (bigint | number)[]): 
     INSERT INTO "EventChange" SELECT version, ${`{${numbers.join()}}`}::text::bigint[] FROM next`;
 }
 
-/** Undefined if the log no longer goes back that far, or if they are more than `most`. */
+/** The events changed by these versions. Undefined if the log is too short, or they are more than `most`. */
 export async function readChangedNumbers(
   db: Database,
   { after, last, most }: { after: number; last: number; most: number },
@@ -125,7 +125,7 @@ export function readBefore(
 }
 
 async function read(db: Database, source: Prisma.Sql): Promise<LoggedEvent[]> {
-  // As text, which Prisma passes on without walking through it.
+  // The rows come as JSON text, because Prisma would walk through every value of a JSON column.
   const [{ events }] = await db.prisma.$queryRaw<{ events: string }[]>`
     SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}) FROM ${source}))::text AS events`;
   const rows: [string | null, PackedEvent][] = JSON.parse(events);

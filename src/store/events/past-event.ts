@@ -15,7 +15,7 @@ export interface PastEvent {
   value: number | null;
 }
 
-/** Most events have none of the last three, and then end early. */
+/** An event as a JSON array. Most events have none of the last three fields, and their array is shorter. */
 export type PackedEvent = [
   itemId: string,
   type: string,
@@ -30,7 +30,7 @@ export type PackedEvent = [
 /** Format 1 imported a file's quantity as the value, under an ID made from the row. */
 const hasQuantityAsValue = Prisma.sql`(format = 1 AND value <> 0 AND value = trunc(value) AND id ~ '^.{20}[.][0-9]+$')`;
 
-/** Of the row of "Event" that is in scope. */
+/** SQL for the PackedEvent of the row of "Event" that is in scope. */
 export const packedEvent = Prisma.sql`CASE WHEN "orderId" IS NULL AND quantity IS NULL AND value IS NULL
   THEN json_build_array("itemId", type, rating, date_part('epoch', "occurredAt"), number)
   WHEN ${hasQuantityAsValue}

@@ -24,7 +24,7 @@ export interface StoreOptions {
   /** The events are from the shop's own books, so their amounts replace those of stored lines. */
   isRecord?: boolean;
   dryRun?: boolean;
-  /** Given the users whose summaries are due, for a caller with many batches to fold them less often. */
+  /** Takes over the updating of these users' summaries, so that an import can do it less often. */
   onDue?(users: Backlog[]): Promise<void>;
 }
 

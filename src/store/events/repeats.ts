@@ -59,7 +59,7 @@ export async function findDifferences(
   return found;
 }
 
-/** For each event the stored one with its ID, or else its line, unless the two are plainly the same. */
+/** For each event, the stored one with its ID or else its order line, unless the two are identical. */
 function findUnequalMatches(tx: Transaction, batch: EventBatch): Promise<Match[]> {
   const numberOf = (condition: Prisma.Sql): Prisma.Sql =>
     sql`(SELECT number FROM "Event" stored WHERE ${condition}
@@ -79,7 +79,7 @@ function findUnequalMatches(tx: Transaction, batch: EventBatch): Promise<Match[]
 }
 
 function compareEvents(given: IncomingEvent, stored: Match): Problem | undefined {
-  // With no ID of its own it was found by its row, which is the same whatever is now read from it.
+  // An event with no ID was matched by its row in a file. That is the same row, however it is read now.
   if (given.id == null) return undefined;
   const same = { ...stored, userId: stored.isSameUser ? given.userId : stored.userId };
   if (stored.format !== 1) return checkSameEvent(given, same);
@@ -89,7 +89,7 @@ function compareEvents(given: IncomingEvent, stored: Match): Problem | undefined
   return checkSameEvent(given, { ...same, type, orderId, quantity, value, occurredAt });
 }
 
-/** For two events with one ID. */
+/** A conflict if two events with the same ID differ, and so are not two deliveries of one event. */
 export function checkSameEvent(given: EventInput, first: EventInput): Problem | undefined {
   const apartMs = Math.abs(Number(given.occurredAt ?? NaN) - Number(first.occurredAt ?? NaN));
   const differences = {
@@ -122,7 +122,7 @@ function compareLines(
   isRecord: boolean,
 ): Problem | Correction | undefined {
   if (stored.userId !== null && stored.owner !== null && !stored.isSameUser) return otherUsersLine;
-  // A token's holder can read their lines, so one that may be another's order is told nothing.
+  // A token's holder can read their lines, so an event that may be someone else's must not change one.
   if (stored.byToken && stored.owner === null) return undefined;
   if (!isRecord && isAnotherReturn(given, stored)) return sameLine("is another return");
   const line = {
@@ -144,7 +144,7 @@ function compareLines(
     : undefined;
 }
 
-/** Its amounts may well be the same as the first one's. */
+/** Tells a second return from a repeat of the first by its ID or time, since the amounts may be equal. */
 function isAnotherReturn(given: IncomingEvent, stored: Match): boolean {
   if (given.type !== "refund" || Boolean(given.byToken) !== stored.byToken) return false;
   const hasAnotherId = given.id != null && stored.id !== null && given.id !== stored.id;
@@ -161,7 +161,7 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
   const due = await db.prisma.$transaction(async (tx) => {
     await lockEvents(tx);
     const json = JSON.stringify(corrections);
-    // A line that gets its user takes the place of the one that their browser sent.
+    // When a line gets its user, the copy of it that this user's browser sent is deleted.
     const copies = await tx.$queryRaw<{ number: bigint }[]>`
       DELETE FROM "Event" WHERE number = ANY(ARRAY(
         SELECT (

@@ -1,4 +1,5 @@
-// The pages that were served: each of a placement's, for its experiment, and sums of all by the minute.
+// The log of served pages: a row for each page of a placement, for its experiments, and totals of
+// all pages by the minute.
 
 import type { Database } from "../database/database.js";
 import { type PlacementRequest, Prisma, type Traffic } from "../generated/client.js";
@@ -24,7 +25,7 @@ export async function storeRequests(
       filled = t.filled + excluded.filled, popular = t.popular + excluded.popular`;
 }
 
-/** A part at a time. False once nothing is left to delete. */
+/** Deletes a limited number of old rows. False once nothing is left to delete. */
 export async function deleteOldRequests(db: Database): Promise<boolean> {
   const before = new Date(db.clock() - keptDays * 86_400_000);
   let count = 0;
@@ -85,7 +86,7 @@ export function sumRequests(
     GROUP BY arm`;
 }
 
-/** With `minute` as the start of each step, in order. */
+/** The traffic summed over steps of this length, in order. `minute` is the start of each step. */
 export function sumTraffic(db: Database, since: Date, stepMinutes: number): Promise<Traffic[]> {
   return db.prisma.$queryRaw`
     SELECT date_bin(make_interval(mins => ${stepMinutes}), minute, ${since}) AS minute, ms, sum(lists)::float8 AS lists,

@@ -3,10 +3,10 @@
 import type { PastEvent } from "./past-event.js";
 import type { EventTypes } from "./types.js";
 
-/** Gives the same for the IDs that count as one item, such as a product and its variants. */
+/** Returns the same key for IDs that count as one item, such as a product and its variants. */
 export type ItemKey = (itemId: string) => unknown;
 
-/** A smaller share of a purchase is what rounding left. */
+/** A share of a purchase that is smaller than this is a rounding error, and counts as 0. */
 const leastShare = 1e-9;
 
 /**
@@ -23,7 +23,7 @@ export function afterReturns(events: PastEvent[], types: EventTypes, keyOf: Item
     if (event.orderId !== null && types.isPurchase(event))
       byOrder.of(event.orderId, keyOf(event.itemId)).push(event);
   }
-  // These go first, so that a return with no order takes what the others have left.
+  // A return whose order has the item goes first, so that the other returns take only what is left.
   const placed = [...returns]
     .map((event) => ({ event, purchases: byOrder.of(event.orderId ?? "", keyOf(event.itemId)) }))
     .filter(({ purchases }) => purchases.length > 0);
@@ -74,7 +74,7 @@ class Ledger {
         const share = (leftOf(event) - taken) / sizeOf(event);
         this.shares.set(event, share > leastShare ? share : 0);
       }
-      // A shop may keep a fee, so less than half a piece is no piece.
+      // A shop may keep a fee out of a refund, so less than half a piece left counts as none.
       if (isInMoney && this.shareOf(purchase) * (purchase.quantity ?? 1) < 0.5)
         this.close(purchase);
       if (this.shareOf(purchase) === 0) purchases.pop();

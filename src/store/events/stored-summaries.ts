@@ -14,7 +14,7 @@ import {
 import { remember, summarize } from "./summary.js";
 import { EventTypes } from "./types.js";
 
-/** A list reads up to this many events one by one: beside a summary, and of a user who has none. */
+/** The most pending events that a list should have to read: for a user with a summary, and for one without. */
 const [mostPending, mostWithoutSummary] = [100, 400];
 /** More in one step would hold up the embedded database, and the event loop. */
 const [eventsPerFold, usersPerFold] = [5_000, 25];
@@ -30,7 +30,7 @@ export interface Backlog {
 export const backlog = Prisma.raw(`cardinality(pending) AS "pendingCount",
   cardinality(pending) > CASE WHEN summary IS NULL THEN ${mostWithoutSummary} ELSE ${mostPending} END AS "isDue"`);
 
-/** Of the events with these numbers, as a JSON array. */
+/** SQL for a JSON array of the PackedEvents with these numbers. */
 export function packedEvents(numbers: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`to_json(ARRAY(SELECT ${packedEvent} FROM "Event" WHERE number = ANY(${numbers})))`;
 }
@@ -72,7 +72,7 @@ export class DueUsers {
   }
 }
 
-/** Those whom an upgrade, or a writer that was killed, left with too many. The caller paces the steps. */
+/** Folds for users whom an upgrade or a killed writer left with a backlog. The caller paces the steps. */
 export async function* foldLeftovers(db: Database): AsyncGenerator<void> {
   for (let after = ""; ; yield) {
     const [{ last, users }] = await db.prisma.$queryRaw<
@@ -86,7 +86,7 @@ export async function* foldLeftovers(db: Database): AsyncGenerator<void> {
   }
 }
 
-/** For users whose stored events have changed. `foldPending` is to follow, after the commit. */
+/** For users whose stored events changed: all become pending. Call `foldPending` after the commit. */
 export async function restartSummaries(tx: Transaction, ids: string[]): Promise<Backlog[]> {
   await lockUsers(tx, ids);
   return tx.$queryRaw`
@@ -95,7 +95,7 @@ export async function restartSummaries(tx: Transaction, ids: string[]): Promise<
     WHERE id = ANY(${ids}::text[]) RETURNING id, ${backlog}`;
 }
 
-/** Gives the account what is remembered of the guest, and these events of theirs. `foldPending` is to follow. */
+/** Gives the account the guest's remembered past and these events. Call `foldPending` after the commit. */
 export async function takeOverHistory(
   db: Database,
   tx: Transaction,
@@ -145,7 +145,7 @@ export async function forgetEvents(
 async function fold(db: Database, tx: Transaction, ids: string[]): Promise<void> {
   const types = await EventTypes.read(tx);
   await lockUsers(tx, ids);
-  // As text, which Prisma passes on without walking through it.
+  // The rows come as JSON text, because Prisma would walk through every value of a JSON column.
   const users = await tx.$queryRaw<{ id: string; summary: string | null; added: string }[]>`
     SELECT id, summary::text, ${packedEvents(Prisma.sql`pending[:${eventsPerFold}::int]`)}::text AS added
     FROM "User" WHERE id = ANY(${ids}::text[])`;
@@ -160,7 +160,7 @@ async function fold(db: Database, tx: Transaction, ids: string[]): Promise<void>
     WHERE "User".id = edit.id`;
 }
 
-/** In the order of their IDs, as every write of users takes them, so that none can deadlock. */
+/** Every write locks users in the order of their IDs, so that no two can deadlock. */
 async function lockUsers(tx: Transaction, ids: string[]): Promise<void> {
   await tx.$executeRaw`SELECT FROM "User" WHERE id = ANY(${ids}::text[]) ORDER BY id FOR NO KEY UPDATE`;
 }

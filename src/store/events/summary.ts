@@ -20,7 +20,7 @@ export function summarize(events: PastEvent[], types: EventTypes, mostBytes: num
   for (const given of afterReturns(events, types, (itemId) => itemId).toReversed()) {
     const event = { ...given };
     const isRecent = recent.size < recentLikings && types.weightOf(event) > 0;
-    // Its purchase may yet arrive, or be that of another variant.
+    // A return with no purchase is kept: that may yet arrive, or be the purchase of another variant.
     const isOpenReturn = event.quantity !== 0 && types.isReturn(event);
     const isReturnable = event.quantity !== 0 && types.isPurchase(event);
     const { itemId, type, rating } = event;
@@ -31,7 +31,7 @@ export function summarize(events: PastEvent[], types: EventTypes, mostBytes: num
       kept.push(event);
       lastKept.set(key, event);
     } else if (isReturnable) {
-      // So that it takes as much as ever to return them all.
+      // The kept purchase takes on these amounts, so that it takes as much as before to return them all.
       later.quantity = (later.quantity ?? 1) + (event.quantity ?? 1);
       later.value = later.value === null ? null : later.value + (event.value ?? 0);
     }
@@ -68,7 +68,7 @@ function isTrade(event: PastEvent, types: EventTypes): boolean {
   return types.isPurchaseType(event.type) || types.isReturn(event);
 }
 
-/** Those that fit, in their order. The most needed go in first, and among equals the first. */
+/** The events that fit in `mostBytes`, in their order. Higher needs go in first, then earlier places. */
 function within(
   mostBytes: number,
   events: PastEvent[],

@@ -45,7 +45,7 @@ const builtIn: Record<BuiltInName, Meaning> = {
   refund: { ...silent, hides: true },
 };
 const mostWeight = 1000;
-/** A token can make up any number of types. */
+/** The holder of a token can make up any number of types, so the list of them is cut off. */
 const mostOtherNames = 1000;
 
 export class EventTypes {
@@ -138,7 +138,7 @@ export function checkEventType(
   );
 }
 
-/** What is missing stays as it was. False if nothing changed. */
+/** A field that the patch lacks stays as it was. False if nothing changed. */
 export async function defineEventType(
   { tx, log }: CatalogWrite,
   name: string,

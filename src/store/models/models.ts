@@ -40,7 +40,7 @@ export async function saveModel(
   return db.prisma.model.update({ where: { id }, data: { complete: true } });
 }
 
-/** In shared memory, which threads read in place. */
+/** Reads the model's file into shared memory, so that threads can use it without a copy. */
 export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
   refuseNewerFormat(model);
   const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint | null }[]>`
@@ -48,7 +48,7 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
   if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
   const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
   for (let position = 0, filled = 0; filled < bytes.length; position++) {
-    // Past Prisma, which would copy each chunk through base64 on its way.
+    // This goes straight to the driver, since Prisma would copy each chunk through base64.
     const { rows } = await db.pool.query<{ bytes: Buffer }>(
       'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
       [model.id, position],
@@ -90,7 +90,7 @@ export function countModels(db: Database): Promise<number> {
   return db.prisma.model.count({ where: { complete: true } });
 }
 
-/** At once. `rollOut` first has every server load it. */
+/** Takes effect at once. `rollOut` first has every server load the model. */
 export function activateModel(db: Database, model: Model): Promise<{ catalogVersion: number }> {
   refuseNewerFormat(model);
   return writeCatalog(db, async ({ tx, log }) => {
@@ -132,7 +132,7 @@ export function deleteModel(db: Database, id: string): Promise<{ problems: Probl
   });
 }
 
-/** What a killed process left half stored. */
+/** Deletes the models that a killed process left half stored. */
 export async function deleteUnfinishedModels(db: Database): Promise<void> {
   await db.prisma.$executeRaw`
     DELETE FROM "Model" WHERE NOT complete AND "createdAt" < now() - interval '6 hours'`;
@@ -149,7 +149,7 @@ function refuseNewerFormat({ id, formatVersion }: Model): void {
   );
 }
 
-/** The one with `preferredId` instead, if it is of that kind. */
+/** If the model `preferredId` is of that kind, it is returned in place of the newest. */
 export async function newestModelOfKind(
   db: Database,
   kind: string,

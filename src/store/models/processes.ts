@@ -20,7 +20,7 @@ export async function reportProcess(db: Database, state: ProcessState): Promise<
       "catalogVersion" = excluded."catalogVersion", "seenAt" = now()`;
 }
 
-/** Along with those that have been dead for long. */
+/** Also removes the processes that have not been seen for a day. */
 export async function removeProcess(db: Database, id: string): Promise<void> {
   await db.prisma.$executeRaw`
     DELETE FROM "Process" WHERE id = ${id} OR "seenAt" < now() - interval '1 day'`;
@@ -33,8 +33,8 @@ export function liveProcesses(db: Database): Promise<Process[]> {
 }
 
 /**
- * Gives what waits until every server has given codes to the items written so far. Its requests wait
- * for that, so a writer that ran ahead would hold them up. A server that stays behind is given up on.
+ * Returns a function that waits until every server has given model codes to the items written so far.
+ * Requests wait for that too, so a writer that ran ahead would delay them. A stuck server is skipped.
  */
 export function waiterForServers(db: Database): () => Promise<void> {
   const givenUp: string[] = [];

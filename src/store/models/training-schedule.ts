@@ -1,4 +1,4 @@
-// When to train with nobody asking. A time that passes while no worker runs is made up for, once.
+// The schedule of automatic trainings. If no worker ran when one was due, it is made up for, once.
 
 import { CronExpressionParser } from "cron-parser";
 import { IANAZone } from "luxon";
@@ -50,7 +50,7 @@ export async function deleteSchedule(db: Database): Promise<void> {
   await db.prisma.trainingSchedule.deleteMany();
 }
 
-/** Whichever worker comes first does it. A run is skipped while the last scheduled one has not ended. */
+/** The first worker to call this queues it. A run is skipped while the last scheduled one has not ended. */
 export function queueDueTraining(db: Database): Promise<void> {
   return db.prisma.$transaction(async (tx) => {
     const [due] = await tx.$queryRaw<(TrainingSchedule & { now: Date; isBusy: boolean })[]>`

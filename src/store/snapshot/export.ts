@@ -63,7 +63,7 @@ async function write(db: Database, folder: string, onRows?: OnRows): Promise<Man
   };
   try {
     await inTransaction(db.pool, writeTables, "ISOLATION LEVEL REPEATABLE READ READ ONLY");
-    // Last, so that a folder with a manifest is whole.
+    // The manifest is written last, so that a folder that has one is complete.
     await writeFile(join(folder, manifestName), `${JSON.stringify(manifest, null, 2)}\n`, {
       flush: true,
     });

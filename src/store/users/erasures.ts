@@ -7,7 +7,7 @@ import type { Problem } from "../inputs.js";
 import { isStorable, notFound } from "../validation.js";
 import { erasureTimeOf, hashOfErased, hashOfUser } from "./identity.js";
 
-/** The erasure is noted even if there is no such user, since tokens or files may have them. */
+/** The erasure is noted even for an unknown user, whose data may still come from a token or a file. */
 export async function deleteUser(db: Database, id: string): Promise<Problem | undefined> {
   const unknown = notFound(["id"], `There is no user "${id}".`);
   if (!isStorable(id)) return unknown;
@@ -38,7 +38,7 @@ export async function deleteUser(db: Database, id: string): Promise<Problem | un
   });
 }
 
-/** Their IDs and orders are noted, since a second delivery may have no time to tell it by. */
+/** Hashes of the events' and orders' IDs are kept, to refuse a second delivery that carries no time. */
 async function deleteEvents(tx: Transaction, userIds: string[]): Promise<void> {
   const [{ numbers }] = await tx.$queryRaw<{ numbers: string }[]>`
     WITH gone AS (DELETE FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) RETURNING number, id, "orderId", "byToken"),
@@ -62,7 +62,7 @@ export async function withGuests(tx: Transaction, id: string): Promise<string[]>
   return rows.map((row) => row.id);
 }
 
-/** When each of those `ids` that have ever been erased last was. */
+/** The time of the last erasure, for each of these users who has ever been erased. */
 export async function erasureTimes(db: Database, ids: string[]): Promise<Map<string, Date>> {
   const rows = await db.prisma.$queryRaw<{ id: string; erasedAt: Date }[]>`
     SELECT * FROM (

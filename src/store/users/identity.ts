@@ -18,12 +18,12 @@ export function accountOf(id: Prisma.Sql): Prisma.Sql {
     (SELECT merged."userId" FROM "MergedUser" merged WHERE merged."guestId" = ${id} AND merged.forwards) END, ${id})`;
 }
 
-/** Salted, so that a list of IDs alone does not tell who was erased. */
+/** The hash is salted with the shop's secret, so that a list of IDs alone does not tell who was erased. */
 export function hashOfUser(id: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`encode(sha256(convert_to((SELECT "signingSecret" FROM "Store") || ${id}, 'UTF8')), 'base64')`;
 }
 
-/** An order that only a token named keeps out nothing but its erased user's events. */
+/** A "token_order" was named only by a token, so it keeps out only the erased user's own events. */
 export type ErasedKind = "event" | "order" | "token_order";
 
 /** What "ErasedEvent" holds for the ID of an event or of an order. */

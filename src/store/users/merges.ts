@@ -14,7 +14,7 @@ import { checkId, invalid } from "../validation.js";
 import { accountOf, createMissingUsers } from "./identity.js";
 
 interface Merge {
-  /** The events that moved. */
+  /** How many events moved to the account. */
   count: number;
   problems: Problem[];
 }
@@ -76,7 +76,7 @@ async function moveEvents(
   return { moved: moved.map(({ number }) => number), dropped: dropped.map(({ number }) => number) };
 }
 
-/** The guest's own guests lead straight to the account too, so that one lookup finds it. */
+/** Points the guest, and any guests merged into them earlier, straight at the account: one lookup finds it. */
 async function forward(tx: Transaction, guest: string, account: string): Promise<void> {
   await tx.$executeRaw`
     WITH earlier AS (DELETE FROM "MergedUser" WHERE "userId" = ${guest} AND forwards RETURNING "guestId")

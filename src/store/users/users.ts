@@ -62,7 +62,7 @@ export async function upsertUsers(
       const id = ids[at];
       const own = users.get(id)?.attributes ?? {};
       const given = mergeAttributes(own, row.attributes);
-      // As in the merge itself, what the account has outranks what is said of its guest.
+      // If the row names a merged guest, the account's own attributes win, as they did in the merge.
       const user = { id, attributes: id === row.id ? given : { ...given, ...own } };
       const problem = checkBytes(user, db.limits);
       if (problem) problems.push(within(index, problem));
