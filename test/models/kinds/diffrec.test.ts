@@ -9,6 +9,7 @@ import { Graph } from "../../../src/tensor/graph.js";
 import { Random } from "../../../src/tensor/random.js";
 import { withSession } from "../../../src/tensor/session.js";
 import { fixedWeights, TrainableWeights } from "../../../src/tensor/weights.js";
+import { trainKind } from "../../../src/training/kinds.js";
 import { historiesOf } from "../../support/histories.js";
 
 const range = (length) => [...Array(length).keys()];
@@ -116,7 +117,8 @@ test("corruption steps change the scores, and every request gets the same noise"
       [1, 2],
     ]),
   };
-  const model = await kind.train(
+  const model = await trainKind(
+    "diffrec",
     data,
     { ...loud, hidden: 4, epochs: 2, stepSampling: "uniform" },
     quiet,
@@ -151,7 +153,5 @@ test.each([
     histories: historiesOf(range(50_000).map((user) => range(10).map((at) => 10 * user + at))),
   };
   const monitor = { ...quiet, report: () => expect.unreachable() };
-  await expect(async () => modelKind("diffrec").train(data, settings, monitor)).rejects.toThrow(
-    message,
-  );
+  await expect(async () => trainKind("diffrec", data, settings, monitor)).rejects.toThrow(message);
 });

@@ -9,6 +9,7 @@ import { Graph } from "../../../src/tensor/graph.js";
 import { Random } from "../../../src/tensor/random.js";
 import { withSession } from "../../../src/tensor/session.js";
 import { fixedWeights, TrainableWeights } from "../../../src/tensor/weights.js";
+import { trainKind } from "../../../src/training/kinds.js";
 import { historiesOf } from "../../support/histories.js";
 
 const range = (length) => [...Array(length).keys()];
@@ -89,7 +90,7 @@ test("it learns from ratings which of two past items to follow", async () => {
     patience: 24,
     maskShare: 0.1,
   };
-  const model = await kind.train({ contents, histories }, settings, {
+  const model = await trainKind("nova-bert", { contents, histories }, settings, {
     report() {},
     checkCanceled() {},
   });

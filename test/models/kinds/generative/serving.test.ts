@@ -7,6 +7,7 @@ import { modelKind } from "../../../../src/models/kinds.js";
 import { contentOf } from "../../../../src/store/catalog/attributes.js";
 import { Graph } from "../../../../src/tensor/graph.js";
 import { compile } from "../../../../src/tensor/session.js";
+import { trainKind } from "../../../../src/training/kinds.js";
 import { referenceDecode } from "../../../engine/reference-decoder.js";
 import { historiesOf } from "../../../support/histories.js";
 import { floatsIn } from "../../../support/vectors.js";
@@ -21,7 +22,12 @@ const data = {
   histories: historiesOf(histories),
 };
 const kind = modelKind("generative");
-const model = await kind.train(data, { epochs: 2 }, { report() {}, checkCanceled() {} });
+const model = await trainKind(
+  "generative",
+  data,
+  { epochs: 2 },
+  { report() {}, checkCanceled() {} },
+);
 const all = [...rows.values()];
 const ranker = await kind.load(
   { model, itemNumbers: Int32Array.from(all) },

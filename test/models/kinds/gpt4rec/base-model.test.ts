@@ -12,6 +12,7 @@ import { MASKED } from "../../../../src/tensor/layers.js";
 import { indicesBelow } from "../../../../src/tensor/matrix.js";
 import { withSession } from "../../../../src/tensor/session.js";
 import { fixedWeights } from "../../../../src/tensor/weights.js";
+import { trainKind } from "../../../../src/training/kinds.js";
 import { temporaryFolder } from "../../../support/database.js";
 import { historiesOf } from "../../../support/histories.js";
 
@@ -78,7 +79,7 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
     epochs: 32,
     patience: 32,
   };
-  const model = await kind.train({ contents, histories }, settings, {
+  const model = await trainKind("gpt4rec", { contents, histories }, settings, {
     report() {},
     checkCanceled() {},
   });

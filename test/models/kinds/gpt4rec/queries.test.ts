@@ -7,11 +7,13 @@ import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
 import { modelKind } from "../../../../src/models/kinds.js";
 import { Bm25, usualBm25 } from "../../../../src/search/bm25.js";
 import { indicesBelow } from "../../../../src/tensor/matrix.js";
+import { trainKind } from "../../../../src/training/kinds.js";
 import { historiesOf } from "../../../support/histories.js";
 
 const kind = modelKind("gpt4rec");
 const train = (titles, lists, settings) =>
-  kind.train(
+  trainKind(
+    "gpt4rec",
     {
       contents: titles.map((title) => ({ title, description: null, attributes: {} })),
       histories: historiesOf(lists),
