@@ -2,7 +2,7 @@
 // a history, and a small MLP for each level of codes.
 
 import type { Graph, Value } from "../../../tensor/graph.js";
-import { attention, linear, MASKED, norm, unitLength } from "../../../tensor/layers.js";
+import { linear, MASKED, norm, unitLength } from "../../../tensor/layers.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
 import {
   add,
@@ -19,6 +19,7 @@ import {
   unsqueeze,
 } from "../../../tensor/ops.js";
 import { fixedWeights, type Weights } from "../../../tensor/weights.js";
+import { TransformerBlock } from "../../transformer.js";
 import { type CodePrior, codePrior } from "./code-prior.js";
 import type { FirstStage } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -86,20 +87,16 @@ export class Network {
     const { width, heads, layers } = settings;
     let x = dropout(mul(items, Math.sqrt(width)));
     for (let layer = 0; layer < layers; layer++) {
-      const dense = (name: string, input: Value, size = width): Value =>
-        linear(weights, `layer${layer}.${name}`, input, size);
-      const context = norm(weights, `layer${layer}.attentionNorm`, x);
-      let [asking, bias] = [context, this.recencyBias(layer)];
-      if (mask) bias = add(bias, mask);
-      if (only && layer === layers - 1) {
-        [x, asking] = [matmul(only, x), matmul(only, context)];
-        bias = matmul(unsqueeze(only, 1), bias);
-      }
-      const [keys, values] = [dense("key", context), dense("value", context)];
-      const mixed = attention(dense("query", asking), keys, values, bias, heads);
-      x = add(x, dropout(dense("mix", mixed)));
-      const hidden = relu(dense("up", norm(weights, `layer${layer}.feedNorm`, x), 2 * width));
-      x = add(x, dropout(dense("down", hidden)));
+      const block = new TransformerBlock(weights, layer, { width, heads, dropout });
+      const picked = layer === layers - 1 ? only : undefined;
+      const narrow = (all: Value): Value => (picked ? matmul(picked, all) : all);
+      const attend = (normed: Value): Value => {
+        let bias = this.recencyBias(layer);
+        if (mask) bias = add(bias, mask);
+        if (picked) bias = matmul(unsqueeze(picked, 1), bias);
+        return block.attend(narrow(normed), block.keysAndValues(normed), bias);
+      };
+      x = block.forward(x, attend, narrow(x));
     }
     return norm(weights, "stateNorm", x);
   }

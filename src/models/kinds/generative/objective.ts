@@ -1,12 +1,13 @@
 // What training minimizes: a sampled softmax over items, plus the cross-entropy of their codes.
 
 import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
-import { crossEntropy, MASKED } from "../../../tensor/layers.js";
+import { crossEntropy } from "../../../tensor/layers.js";
 import { type Matrix, takeRows } from "../../../tensor/matrix.js";
-import { add, equal, gather, mul, reshape, where } from "../../../tensor/ops.js";
+import { add, gather, mul, reshape } from "../../../tensor/ops.js";
 import { type Histories, weightOf } from "../../histories.js";
 import type { Lanes } from "../../lanes.js";
 import { sampledLosses, TouchedRows, weightedMean } from "../../sampled-softmax.js";
+import { sameSequenceMask } from "../../transformer.js";
 import { codePrior } from "./code-prior.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -36,13 +37,8 @@ export function batchLoss(
   const content = graph.input("itemContent", "float32", ["touched", items.content.shape[1]]);
   const vectors = network.itemVectors(content, learned);
 
-  const windows = integers("windows", size);
-  const isSameWindow = equal(
-    reshape(windows, [lanes, 1, historyLength, 1]),
-    reshape(windows, [lanes, 1, 1, historyLength]),
-  );
   const inputs = reshape(gather(vectors, integers("inputs", size)), [lanes, historyLength, width]);
-  const mask = where(isSameWindow, 0, MASKED);
+  const mask = sameSequenceMask(reshape(integers("windows", size), [lanes, historyLength]));
   const states = reshape(network.states(inputs, { mask }), [size, width]);
 
   let losses = sampledLosses(network.query(states), vectors, negatives);

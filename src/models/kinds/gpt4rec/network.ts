@@ -2,16 +2,14 @@
 // title, attention fades with the titles in between, and the blocks use the cheaper ReLU.
 
 import type { Value } from "../../../tensor/graph.js";
-import { attention, gelu, linear, norm } from "../../../tensor/layers.js";
+import { gelu, norm } from "../../../tensor/layers.js";
 import {
   add,
   cast,
   concat,
   gather,
-  log,
   matmul,
   max,
-  mul,
   relu,
   reshape,
   sub,
@@ -19,6 +17,7 @@ import {
   unsqueeze,
 } from "../../../tensor/ops.js";
 import type { Weights } from "../../../tensor/weights.js";
+import { type KeysAndValues, TransformerBlock } from "../../transformer.js";
 import type { NetworkSettings } from "./settings.js";
 
 /** All are [lane, token], but for the mask. */
@@ -32,12 +31,6 @@ export interface Sequence {
   mask: Value; // [lane, 1, token, key]
 }
 
-/** Both are [lane, token, width]. */
-export interface LayerCache {
-  keys: Value;
-  values: Value;
-}
-
 export class Network {
   constructor(
     private readonly weights: Weights,
@@ -46,29 +39,23 @@ export class Network {
   ) {}
 
   /** `added` is what these tokens add to the cache `past`. */
-  read(sequence: Sequence, past: LayerCache[] = []): { states: Value; added: LayerCache[] } {
+  read(sequence: Sequence, past: KeysAndValues[] = []): { states: Value; added: KeysAndValues[] } {
     const { weights, settings, dropout } = this;
     const { base, width, heads, layers, titleLength } = settings;
     const places = weights.get("positions", [titleLength + 1, width], { deviation: 0.02 });
     let x = dropout(
       add(gather(this.tokenVectors(), sequence.tokens), gather(places, sequence.positions)),
     );
-    const added: LayerCache[] = [];
+    const added: KeysAndValues[] = [];
+    const mlp = { width: 4 * width, activation: base ? gelu : relu, gain: 0.1 };
+    const distances = titlesBetween(sequence);
     for (let layer = 0; layer < layers; layer++) {
-      const dense = (name: string, input: Value, size = width, gain?: number): Value =>
-        linear(weights, `layer${layer}.${name}`, input, size, gain);
-      const context = norm(weights, `layer${layer}.attentionNorm`, x);
-      added.push({ keys: dense("key", context), values: dense("value", context) });
-      const [keys, values] = (["keys", "values"] as const).map((part) =>
-        past[layer] ? concat([past[layer][part], added[layer][part]], 1) : added[layer][part],
-      );
-      const bias = base ? sequence.mask : this.fading(layer, sequence);
-      x = add(
-        x,
-        dropout(dense("mix", attention(dense("query", context), keys, values, bias, heads))),
-      );
-      const inner = dense("up", norm(weights, `layer${layer}.feedNorm`, x), 4 * width);
-      x = add(x, dropout(dense("down", base ? gelu(inner) : relu(inner), width, 0.1)));
+      const block = new TransformerBlock(weights, layer, { width, heads, dropout, mlp });
+      x = block.forward(x, (normed) => {
+        added.push(block.keysAndValues(normed));
+        const bias = base ? sequence.mask : block.fadeWithDistance(sequence.mask, distances);
+        return block.attend(normed, appended(past[layer], added[layer]), bias);
+      });
     }
     return { states: norm(weights, "stateNorm", x), added };
   }
@@ -85,14 +72,20 @@ export class Network {
     const { settings } = this;
     return this.weights.get("tokens", [tokenCount(settings), settings.width], { deviation: 0.04 });
   }
+}
 
-  private fading(layer: number, { titles, keyTitles, mask }: Sequence): Value {
-    const { heads } = this.settings;
-    const [own, other] = [titles, keyTitles].map((all) => unsqueeze(cast(all, "float32"), 1));
-    const distances = log(add(max(sub(unsqueeze(own, 3), unsqueeze(other, 2)), 0), 1));
-    const slopes = this.weights.get(`layer${layer}.slopes`, [heads], { fill: 1 });
-    return sub(mask, mul(reshape(slopes, [heads, 1, 1]), distances));
-  }
+/** [lane, 1, token, key]: how many titles back each key lies. */
+function titlesBetween({ titles, keyTitles }: Sequence): Value {
+  const [own, other] = [titles, keyTitles].map((all) => unsqueeze(cast(all, "float32"), 1));
+  return max(sub(unsqueeze(own, 3), unsqueeze(other, 2)), 0);
+}
+
+function appended(past: KeysAndValues | undefined, added: KeysAndValues): KeysAndValues {
+  if (!past) return added;
+  return {
+    keys: concat([past.keys, added.keys], 1),
+    values: concat([past.values, added.values], 1),
+  };
 }
 
 export function tokenCount({ base, vocabularySize }: NetworkSettings): number {

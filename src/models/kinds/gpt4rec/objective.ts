@@ -3,7 +3,8 @@
 import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
 import { crossEntropy, MASKED } from "../../../tensor/layers.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
-import { add, equal, less, mul, reduceSum, reshape, where } from "../../../tensor/ops.js";
+import { add, less, mul, reduceSum, where } from "../../../tensor/ops.js";
+import { sameSequenceMask } from "../../transformer.js";
 import type { LanguageModel } from "./model.js";
 import { type Network, tokenCount } from "./network.js";
 import { type NetworkSettings, sequenceLength } from "./settings.js";
@@ -19,13 +20,9 @@ export function batchLoss(graph: Graph, network: Network, settings: NetworkSetti
   const [tokens, positions, titles, prompts] = ["tokens", "positions", "titles", "prompts"].map(
     (name) => graph.input(`batch.${name}`, "int32", [lanes, length]),
   );
-  const isSamePrompt = equal(
-    reshape(prompts, [lanes, 1, length, 1]),
-    reshape(prompts, [lanes, 1, 1, length]),
-  );
   const order = (shape: number[]): Value => graph.constant(indicesBelow(length), shape);
   const mask = add(
-    where(isSamePrompt, 0, MASKED),
+    sameSequenceMask(prompts),
     where(less(order([length, 1]), order([length])), MASKED, 0),
   );
   const { states } = network.read({ tokens, positions, titles, keyTitles: titles, mask });

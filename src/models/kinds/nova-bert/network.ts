@@ -2,27 +2,23 @@
 // stays out of what is attended to.
 
 import type { Value } from "../../../tensor/graph.js";
-import { attention, linear, MASKED, norm, sigmoid, unitLength } from "../../../tensor/layers.js";
+import { attention, linear, norm, sigmoid, unitLength } from "../../../tensor/layers.js";
 import {
   add,
   cast,
   concat,
   div,
-  equal,
   gather,
   less,
-  log,
   matmul,
   max,
   mul,
   reduceSum,
-  relu,
-  reshape,
   sub,
   unsqueeze,
-  where,
 } from "../../../tensor/ops.js";
 import type { Weights } from "../../../tensor/weights.js";
+import { sameSequenceMask, TransformerBlock } from "../../transformer.js";
 import type { Features } from "./features.js";
 import type { ResolvedSettings } from "./settings.js";
 import type { TokenInputs } from "./tokens.js";
@@ -55,31 +51,24 @@ export class Network {
     if (side === "invasive") x = this.fuse("input", x, sides);
     x = dropout(x);
 
-    const lanes = unsqueeze(windows, 1);
-    const apart = where(equal(unsqueeze(lanes, 3), unsqueeze(lanes, 2)), 0, MASKED);
+    const mask = sameSequenceMask(windows);
     const ages = unsqueeze(cast(tokens.ages, "float32"), 1);
     const gaps = sub(unsqueeze(ages, 3), unsqueeze(ages, 2));
-    const distances = log(add(max(gaps, mul(gaps, -1)), 1)); // [lane, 1, position, position]
+    const distances = max(gaps, mul(gaps, -1)); // [lane, 1, position, position]
     const values: Value[] = [];
     for (let layer = 0; layer < layers; layer++) {
-      const dense = (name: string, input: Value, size = width): Value =>
-        linear(weights, `layer${layer}.${name}`, input, size);
-      const pure = norm(weights, `layer${layer}.attentionNorm`, x);
-      const fused = side === "non-invasive" ? this.fuse(`layer${layer}`, pure, sides) : pure;
-      // Attention starts as a mean of the nearest items, which saves most passes of the training.
-      const slopes = weights.get(`layer${layer}.slopes`, [heads], { fill: 1 });
-      const bias = sub(apart, mul(reshape(slopes, [heads, 1, 1]), distances));
-      values.push(add(pure, dense("value", pure)));
-      const mixed = attention(
-        dense("query", fused),
-        dense("key", fused),
-        values[layer],
-        bias,
-        heads,
-      );
-      x = add(x, dropout(add(mixed, dense("mix", mixed))));
-      const inner = relu(dense("up", norm(weights, `layer${layer}.feedNorm`, x), 2 * width));
-      x = add(x, dropout(dense("down", inner)));
+      const block = new TransformerBlock(weights, layer, { width, heads, dropout });
+      // Not the block's ordinary attention: side information may enter the queries and keys alone,
+      // and the values and the output each add their input to their projection.
+      x = block.forward(x, (pure) => {
+        const fused = side === "non-invasive" ? this.fuse(`layer${layer}`, pure, sides) : pure;
+        // Attention starts as a mean of the nearest items, which saves most passes of the training.
+        const bias = block.fadeWithDistance(mask, distances);
+        values.push(add(pure, block.linear("value", pure)));
+        const [queries, keys] = [block.linear("query", fused), block.linear("key", fused)];
+        const mixed = attention(queries, keys, values[layer], bias, heads);
+        return add(mixed, block.linear("mix", mixed));
+      });
     }
     return { queries: mul(unitLength(norm(weights, "stateNorm", x)), 1 / temperature), values };
   }
