@@ -1,7 +1,7 @@
 // What every kind of model learns from, and what it leaves behind.
 
 import type { Tokenizer } from "../semantic-ids/tokenizer.js";
-import type { ContentSpace } from "./content/content.js";
+import type { ContentSpace } from "./content/content-space.js";
 import type { Histories } from "./histories.js";
 
 /** An item's words. Numbers, booleans and dates are left out, so stock and price never move it. */

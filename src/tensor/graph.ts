@@ -1,6 +1,6 @@
 // A computation, written down but not run: values that know their operator, inputs and shape.
 
-import type { Spliced } from "./splice.js";
+import type proto from "onnx-proto";
 
 export type DType = "float32" | "int32" | "uint16" | "int8" | "bool" | "int64";
 
@@ -75,6 +75,20 @@ export interface Fused {
   op: Op | "LogSoftmax" | "Shape";
   inputs: Value[];
   attributes: Attributes;
+}
+
+/** A value that writes its own ONNX nodes, as a call of a foreign graph does. It has no gradient. */
+export interface Spliced {
+  kind: "spliced";
+  inputs: Value[];
+  write(file: FileParts, name: string, inputNames: string[]): void;
+}
+
+/** The parts of the ONNX file that is being written. */
+export interface FileParts {
+  node: proto.onnx.INodeProto[];
+  initializer: proto.onnx.ITensorProto[];
+  opsetImport: { domain: string; version: number }[];
 }
 
 export interface Operation {

@@ -6,8 +6,6 @@ import { dtypeOf, type Tensor, type Value } from "./graph.js";
 import { loadRuntime, readOutputs, requireFeed, runtimeOptions } from "./runtime.js";
 import { compileForWebGpu } from "./webgpu-session.js";
 
-export type { Tensor };
-
 export interface SessionOptions {
   /** Threads that share the work of one operator. The default is 1. */
   threads?: number;
@@ -29,7 +27,7 @@ export async function compile(
   options: SessionOptions = {},
 ): Promise<Session> {
   const { device = currentDevice(), threads, carried = {} } = options;
-  if (device === "webgpu") return compileForWebGpu(outputs, options);
+  if (device === "webgpu") return compileForWebGpu(outputs, carried, threads);
   const ort = await loadRuntime();
   const { bytes, constants } = encodeModel(outputs, device);
   const session = await ort.InferenceSession.create(bytes, runtimeOptions(device, threads));

@@ -1,25 +1,11 @@
 // Calls a foreign graph from one of ours, by copying its nodes in. All copies share its weights.
 
 import proto from "onnx-proto";
-import type { Dim, Value } from "./graph.js";
+import type { Dim, FileParts, Spliced, Value } from "./graph.js";
 import { type ForeignGraph, withSubgraphs } from "./onnx-file.js";
 
 type Node = proto.onnx.INodeProto;
 type Rename = (name: string) => string;
-
-/** The parts of the ONNX file that is being written. */
-interface FileParts {
-  node: Node[];
-  initializer: proto.onnx.ITensorProto[];
-  opsetImport: { domain: string; version: number }[];
-}
-
-/** A value that writes its own nodes. It has no gradient. */
-export interface Spliced {
-  kind: "spliced";
-  inputs: Value[];
-  write(file: FileParts, name: string, inputNames: string[]): void;
-}
 
 /**
  * Takes each input from `feeds`, cast to the type that the foreign graph declares, and gives a

@@ -7,7 +7,6 @@ import { encodeModel, onnxOutputName } from "./encode.js";
 import { GpuMemory } from "./gpu-memory.js";
 import type { Tensor, Value } from "./graph.js";
 import { loadRuntime, readOutputs, requireFeed, runtimeOptions } from "./runtime.js";
-import type { Session, SessionOptions } from "./session.js";
 
 const open = new Set<WebGpuSession>();
 let sharedMemory: GpuMemory | undefined;
@@ -23,8 +22,9 @@ export function releaseWebGpu(): Promise<void> {
 
 export async function compileForWebGpu(
   outputs: Record<string, Value>,
-  { threads, carried = {} }: SessionOptions,
-): Promise<Session> {
+  carried: Record<string, Tensor>,
+  threads?: number,
+): Promise<WebGpuSession> {
   const runtime = await loadRuntime();
   sharedMemory ??= new GpuMemory(runtime);
   const memory = sharedMemory;
@@ -54,7 +54,8 @@ interface Ports {
   returned: string[];
 }
 
-class WebGpuSession implements Session {
+/** The `Session` that `compile` returns on WebGPU. */
+class WebGpuSession {
   /** What the last run gave for each carried tensor. */
   private readonly latest = new Map<string, ort.Tensor>();
 

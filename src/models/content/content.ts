@@ -1,7 +1,7 @@
 // Turns an item into a dense vector: TF-IDF projected by a truncated SVD, a pretrained encoder's
 // reading of its text, or the vector that the shop gave it.
 
-import { createTfIdf, fitVocabulary, type Vocabulary } from "../../search/tf-idf.js";
+import { createTfIdf, fitVocabulary } from "../../search/tf-idf.js";
 import { wordsOf } from "../../search/words.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { truncatedSvd } from "../../semantic-ids/svd.js";
@@ -9,7 +9,8 @@ import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
 import { createSparseMultiplier, type SparseMatrix } from "../../tensor/sparse.js";
 import type { ItemContent } from "../learning.js";
 import { choice, integer, type SettingsOf, text } from "../settings.js";
-import { type EncoderFiles, readEncoderFiles } from "./encoder-files.js";
+import type { ContentSpace } from "./content-space.js";
+import { readEncoderFiles } from "./encoder-files.js";
 import { createSentenceEncoder } from "./sentence-encoder.js";
 import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
 
@@ -30,16 +31,6 @@ export const contentSettings = {
     "The sentence encoder: a hub name or a folder.",
   ),
 };
-
-export interface ContentSpace {
-  /** Every kind has one, since the second stage compares exact words. */
-  vocabulary: Vocabulary;
-  width: number;
-  source:
-    | { kind: "tf-idf"; basis: Matrix /* [term, width] */ }
-    | { kind: "encoder"; files: EncoderFiles }
-    | { kind: "supplied" };
-}
 
 export interface EncodedContent {
   /** [item, width]. An item that gives nothing to go by gets zeros. */

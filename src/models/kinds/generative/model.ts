@@ -3,7 +3,7 @@
 import type { Tokenizer } from "../../../semantic-ids/tokenizer.js";
 import type { QuantizedRows } from "../../../tensor/quantized.js";
 import type { StoredWeights } from "../../../tensor/weights.js";
-import type { ContentSpace } from "../../content/content.js";
+import type { ContentSpace } from "../../content/content-space.js";
 import type { WordRows } from "../../content/word-rows.js";
 import type { TrainingReport } from "../../learning.js";
 import type { Transitions } from "../../transitions.js";
