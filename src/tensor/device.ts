@@ -1,6 +1,7 @@
 // Where graphs run: a setting of the process, which every thread started afterwards inherits.
 
 import { getEnvironmentData, setEnvironmentData, threadId } from "node:worker_threads";
+import { Mutex } from "async-mutex";
 
 export type Device = "cpu" | "webgpu" | "cuda";
 
@@ -22,11 +23,14 @@ export function currentDevice(): Device {
   return (getEnvironmentData(DEVICE) as Device | undefined) ?? "cpu";
 }
 
-let queue: Promise<unknown> = Promise.resolve();
+const withinThread = new Mutex();
 
-/** All threads share the runtime's one WebGPU device, with its caches, so they take turns. */
+/**
+ * All threads share the runtime's one WebGPU device, with its caches, so they take turns. A mutex
+ * works within one thread only, so its holder then also takes the lock in shared memory.
+ */
 export function exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(async () => {
+  return withinThread.runExclusive(async () => {
     for (;;) {
       const holder = Atomics.compareExchange(lock, 0, FREE, threadId);
       if (holder === FREE) break;
@@ -38,8 +42,6 @@ export function exclusively<Result>(work: () => Promise<Result>): Promise<Result
       endTurnOf(threadId);
     }
   });
-  queue = result.catch(() => {});
-  return result;
 }
 
 /** Does nothing unless it is that thread's turn. */
