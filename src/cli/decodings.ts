@@ -8,10 +8,10 @@ import type { Decoding } from "../training/evaluation/served-model.js";
 import { pairsIn } from "./model-options.js";
 
 const options = {
-  strategy: choice("AUTO", "BEAM", "EXHAUSTIVE").usually("AUTO", "As in a request."),
-  rescore: flag().usually(true, "As in a request."),
+  strategy: choice("AUTO", "BEAM", "EXHAUSTIVE").default("AUTO", "As in a request."),
+  rescore: flag().default(true, "As in a request."),
   beamWidth: integer(1, 2 ** 31 - 1).derived("a request's", "As in a request."),
-  levelWeights: text().usually("", "Numbers with commas."),
+  levelWeights: text().default("", "Numbers with commas."),
 };
 
 /** By the text that gave each. */

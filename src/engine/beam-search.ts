@@ -19,9 +19,9 @@ import {
   topK,
   unsqueeze,
 } from "../tensor/ops.js";
-import { impossible } from "./dense-rows.js";
+import { impossible } from "./lookup-table.js";
 import type { CodeTable } from "./sort.js";
-import { type Trie, usualLeastToCompact } from "./trie.js";
+import { defaultLeastToCompact, type Trie } from "./trie.js";
 
 /**
  * Gives the log-probabilities [batch, beam, code] that follow `prefix`, which has one int32
@@ -30,27 +30,30 @@ import { type Trie, usualLeastToCompact } from "./trie.js";
  */
 export type NextCode = (prefix: Value[], parents?: Value) => Value;
 
-/** How each level of a trie is stored. The first is always dense. */
-export type Layout = ("sparse" | "dense" | "single")[];
+/** How each level of a trie is stored (see `TrieLevel`). Each layout needs a graph of its own. */
+export type TrieLayout = ("childList" | "lookupTable" | "onlyChild")[];
 
-export function layoutOf({ levels }: Trie): Layout {
-  return levels.map(({ offsets, dense }) => (dense && "dense") || (offsets ? "sparse" : "single"));
+export function layoutOf({ levels }: Trie): TrieLayout {
+  return levels.map(({ offsets, lookupTable }) => {
+    if (lookupTable) return "lookupTable";
+    return offsets ? "childList" : "onlyChild";
+  });
 }
 
-/** That of every small trie. */
-export function plainLayout(depth: number): Layout {
-  return Array(depth).fill("sparse").with(0, "dense");
+/** The layout of every small trie. */
+export function plainLayout(depth: number): TrieLayout {
+  return Array(depth).fill("childList").with(0, "lookupTable");
 }
 
-/** Those that a catalog's tries can have. Their number doubles with each level, so deep IDs get one. */
-export function possibleLayouts({ codes, depth, codebookSize }: CodeTable): Layout[] {
-  if (depth > 4 || codes.length / depth < usualLeastToCompact) return [plainLayout(depth)];
-  let layouts: Layout[] = [["dense"]];
+/** The layouts to compile ahead. Their number doubles with each level, so long IDs get just one. */
+export function possibleLayouts({ codes, depth, codebookSize }: CodeTable): TrieLayout[] {
+  if (depth > 4 || codes.length / depth < defaultLeastToCompact) return [plainLayout(depth)];
+  let layouts: TrieLayout[] = [["lookupTable"]];
   for (let level = 1; level < depth; level++) {
-    layouts = layouts.flatMap((above): Layout[] => {
-      const kinds: Layout = above.includes("single") ? [] : ["sparse", "dense"];
-      // Short of IDs that many items share, it takes a node for each item.
-      if (codebookSize ** level >= usualLeastToCompact) kinds.push("single");
+    layouts = layouts.flatMap((above): TrieLayout[] => {
+      const kinds: TrieLayout = above.includes("onlyChild") ? [] : ["childList", "lookupTable"];
+      // Only children need about a node for each item, which the first levels have no room for.
+      if (codebookSize ** level >= defaultLeastToCompact) kinds.push("onlyChild");
       return kinds.map((kind) => [...above, kind]);
     });
   }
@@ -72,7 +75,7 @@ interface Beams {
  */
 export function beamSearchGraph(
   graph: Graph,
-  layout: Layout,
+  layout: TrieLayout,
   isWeighted: boolean,
   nextCode: NextCode,
 ): Record<string, Value> {
@@ -115,7 +118,7 @@ class Step {
    * Every beam reads as many edges as the widest node has, up to its own last one. The surplus are
    * those of earlier nodes, or have negative numbers, which count from the end.
    */
-  sparse(beams: Beams, logProbs: Value): Beams {
+  childList(beams: Beams, logProbs: Value): Beams {
     const offsets = this.vector("offsets", "int32");
     const nodes = unsqueeze(beams.nodes, 2);
     const slots = this.input("slots", "int32", [this.dim("width")]);
@@ -131,7 +134,7 @@ class Step {
     return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 
-  dense(beams: Beams, logProbs: Value): Beams {
+  lookupTable(beams: Beams, logProbs: Value): Beams {
     const size = Number(logProbs.shape[2]);
     const rows = gather(this.input("rows", "float32", [this.dim("nodes"), size]), beams.nodes);
     const { picks, parents, finish } = this.pick(beams, logProbs, rows, size);
@@ -139,7 +142,7 @@ class Step {
   }
 
   /** With no choice to make, beams stay in their places. No edge here is dead unless its parent is. */
-  single({ nodes, scores, prefix }: Beams, logProbs: Value): Beams {
+  onlyChild({ nodes, scores, prefix }: Beams, logProbs: Value): Beams {
     const codes = cast(gather(this.vector("codes", "uint16"), nodes), "int32");
     const own = reshape(gatherElements(logProbs, unsqueeze(codes, 2), 2), nodes.shape);
     return { nodes, scores: add(scores, this.weighted(own)), prefix: [...prefix, codes] };
@@ -204,7 +207,7 @@ class Step {
   }
 }
 
-/** Of a dense row's cells. A beam that only pads has no edge, and stands on the first. */
+/** The edges that cells of a lookup table name. A beam that is only padding gets edge 0. */
 function edgesIn(cells: Value): Value {
   return cast(max(cells, 0), "int32");
 }

@@ -2,8 +2,8 @@
 
 import { Graph, type Tensor, type Value } from "../tensor/graph.js";
 import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "../tensor/session.js";
-import { beamSearchGraph, type Layout, layoutOf, type NextCode } from "./beam-search.js";
-import { impossible } from "./dense-rows.js";
+import { beamSearchGraph, layoutOf, type NextCode, type TrieLayout } from "./beam-search.js";
+import { impossible } from "./lookup-table.js";
 import { type BeamSearch, feedsOf } from "./search-feeds.js";
 import { startOf } from "./trie.js";
 
@@ -39,12 +39,12 @@ export class Decoder {
   ) {}
 
   /** Compiles their graphs now, so that no request waits for one. */
-  async prepare(layouts: Layout[]): Promise<void> {
+  async prepare(layouts: TrieLayout[]): Promise<void> {
     for (const layout of layouts) await this.sessionFor(layout);
   }
 
   /** Compiles the graph for tries of this layout, once. Few requests weigh their levels. */
-  private sessionFor(layout: Layout, isWeighted = false): Promise<Session> {
+  private sessionFor(layout: TrieLayout, isWeighted = false): Promise<Session> {
     const key = `${layout} ${isWeighted}`;
     const known = this.sessions.get(key);
     if (known) return known;

@@ -3,7 +3,7 @@
 import type { Tensor, TensorData } from "../tensor/graph.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import type { DeadEdge } from "./dead-edges.js";
-import { impossible } from "./dense-rows.js";
+import { impossible } from "./lookup-table.js";
 import { startOf, type Trie, type TrieLevel } from "./trie.js";
 
 export interface BeamSearch {
@@ -80,8 +80,9 @@ function share({ trie, beamWidth, firstWidths, deadEdges }: BeamSearch): Shared 
   const shared: Shared = { beamWidth, batch, feeds, candidateCounts: [], beamCounts: [] };
   let beamCount = 1;
   for (const [at, level] of trie.levels.entries()) {
-    const { offsets, codes, width, dense } = level;
-    const cells = beamCount * (dense && offsets ? dense.length / (offsets.length - 1) : width);
+    const { offsets, codes, width, lookupTable } = level;
+    const cells =
+      beamCount * (lookupTable && offsets ? lookupTable.length / (offsets.length - 1) : width);
     shared.candidateCounts[at] = Math.min(beamCount * width, codes.length);
     beamCount = Math.min(firstWidths?.[at] ?? beamWidth, shared.candidateCounts[at]);
     shared.beamCounts[at] = beamCount;
@@ -95,7 +96,7 @@ function share({ trie, beamWidth, firstWidths, deadEdges }: BeamSearch): Shared 
 
 function addDeadEdges(
   feeds: Feeds,
-  { offsets, codes, width, dense }: TrieLevel,
+  { offsets, codes, width, lookupTable }: TrieLevel,
   at: number,
   deadEdges: DeadEdge[][], // [batch]
   count: number,
@@ -106,7 +107,9 @@ function addDeadEdges(
   deadEdges.forEach((dead, row) => {
     dead.forEach(({ node, edge }, place) => {
       nodes[row * count + place] = node;
-      slots[row * count + place] = dense ? codes[edge] : edge - startOf(offsets, node + 1) + width;
+      slots[row * count + place] = lookupTable
+        ? codes[edge]
+        : edge - startOf(offsets, node + 1) + width;
     });
   });
   feeds[`deadSlots${at}`] = { data: slots, shape };
@@ -143,11 +146,12 @@ function trieFeeds(trie: Trie): Feeds {
   return feeds;
 }
 
-function levelFeeds({ offsets, codes, width, dense }: TrieLevel, at: number): Feeds {
+function levelFeeds({ offsets, codes, width, lookupTable }: TrieLevel, at: number): Feeds {
   if (!offsets) return { codes: vector(codes) };
-  if (dense && at === 0) return { rows: vector(dense) };
+  if (lookupTable && at === 0) return { rows: vector(lookupTable) };
   const nodeCount = offsets.length - 1;
-  if (dense) return { rows: { data: dense, shape: [nodeCount, dense.length / nodeCount] } };
+  if (lookupTable)
+    return { rows: { data: lookupTable, shape: [nodeCount, lookupTable.length / nodeCount] } };
   return {
     offsets: vector(offsets),
     codes: vector(codes),

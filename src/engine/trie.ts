@@ -1,20 +1,24 @@
 // The prefix tree of a set of items' codes, as compressed sparse rows.
 
-import { denseRowsOf, isWorthDense } from "./dense-rows.js";
+import { isWorthLookupTable, lookupTableOf } from "./lookup-table.js";
 import { type CodeTable, itemsPerStep, sortInSteps } from "./sort.js";
 
 /**
- * Node n's children are the edges from offsets[n] up to offsets[n + 1], in the order of their
- * codes. Edge e leads to node e of the next level, so no array of children is needed.
+ * A node is a prefix of some item's codes, and an edge adds one code to it. Edge e leads to node e
+ * of the next level, so no array of children is needed. A level is stored in one of three ways:
+ *
+ * - Child list, the general form: node n has the edges from offsets[n] up to offsets[n + 1], in the
+ *   order of their codes.
+ * - Lookup table, added where nodes have many children: a cell for every node and code.
+ * - Only child, where no node branches any more: edge n belongs to node n, so there are no offsets.
  */
 export interface TrieLevel {
-  /** Left out in a large trie from the level on where no node has two children. */
   offsets?: Int32Array; // [node + 1]
   codes: Uint16Array; // [edge]
   /** The most children that any node has. */
   width: number;
-  /** The first level always has it. */
-  dense?: Float32Array; // [node, code]
+  /** The first level always has one. */
+  lookupTable?: Float32Array; // [node, code]
 }
 
 /** The last level's edge e is the leaf that holds items[runs[e]] up to items[runs[e + 1]]. */
@@ -30,7 +34,7 @@ export interface TrieOptions {
   leastItemsToCompact?: number;
 }
 
-export const usualLeastToCompact = 2048;
+export const defaultLeastToCompact = 2048;
 
 /** Reads `offsets` or `runs`. */
 export function startOf(offsets: Int32Array | undefined, node: number): number {
@@ -96,8 +100,10 @@ export function* buildTrieInSteps(
   let [nodeCount, edgeCount] = [1, 0];
   const levels = Array.from({ length: table.depth }, (_, level): TrieLevel => {
     edgeCount += forkCounts[level];
-    const isSingle = isCompact && level > 0 && nodeCount === leafCount;
-    const offsets = isSingle ? undefined : new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
+    const isOnlyChild = isCompact && level > 0 && nodeCount === leafCount;
+    const offsets = isOnlyChild
+      ? undefined
+      : new Int32Array(nodeCount + 1).fill(edgeCount, nodeCount);
     nodeCount = edgeCount;
     return { offsets, codes: new Uint16Array(edgeCount), width: 1 };
   });
@@ -116,7 +122,7 @@ export function* buildTrieInSteps(
 
 function isToBeCompact(
   items: Int32Array,
-  { leastItemsToCompact = usualLeastToCompact }: TrieOptions = {},
+  { leastItemsToCompact = defaultLeastToCompact }: TrieOptions = {},
 ): boolean {
   return items.length >= Math.max(1, leastItemsToCompact);
 }
@@ -136,8 +142,8 @@ export function* compact(
       continue;
     }
     level.width = widthOf(offsets);
-    if (at === 0 || (isCompact && isWorthDense(offsets, level.width, codebookSize))) {
-      level.dense = denseRowsOf(offsets, level.codes, codebookSize);
+    if (at === 0 || (isCompact && isWorthLookupTable(offsets, level.width, codebookSize))) {
+      level.lookupTable = lookupTableOf(offsets, level.codes, codebookSize);
     }
     yield;
   }
@@ -149,7 +155,7 @@ export function sortByCodes(items: Int32Array, table: CodeTable): Int32Array {
 }
 
 export function trieBytes({ levels, runs, items }: Trie): number {
-  const arrays = levels.flatMap(({ offsets, codes, dense }) => [offsets, codes, dense]);
+  const arrays = levels.flatMap(({ offsets, codes, lookupTable }) => [offsets, codes, lookupTable]);
   return [runs, items, ...arrays].reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
 }
 

@@ -25,7 +25,7 @@ class ValueType<Value extends string | number | boolean> {
     private readonly expected: string,
   ) {}
 
-  usually(value: Value, meaning: string): Setting<Value> {
+  default(value: Value, meaning: string): Setting<Value> {
     const schema = this.schema.optional().transform((given) => given ?? value);
     return { schema, expected: this.expected, meaning, usual: value === "" ? "none" : `${value}` };
   }
@@ -102,14 +102,14 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }
 
-export const seedSetting = integer(0, 2 ** 31 - 1).usually(1, "Fixes every random choice.");
+export const seedSetting = integer(0, 2 ** 31 - 1).default(1, "Fixes every random choice.");
 
 /** Of the kinds that learn item vectors by a sampled softmax. */
 export const loopSettings = {
   seed: seedSetting,
   learningRate: number(1e-6, 1e6).derived("0.256 / width", "The rate until validation stalls."),
-  itemRateFactor: number(0, 1_000).usually(2, "Times the rate, for the items' learned vectors."),
-  weightDecay: number(0, 10).usually(0.05, "Of matrices and learned vectors."),
-  negatives: integer(1, 16_384).usually(1_024, "Items that a step compares each example with."),
-  temperature: number(0.001, 10).usually(0.1, "Divides the cosine."),
+  itemRateFactor: number(0, 1_000).default(2, "Times the rate, for the items' learned vectors."),
+  weightDecay: number(0, 10).default(0.05, "Of matrices and learned vectors."),
+  negatives: integer(1, 16_384).default(1_024, "Items that a step compares each example with."),
+  temperature: number(0.001, 10).default(0.1, "Divides the cosine."),
 };

@@ -9,7 +9,7 @@ export interface Bm25Settings {
   b: number;
 }
 
-export const usualBm25: Bm25Settings = { k1: 1.2, b: 0.75 };
+export const defaultBm25: Bm25Settings = { k1: 1.2, b: 0.75 };
 /** The rest of a longer title is not searched. */
 const mostCharacters = 1_000;
 
@@ -47,7 +47,7 @@ export class Bm25 {
   }
 
   /** The score of each document that holds one of the words. It lasts until the next search. */
-  search(query: string, { k1, b } = usualBm25): RowSums {
+  search(query: string, { k1, b } = defaultBm25): RowSums {
     const { sums, lengths, count } = this;
     sums.clear();
     sums.makeRoom(lengths.length);

@@ -1,4 +1,4 @@
-// Vectors that are near each other for items that turn up in the same company.
+// Vectors that are near each other for items that occur with the same other items in histories.
 
 import type { Matrix } from "../tensor/matrix.js";
 import { buildSparse, createSparseMultiplier, type SparseMatrix } from "../tensor/sparse.js";
@@ -31,7 +31,7 @@ function countPairs({ offsets, items }: Sequences, itemCount: number): SparseMat
   const counts = new Int32Array(itemCount);
   for (const item of items) counts[item]++;
   return buildSparse(itemCount, itemCount, (visit) => {
-    // An item keeps its own company, so that two which only meet each other come out alike.
+    // Each item is paired with itself, so that two items that only occur together come out alike.
     for (const [item, count] of counts.entries()) if (count > 0) visit(item, item, 1);
     for (let sequence = 0; sequence < offsets.length - 1; sequence++) {
       for (let later = offsets[sequence]; later < offsets[sequence + 1]; later++) {

@@ -20,7 +20,7 @@ const BETA = 1;
 const UNQUANTIZED_SHARE = 0.3;
 const RESTARTS = 8;
 
-export interface AutoencoderPlan extends Mixture {
+export interface AutoencoderSettings extends Mixture {
   steps: number;
   calibrationWeight: number;
 }
@@ -29,7 +29,7 @@ export interface AutoencoderPlan extends Mixture {
 export async function fitAutoencoder(
   content: Matrix, // [row, content]
   domains: Int32Array[],
-  plan: AutoencoderPlan,
+  settings: AutoencoderSettings,
   fitting: Fitting,
 ): Promise<StoredWeights> {
   const { random, threads, onProgress } = fitting;
@@ -42,11 +42,11 @@ export async function fitAutoencoder(
     const graph = new Graph();
     const weights = new TrainableWeights(graph, random, pretrained);
     const batch = graph.input("batch", "float32", [domains.length, perDomain, content.shape[1]]);
-    const loss = batchLoss(weights, batch, plan, isQuantized);
+    const loss = batchLoss(weights, batch, settings, isQuantized);
     // On the CPU, where a codebook can be written to between two steps.
     const optimizer = await createAdamW(loss, weights, { weightDecay: 0, threads, device: "cpu" });
     try {
-      if (isQuantized) await startCodebooks(weights, content, domains, plan, fitting);
+      if (isQuantized) await startCodebooks(weights, content, domains, settings, fitting);
       for (let step = 1; step <= steps; step++) {
         const rows = domains.flatMap((own) =>
           Array.from({ length: perDomain }, () => own[random.below(own.length)]),
@@ -63,9 +63,9 @@ export async function fitAutoencoder(
           );
         }
         if (isQuantized && step % Math.ceil(steps / RESTARTS) === 0 && step < steps) {
-          await restartDeadCodes(weights, content, plan, fitting);
+          await restartDeadCodes(weights, content, settings, fitting);
         }
-        onProgress(++done, plan.steps);
+        onProgress(++done, settings.steps);
       }
     } finally {
       await optimizer.release();
@@ -73,28 +73,28 @@ export async function fitAutoencoder(
     return weights.stored();
   }
 
-  const unquantized = Math.floor(plan.steps * UNQUANTIZED_SHARE);
-  return train(plan.steps - unquantized, await train(unquantized));
+  const unquantized = Math.floor(settings.steps * UNQUANTIZED_SHARE);
+  return train(settings.steps - unquantized, await train(unquantized));
 }
 
 /** Of content [domain, item, content]. */
 export function batchLoss(
   weights: Weights,
   batch: Value,
-  plan: Mixture & { calibrationWeight: number },
+  settings: Mixture & { calibrationWeight: number },
   isQuantized: boolean,
 ): Value {
   const [domains, perDomain, width] = batch.shape;
   const content = reshape(batch, [-1, width]);
   const latent = encodeLatent(weights, content);
-  const routed = isQuantized ? route(weights, latent, plan) : undefined;
+  const routed = isQuantized ? route(weights, latent, settings) : undefined;
   // An expert and the shared quantizer each give about the latent, and are added.
-  const middle = routed?.value ?? mul(latent, plan.experts > 0 ? 2 : 1);
+  const middle = routed?.value ?? mul(latent, settings.experts > 0 ? 2 : 1);
   const losses = add(reconstructionLosses(weights, middle, content), routed?.losses ?? 0);
   let loss = reduceSum(mean(losses, 0), 1);
-  if (plan.calibrationWeight > 0) {
+  if (settings.calibrationWeight > 0) {
     const figures = hsic(unitLength(batch), reshape(latent, [domains, perDomain, LATENT_WIDTH]));
-    loss = add(loss, mul(calibrationLoss(figures, BETA), plan.calibrationWeight));
+    loss = add(loss, mul(calibrationLoss(figures, BETA), settings.calibrationWeight));
   }
   return reduceSum(loss, 0);
 }

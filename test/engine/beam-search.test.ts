@@ -133,7 +133,7 @@ test.each([
     await expectAgreement(example);
   });
   await fc.assert(agrees, { seed: 2, numRuns: 300 });
-  expect([...layoutsSeen].sort()).toEqual(["dense", "single", "sparse"]);
+  expect([...layoutsSeen].sort()).toEqual(["childList", "lookupTable", "onlyChild"]);
 });
 
 /** Along an outdated trie. Each item is in it (0), was added (1), has left (2) or had other codes (3). */

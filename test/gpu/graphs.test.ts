@@ -37,7 +37,7 @@ const searchesOf = ({ searches: { small, large, tiny } }) => [
 ];
 
 test("no node runs on the CPU, and nothing is copied in the middle of a graph", () => {
-  expect(gpu.searches.large.first.layout).toEqual(["dense", "dense", "single"]);
+  expect(gpu.searches.large.first.layout).toEqual(["lookupTable", "lookupTable", "onlyChild"]);
   expect(gpu.placements).toContain("TopK on WebGpuExecutionProvider");
   expect(gpu.placements.filter((node) => /^Memcpy| on (?!WebGpu)/.test(node))).toEqual([]);
 });

@@ -21,12 +21,12 @@ const TEXTS_PER_RUN = 16;
 const DESCRIPTION_CHARACTERS = 400;
 
 export const contentSettings = {
-  content: choice("tf-idf", "encoder", "supplied").usually(
+  content: choice("tf-idf", "encoder", "supplied").default(
     "tf-idf",
     "Where an item's content vector comes from.",
   ),
-  contentWidth: integer(1, 1_024).usually(256, "TF-IDF: the most numbers in that vector."),
-  encoder: text().usually(
+  contentWidth: integer(1, 1_024).default(256, "TF-IDF: the most numbers in that vector."),
+  encoder: text().default(
     "Xenova/all-MiniLM-L6-v2",
     "The sentence encoder: a hub name or a folder.",
   ),

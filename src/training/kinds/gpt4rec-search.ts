@@ -6,11 +6,11 @@ import { leastQueries } from "../../models/kinds/gpt4rec/ranker.js";
 import { retrieve } from "../../models/kinds/gpt4rec/retrieval.js";
 import { type OnProgress, trainingThreads as threads } from "../../models/learning.js";
 import type { Interest } from "../../models/ranker.js";
-import { Bm25, type Bm25Settings, usualBm25 } from "../../search/bm25.js";
+import { Bm25, type Bm25Settings, defaultBm25 } from "../../search/bm25.js";
 import { figuresAt, type HeldOut, seenBy } from "../validation.js";
 
 // The usual ones come first, and so win a tie.
-const grid = { k1: [usualBm25.k1, 0.4, 3], b: [usualBm25.b, 0.25, 1] };
+const grid = { k1: [defaultBm25.k1, 0.4, 3], b: [defaultBm25.b, 0.25, 1] };
 
 /** Also gives the position of each case's item under the best settings. */
 export async function tuneSearch(

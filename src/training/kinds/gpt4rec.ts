@@ -18,7 +18,7 @@ import {
   type TrainingMonitor,
   trainingThreads as threads,
 } from "../../models/learning.js";
-import { usualBm25 } from "../../search/bm25.js";
+import { defaultBm25 } from "../../search/bm25.js";
 import { wordsOf } from "../../search/words.js";
 import { Random } from "../../tensor/random.js";
 import { TrainingLoop } from "../loop.js";
@@ -84,7 +84,7 @@ export async function trainGpt4Rec(
       ));
     model.trie = trieOf(histories);
     await loop.finish(histories);
-    const { k1 = usualBm25.k1, b = usualBm25.b } = tuned?.settings ?? given;
+    const { k1 = defaultBm25.k1, b = defaultBm25.b } = tuned?.settings ?? given;
     return {
       ...(await current()),
       settings: { ...settings, k1, b },

@@ -17,9 +17,9 @@ import type { Histories } from "../../histories.js";
 import type { Columns } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
-const [companyWidth, mostFitted] = [32, 32_768];
+const [coOccurrenceWidth, mostFitted] = [32, 32_768];
 
-/** By k-means over the company that the items of `rows` keep. A cluster left empty is dropped. */
+/** Clusters the items of `rows` by which other items they occur with. Empty clusters are dropped. */
 export async function clusterColumns(
   histories: Histories,
   rows: Int32Array,
@@ -29,12 +29,12 @@ export async function clusterColumns(
   const all = await coOccurrenceVectors(
     histories,
     rows[rows.length - 1] + 1,
-    companyWidth,
+    coOccurrenceWidth,
     fitting,
   );
   const graph = new Graph();
-  const vectors = unitLength(graph.input("company", "float32", ["item", all.shape[1]]));
-  const feeds = { company: takeRows(all, rows) };
+  const vectors = unitLength(graph.input("coOccurrence", "float32", ["item", all.shape[1]]));
+  const feeds = { coOccurrence: takeRows(all, rows) };
   const points = matrixOf(
     (await withSession({ vectors }, {}, (session) => session.run(feeds))).vectors,
   );

@@ -25,7 +25,7 @@ export const diffRecSettings = {
     "what takes a few minutes on two cores, from 4 to 400",
     "The most passes over the users. Validation may stop sooner.",
   ),
-  patience: integer(1, 10_000).usually(3, "Checks with no gain on validation before it stops."),
+  patience: integer(1, 10_000).default(3, "Checks with no gain on validation before it stops."),
   batchSize: integer(1, 16_384).derived(
     "an eighth of the users, from 32 to 400",
     "Users in a step.",
@@ -38,29 +38,29 @@ export const diffRecSettings = {
     "0.5; 0.7 below 2,000 users without latent",
     "The share of a user's items that a step hides.",
   ),
-  steps: integer(2, 200).usually(40, "T: the steps of the diffusion."),
-  noiseScale: number(1e-6, 1).usually(0.005, "s: multiplies the two bounds below."),
-  noiseMin: number(1e-6, 0.99).usually(
+  steps: integer(2, 200).default(40, "T: the steps of the diffusion."),
+  noiseScale: number(1e-6, 1).default(0.005, "s: multiplies the two bounds below."),
+  noiseMin: number(1e-6, 0.99).default(
     0.005,
     "The variance of the noise at the first step, over s.",
   ),
   noiseMax: number(1e-6, 0.99).derived("0.01; 0.02 with latent", "The same at the last step."),
-  corruptionSteps: integer(0, 200).usually(0, "T′: the steps of noise that a request starts from."),
-  predicts: choice("x0", "noise").usually(
+  corruptionSteps: integer(0, 200).default(0, "T′: the steps of noise that a request starts from."),
+  predicts: choice("x0", "noise").default(
     "x0",
     "What the denoiser gives: the history, or the noise in it.",
   ),
-  stepSampling: choice("importance", "uniform").usually(
+  stepSampling: choice("importance", "uniform").default(
     "importance",
     "How a training step draws t.",
   ),
-  latent: flag().usually(false, "L-DiffRec: diffuses a compressed history."),
-  clusters: integer(1, 64).usually(2, "With latent: groups of items, each with an encoder."),
-  latentWidth: integer(1, 4_096).usually(300, "With latent: of all clusters' latents together."),
-  diffusionWeight: number(0, 1_000).usually(0.3, "With latent: of the diffusion's loss."),
-  klWeight: number(0, 10).usually(0.1, "With latent: what the weight of the KL term rises to."),
-  temporal: flag().usually(false, "T-DiffRec: later events weigh more."),
-  oldestWeight: number(0, 1).usually(
+  latent: flag().default(false, "L-DiffRec: diffuses a compressed history."),
+  clusters: integer(1, 64).default(2, "With latent: groups of items, each with an encoder."),
+  latentWidth: integer(1, 4_096).default(300, "With latent: of all clusters' latents together."),
+  diffusionWeight: number(0, 1_000).default(0.3, "With latent: of the diffusion's loss."),
+  klWeight: number(0, 10).default(0.1, "With latent: what the weight of the KL term rises to."),
+  temporal: flag().default(false, "T-DiffRec: later events weigh more."),
+  oldestWeight: number(0, 1).default(
     0.1,
     "With temporal: of the first event, against 1 for the last.",
   ),

@@ -22,48 +22,48 @@ export const generativeSettings = {
     "20 at 200,000 examples; more for fewer, down to 4",
     "The most passes over the examples. Validation may stop sooner.",
   ),
-  patience: integer(1, 10_000).usually(2, "Passes with no gain on validation before it stops."),
+  patience: integer(1, 10_000).default(2, "Passes with no gain on validation before it stops."),
   batchSize: integer(1, 16_384).derived(
     "1% of the examples, from 256 to 1,024",
     "Examples in a step.",
   ),
-  dropout: number(0, 0.9).usually(0.5, "On the transformer's input and on each block's output."),
-  itemDropout: number(0, 1).usually(0.2, "The share of items that a step treats as new ones."),
-  codeLossWeight: number(0, 100).usually(0.5, "The weight of the codes in the loss."),
+  dropout: number(0, 0.9).default(0.5, "On the transformer's input and on each block's output."),
+  itemDropout: number(0, 1).default(0.2, "The share of items that a step treats as new ones."),
+  codeLossWeight: number(0, 100).default(0.5, "The weight of the codes in the loss."),
   ...contentSettings,
-  tokenizer: choice("k-means", "rq-vae", "unitok").usually(
+  tokenizer: choice("k-means", "rq-vae", "unitok").default(
     "k-means",
     "What turns content into IDs.",
   ),
-  tokenizerFrom: text().usually(
+  tokenizerFrom: text().default(
     "",
     "A model's ID, or a file that espalier tokenizer wrote: use its tokenizer.",
   ),
-  ids: text().usually("", "A JSON file with each item's codes, in place of a tokenizer."),
+  ids: text().default("", "A JSON file with each item's codes, in place of a tokenizer."),
   tokenizerSteps: integer(1, 1_000_000).derived(
     "1 for each 8 items, from 300 to 3,000",
     "Of RQ-VAE and UniTok.",
   ),
-  domain: text().usually("domain", "UniTok: the attribute that names an item's domain."),
-  experts: integer(0, mostDomains).usually(0, "UniTok: how many. 0 is one for each domain."),
-  activeExperts: integer(1, 4).usually(1, "UniTok: how many of them an item goes to."),
-  calibrationWeight: number(0, 1_000).usually(0.03, "UniTok: the weight of HSIC in its loss."),
-  coOccurrenceWeight: number(0, 10).usually(
+  domain: text().default("domain", "UniTok: the attribute that names an item's domain."),
+  experts: integer(0, mostDomains).default(0, "UniTok: how many. 0 is one for each domain."),
+  activeExperts: integer(1, 4).default(1, "UniTok: how many of them an item goes to."),
+  calibrationWeight: number(0, 1_000).default(0.03, "UniTok: the weight of HSIC in its loss."),
+  coOccurrenceWeight: number(0, 10).default(
     0.7,
     "K-means: against 1 for content. 0 makes the IDs from content alone.",
   ),
-  levels: integer(1, 8).usually(3, "Codes in an ID. UniTok puts its experts before them."),
+  levels: integer(1, 8).default(3, "Codes in an ID. UniTok puts its experts before them."),
   codebookSize: integer(2, 256).derived(
     "2√items, up to a power of two; at most 256",
     "Codes at each level.",
   ),
-  historyLength: integer(1, 200).usually(20, "The latest events that the network reads."),
+  historyLength: integer(1, 200).default(20, "The latest events that the network reads."),
   width: integer(4, 1_024).derived(
     "128; 64 below 30,000 examples, 32 below 1,000",
     "Of the state and the item vectors; a multiple of heads.",
   ),
-  layers: integer(1, 8).usually(1, "Transformer blocks."),
-  heads: integer(1, 16).usually(2, "Attention heads."),
+  layers: integer(1, 8).default(1, "Transformer blocks."),
+  heads: integer(1, 16).default(2, "Attention heads."),
   codeWidth: integer(4, 2_048).derived("2 × width", "Hidden units of each level's MLP."),
 };
 

@@ -36,14 +36,14 @@ export async function tokenize(
   if (givenCodes) return followCodes(givenCodes, content, fitting);
   if (settings.tokenizer === "k-means") {
     const relating = stage("Relating items");
-    const company = await coOccurrenceVectors(
+    const coOccurrence = await coOccurrenceVectors(
       histories,
       contents.length,
       CO_OCCURRENCE_WIDTH,
       relating,
     );
-    const { codes, tokenizer } = await byKMeans(content, company, settings, fitting);
-    // An item with no events keeps no company, and gets the codes that it would as a new one.
+    const { codes, tokenizer } = await byKMeans(content, coOccurrence, settings, fitting);
+    // An item with no events occurs with no other, so it gets the codes that a new item would.
     const alone = indicesBelow(contents.length).filter((row) => eventCounts[row] === 0);
     const { levels } = settings;
     const theirs = await applyTokenizer(tokenizer, takeRows(content, alone), fitting);
@@ -67,8 +67,12 @@ export async function tokenize(
     codebookSize,
     ...(isMixture ? { experts, activeExperts } : { experts: 0, activeExperts: 0 }),
   };
-  const plan = { ...mixture, steps, calibrationWeight: isMixture ? settings.calibrationWeight : 0 };
-  const weights = await fitAutoencoder(content, domains, plan, fitting);
+  const autoencoder = {
+    ...mixture,
+    steps,
+    calibrationWeight: isMixture ? settings.calibrationWeight : 0,
+  };
+  const weights = await fitAutoencoder(content, domains, autoencoder, fitting);
   const tokenizer: Tokenizer = { kind: "autoencoder", mixture, weights };
   return { tokenizer, codes: await applyTokenizer(tokenizer, content, fitting) };
 }
@@ -100,25 +104,25 @@ async function followCodes(
 
 async function byKMeans(
   content: Matrix,
-  company: Matrix, // [row, co-occurrence]
+  coOccurrence: Matrix, // [row, co-occurrence]
   { levels, codebookSize, coOccurrenceWeight }: ResolvedSettings,
   fitting: Fitting,
 ): Promise<Tokenized> {
   const [itemCount, contentWidth] = content.shape;
   const { random, threads } = fitting;
   const graph = new Graph();
-  const [contentPart, companyPart] = Object.entries({ content, company }).map(([name, { shape }]) =>
-    unitLength(graph.input(name, "float32", ["item", shape[1]])),
+  const [contentPart, coOccurrencePart] = Object.entries({ content, coOccurrence }).map(
+    ([name, { shape }]) => unitLength(graph.input(name, "float32", ["item", shape[1]])),
   );
-  const joined = concat([contentPart, mul(companyPart, coOccurrenceWeight)], 1);
+  const joined = concat([contentPart, mul(coOccurrencePart, coOccurrenceWeight)], 1);
 
   const rows = random.sample(itemCount, SAMPLE_SIZE);
   const sample = await withSession({ joined }, { threads }, (session) =>
-    session.run({ content: takeRows(content, rows), company: takeRows(company, rows) }),
+    session.run({ content: takeRows(content, rows), coOccurrence: takeRows(coOccurrence, rows) }),
   );
   const fitted = await fitCodebooks(matrixOf(sample.joined), levels, codebookSize, fitting);
   const centers = fitted.map(({ data, shape }) => graph.constant(data, shape));
-  const codes = await inBlocks(quantize(joined, centers), { content, company }, { threads });
+  const codes = await inBlocks(quantize(joined, centers), { content, coOccurrence }, { threads });
 
   const parts = centers.map((codebook, level) => [level, slice(codebook, 1, 0, contentWidth)]);
   const cut = await withSession(Object.fromEntries(parts), {}, (session) => session.run({}));

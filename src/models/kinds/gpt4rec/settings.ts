@@ -16,7 +16,7 @@ import {
 
 export const gpt4RecSettings = {
   seed: seedSetting,
-  base: text().usually(
+  base: text().default(
     "",
     "A GPT-2 to fine-tune: a hub name, such as distilbert/distilgpt2, or a folder.",
   ),
@@ -24,7 +24,7 @@ export const gpt4RecSettings = {
     "0.003; 0.0001 with a base",
     "The rate until validation stalls.",
   ),
-  weightDecay: number(0, 10).usually(0.05, "Of matrices and word vectors."),
+  weightDecay: number(0, 10).default(0.05, "Of matrices and word vectors."),
   epochs: integer(1, 10_000).derived(
     "8, or up to 40 for little data; 4 with a base",
     "The most passes. Validation may stop sooner.",
@@ -33,13 +33,13 @@ export const gpt4RecSettings = {
     "800; 75 with a base",
     "A pass ends after this many steps.",
   ),
-  patience: integer(1, 10_000).usually(2, "Passes with no gain on validation before it stops."),
+  patience: integer(1, 10_000).default(2, "Passes with no gain on validation before it stops."),
   batchSize: integer(1, 65_536).derived(
     "2 for each 100 events, from 256 to 2,048; 256 with a base",
     "Tokens in a step, in whole prompts.",
   ),
-  dropout: number(0, 0.9).usually(0.1, "On the input and on each block's output."),
-  historyLength: integer(1, 100).usually(15, "The latest titles that a prompt holds."),
+  dropout: number(0, 0.9).default(0.1, "On the input and on each block's output."),
+  historyLength: integer(1, 100).default(15, "The latest titles that a prompt holds."),
   titleLength: integer(1, 64).derived(
     "10; 16 with a base",
     "The first tokens of a title that count.",
@@ -48,13 +48,13 @@ export const gpt4RecSettings = {
     "true; false with a base",
     "It writes only what some title began with at training, and starts from how often.",
   ),
-  vocabularySize: integer(1, 65_535).usually(
+  vocabularySize: integer(1, 65_535).default(
     6_000,
     "With no base: the most common words that it knows.",
   ),
-  width: integer(4, 2_048).usually(128, "With no base: of the states; a multiple of heads."),
-  layers: integer(1, 24).usually(1, "With no base: transformer blocks."),
-  heads: integer(1, 32).usually(2, "With no base: attention heads."),
+  width: integer(4, 2_048).default(128, "With no base: of the states; a multiple of heads."),
+  layers: integer(1, 24).default(1, "With no base: transformer blocks."),
+  heads: integer(1, 32).default(2, "With no base: attention heads."),
   k1: number(0, 10).derived(
     "the best on validation",
     "BM25: how fast a repeated word stops counting.",

@@ -29,16 +29,16 @@ import { Network } from "./network.js";
 
 const rowsPerRun = 4_096;
 
-/** Items of like company start near each other. Only `knownRows` get a vector. */
+/** Items that occur with the same other items start near each other. Only `knownRows` get a vector. */
 export async function startingVectors(
   histories: Histories,
   knownRows: Int32Array,
   [itemCount, width]: number[],
   fitting: Fitting,
 ): Promise<Matrix> {
-  const company = await coOccurrenceVectors(histories, itemCount, width, fitting);
+  const coOccurrence = await coOccurrenceVectors(histories, itemCount, width, fitting);
   const graph = new Graph();
-  const given = unitLength(graph.input("company", "float32", ["row", company.shape[1]]));
+  const given = unitLength(graph.input("coOccurrence", "float32", ["row", coOccurrence.shape[1]]));
   const noise = graph.input("noise", "float32", ["row", width]);
   const widened = slice(concat([given, mul(noise, 0)], 1), 1, 0, width);
   const learned = zeroMatrix(itemCount, width);
@@ -47,7 +47,7 @@ export async function startingVectors(
       const rows = knownRows.subarray(first, first + rowsPerRun);
       const data = fitting.random.noise(rows.length * width, 0.15 * width ** -0.5);
       const feeds = {
-        company: takeRows(company, rows),
+        coOccurrence: takeRows(coOccurrence, rows),
         noise: { data, shape: [rows.length, width] },
       };
       putRows(learned, rows, matrixOf((await session.run(feeds)).vectors));

@@ -20,23 +20,23 @@ export const novaSettings = {
     "12 at 200,000 events; more for fewer, down to 4",
     "The most passes over the events. Validation may stop sooner.",
   ),
-  patience: integer(1, 10_000).usually(3, "Passes with no gain on validation before it stops."),
+  patience: integer(1, 10_000).default(3, "Passes with no gain on validation before it stops."),
   batchSize: integer(1, 16_384).derived("1% of the events, from 256 to 2,048", "Events in a step."),
-  side: choice("non-invasive", "invasive", "none").usually(
+  side: choice("non-invasive", "invasive", "none").default(
     "non-invasive",
     "Side information goes into queries and keys alone, into the whole input, or nowhere.",
   ),
-  fusion: choice("add", "concat", "gating").usually("gating", "How it joins an item's vector."),
-  scoresAttributes: flag().usually(
+  fusion: choice("add", "concat", "gating").default("gating", "How it joins an item's vector."),
+  scoresAttributes: flag().default(
     true,
     "With side information, a candidate's attributes add to the vector that it is scored by.",
   ),
-  attributes: text().usually(
+  attributes: text().default(
     "",
     "Text attributes to use, with commas. Without it, up to 4 that many items share.",
   ),
-  maskShare: number(0.01, 0.95).usually(0.4, "The share of a history's items that a step hides."),
-  dropout: number(0, 0.9).usually(0.3, "On the input and on each block's output."),
+  maskShare: number(0.01, 0.95).default(0.4, "The share of a history's items that a step hides."),
+  dropout: number(0, 0.9).default(0.3, "On the input and on each block's output."),
   historyLength: integer(1, 200).derived(
     "20; 50 where users have more than 40 events on average",
     "The latest events that the model reads.",
@@ -45,8 +45,8 @@ export const novaSettings = {
     "64; 32 below 1,000 events",
     "Of the states and the item vectors; a multiple of heads.",
   ),
-  layers: integer(1, 8).usually(2, "Transformer blocks."),
-  heads: integer(1, 16).usually(2, "Attention heads."),
+  layers: integer(1, 8).default(2, "Transformer blocks."),
+  heads: integer(1, 16).default(2, "Attention heads."),
 };
 
 export type NovaSettings = SettingsOf<typeof novaSettings>;

@@ -5,7 +5,7 @@ import { QueryWriter } from "../../../../src/models/kinds/gpt4rec/query-writer.j
 import { retrieve } from "../../../../src/models/kinds/gpt4rec/retrieval.js";
 import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
 import { modelKind } from "../../../../src/models/kinds.js";
-import { Bm25, usualBm25 } from "../../../../src/search/bm25.js";
+import { Bm25, defaultBm25 } from "../../../../src/search/bm25.js";
 import { indicesBelow } from "../../../../src/tensor/matrix.js";
 import { trainKind } from "../../../../src/training/kinds.js";
 import { historiesOf } from "../../../support/histories.js";
@@ -60,7 +60,7 @@ test.each([
     const index = new Bm25();
     const titles = ["tea", "tea bag", "tea mug", "tea in a tin", "mug", "mug with a lid", "spoon"];
     for (const [item, title] of titles.entries()) index.put(item, title);
-    const search = { index, settings: usualBm25, isAllowed: (item) => item !== 1 };
+    const search = { index, settings: defaultBm25, isAllowed: (item) => item !== 1 };
     const entries = retrieve(search, [{ query: "tea" }, { query: "mug" }], count);
     expect(entries.map(({ query, item }) => `${query}:${item}`)).toEqual(expected);
   },
