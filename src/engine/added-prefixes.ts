@@ -1,5 +1,6 @@
 // The prefixes of the items that a view has beside its trie, as a small tree of their own.
 
+import { memoize } from "../memoize.js";
 import type { TrieView } from "./live-tries.js";
 import type { CodeTable } from "./sort.js";
 import { findEdge } from "./trie.js";
@@ -13,12 +14,8 @@ export interface AddedPrefix {
   children: Map<number, AddedPrefix>;
 }
 
-const rootsOfViews = new WeakMap<TrieView, AddedPrefix>();
-
-/** The empty prefix. The tree is made once for a view. */
-export function addedPrefixesOf(view: TrieView, { codes, depth }: CodeTable): AddedPrefix {
-  const known = rootsOfViews.get(view);
-  if (known) return known;
+/** The root of the tree, which stands for the empty prefix. */
+export const addedPrefixesOf = memoize((view: TrieView, { codes, depth }: CodeTable) => {
   const root: AddedPrefix = { node: 0, items: view.added, children: new Map() };
   for (const item of view.added) {
     let parent = root;
@@ -35,6 +32,5 @@ export function addedPrefixesOf(view: TrieView, { codes, depth }: CodeTable): Ad
       parent = prefix;
     }
   }
-  rootsOfViews.set(view, root);
   return root;
-}
+});

@@ -22,6 +22,15 @@ export class BestItems {
     if (this.kept.push({ item, score }) > 2 * this.count) this.worst = this.best().at(-1);
   }
 
+  /** Offers items[i] with scores[i]. `isAllowed` is asked only about those that could be kept. */
+  offerAll(items: Int32Array, scores: Float32Array, isAllowed: (item: number) => boolean): void {
+    for (let at = 0, { floor } = this; at < items.length; at++) {
+      if (scores[at] < floor || !isAllowed(items[at])) continue;
+      this.offer(items[at], scores[at]);
+      floor = this.floor;
+    }
+  }
+
   /** Best first. Equal scores go by item number, so the order never depends on the stream's. */
   best(): ScoredItem[] {
     // Two infinite scores give NaN, which counts as a tie too.

@@ -1,17 +1,12 @@
 // Sets of item numbers, one bit each.
 
 import { TypedFastBitSet } from "typedfastbitset";
+import { memoize } from "../memoize.js";
 
 export { TypedFastBitSet as Bitmap };
 
-const sizes = new WeakMap<TypedFastBitSet, number>();
-
-/** Of a bitmap that never changes, so that it is counted only once. */
-export function fixedSize(bitmap: TypedFastBitSet): number {
-  const size = sizes.get(bitmap) ?? bitmap.size();
-  sizes.set(bitmap, size);
-  return size;
-}
+/** The size of a bitmap that never changes, which is counted only once. */
+export const fixedSize = memoize((bitmap: TypedFastBitSet) => bitmap.size());
 
 /** In ascending order. Several times faster than the library's untyped array(). */
 export function numbersIn(bitmap: TypedFastBitSet): Int32Array {

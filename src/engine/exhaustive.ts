@@ -1,14 +1,11 @@
 // Scores every item of a list by its codes' log-probability, each shared prefix only once.
 
-import type { Graph, Tensor, Value } from "../tensor/graph.js";
+import { type Graph, type Tensor, type Value, vectorOf } from "../tensor/graph.js";
 import { add, gather, mul, reshape, unsqueeze } from "../tensor/ops.js";
 import { floatsOf, type Session } from "../tensor/session.js";
 import type { NextCode } from "./beam-search.js";
 import type { CodeTable } from "./sort.js";
 import { buildTrie, sortByCodes, startOf, type Trie } from "./trie.js";
-
-// A run holds one row of log-probabilities per prefix, so this bounds its memory.
-const itemsPerRun = 1024;
 
 /** For one request: `nextCode` sees a batch of 1, with all of a level's prefixes as its beams. */
 export function exhaustiveGraph(
@@ -38,12 +35,14 @@ export function exhaustiveGraph(
   return { scores };
 }
 
+/** A run holds a row of log-probabilities for each prefix, so `itemsPerRun` bounds its memory. */
 export async function scoreExhaustively(
   session: Session,
   request: { modelFeeds: Record<string, Tensor>; levelWeights: readonly number[] },
   items: Int32Array,
   table: CodeTable,
   take: (item: number, score: number) => void,
+  itemsPerRun = 1024,
 ): Promise<void> {
   const sorted = sortByCodes(items, table);
   for (let from = 0; from < sorted.length; from += itemsPerRun) {
@@ -64,9 +63,9 @@ function trieFeeds({ levels }: Trie, levelWeights: readonly number[]): Record<st
       if (edge === startOf(offsets, node + 1)) node++;
       parents[edge] = node;
     }
-    feeds[`parents${level}`] = { data: parents, shape: [codes.length] };
-    feeds[`codes${level}`] = { data: Int32Array.from(codes), shape: [codes.length] };
-    feeds[`weight${level}`] = { data: Float32Array.of(levelWeights[level]), shape: [1] };
+    feeds[`parents${level}`] = vectorOf(parents);
+    feeds[`codes${level}`] = vectorOf(Int32Array.from(codes));
+    feeds[`weight${level}`] = vectorOf(Float32Array.of(levelWeights[level]));
   });
   return feeds;
 }

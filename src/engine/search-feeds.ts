@@ -1,6 +1,7 @@
 // What the beam search graph is fed.
 
-import type { Tensor, TensorData } from "../tensor/graph.js";
+import { memoize } from "../memoize.js";
+import { type Tensor, vectorOf } from "../tensor/graph.js";
 import { indicesBelow } from "../tensor/matrix.js";
 import type { DeadEdge } from "./dead-edges.js";
 import { impossible } from "./lookup-table.js";
@@ -43,7 +44,7 @@ export function feedsOf(
   const feeds: Feeds = Object.create(shared.feeds);
   const beamCounts = [...shared.beamCounts];
   for (const [at, level] of trie.levels.entries()) {
-    if (isWeighted) feeds[`weight${at}`] = vector(Float32Array.of(levelWeights[at]));
+    if (isWeighted) feeds[`weight${at}`] = vectorOf(Float32Array.of(levelWeights[at]));
     const deadCount = deadEdges.reduce((most, dead) => Math.max(most, dead[at].length), 0);
     if (deadCount === 0) continue;
     if (at + 1 < trie.levels.length) {
@@ -58,11 +59,9 @@ export function feedsOf(
   return { feeds, beamCounts };
 }
 
-const vector = (data: TensorData): Tensor => ({ data, shape: [data.length] });
-
 const lasting = (tensor: Tensor): Tensor => ({ ...tensor, version: 0 });
 
-const keeping = (count: number): Tensor => vector(BigInt64Array.of(BigInt(count)));
+const keeping = (count: number): Tensor => vectorOf(BigInt64Array.of(BigInt(count)));
 
 function sharedFor(search: BeamSearch): Shared {
   const { trie, beamWidth, firstWidths, deadEdges } = search;
@@ -121,41 +120,35 @@ function addDeadEdges(
     };
 }
 
-let positions = vector(new Int32Array());
+let positions = vectorOf(new Int32Array());
 
 /** One array serves every search, and grows to the most candidates that any has had. */
 function positionsFor(count: number): Tensor {
-  if (positions.data.length < count) positions = lasting(vector(indicesBelow(2 * count)));
+  if (positions.data.length < count) positions = lasting(vectorOf(indicesBelow(2 * count)));
   return positions;
 }
 
-const feedsOfTries = new WeakMap<Trie, Feeds>();
-
-/** What stays the same for as long as the trie does. */
-function trieFeeds(trie: Trie): Feeds {
-  const known = feedsOfTries.get(trie);
-  if (known) return known;
-  const entries = trie.levels.flatMap((level, at) =>
-    Object.entries(levelFeeds(level, at)).map(([name, tensor]) => [
-      `${name}${at}`,
-      lasting(tensor),
-    ]),
-  );
-  const feeds = Object.fromEntries(entries);
-  feedsOfTries.set(trie, feeds);
+/** The feeds that stay the same for as long as the trie lives, so a GPU is sent them only once. */
+const trieFeeds = memoize(({ levels }: Trie) => {
+  const feeds: Feeds = {};
+  for (const [at, level] of levels.entries()) {
+    for (const [name, tensor] of Object.entries(levelFeeds(level, at))) {
+      feeds[`${name}${at}`] = lasting(tensor);
+    }
+  }
   return feeds;
-}
+});
 
 function levelFeeds({ offsets, codes, width, lookupTable }: TrieLevel, at: number): Feeds {
-  if (!offsets) return { codes: vector(codes) };
-  if (lookupTable && at === 0) return { rows: vector(lookupTable) };
+  if (!offsets) return { codes: vectorOf(codes) };
+  if (lookupTable && at === 0) return { rows: vectorOf(lookupTable) };
   const nodeCount = offsets.length - 1;
   if (lookupTable)
     return { rows: { data: lookupTable, shape: [nodeCount, lookupTable.length / nodeCount] } };
   return {
-    offsets: vector(offsets),
-    codes: vector(codes),
-    slots: vector(indicesBelow(width).map((slot) => slot - width)),
-    width: vector(Int32Array.of(width)),
+    offsets: vectorOf(offsets),
+    codes: vectorOf(codes),
+    slots: vectorOf(indicesBelow(width).map((slot) => slot - width)),
+    width: vectorOf(Int32Array.of(width)),
   };
 }

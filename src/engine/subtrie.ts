@@ -1,7 +1,7 @@
 // The trie of some of another trie's items. They are in order already, so it is one pass per level.
 
 import type { Bitmap } from "./bitmap.js";
-import { compact, finish, startOf, type Trie, type TrieLevel, type TrieOptions } from "./trie.js";
+import { compact, startOf, type Trie, type TrieLevel } from "./trie.js";
 
 /** What is left of a level's edges, or of the items. */
 interface Kept {
@@ -10,21 +10,12 @@ interface Kept {
   count: number;
 }
 
-export function subtrieOf(
-  trie: Trie,
-  wanted: Bitmap,
-  codebookSize: number,
-  options?: TrieOptions,
-): Trie {
-  return finish(subtrieInSteps(trie, wanted, codebookSize, options));
-}
-
 /** Pauses before each level, so that requests can run in between. */
 export function* subtrieInSteps(
   trie: Trie,
   wanted: Bitmap,
   codebookSize: number,
-  options?: TrieOptions,
+  leastToCompact?: number,
 ): Generator<void, Trie> {
   const { items, ...keptItems } = keepItems(trie.items, wanted.words);
   const levels: TrieLevel[] = [];
@@ -41,7 +32,7 @@ export function* subtrieInSteps(
     kept = keptEdges;
   }
   levels[0].offsets = Int32Array.of(0, kept.count);
-  return yield* compact({ levels, runs, items }, codebookSize, options);
+  return yield* compact({ levels, runs, items }, codebookSize, leastToCompact);
 }
 
 // Both loops write every element and then step on or not: a branch here would be a coin toss.

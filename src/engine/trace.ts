@@ -1,6 +1,7 @@
 // Walks a beam search again, step by step, to show what it kept and what the constraint cut. The
 // graph cannot tell that: its trie has no forbidden branch to report.
 
+import { groupBy } from "../group-by.js";
 import type { CodeTable } from "./sort.js";
 
 export interface Branch {
@@ -39,7 +40,7 @@ export async function traceSearch(
   for (let level = 0; level < depth; level++) {
     const children = beams.flatMap(({ items, prefix, isListed }) =>
       Array.from(
-        groupByCode(items, (item) => codes[item * depth + level]),
+        groupBy(items, (item) => codes[item * depth + level]),
         ([code, own]) => {
           const eligible = own.filter(task.isEligible);
           const counts = { itemCount: own.length, eligibleCount: eligible.length };
@@ -91,16 +92,4 @@ function listedOf(best: Branch[], most: number): Branch[] {
     .slice(0, Math.floor(most / 4));
   const chosen = new Set([...new Set([...kept, ...cut, ...best])].slice(0, most));
   return best.filter((branch) => chosen.has(branch));
-}
-
-function groupByCode(
-  items: Iterable<number>,
-  codeOf: (item: number) => number,
-): Map<number, number[]> {
-  const groups = new Map<number, number[]>();
-  for (const item of items) {
-    const code = codeOf(item);
-    if (!groups.get(code)?.push(item)) groups.set(code, [item]);
-  }
-  return groups;
 }

@@ -29,11 +29,7 @@ export interface Trie {
   items: Int32Array;
 }
 
-/** Each way of storing levels needs a graph of its own, so small tries all keep to the plain one. */
-export interface TrieOptions {
-  leastItemsToCompact?: number;
-}
-
+/** Each layout needs a graph of its own, so tries of fewer items all keep to the plain one. */
 export const defaultLeastToCompact = 2048;
 
 /** Reads `offsets` or `runs`. */
@@ -80,15 +76,15 @@ export function itemsOfLeaf({ runs, items }: Trie, leaf: number): number[] {
   return own;
 }
 
-export function buildTrie(items: Int32Array, table: CodeTable, options?: TrieOptions): Trie {
-  return finish(buildTrieInSteps(items, table, options));
+export function buildTrie(items: Int32Array, table: CodeTable, leastToCompact?: number): Trie {
+  return finish(buildTrieInSteps(items, table, leastToCompact));
 }
 
 /** Pauses after each short stretch of work, so that requests can run in between. */
 export function* buildTrieInSteps(
   given: Int32Array,
   table: CodeTable,
-  options?: TrieOptions,
+  leastToCompact = defaultLeastToCompact,
 ): Generator<void, Trie> {
   const sorted = yield* sortInSteps(given, table);
   const { items } = sorted;
@@ -96,7 +92,7 @@ export function* buildTrieInSteps(
   // An item opens a new edge on the level where it forks from the one before, and on all below.
   const forkCounts = countForks(sorted.forks, table.depth);
   const leafCount = items.length - forkCounts[table.depth];
-  const isCompact = isToBeCompact(items, options);
+  const isCompact = items.length >= leastToCompact;
   let [nodeCount, edgeCount] = [1, 0];
   const levels = Array.from({ length: table.depth }, (_, level): TrieLevel => {
     edgeCount += forkCounts[level];
@@ -117,24 +113,17 @@ export function* buildTrieInSteps(
     fillEdges({ levels, runs, items }, sorted.forks, table, filled, from);
     yield;
   }
-  return yield* compact({ levels, runs, items }, table.codebookSize, options);
-}
-
-function isToBeCompact(
-  items: Int32Array,
-  { leastItemsToCompact = defaultLeastToCompact }: TrieOptions = {},
-): boolean {
-  return items.length >= Math.max(1, leastItemsToCompact);
+  return yield* compact({ levels, runs, items }, table.codebookSize, leastToCompact);
 }
 
 /** Stores each level in the way that suits it. */
 export function* compact(
   trie: Trie,
   codebookSize: number,
-  options?: TrieOptions,
+  leastToCompact = defaultLeastToCompact,
 ): Generator<void, Trie> {
   const leafCount = trie.levels[trie.levels.length - 1].codes.length;
-  const isCompact = isToBeCompact(trie.items, options);
+  const isCompact = trie.items.length >= leastToCompact;
   for (const [at, level] of trie.levels.entries()) {
     const { offsets } = level;
     if (!offsets || (isCompact && at > 0 && offsets.length - 1 === leafCount)) {

@@ -1,6 +1,7 @@
 // What every kind of model learns from, and what it leaves behind.
 
 import type { Tokenizer } from "../semantic-ids/tokenizer.js";
+import type { StoredWeights } from "../tensor/weights.js";
 import type { ContentSpace } from "./content/content-space.js";
 import type { Histories } from "./histories.js";
 
@@ -42,13 +43,17 @@ export interface Step {
   run(rate: number): Promise<number>;
 }
 
-export interface Learner {
+/** A model while it is trained. `Learned` is what it has learned so far. */
+export interface Learner<Learned = StoredWeights> {
   /** One pass over the histories, in random order. */
   epoch(histories: Histories): Iterable<Step>;
   /** The sum of its steps' sizes. The default is the number of examples. */
   epochSize?(histories: Histories): number;
   /** For a kind that overfits within a few checks. Gives what brings the present weights back. */
   remember?(): Promise<() => Promise<void>>;
+  /** The weights as they stand. They may not be a copy, so use them before the next step. */
+  current(): Promise<Learned>;
+  release(): Promise<void>;
 }
 
 export interface TrainingProgress {

@@ -51,7 +51,11 @@ export class RowScorer {
       const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, fed));
       const products = floatsOf((await this.session.run({ queries: padded, ...feeds })).products);
       bests.forEach((best, query) => {
-        offerAll(best, block, products.subarray(query * fed.length), masks[query]);
+        best.offerAll(
+          block,
+          products.subarray(query * fed.length),
+          (row) => !masks[query].has(row),
+        );
       });
     }
     return bests.map((best) => best.best());
@@ -90,17 +94,4 @@ export async function topRows(
     await scorer.release();
   }
   return lists;
-}
-
-function offerAll(
-  best: BestItems,
-  rows: Int32Array,
-  scores: Float32Array,
-  masked: Set<number>,
-): void {
-  for (let at = 0, { floor } = best; at < rows.length; at++) {
-    if (scores[at] < floor || masked.has(rows[at])) continue;
-    best.offer(rows[at], scores[at]);
-    floor = best.floor;
-  }
 }

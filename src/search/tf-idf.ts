@@ -1,5 +1,6 @@
 // Weighs a document's terms by how often it has them and how few other documents do.
 
+import { countByFrequency } from "../group-by.js";
 import type { SparseMatrix } from "../tensor/sparse.js";
 
 export interface Vocabulary {
@@ -13,10 +14,10 @@ const SMALL_VOCABULARY = 1_000;
 
 /** Each document is a list of terms. */
 export function fitVocabulary(documents: readonly string[][]): Vocabulary {
-  const counts = countEach(documents.flatMap((terms) => [...new Set(terms)]));
-  const kept = [...counts]
-    .sort(([, a], [, b]) => b - a)
-    .filter(([, count], rank) => rank < (count > 1 ? MAX_TERMS : SMALL_VOCABULARY));
+  const counts = countByFrequency(documents.flatMap((terms) => [...new Set(terms)]));
+  const kept = counts.filter(
+    ([, count], rank) => rank < (count > 1 ? MAX_TERMS : SMALL_VOCABULARY),
+  );
   return {
     terms: kept.map(([term]) => term),
     idf: Float32Array.from(kept, ([, count]) => 1 + Math.log((1 + documents.length) / (1 + count))),
@@ -51,10 +52,4 @@ export function createTfIdf(vocabulary: Vocabulary): (documents: string[][]) => 
       columnCount: terms.length,
     };
   };
-}
-
-function countEach<Key>(keys: readonly Key[]): Map<Key, number> {
-  const counts = new Map<Key, number>();
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
 }

@@ -5,7 +5,7 @@ import { Graph, type Tensor, type Value } from "../tensor/graph.js";
 import { mean } from "../tensor/layers.js";
 import { indicesBelow, type Matrix, matrixOf, putRows, takeRows } from "../tensor/matrix.js";
 import { concat, mul, reduceSum, transpose } from "../tensor/ops.js";
-import { floatsOf, intsOf, withSession } from "../tensor/session.js";
+import { floatsOf, intsOf, runOnce } from "../tensor/session.js";
 import { fixedWeights, type TrainableWeights, type Weights } from "../tensor/weights.js";
 import { codebookName, encodeLatent } from "./autoencoder.js";
 import type { Fitting } from "./fitting.js";
@@ -52,7 +52,7 @@ export async function startCodebooks(
     matrix: mul(transpose(all), SHARPNESS),
     bias: mul(reduceSum(mul(all, all), 1), -SHARPNESS / 2),
   };
-  const router = await withSession(outputs, { device: "cpu" }, (session) => session.run({}));
+  const router = await runOnce(outputs, {}, { device: "cpu" });
   for (const name in outputs) weights.tensor(`router.${name}`).data = floatsOf(router[name]);
 }
 
@@ -114,7 +114,5 @@ function runOn(
   const graph = new Graph();
   const fixed = fixedWeights(graph, weights.stored());
   const latent = encodeLatent(fixed, graph.input("sample", "float32", sample.shape));
-  return withSession(outputsOf(fixed, latent), { threads, device: "cpu" }, (session) =>
-    session.run({ sample }),
-  );
+  return runOnce(outputsOf(fixed, latent), { sample }, { threads, device: "cpu" });
 }

@@ -21,7 +21,7 @@ import {
   transpose,
   where,
 } from "../tensor/ops.js";
-import { withSession } from "../tensor/session.js";
+import { runOnce, withSession } from "../tensor/session.js";
 import type { Fitting } from "./fitting.js";
 
 const ITERATIONS = 12;
@@ -101,9 +101,7 @@ export async function centersOfCodes(
     return centers;
   });
   const outputs = Object.fromEntries(codebooks.entries());
-  return Object.values(await withSession(outputs, {}, (session) => session.run({ points }))).map(
-    matrixOf,
-  );
+  return Object.values(await runOnce(outputs, { points })).map(matrixOf);
 }
 
 function meansByCode(points: Value, codes: Value, size: number, spares: Operand): Value {

@@ -5,7 +5,7 @@ import type { Tensor, Value } from "./graph.js";
 import { matrixOf, putRows, takeRows } from "./matrix.js";
 import { add, div, mul, sqrt, sub } from "./ops.js";
 import { compile, floatsOf, type SessionOptions } from "./session.js";
-import type { TrainableWeights } from "./weights.js";
+import type { StoredWeights, TrainableWeights } from "./weights.js";
 
 const BETA1 = 0.9;
 const BETA2 = 0.98;
@@ -25,8 +25,8 @@ export interface Optimizer {
   step(feeds: Record<string, Tensor>, rate: number, touched?: Int32Array): Promise<number>;
   /** One of `watch`, as the last step computed it. */
   watched(name: string): Tensor;
-  /** On a GPU the weights other than tables stay on the device until this, or `release`. */
-  sync(): Promise<void>;
+  /** Returns the weights other than tables. On a GPU they stay there until this, or `release`. */
+  current(): Promise<StoredWeights>;
   release(): Promise<void>;
 }
 
@@ -62,7 +62,7 @@ export async function createAdamW(
       return floatsOf(results.loss)[0];
     },
     watched: (name: string): Tensor => results[name],
-    sync: (): Promise<void> => session.sync(),
+    current: (): Promise<StoredWeights> => session.sync().then(() => weights.stored()),
     release: (): Promise<void> => session.sync().finally(() => session.release()),
   };
 }

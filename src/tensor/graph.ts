@@ -144,6 +144,10 @@ export class Graph {
   }
 }
 
+export function vectorOf(data: TensorData): Tensor {
+  return { data, shape: [data.length] };
+}
+
 export function dtypeOf(data: TensorData): DType {
   if (data instanceof Float32Array) return "float32";
   if (data instanceof Int32Array) return "int32";

@@ -1,8 +1,8 @@
 // The inverse of a large positive definite matrix, by Gauss-Jordan elimination in blocks.
 
 import { Graph, type Value } from "./graph.js";
-import { indicesBelow, type Matrix, matrixOf, rowRange, zeroMatrix } from "./matrix.js";
-import { cast, div, equal, matmul, mul, reduceSum, sqrt, sub } from "./ops.js";
+import { identityMatrix, type Matrix, matrixOf, rowRange, zeroMatrix } from "./matrix.js";
+import { div, matmul, mul, reduceSum, sqrt, sub } from "./ops.js";
 import { compile, floatsOf, type SessionOptions } from "./session.js";
 
 /** The matrix's size must be a multiple of this. */
@@ -63,8 +63,7 @@ function takeBlock({ data, shape: [, size] }: Matrix, column: number, diagonal: 
 
 /** By the Newton-Schulz iteration, which needs nothing but matrix products. */
 function inverseOf(block: Value): Value {
-  const places = (shape: number[]): Value => block.graph.constant(indicesBelow(BLOCK), shape);
-  const identity = cast(equal(places([BLOCK, 1]), places([BLOCK])), "float32");
+  const identity = block.graph.constant(identityMatrix(BLOCK).data, [BLOCK, BLOCK]);
   let inverse = div(identity, sqrt(reduceSum(reduceSum(mul(block, block), 0), 0)));
   for (let step = 0; step < NEWTON_STEPS; step++)
     inverse = matmul(inverse, sub(mul(identity, 2), matmul(block, inverse)));

@@ -34,6 +34,15 @@ export function takeRows({ data, shape: [, columns] }: Matrix, rows: Int32Array)
   return taken;
 }
 
+export function takeColumns({ data, shape }: Matrix, first: number, count: number): Matrix {
+  const [rows, columns] = shape;
+  const part = zeroMatrix(rows, count);
+  for (let row = 0; row < rows; row++) {
+    part.data.set(data.subarray(row * columns + first, row * columns + first + count), row * count);
+  }
+  return part;
+}
+
 export function putRows(
   { data, shape: [, columns] }: Matrix,
   rows: Int32Array,

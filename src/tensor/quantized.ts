@@ -27,14 +27,20 @@ export function quantizeMatrix(
   prepare = (rows: Value): Value => rows,
 ): Promise<QuantizedRows> {
   const [count, width] = matrix.shape;
-  const outputs = quantizedOutputs(
-    "rows",
-    prepare(new Graph().input("rows", "float32", ["row", width])),
-  );
-  return withSession(outputs, { device: "cpu" }, async (session) => {
-    const table = sharedRows(count, width);
+  const rows = prepare(new Graph().input("rows", "float32", ["row", width]));
+  return quantizeInBlocks(rows, count, (start, end) => ({ rows: rowRange(matrix, start, end) }));
+}
+
+/** Computes `count` rows on the CPU, a block at a time, so that they never all exist as floats. */
+export function quantizeInBlocks(
+  rows: Value, // [row, width]
+  count: number,
+  feedsOf: (start: number, end: number) => Record<string, Tensor>,
+): Promise<QuantizedRows> {
+  return withSession(quantizedOutputs("rows", rows), { device: "cpu" }, async (session) => {
+    const table = sharedRows(count, Number(rows.shape[1]));
     for (let start = 0; start < count; start += ROWS_PER_RUN) {
-      const block = await session.run({ rows: rowRange(matrix, start, start + ROWS_PER_RUN) });
+      const block = await session.run(feedsOf(start, start + ROWS_PER_RUN));
       putQuantized(table, start, readQuantized("rows", block));
     }
     return table;

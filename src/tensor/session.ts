@@ -65,6 +65,14 @@ export async function withSession<Result>(
   }
 }
 
+export function runOnce(
+  outputs: Record<string, Value>,
+  feeds: Record<string, Tensor> = {},
+  options: SessionOptions = {},
+): Promise<Record<string, Tensor>> {
+  return withSession(outputs, options, (session) => session.run(feeds));
+}
+
 export function floatsOf({ data }: Tensor): Float32Array {
   if (data instanceof Float32Array) return data;
   throw new Error(`Expected float32, not ${dtypeOf(data)}.`);

@@ -1,7 +1,8 @@
 // Sparse matrices, and their product with a dense one.
 
+import { groupBy } from "../group-by.js";
 import { Graph } from "./graph.js";
-import { type Matrix, matrixOf, putRows, takeRows, zeroMatrix } from "./matrix.js";
+import { indicesBelow, type Matrix, matrixOf, putRows, takeRows, zeroMatrix } from "./matrix.js";
 import { add, gather, matmul, reshape } from "./ops.js";
 import { compile, type SessionOptions } from "./session.js";
 
@@ -101,15 +102,10 @@ interface Block {
 
 /** Rows of like length go together, and a row too long for one run is cut up. */
 function* blocksOf({ offsets }: SparseMatrix): Generator<Block> {
-  const rowsBySize = new Map<number, number[]>();
-  for (let row = 0; row < offsets.length - 1; row++) {
-    const length = offsets[row + 1] - offsets[row];
-    if (length === 0) continue;
-    const size = 8 * Math.ceil(length / 8);
-    const rows = rowsBySize.get(size) ?? [];
-    rows.push(row);
-    rowsBySize.set(size, rows);
-  }
+  const paddedLength = (row: number): number =>
+    8 * Math.ceil((offsets[row + 1] - offsets[row]) / 8);
+  const rowsBySize = groupBy(indicesBelow(offsets.length - 1), paddedLength);
+  rowsBySize.delete(0);
   for (const [length, all] of rowsBySize) {
     const size = Math.min(length, ENTRIES_PER_RUN);
     const count = Math.floor(ENTRIES_PER_RUN / size);

@@ -32,7 +32,7 @@ export class TrainingLoop {
   private recentLoss?: number;
 
   constructor(
-    private readonly learner: Learner,
+    private readonly learner: Learner<unknown>,
     private readonly schedule: Schedule,
     private readonly monitor: TrainingMonitor,
   ) {}

@@ -64,7 +64,7 @@ const bestFirst = (a, b) => b.score - a.score || a.item - b.item;
 
 async function expectAgreement(example) {
   const { codes, requests, beamWidth, levelWeights, leastItemsToCompact } = example;
-  const trie = buildTrie(Int32Array.from(codes.keys()), tableOf(codes), { leastItemsToCompact });
+  const trie = buildTrie(Int32Array.from(codes.keys()), tableOf(codes), leastItemsToCompact);
   for (const kind of layoutOf(trie)) layoutsSeen.add(kind);
   const deadEdges = requests.map(({ masked }) =>
     findDeadEdges(
@@ -108,7 +108,7 @@ const examples = (logProb) =>
     .chain((codes) =>
       fc.record({
         codes: fc.constant(codes),
-        leastItemsToCompact: fc.constantFrom(0, 0, Infinity),
+        leastItemsToCompact: fc.constantFrom(1, 1, Infinity),
         beamWidth: fc.integer({ min: 1, max: 20 }),
         levelWeights: fc.tuple(
           fc.constantFrom(1, 2),
@@ -142,9 +142,7 @@ async function searchView(example, roles, narrowings) {
   const [table, feeds] = [tableOf(codes), modelFeeds(requests.slice(0, 1))];
   const former = codes.map((own, item) => (roles[item] === 3 ? own.toReversed() : own));
   const having = (...wanted) => [...codes.keys()].filter((item) => wanted.includes(roles[item]));
-  const trie = buildTrie(Int32Array.from(having(0, 2, 3)), tableOf(former), {
-    leastItemsToCompact,
-  });
+  const trie = buildTrie(Int32Array.from(having(0, 2, 3)), tableOf(former), leastItemsToCompact);
   const masked = new Map(having(2, 3).map((item) => [item, former[item]]));
   const view = { trie, added: having(1, 3), masked };
   const own = requests[0].masked.filter((item) => roles[item] === 0).map((item) => codes[item]);
@@ -232,7 +230,7 @@ test.each([
 ])("the graph agrees with the reference on %s", async (_, ids, masked, beamWidth, expected) => {
   const requests = [{ logProbs, masked }];
   const example = { codes: digits(ids), requests, beamWidth, levelWeights: [1, 1, 1] };
-  for (const leastItemsToCompact of [0, Infinity]) {
+  for (const leastItemsToCompact of [1, Infinity]) {
     expect(await expectAgreement({ ...example, leastItemsToCompact })).toEqual([expected]);
   }
 });

@@ -6,8 +6,8 @@ import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
-import { subtrieOf } from "../../src/engine/subtrie.js";
-import { buildTrie, startOf } from "../../src/engine/trie.js";
+import { subtrieInSteps } from "../../src/engine/subtrie.js";
+import { buildTrie, finish, startOf } from "../../src/engine/trie.js";
 import { deadEdgesIn } from "../../src/engine/view-edges.js";
 
 /** Every [item, codes] that a walk from the root reaches. */
@@ -58,15 +58,15 @@ test.each([0, 1, 50, 40_000])(
 );
 
 test("a trie cut from a larger one equals the one built from its items", () => {
-  const [items, options] = [range(0, 200), { leastItemsToCompact: 0 }];
+  const [items, leastToCompact] = [range(0, 200), 1];
   const agrees = fc.property(
     fc.subarray(items),
     fc.constantFrom(2, 8, 256),
     (some, codebookSize) => {
       const table = randomTable(200, codebookSize);
-      const whole = buildTrie(Int32Array.from(items), table, options);
-      expect(subtrieOf(whole, new Bitmap(some), codebookSize, options)).toEqual(
-        buildTrie(Int32Array.from(some), table, options),
+      const whole = buildTrie(Int32Array.from(items), table, leastToCompact);
+      expect(finish(subtrieInSteps(whole, new Bitmap(some), codebookSize, leastToCompact))).toEqual(
+        buildTrie(Int32Array.from(some), table, leastToCompact),
       );
     },
   );

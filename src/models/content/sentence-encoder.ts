@@ -3,6 +3,7 @@
 import { Tokenizer } from "@huggingface/tokenizers";
 import { z } from "zod";
 import { InputError } from "../../errors.js";
+import { groupBy } from "../../group-by.js";
 import { openForeign } from "../../tensor/foreign-session.js";
 import { Graph, type Tensor } from "../../tensor/graph.js";
 import { unitLength } from "../../tensor/layers.js";
@@ -78,10 +79,7 @@ function cut(ids: number[]): number[] {
 
 /** Batches of rows that need no padding. */
 function* ofEqualLength(tokens: number[][], size: number): Generator<number[]> {
-  const rowsByLength = new Map<number, number[]>();
-  tokens.forEach(({ length }, row) => {
-    if (!rowsByLength.get(length)?.push(row)) rowsByLength.set(length, [row]);
-  });
+  const rowsByLength = groupBy(tokens.keys(), (row) => tokens[row].length);
   for (const rows of rowsByLength.values()) while (rows.length > 0) yield rows.splice(0, size);
 }
 

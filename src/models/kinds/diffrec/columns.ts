@@ -12,7 +12,7 @@ import {
   takeRows,
   zeroMatrix,
 } from "../../../tensor/matrix.js";
-import { intsOf, withSession } from "../../../tensor/session.js";
+import { intsOf, runOnce } from "../../../tensor/session.js";
 import type { Histories } from "../../histories.js";
 import type { Columns } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
@@ -35,13 +35,11 @@ export async function clusterColumns(
   const graph = new Graph();
   const vectors = unitLength(graph.input("coOccurrence", "float32", ["item", all.shape[1]]));
   const feeds = { coOccurrence: takeRows(all, rows) };
-  const points = matrixOf(
-    (await withSession({ vectors }, {}, (session) => session.run(feeds))).vectors,
-  );
+  const points = matrixOf((await runOnce({ vectors }, feeds)).vectors);
   const sample = takeRows(points, fitting.random.sample(rows.length, mostFitted));
   const [centers] = await fitCodebooks(sample, 1, clusters, fitting);
   const { codes } = nearestCenter(vectors, graph.constant(centers.data, centers.shape));
-  const found = intsOf((await withSession({ codes }, {}, (session) => session.run(feeds))).codes);
+  const found = intsOf((await runOnce({ codes }, feeds)).codes);
   const members = Array.from(indicesBelow(clusters), (cluster) =>
     rows.filter((_, at) => found[at] === cluster),
   ).filter(({ length }) => length > 0);

@@ -4,7 +4,7 @@ import { Graph, type Value } from "../../../tensor/graph.js";
 import { linear } from "../../../tensor/layers.js";
 import { matrixOf } from "../../../tensor/matrix.js";
 import { add, gather, matmul, mul, tanh, unsqueeze } from "../../../tensor/ops.js";
-import { type SessionOptions, withSession } from "../../../tensor/session.js";
+import { runOnce, type SessionOptions } from "../../../tensor/session.js";
 import { fixedWeights, type StoredWeights, type Weights } from "../../../tensor/weights.js";
 import { Schedule } from "./schedule.js";
 import { hiddenWidths, type ResolvedSettings } from "./settings.js";
@@ -107,6 +107,6 @@ export async function withFold(
     weights.get(name, stored[name].shape, { fill: 0 }),
   );
   const outputs = { matrix: matmul(last, first), bias: matmul(unsqueeze(bias, 0), first) };
-  const folded = await withSession(outputs, options, (session) => session.run({}));
+  const folded = await runOnce(outputs, {}, options);
   return { ...stored, "fold.matrix": matrixOf(folded.matrix), "fold.bias": matrixOf(folded.bias) };
 }

@@ -1,6 +1,6 @@
 // DiffRec while it learns: each step corrupts a batch of histories, and restores them.
 
-import { createAdamW } from "../../../tensor/adamw.js";
+import { createAdamW, type Optimizer } from "../../../tensor/adamw.js";
 import { Dropout } from "../../../tensor/dropout.js";
 import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
 import { mean } from "../../../tensor/layers.js";
@@ -25,16 +25,10 @@ const annealingSteps = 500;
 
 type Unlearned = Omit<DiffRecModel, "weights">;
 
-export interface DiffRecLearner extends Learner {
-  current(): Promise<StoredWeights>;
-  release(): Promise<void>;
-}
-
 interface Stepper {
-  weights: TrainableWeights;
   dropout: Dropout;
   noises: RandomInputs;
-  optimizer: Awaited<ReturnType<typeof createAdamW>>;
+  optimizer: Optimizer;
 }
 
 async function createStepper(
@@ -54,14 +48,14 @@ async function createStepper(
     weightDecay: settings.weightDecay,
     watch: { stepLosses },
   });
-  return { weights, dropout, noises, optimizer };
+  return { dropout, noises, optimizer };
 }
 
 export async function createLearner(
   model: Unlearned,
   random: Random,
   sessionOptions: SessionOptions = {},
-): Promise<DiffRecLearner> {
+): Promise<Learner> {
   const { settings, columns } = model;
   const { batchSize } = settings;
   let stepper = await createStepper(model, random, sessionOptions);
@@ -95,8 +89,7 @@ export async function createLearner(
   }
 
   async function current(): Promise<StoredWeights> {
-    await stepper.optimizer.sync();
-    return structuredClone(stepper.weights.stored());
+    return structuredClone(await stepper.optimizer.current());
   }
 
   return {

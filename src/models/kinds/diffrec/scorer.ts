@@ -83,11 +83,8 @@ export class Scorer {
         (await this.session.run({ histories: atLeastTwoRows(matrix) })).scores,
       );
       for (let start = 0; start < some.length * items.length; start += items.length) {
-        const [best, isAllowed] = [new BestItems(count), allowedFor(lists.length)];
-        for (let column = 0; column < items.length; column++) {
-          const score = scores[start + column];
-          if (score >= best.floor && isAllowed(items[column])) best.offer(items[column], score);
-        }
+        const best = new BestItems(count);
+        best.offerAll(items, scores.subarray(start), allowedFor(lists.length));
         lists.push(best.best());
       }
     }

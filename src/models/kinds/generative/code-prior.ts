@@ -1,6 +1,7 @@
 // How often each code follows each prefix, by counting. It is added to the network's logits, so the
 // network need not memorize which IDs exist, and learns only what a history changes.
 
+import { memoize } from "../../../memoize.js";
 import type { Graph, Value } from "../../../tensor/graph.js";
 import { add, gather, mul } from "../../../tensor/ops.js";
 
@@ -21,7 +22,7 @@ interface Tables {
 }
 
 // One model is written into several graphs, which share these.
-const tablesByCodes = new WeakMap<Int32Array, Tables>();
+const tablesOf = memoize(countCodes);
 
 export function codePrior(
   graph: Graph,
@@ -29,8 +30,7 @@ export function codePrior(
   eventCounts: Int32Array, // [row]
   size: number,
 ): CodePrior {
-  const tables = tablesByCodes.get(codes) ?? countCodes(codes, eventCounts, size);
-  tablesByCodes.set(codes, tables);
+  const tables = tablesOf(codes, eventCounts, size);
   const logits = tables.logits.map((table) => graph.constant(table, [table.length / size, size]));
   const children = tables.children.map((table) => graph.constant(table, [table.length]));
   return (prefix: readonly Value[]): Value => {

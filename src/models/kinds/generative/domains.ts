@@ -1,16 +1,16 @@
 // Splits a catalog into UniTok's domains, by an attribute.
 
 import { didYouMean, InputError } from "../../../errors.js";
+import { groupBy } from "../../../group-by.js";
 import type { ItemContent } from "../../learning.js";
 
 export const mostDomains = 32;
 
 /** Each domain's rows. A list counts by its first value, and items with none are one domain. */
 export function domainsOf(contents: ItemContent[], attribute: string): Int32Array[] {
-  const rowsByDomain = new Map<string | undefined, number[]>();
-  contents.forEach(({ attributes }, row) => {
-    const domain = Object.hasOwn(attributes, attribute) ? attributes[attribute][0] : undefined;
-    if (!rowsByDomain.get(domain)?.push(row)) rowsByDomain.set(domain, [row]);
+  const rowsByDomain = groupBy(contents.keys(), (row) => {
+    const { attributes } = contents[row];
+    return Object.hasOwn(attributes, attribute) ? attributes[attribute][0] : undefined;
   });
   if (rowsByDomain.get(undefined)?.length === contents.length) {
     const names = new Set(contents.flatMap(({ attributes }) => Object.keys(attributes)));

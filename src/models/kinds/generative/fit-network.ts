@@ -15,18 +15,12 @@ import { Network } from "./network.js";
 import { batchFeeds, batchLoss, type TrainingItems } from "./objective.js";
 import type { ResolvedSettings } from "./settings.js";
 
-export interface NetworkLearner extends Learner {
-  /** The next step writes to them. */
-  current(): Promise<{ weights: StoredWeights; learned: Matrix }>;
-  release(): Promise<void>;
-}
-
 export async function createLearner(
   items: TrainingItems,
   settings: ResolvedSettings,
   random: Random,
   sessionOptions: SessionOptions = {},
-): Promise<NetworkLearner> {
+): Promise<Learner<{ weights: StoredWeights; learned: Matrix }>> {
   const { historyLength, itemDropout } = settings;
   const [itemCount] = items.content.shape;
   const lanes = Math.ceil(settings.batchSize / historyLength);
@@ -76,10 +70,7 @@ export async function createLearner(
         };
       }
     },
-    async current(): Promise<{ weights: StoredWeights; learned: Matrix }> {
-      await optimizer.sync();
-      return { weights: weights.stored(), learned };
-    },
+    current: async () => ({ weights: await optimizer.current(), learned }),
     release: (): Promise<void> => optimizer.release(),
   };
 }

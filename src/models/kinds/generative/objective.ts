@@ -1,6 +1,6 @@
 // What training minimizes: a sampled softmax over items, plus the cross-entropy of their codes.
 
-import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
+import { type Graph, type Tensor, type Value, vectorOf } from "../../../tensor/graph.js";
 import { crossEntropy } from "../../../tensor/layers.js";
 import { type Matrix, takeRows } from "../../../tensor/matrix.js";
 import { add, gather, mul, reshape } from "../../../tensor/ops.js";
@@ -65,21 +65,17 @@ export function batchFeeds(
 ): { feeds: Record<string, Tensor>; touched: Int32Array } {
   const levels = items.codes.length / items.eventCounts.length;
   const rows = new TouchedRows(negatives);
-  const list = (data: Int32Array): Tensor => ({ data, shape: [data.length] });
   const targets = events.map((event) => histories.items[event + 1]);
+  const importanceOf = (event: number, at: number): number =>
+    windows[at] > 0 ? weightOf(histories, event + 1) : 0;
   const feeds: Record<string, Tensor> = {
-    inputs: list(events.map((event) => rows.placeOf(histories.items[event]))),
-    targets: list(targets.map((row) => rows.placeOf(row))),
-    windows: list(windows),
-    importance: {
-      data: Float32Array.from(events, (event, at) =>
-        windows[at] > 0 ? weightOf(histories, event + 1) : 0,
-      ),
-      shape: [events.length],
-    },
+    inputs: vectorOf(events.map((event) => rows.placeOf(histories.items[event]))),
+    targets: vectorOf(targets.map((row) => rows.placeOf(row))),
+    windows: vectorOf(windows),
+    importance: vectorOf(Float32Array.from(events, importanceOf)),
   };
   for (let level = 0; level < levels; level++) {
-    feeds[`codes${level}`] = list(targets.map((row) => items.codes[row * levels + level]));
+    feeds[`codes${level}`] = vectorOf(targets.map((row) => items.codes[row * levels + level]));
   }
   const touched = rows.all();
   return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };

@@ -8,9 +8,16 @@ import { centersOfCodes, fitCodebooks, quantize } from "../../../semantic-ids/re
 import { codesOf, type Tokenizer } from "../../../semantic-ids/tokenizer.js";
 import { Graph, type Value } from "../../../tensor/graph.js";
 import { unitLength } from "../../../tensor/layers.js";
-import { indicesBelow, type Matrix, matrixOf, rowRange, takeRows } from "../../../tensor/matrix.js";
-import { concat, mul, slice } from "../../../tensor/ops.js";
-import { intsOf, type SessionOptions, withSession } from "../../../tensor/session.js";
+import {
+  indicesBelow,
+  type Matrix,
+  matrixOf,
+  rowRange,
+  takeColumns,
+  takeRows,
+} from "../../../tensor/matrix.js";
+import { concat, mul } from "../../../tensor/ops.js";
+import { intsOf, runOnce, type SessionOptions, withSession } from "../../../tensor/session.js";
 import type { TrainingData } from "../../learning.js";
 import { domainsOf } from "./domains.js";
 import type { FirstStage } from "./model.js";
@@ -117,16 +124,14 @@ async function byKMeans(
   const joined = concat([contentPart, mul(coOccurrencePart, coOccurrenceWeight)], 1);
 
   const rows = random.sample(itemCount, SAMPLE_SIZE);
-  const sample = await withSession({ joined }, { threads }, (session) =>
-    session.run({ content: takeRows(content, rows), coOccurrence: takeRows(coOccurrence, rows) }),
-  );
+  const feeds = { content: takeRows(content, rows), coOccurrence: takeRows(coOccurrence, rows) };
+  const sample = await runOnce({ joined }, feeds, { threads });
   const fitted = await fitCodebooks(matrixOf(sample.joined), levels, codebookSize, fitting);
   const centers = fitted.map(({ data, shape }) => graph.constant(data, shape));
   const codes = await inBlocks(quantize(joined, centers), { content, coOccurrence }, { threads });
 
-  const parts = centers.map((codebook, level) => [level, slice(codebook, 1, 0, contentWidth)]);
-  const cut = await withSession(Object.fromEntries(parts), {}, (session) => session.run({}));
-  return { codes, tokenizer: { kind: "centers", codebooks: Object.values(cut).map(matrixOf) } };
+  const codebooks = fitted.map((codebook) => takeColumns(codebook, 0, contentWidth));
+  return { codes, tokenizer: { kind: "centers", codebooks } };
 }
 
 /** `codes` is [item, level], and each of `inputs` has a row for every item. */

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { InputError } from "../../../errors.js";
-import { type Matrix, zeroMatrix } from "../../../tensor/matrix.js";
+import { takeColumns } from "../../../tensor/matrix.js";
 import { LAYER_NORM_EPSILON } from "../../../tensor/ops.js";
 import type { StoredWeights } from "../../../tensor/weights.js";
 import { parseJson } from "../../json-file.js";
@@ -79,7 +79,7 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
     const matrix = tensorOf(`${from}.weight`, [inputs, tos.length * outputs]);
     const { data } = tensorOf(`${from}.bias`, [tos.length * outputs]);
     tos.forEach((to, part) => {
-      weights[`${to}.matrix`] = columnsOf(matrix, part * outputs, outputs);
+      weights[`${to}.matrix`] = takeColumns(matrix, part * outputs, outputs);
       weights[`${to}.bias`] = {
         data: data.slice(part * outputs, (part + 1) * outputs),
         shape: [outputs],
@@ -101,12 +101,4 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
     vocabulary: { tokenizer },
     weights,
   };
-}
-
-function columnsOf({ data, shape: [rows, columns] }: Matrix, first: number, count: number): Matrix {
-  const part = zeroMatrix(rows, count);
-  for (let row = 0; row < rows; row++) {
-    part.data.set(data.subarray(row * columns + first, row * columns + first + count), row * count);
-  }
-  return part;
 }

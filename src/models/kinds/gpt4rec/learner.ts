@@ -6,12 +6,7 @@ import { Graph } from "../../../tensor/graph.js";
 import { identityMatrix } from "../../../tensor/matrix.js";
 import type { Random } from "../../../tensor/random.js";
 import { floatsOf, type SessionOptions, withSession } from "../../../tensor/session.js";
-import {
-  fixedWeights,
-  type StoredWeights,
-  TrainableWeights,
-  type Weights,
-} from "../../../tensor/weights.js";
+import { fixedWeights, TrainableWeights, type Weights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";
 import { cutWindows, packLanes } from "../../lanes.js";
 import type { Learner, Step } from "../../learning.js";
@@ -20,12 +15,6 @@ import type { LanguageModel } from "./model.js";
 import { Network } from "./network.js";
 import { Batch, batchLoss, laneCount, tokensIn } from "./objective.js";
 import { sequenceLength } from "./settings.js";
-
-export interface TitleLearner extends Learner {
-  /** The next step writes to them. */
-  current(): Promise<StoredWeights>;
-  release(): Promise<void>;
-}
 
 export interface CodedTitles {
   titles: number[][]; // [row]
@@ -38,7 +27,7 @@ export async function createLearner(
   { titles, separator }: CodedTitles,
   random: Random,
   sessionOptions: SessionOptions = {},
-): Promise<TitleLearner> {
+): Promise<Learner> {
   const { settings } = model;
   const [lanes, length] = [laneCount(settings), sequenceLength(settings)];
   const graph = new Graph();
@@ -99,10 +88,7 @@ export async function createLearner(
       }
     },
     epochSize,
-    async current(): Promise<StoredWeights> {
-      await optimizer.sync();
-      return { ...frozen, ...trainable.stored() };
-    },
+    current: async () => ({ ...frozen, ...(await optimizer.current()) }),
     release: (): Promise<void> => optimizer.release(),
   };
 }

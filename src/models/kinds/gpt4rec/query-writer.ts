@@ -1,6 +1,6 @@
 // Writes the most likely next titles of a history, by beam search. They serve as search queries.
 
-import type { Tensor } from "../../../tensor/graph.js";
+import { type Tensor, vectorOf } from "../../../tensor/graph.js";
 import { MASKED } from "../../../tensor/layers.js";
 import { add, reshape, topK } from "../../../tensor/ops.js";
 import {
@@ -115,13 +115,12 @@ export class QueryWriter {
     const firstSlot = cache.size + first;
     const feeds: Record<string, Tensor> = {
       ...cache.feedsFor(unread),
-      places: { data: Int32Array.from(beams, (_, at) => first + at), shape: [beams.length] },
+      places: vectorOf(Int32Array.from(beams, (_, at) => first + at)),
       scores: { data: Float32Array.from(beams, ({ score }) => score), shape: [beams.length, 1] },
       // Each beam can end in one way, so this many leave `count` that go on.
-      count: {
-        data: BigInt64Array.of(BigInt(Math.min(count + beams.length, beams.length * size))),
-        shape: [1],
-      },
+      count: vectorOf(
+        BigInt64Array.of(BigInt(Math.min(count + beams.length, beams.length * size))),
+      ),
     };
     if (trie)
       feeds.priors = priorsOf(

@@ -1,6 +1,7 @@
 // Which tokens go on from each start of a title, and in how many events. The counts are added to the
 // logits, so a small model need not learn the catalog by heart, but only what a history changes.
 
+import { groupBy } from "../../../group-by.js";
 import { MASKED } from "../../../tensor/layers.js";
 import { indicesBelow, type Matrix, zeroMatrix } from "../../../tensor/matrix.js";
 
@@ -27,10 +28,7 @@ export function buildTitleTrie(
   for (let depth = 0; level.length > 0; depth++) {
     const next: number[][] = [];
     for (const rows of level) {
-      const groups = new Map<number, number[]>();
-      for (const row of rows) {
-        if (!groups.get(tokenAt(row, depth))?.push(row)) groups.set(tokenAt(row, depth), [row]);
-      }
+      const groups = groupBy(rows, (row) => tokenAt(row, depth));
       for (const [token, own] of [...groups].sort(([a], [b]) => a - b)) {
         tokens.push(token);
         logCounts.push(Math.log(own.reduce((sum, row) => sum + eventCounts[row] + unseen, 0)));

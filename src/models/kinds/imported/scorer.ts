@@ -5,7 +5,6 @@ import { Decoder, type Found } from "../../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
 import type { BeamSearch } from "../../../engine/search-feeds.js";
 import type { CodeTable } from "../../../engine/sort.js";
-import { sortByCodes } from "../../../engine/trie.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
 import { compile, type Session } from "../../../tensor/session.js";
 import type { CodeScorer, Plan, Take } from "../../code-search.js";
@@ -62,13 +61,10 @@ export class ImportedScorer implements CodeScorer<Prompt> {
   }
 
   async score(prompt: Prompt, items: Int32Array, plan: Plan, take: Take): Promise<void> {
+    if (items.length === 0) return;
     const request = { modelFeeds: prompt, levelWeights: plan.levelWeights };
-    const sorted = sortByCodes(items, this.table);
-    for (let from = 0; from < sorted.length; from += itemsPerRun) {
-      const some = sorted.subarray(from, from + itemsPerRun);
-      this.exhaustive ??= this.compileExhaustive();
-      await scoreExhaustively(await this.exhaustive, request, some, this.table, take);
-    }
+    this.exhaustive ??= this.compileExhaustive();
+    await scoreExhaustively(await this.exhaustive, request, items, this.table, take, itemsPerRun);
   }
 
   async release(): Promise<void> {

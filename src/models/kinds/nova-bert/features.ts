@@ -1,6 +1,7 @@
 // Side information as small integers. In every feature, 0 stands for nothing known.
 
 import { didYouMean, InputError } from "../../../errors.js";
+import { countByFrequency } from "../../../group-by.js";
 import type { EventDetail, Histories } from "../../histories.js";
 import type { ItemContent } from "../../learning.js";
 
@@ -109,8 +110,6 @@ function nearestHalf(rating: number): number {
 
 /** Those that occur more than once, unless that is one value alone, which tells nothing. */
 function mostCommon<Value>(all: Value[], count: number): Value[] {
-  const counts = new Map<Value, number>();
-  for (const value of all) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const repeated = [...counts].filter(([, times]) => times > 1).sort(([, a], [, b]) => b - a);
+  const repeated = countByFrequency(all).filter(([, times]) => times > 1);
   return repeated.length > 1 ? repeated.slice(0, count).map(([value]) => value) : [];
 }

@@ -13,13 +13,7 @@ import {
   zeroMatrix,
 } from "../../../tensor/matrix.js";
 import { add, concat, mul, slice } from "../../../tensor/ops.js";
-import {
-  putQuantized,
-  quantizedOutputs,
-  quantizeMatrix,
-  readQuantized,
-  sharedRows,
-} from "../../../tensor/quantized.js";
+import { quantizeInBlocks, quantizeMatrix } from "../../../tensor/quantized.js";
 import { withSession } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";
@@ -86,24 +80,12 @@ export async function withVectors(
   const graph = new Graph();
   const network = new Network(fixedWeights(graph, model.weights), model.settings, model.features);
   const own = graph.input("learned", "float32", ["touched", width]);
-  const outputs = quantizedOutputs(
-    "targets",
-    network.targets(own, targetInputs(graph, model.features)),
-  );
-  const [vectors, targets] = [
-    await quantizeMatrix(learned, unitLength),
-    sharedRows(itemCount, width),
-  ];
+  const computed = network.targets(own, targetInputs(graph, model.features));
   const all = indicesBelow(itemCount);
-  await withSession(outputs, { device: "cpu" }, async (session) => {
-    for (let first = 0; first < itemCount; first += rowsPerRun) {
-      const rows = all.subarray(first, first + rowsPerRun);
-      const block = await session.run({
-        learned: takeRows(learned, rows),
-        ...targetFeeds(model, rows),
-      });
-      putQuantized(targets, first, readQuantized("targets", block));
-    }
+  const vectors = await quantizeMatrix(learned, unitLength);
+  const targets = await quantizeInBlocks(computed, itemCount, (start, end) => {
+    const rows = all.subarray(start, end);
+    return { learned: takeRows(learned, rows), ...targetFeeds(model, rows) };
   });
   for (const row of all) if (vectors.scales[row] === 0) targets.scales[row] = 0;
   return { ...model, vectors, targets };

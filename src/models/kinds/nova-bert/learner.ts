@@ -8,7 +8,7 @@ import type { Matrix } from "../../../tensor/matrix.js";
 import { gather, reshape } from "../../../tensor/ops.js";
 import type { Random } from "../../../tensor/random.js";
 import type { SessionOptions } from "../../../tensor/session.js";
-import { type StoredWeights, TrainableWeights } from "../../../tensor/weights.js";
+import { TrainableWeights } from "../../../tensor/weights.js";
 import { detailOf, type Histories, weightOf } from "../../histories.js";
 import { epochLanes, type Lanes } from "../../lanes.js";
 import type { Learner, Step } from "../../learning.js";
@@ -22,12 +22,6 @@ import { Tokens, tokenInputs } from "./tokens.js";
 /** A request asks about the last position, so that one is hidden more often than the others. */
 const LAST_MASK_CHANCE = 0.7;
 
-export interface NovaLearner extends Learner {
-  /** The next step writes to them. */
-  current(): Promise<StoredWeights>;
-  release(): Promise<void>;
-}
-
 export async function createLearner(
   model: Omit<NovaModel, "vectors" | "targets" | "weights">,
   {
@@ -37,7 +31,7 @@ export async function createLearner(
   }: { learned: Matrix; knownRows: Int32Array; meanLength: number },
   random: Random,
   sessionOptions: SessionOptions = {},
-): Promise<NovaLearner> {
+): Promise<Learner> {
   const { settings, features, attributeCodes } = model;
   const { width, maskShare } = settings;
   const length = settings.historyLength + 1;
@@ -115,10 +109,7 @@ export async function createLearner(
         yield stepOf(histories, batch);
     },
     epochSize: ({ items }: Histories): number => items.length,
-    async current(): Promise<StoredWeights> {
-      await optimizer.sync();
-      return weights.stored();
-    },
+    current: optimizer.current,
     release: (): Promise<void> => optimizer.release(),
   };
 }
