@@ -2,7 +2,6 @@
 
 import type { Value } from "../tensor/graph.js";
 import { MASKED } from "../tensor/layers.js";
-import { indicesBelow } from "../tensor/matrix.js";
 import {
   add,
   concat,
@@ -46,10 +45,7 @@ export function sampledLosses(queries: Value, vectors: Value, negatives: number)
   } = queries;
   const targets = graph.input("targets", "int32", [size]);
   const right = reduceSum(mul(queries, gather(vectors, targets)), 1, true);
-  const others = matmul(
-    queries,
-    transpose(gather(vectors, graph.constant(indicesBelow(negatives), [negatives]))),
-  );
+  const others = matmul(queries, transpose(gather(vectors, graph.range(negatives))));
   // A target that is one of the negatives counts once.
   const repeat = where(less(reshape(targets, [size, 1]), negatives), MASKED, 0);
   return sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right);

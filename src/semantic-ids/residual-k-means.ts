@@ -105,7 +105,7 @@ export async function centersOfCodes(
 }
 
 function meansByCode(points: Value, codes: Value, size: number, spares: Operand): Value {
-  const allCodes = points.graph.constant(indicesBelow(size), [size, 1]);
+  const allCodes = points.graph.range(size, 1);
   const members = cast(equal(allCodes, codes), "float32"); // [code, point]
   const sizes = reduceSum(members, 1, true);
   return where(less(sizes, 1), spares, div(matmul(members, points), max(sizes, 1)));

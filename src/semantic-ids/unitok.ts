@@ -2,7 +2,6 @@
 
 import type { Value } from "../tensor/graph.js";
 import { linear } from "../tensor/layers.js";
-import { indicesBelow } from "../tensor/matrix.js";
 import {
   add,
   cast,
@@ -51,7 +50,7 @@ export function route(weights: Weights, latent: Value, mixture: Mixture): Routed
   const gates = softmax(linear(weights, "router", latent, experts));
   const count = graph.constant(BigInt64Array.of(BigInt(activeExperts)), [1]);
   const chosen = topK(gates, count, activeExperts).indices; // [item, active expert]
-  const hits = equal(unsqueeze(chosen, 2), graph.constant(indicesBelow(experts), [experts]));
+  const hits = equal(unsqueeze(chosen, 2), graph.range(experts));
   const isChosen = reduceSum(cast(hits, "float32"), 1); // [item, expert]
   const codes = Array.from({ length: experts }, (_, expert) => {
     const own = quantizeLatent(weights, expertName(expert), latent, mixture);
@@ -61,7 +60,7 @@ export function route(weights: Weights, latent: Value, mixture: Mixture): Routed
     quantizers.set(expertName(expert), { ...own, isUsed });
     return own.codes;
   });
-  const levels = graph.constant(indicesBelow(mixture.levels), [mixture.levels]);
+  const levels = graph.range(mixture.levels);
   const places = add(mul(slice(chosen, 1, 0, 1), mixture.levels), levels);
   const ids = concat([chosen, gatherElements(concat(codes, 1), places, 1)], 1);
   return { value, losses, quantizers, ids };

@@ -1,7 +1,6 @@
 // Reverse-mode differentiation: the gradient of a graph, written as more nodes of that graph.
 
 import { ancestors, type Dim, type Op, type Operation, type Source, type Value } from "./graph.js";
-import { indicesBelow } from "./matrix.js";
 import {
   add,
   cast,
@@ -157,7 +156,7 @@ const SMALL_TABLE = 256;
 function sumRowsInto(zeros: Value, indices: Value, rows: Value): Value {
   const [count] = zeros.shape;
   if (typeof count === "number" && count <= SMALL_TABLE) {
-    const all = zeros.graph.constant(indicesBelow(count), [count, 1]);
+    const all = zeros.graph.range(count, 1);
     return matmul(cast(equal(all, reshape(indices, [1, -1])), "float32"), rows);
   }
   const targets = expand(reshape(indices, [-1, 1]), [1, sizeAlong(zeros, 1)]);

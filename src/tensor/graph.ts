@@ -126,6 +126,11 @@ export class Graph {
     return this.value({ kind: "constant", data }, dtypeOf(data), shape);
   }
 
+  /** The int32 numbers 0, 1, 2 and so on, in this shape. */
+  range(...shape: number[]): Value {
+    return this.constant(Int32Array.from(Array(sizeOf(shape)).keys()), shape);
+  }
+
   scalar(number: number, dtype: DType = "float32"): Value {
     if (dtype === "int64") return this.constant(BigInt64Array.of(BigInt(number)), []);
     const array = {

@@ -2,7 +2,6 @@
 
 import { onnxType } from "./encode.js";
 import type { Attributes, Dim, DType, Fused, Op, Operation, Value } from "./graph.js";
-import { indicesBelow } from "./matrix.js";
 import { broadcastShapes, inferDim, resolveAxis } from "./shapes.js";
 
 /** A number becomes a scalar of the other operand's type. */
@@ -249,5 +248,5 @@ export function topK(
 
 function positionsAlong({ graph, shape }: Value): Value | undefined {
   const size = shape.at(-1);
-  return typeof size === "number" ? graph.constant(indicesBelow(size), [size]) : undefined;
+  return typeof size === "number" ? graph.range(size) : undefined;
 }

@@ -12,6 +12,7 @@ import {
   type SettingsOf,
   seedSetting,
   sizes,
+  withDefaults,
 } from "../../settings.js";
 
 export const diffRecSettings = {
@@ -110,24 +111,12 @@ export function resolveSettings(
   const preset = presets[settings.latent ? "latent" : userCount < fewUsers ? "few" : "usual"];
   const {
     hidden = preset.hidden,
-    learningRate = preset.learningRate,
-    weightDecay = preset.weightDecay,
-    dropout = preset.dropout,
     batchSize = Math.min(userCount, clamp(Math.ceil(userCount / 8), 32, 400)),
   } = settings;
   const perEpoch =
     6 * weightCount({ ...settings, hidden }, itemCount) * userCount * (1 + updateCost / batchSize);
-  const { epochs = clamp(Math.round(budget / perEpoch), 4, 400) } = settings;
-  return {
-    ...settings,
-    noiseMax: noiseMaxOf(settings),
-    hidden,
-    learningRate,
-    weightDecay,
-    dropout,
-    batchSize,
-    epochs,
-  };
+  const epochs = clamp(Math.round(budget / perEpoch), 4, 400);
+  return withDefaults(settings, { ...preset, noiseMax: noiseMaxOf(settings), batchSize, epochs });
 }
 
 export function hiddenWidths({ hidden }: { hidden: string }): number[] {

@@ -44,7 +44,7 @@ export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork 
   const prior = codePrior(graph, model.codes, model.eventCounts, codebookSize);
   return {
     encode(items: Value, lengths: Value): Value {
-      const positions = graph.constant(indicesBelow(historyLength), [historyLength]);
+      const positions = graph.range(historyLength);
       const last = cast(equal(reshape(sub(lengths, 1), [0, 1, 1]), positions), "float32");
       return reshape(network.states(items, { only: last }), [0, width]);
     },

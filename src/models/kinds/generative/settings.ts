@@ -13,6 +13,7 @@ import {
   readSettings,
   type SettingsOf,
   text,
+  withDefaults,
 } from "../../settings.js";
 import { mostDomains } from "./domains.js";
 
@@ -89,23 +90,14 @@ export function resolveSettings(
   exampleCount: number,
 ): ResolvedSettings {
   const usualWidth = exampleCount < 1_000 ? 32 : exampleCount < 30_000 ? 64 : 128;
-  const {
-    width = settings.heads * Math.ceil(usualWidth / settings.heads),
-    codeWidth = 2 * width,
-    learningRate = 0.256 / width,
-    codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
-    batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
-    epochs = clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
-    tokenizerSteps = clamp(Math.round(itemCount / 8), 300, 3_000),
-  } = settings;
-  return {
-    ...settings,
-    tokenizerSteps,
+  const width = settings.width ?? settings.heads * Math.ceil(usualWidth / settings.heads);
+  return withDefaults(settings, {
     width,
-    codeWidth,
-    learningRate,
-    codebookSize,
-    batchSize,
-    epochs,
-  };
+    codeWidth: 2 * width,
+    learningRate: 0.256 / width,
+    codebookSize: clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
+    batchSize: Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
+    epochs: clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
+    tokenizerSteps: clamp(Math.round(itemCount / 8), 300, 3_000),
+  });
 }

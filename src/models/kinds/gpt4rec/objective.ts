@@ -20,11 +20,8 @@ export function batchLoss(graph: Graph, network: Network, settings: NetworkSetti
   const [tokens, positions, titles, prompts] = ["tokens", "positions", "titles", "prompts"].map(
     (name) => graph.input(`batch.${name}`, "int32", [lanes, length]),
   );
-  const order = (shape: number[]): Value => graph.constant(indicesBelow(length), shape);
-  const mask = add(
-    sameSequenceMask(prompts),
-    where(less(order([length, 1]), order([length])), MASKED, 0),
-  );
+  const isFuture = less(graph.range(length, 1), graph.range(length));
+  const mask = add(sameSequenceMask(prompts), where(isFuture, MASKED, 0));
   const { states } = network.read({ tokens, positions, titles, keyTitles: titles, mask });
   const logits = network.logits(states, graph.input("places", "int32", ["place"]));
   const losses = crossEntropy(logits, graph.input("targets", "int32", ["place", 1]));
