@@ -1,4 +1,4 @@
-// The prefixes of the items that a view has beside its trie, as a small tree of their own.
+// A small prefix tree of the items that became eligible after a view's trie was built.
 
 import { memoize } from "../memoize.js";
 import type { TrieView } from "./live-tries.js";

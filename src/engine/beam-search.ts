@@ -101,7 +101,7 @@ class Step {
     private readonly isLast: boolean,
   ) {}
 
-  /** There is one beam, with no score yet, and every dead edge is its own. */
+  /** The first level starts from one beam with no score, so every dead edge applies to it. */
   root(logProbs: Value): Beams {
     const row = this.input("rows", "float32", [logProbs.shape[2]]);
     const shape = ["batch", 1, this.dim("dead")];
@@ -115,8 +115,8 @@ class Step {
   }
 
   /**
-   * Every beam reads as many edges as the widest node has, up to its own last one. The surplus are
-   * those of earlier nodes, or have negative numbers, which count from the end.
+   * Every beam reads as many edges as the widest node has, ending at its own last edge. The extra
+   * ones belong to earlier nodes or wrap around the array, and are marked as padding.
    */
   childList(beams: Beams, logProbs: Value): Beams {
     const offsets = this.vector("offsets", "int32");
@@ -141,14 +141,14 @@ class Step {
     return finish(edgesIn(this.at(rows, picks)), sub(picks, mul(parents, size)));
   }
 
-  /** With no choice to make, beams stay in their places. No edge here is dead unless its parent is. */
+  /** Each beam has one way on, so none moves. An edge here is dead only if its parent is. */
   onlyChild({ nodes, scores, prefix }: Beams, logProbs: Value): Beams {
     const codes = cast(gather(this.vector("codes", "uint16"), nodes), "int32");
     const own = reshape(gatherElements(logProbs, unsqueeze(codes, 2), 2), nodes.shape);
     return { nodes, scores: add(scores, this.weighted(own)), prefix: [...prefix, codes] };
   }
 
-  /** Takes the best of [batch, beam, width] candidates, of which those with a negative sign pad. */
+  /** Keeps the best of [batch, beam, width] candidates. A negative sign marks one as padding. */
   private pick(
     { nodes, scores, prefix }: Beams,
     logProbs: Value,
@@ -177,7 +177,7 @@ class Step {
     return topK(candidates, keep, this.dim("beam"), this.vector("positions", "int32"));
   }
 
-  /** Compares each dead edge's node with the beams, which are far fewer than the candidates. */
+  /** Rules out dead edges. It matches them by node, since there are fewer beams than candidates. */
   private strikeDead(nodes: Value, sums: Value): Value {
     const shape = ["batch", 1, this.dim("dead")];
     const hits = equal(unsqueeze(nodes, 2), this.input("deadNodes", "int32", shape));

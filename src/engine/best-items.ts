@@ -31,7 +31,7 @@ export class BestItems {
     }
   }
 
-  /** Best first. Equal scores go by item number, so the order never depends on the stream's. */
+  /** Best first. Ties go by item number, so the order in which items came makes no difference. */
   best(): ScoredItem[] {
     // Two infinite scores give NaN, which counts as a tie too.
     this.kept.sort((a, b) => b.score - a.score || a.item - b.item).splice(this.count);

@@ -1,4 +1,5 @@
-// Finds the prefixes that lead only to masked items, so that none takes a live one's place.
+// An item is masked if it is in the trie but this request must not get it. An edge is dead if it
+// leads only to masked items. The search skips dead edges, so that no beam is wasted on one.
 
 import { findEdge, startOf, type Trie } from "./trie.js";
 

@@ -13,15 +13,15 @@ export type DecoderModel = (graph: Graph) => {
   outputs?: Record<string, Value>;
 };
 
-/** The live prefixes that a search kept on one level. */
+/** The prefixes that a search kept on one level, without the dead ones. */
 export interface LevelBeams {
   nodes: number[];
   scores: number[];
-  /** Whether it may have had more candidates than places. Then the best come first. */
+  /** Whether the level may have had more candidates than beams. If so, the best come first. */
   isCut: boolean;
 }
 
-/** The items of one request's leaves. A live leaf may still hold masked items. */
+/** The items that one request found. Masked ones remain if they share an ID with an allowed one. */
 export interface Found {
   items: number[];
   scores: number[];
@@ -38,7 +38,7 @@ export class Decoder {
     private readonly options?: SessionOptions,
   ) {}
 
-  /** Compiles their graphs now, so that no request waits for one. */
+  /** Compiles a graph for each layout now, so that no request has to wait for one. */
   async prepare(layouts: TrieLayout[]): Promise<void> {
     for (const layout of layouts) await this.sessionFor(layout);
   }

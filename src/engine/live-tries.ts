@@ -1,5 +1,5 @@
-// A trie per eligible set, built on first use. Until it is regenerated, what changed since is
-// carried beside it, so a write never waits for a trie and a request seldom does.
+// Caches a trie for each set of eligible items. When the set changes, the old trie stays in use
+// with a list of the changes until it is rebuilt, so no write waits, and a request seldom does.
 
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
@@ -17,7 +17,7 @@ export interface EligibleItems {
   catalogVersion: number;
 }
 
-/** The eligible items are the trie's, less `masked`, and `added`. Requests share it. */
+/** A cached trie with the changes since: `masked` items left the set, and `added` joined it. */
 export interface TrieView {
   trie: Trie;
   added: number[];
@@ -48,7 +48,7 @@ export function sumOfStats(all: TrieCacheStats[]): TrieCacheStats {
 interface Basis {
   eligible: EligibleItems;
   recoded: Map<number, Uint16Array>;
-  /** How many of all recodings `recoded` has taken in. */
+  /** How far `recoded` has caught up with the log of items whose codes changed. */
   position: number;
 }
 
@@ -58,7 +58,7 @@ interface Built extends Basis {
 
 interface Entry extends Built {
   latest: EligibleItems;
-  /** How `latest` differs from the trie. They hold until it changes, or an item's codes do. */
+  /** How `latest` differs from the trie. Both are reset when the set or an item's codes change. */
   pending?: number;
   view?: TrieView;
   timer?: NodeJS.Timeout;
@@ -74,7 +74,7 @@ const mostItemsUnscaled = 65_536;
 const recodingsKept = 16_384;
 const quietDelayMs = 1000;
 const allItemsKey = "";
-// Below one part in this many, sorting the set is faster than a pass over all items.
+// For a set smaller than one twentieth of all items, sorting it beats a pass over them all.
 const leastShareToCut = 20;
 
 export class LiveTries {
@@ -88,7 +88,7 @@ export class LiveTries {
   /** `table.codes` is read afresh each time; call `willRecode` before changing an item's. */
   constructor(
     private readonly table: CodeTable,
-    /** Items that have codes. Those of the sets that are asked for join them. */
+    /** All items that are known to have codes. It grows as sets with new items are asked for. */
     private known: Bitmap,
     budgetBytes: number,
   ) {
@@ -174,7 +174,7 @@ export class LiveTries {
     return entry.pending;
   }
 
-  /** False if it is too far behind. */
+  /** Reads the log of changed codes. False if the entries that it needs are no longer kept. */
   private catchUp(basis: Basis): boolean {
     const { recodings, position } = this;
     const from = recodings.length - (position - basis.position);
@@ -193,7 +193,7 @@ export class LiveTries {
     if (key === allItemsKey || fixedSize(items) * leastShareToCut < fixedSize(this.known)) {
       return undefined;
     }
-    // That one would be built at once, where the set can be sorted in steps.
+    // Building the trie of all items here would block requests, while sorting the set can pause.
     if (mayPause && !this.entries.has(allItemsKey)) return undefined;
     if (items.difference_size(this.known) > 0) this.known = this.known.new_union(items);
     return this.entryFor({ ...eligible, key: allItemsKey, items: this.known });
@@ -209,7 +209,7 @@ export class LiveTries {
       const table = { codes: mayPause ? codes.slice() : codes, depth, codebookSize };
       return { ...basis, trie: yield* buildTrieInSteps(numbersIn(items), table) };
     }
-    // The rest are not where that trie has them, and start as pending changes.
+    // Items that the whole trie lacks, or has under old codes, start out as pending changes.
     const inPlace = items
       .new_intersection(whole.eligible.items)
       .difference(new Bitmap(whole.recoded.keys()));
@@ -227,7 +227,7 @@ export class LiveTries {
     const isWanted = (): boolean => this.entries.peek(key) === entry;
     await setImmediate();
     const whole = isWanted() ? this.wholeFor(entry.latest, true) : undefined;
-    // New items and new codes get their places there first.
+    // The trie of all items is brought up to date first, since this one is cut from it.
     if (whole?.pending) await this.regenerate(whole);
     if (!isWanted()) return;
     const steps = this.build(entry.latest, true);

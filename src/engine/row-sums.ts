@@ -1,4 +1,4 @@
-// Positive sums over a few of many rows, cleared in the time that it took to add them.
+// Adds up positive scores for a few rows of a large table. Clearing it visits only those rows.
 
 import { BestItems } from "./best-items.js";
 import { grown } from "./grow.js";

@@ -11,7 +11,7 @@ export interface BeamSearch {
   /** It must hold at least one item. */
   trie: Trie;
   beamWidth: number;
-  /** Fewer beams for the first levels. Each of those must have `offsets`. */
+  /** Narrower beam widths for the first levels, none of which may be stored as only children. */
   firstWidths?: readonly number[];
   levelWeights: readonly number[];
   deadEdges: DeadEdge[][][]; // [batch][level]
@@ -34,7 +34,7 @@ const noNode = -1;
 
 const sharedByTrie = new WeakMap<Trie, Shared>();
 
-/** The search's own feeds lie over the shared ones, which are their prototype. */
+/** The shared feeds are the prototype of this search's own, which saves copying them. */
 export function feedsOf(
   search: BeamSearch,
   isWeighted: boolean,
@@ -51,7 +51,7 @@ export function feedsOf(
       const dead = deadEdges.map((own) => own[at]);
       addDeadEdges(feeds, level, at, dead, deadCount);
     } else {
-      // No model reads the last beams, so it is cheaper to take some more than to strike any out.
+      // On the last level it is cheaper to keep extra beams, and to drop the dead ones afterwards.
       beamCounts[at] = Math.min(beamWidth + deadCount, shared.candidateCounts[at]);
       feeds[`keep${at}`] = keeping(beamCounts[at]);
     }

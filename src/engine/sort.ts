@@ -91,7 +91,7 @@ class Sorter implements SortedItems {
   private insert(from: number, to: number, level: number): void {
     const { items, keys, forks } = this;
     const { codes, depth } = this.table;
-    // Each key is a code above a position, so one array moves and equal codes keep their order.
+    // A key packs a code and a position, so only one array moves and equal codes keep their order.
     for (let size = 0; size < to - from; size++) {
       const key = (codes[items[from + size] * depth + level] << 8) | size;
       let place = size;

@@ -1,4 +1,4 @@
-// The trie of some of another trie's items. They are in order already, so it is one pass per level.
+// Cuts the trie of a subset out of a larger trie. Nothing needs sorting, so it is one pass a level.
 
 import type { Bitmap } from "./bitmap.js";
 import { compact, startOf, type Trie, type TrieLevel } from "./trie.js";
@@ -35,7 +35,7 @@ export function* subtrieInSteps(
   return yield* compact({ levels, runs, items }, codebookSize, leastToCompact);
 }
 
-// Both loops write every element and then step on or not: a branch here would be a coin toss.
+// Both loops always write, and then advance by 0 or 1: the processor could not predict an `if`.
 
 function keepItems(all: Int32Array, words: Uint32Array): Kept & { items: Int32Array } {
   const before = new Int32Array(all.length + 1);

@@ -19,7 +19,7 @@ export interface TraceLevel {
 }
 
 export interface TraceTask {
-  /** Eligible or not. */
+  /** The whole catalog, including the items that are not eligible. */
   items: Int32Array;
   isEligible(item: number): boolean;
   beamWidth: number;
@@ -84,7 +84,7 @@ export async function traceSearch(
   return levels;
 }
 
-/** Half of the places are for kept branches and a quarter for cut ones, or the other sort could take them all. */
+/** Reserves half of the list for kept branches and a quarter for cut ones, so that both show. */
 function listedOf(best: Branch[], most: number): Branch[] {
   const kept = best.filter(({ eligibleCount }) => eligibleCount > 0).slice(0, Math.ceil(most / 2));
   const cut = best

@@ -21,7 +21,7 @@ export interface TrieLevel {
   lookupTable?: Float32Array; // [node, code]
 }
 
-/** The last level's edge e is the leaf that holds items[runs[e]] up to items[runs[e + 1]]. */
+/** Items can share an ID, so the last level's edge e (a leaf) has items runs[e] up to runs[e + 1]. */
 export interface Trie {
   levels: TrieLevel[];
   /** Left out if every leaf holds one item. */
@@ -32,12 +32,12 @@ export interface Trie {
 /** Each layout needs a graph of its own, so tries of fewer items all keep to the plain one. */
 export const defaultLeastToCompact = 2048;
 
-/** Reads `offsets` or `runs`. */
+/** Where a node's range starts. With no `offsets` or `runs`, every range has just one element. */
 export function startOf(offsets: Int32Array | undefined, node: number): number {
   return offsets ? offsets[node] : node;
 }
 
-/** The edge with this code, or another of the node's if it has none. */
+/** The node's edge with this code. If there is none it returns another, so check the code. */
 export function findEdge({ offsets, codes }: TrieLevel, node: number, code: number): number {
   let [low, high] = [startOf(offsets, node), startOf(offsets, node + 1) - 1];
   while (low < high) {
@@ -89,7 +89,7 @@ export function* buildTrieInSteps(
   const sorted = yield* sortInSteps(given, table);
   const { items } = sorted;
 
-  // An item opens a new edge on the level where it forks from the one before, and on all below.
+  // An item adds an edge on the first level where it differs from the item before, and all below.
   const forkCounts = countForks(sorted.forks, table.depth);
   const leafCount = items.length - forkCounts[table.depth];
   const isCompact = items.length >= leastToCompact;

@@ -31,7 +31,7 @@ interface Beam {
   added?: AddedPrefix;
 }
 
-/** `first` is what the trie alone gave. The result has no item that the request must not get. */
+/** `first` is the result of searching the trie alone. This adds new items and drops masked ones. */
 export async function completeSearch(
   search: ViewSearch,
   first: Found,
@@ -50,7 +50,7 @@ export async function completeSearch(
   const widthsInTrie: number[] = [];
   for (const [at, level] of view.trie.levels.entries()) {
     let own = childrenInTrie(beams, level, inTrie[at]);
-    // A beam that lost its place to an added prefix has children here, which kept others out.
+    // An added prefix displaced a beam whose children took up places here, so search without it.
     if (own.length < inTrie[at].nodes.length && inTrie[at].isCut && widthsInTrie[at - 1] > 0) {
       inTrie = (await search.searchNarrower(widthsInTrie)).beams;
       own = childrenInTrie(beams, level, inTrie[at]);

@@ -4,7 +4,7 @@
 export interface Histories {
   offsets: Int32Array; // [user + 1]
   items: Int32Array; // [event], rows of the training data
-  /** Places in `typeNames`. */
+  /** Indexes into `typeNames`. */
   types: Int32Array; // [event]
   /** NaN where there is none. */
   ratings: Float32Array; // [event]
@@ -22,7 +22,7 @@ export interface EventDetail {
   seconds: number;
 }
 
-/** An event to predict, from its user's events `start` up to it. */
+/** A test question: predict `event` from the same user's earlier events, which begin at `start`. */
 export interface Case {
   start: number;
   event: number;
@@ -39,7 +39,7 @@ export const noHistories: Histories = {
   typeNames: [],
 };
 
-/** Users keep their places, even with no event left. */
+/** Filters the events. A user with none left stays, so that users keep their numbers. */
 export function keepEvents(
   histories: Histories,
   isKept: (event: number, user: number) => boolean,

@@ -1,5 +1,5 @@
-// Cuts histories into training batches of one fixed shape. Short histories share a lane, end to
-// end, so that next to nothing is padding.
+// Cuts histories into training batches of one fixed shape. A lane is a row of a batch, and a window
+// is a stretch of one history. Short windows share a lane, so that little is padding.
 
 import type { Random } from "../tensor/random.js";
 import type { Histories } from "./histories.js";
@@ -26,7 +26,7 @@ interface Windows {
   lengths: number[];
 }
 
-/** A lane's windows are a chain: its first, then each one's next, up to -1. */
+/** Each lane's windows as a linked list: start at `firsts`, and follow `nexts` until it is -1. */
 interface Packed {
   firsts: number[]; // [lane]
   nexts: Int32Array; // [window]

@@ -11,7 +11,7 @@ export interface ItemContent {
   description: string | null;
   /** Text attributes by name, each as a list. */
   attributes: Record<string, string[]>;
-  /** One that the shop gave it. */
+  /** An embedding that the shop supplied with the item. */
   vector?: Float32Array;
 }
 
@@ -32,12 +32,12 @@ export interface TrainingData {
 
 export interface StoredTokenizer {
   tokenizer: Tokenizer;
-  /** What it reads items by. */
+  /** Turns an item's content into the vector that the tokenizer takes. */
   contentSpace: ContentSpace;
 }
 
 export interface Step {
-  /** How much of an epoch it is, in any unit that `epochSize` shares. */
+  /** How much data the step covers, in the same unit as the learner's `epochSize`. */
   size: number;
   /** Updates the weights, and gives the loss before. */
   run(rate: number): Promise<number>;
@@ -49,7 +49,7 @@ export interface Learner<Learned = StoredWeights> {
   epoch(histories: Histories): Iterable<Step>;
   /** The sum of its steps' sizes. The default is the number of examples. */
   epochSize?(histories: Histories): number;
-  /** For a kind that overfits within a few checks. Gives what brings the present weights back. */
+  /** For a kind that overfits quickly. Returns a function that restores the present weights. */
   remember?(): Promise<() => Promise<void>>;
   /** The weights as they stand. They may not be a copy, so use them before the next step. */
   current(): Promise<Learned>;
@@ -69,7 +69,7 @@ export interface TrainingMonitor {
   checkCanceled(): void;
 }
 
-/** Both at 10. */
+/** Both are measured on the first 10 items of each list. */
 export interface Figures {
   recall: number;
   ndcg: number;
@@ -82,7 +82,7 @@ export interface CurvePoint {
   validation?: number;
 }
 
-/** As the tokenizer gave the IDs, before items that shared one were parted. */
+/** Describes the IDs as the tokenizer gave them, before items that shared one were separated. */
 export interface CodeReport {
   /** For each level, the share of its codes that some item has. */
   use: number[];
@@ -98,7 +98,7 @@ export interface TrainingReport {
   codes?: CodeReport;
   /** How many numbers it learned, for the kinds whose settings are chosen by that. */
   parameters?: number;
-  /** A language model's, per token of the held-out titles, before its first step and after the last check. */
+  /** GPT4Rec's loss per token of the held-out titles, before training and after the last check. */
   titleLoss?: { before: number; after: number };
   warnings: string[];
 }

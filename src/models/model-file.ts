@@ -29,7 +29,7 @@ export function rowsByItem(itemNumbers: Int32Array): Int32Array {
   return rows;
 }
 
-/** An array in shared memory counts as a table. The result is in shared memory too. */
+/** Arrays in shared memory are stored as tables after the header. The result is shared too. */
 export function writeModelFile(file: ModelFile): Uint8Array {
   const tables: { start: number; bytes: Uint8Array }[] = [];
   let tablesBytes = 0;

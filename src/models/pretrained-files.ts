@@ -10,7 +10,7 @@ export interface Pretrained {
   setting: string;
   /** A hub name or a folder. */
   name: string;
-  /** All that it needs. */
+  /** Every file that the model needs, for error messages to list. */
   paths: string[];
 }
 

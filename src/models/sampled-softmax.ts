@@ -1,4 +1,4 @@
-// A softmax over the right item and a sample of others, from the rows that one step touches.
+// A softmax over the right item and a sample of others (the negatives), not the whole catalog.
 
 import type { Value } from "../tensor/graph.js";
 import { MASKED } from "../tensor/layers.js";
@@ -18,7 +18,7 @@ import {
   where,
 } from "../tensor/ops.js";
 
-/** Names a step's rows by their places. The negatives, which must be distinct, come first. */
+/** Numbers the item rows that one step uses, from 0. The negatives, all distinct, come first. */
 export class TouchedRows {
   private readonly places = new Map<number, number>();
 
@@ -37,7 +37,7 @@ export class TouchedRows {
   }
 }
 
-/** [example, 1], of queries [example, width] and vectors ["touched", width]. Takes `targets`. */
+/** Takes queries [example, width] and vectors [row, width], and adds the input `targets`. */
 export function sampledLosses(queries: Value, vectors: Value, negatives: number): Value {
   const {
     graph,
@@ -48,10 +48,10 @@ export function sampledLosses(queries: Value, vectors: Value, negatives: number)
   const others = matmul(queries, transpose(gather(vectors, graph.range(negatives))));
   // A target that is one of the negatives counts once.
   const repeat = where(less(reshape(targets, [size, 1]), negatives), MASKED, 0);
-  return sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right);
+  return sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right); // [example, 1]
 }
 
-/** Of losses [example, 1]. Takes `importance`, which is 0 for a place that pads. */
+/** Averages losses [example, 1]. Adds the input `importance`: their weights, with 0 for padding. */
 export function weightedMean(losses: Value): Value {
   const importance = losses.graph.input("importance", "float32", [losses.shape[0]]);
   return div(

@@ -8,7 +8,7 @@ export interface Setting<Value> {
   /** Completes "It must be ...". */
   expected: string;
   meaning: string;
-  /** As the help shows it. */
+  /** The default, as the help shows it. */
   usual: string;
 }
 
@@ -34,7 +34,7 @@ class ValueType<Value extends string | number | boolean> {
     return { schema, expected: this.expected, meaning, usual: value === "" ? "none" : `${value}` };
   }
 
-  /** `usual` says in words how the default follows from the data. */
+  /** A setting whose default depends on the data. `usual` says how, in words. */
   derived(usual: string, meaning: string): Setting<Value | undefined> {
     return { schema: this.schema.optional(), expected: this.expected, meaning, usual };
   }
@@ -117,7 +117,7 @@ export function clamp(value: number, least: number, most: number): number {
 
 export const seedSetting = integer(0, 2 ** 31 - 1).default(1, "Fixes every random choice.");
 
-/** Of the kinds that learn item vectors by a sampled softmax. */
+/** The settings that the generative model and NOVA-BERT share, as both learn item vectors. */
 export const loopSettings = {
   seed: seedSetting,
   learningRate: number(1e-6, 1e6).derived("0.256 / width", "The rate until validation stalls."),

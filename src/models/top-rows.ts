@@ -46,7 +46,7 @@ export class RowScorer {
     const padded = atLeastTwoRows(queries);
     for (let from = 0; from < rows.length; from += rowsPerRun) {
       const block = rows.subarray(from, from + rowsPerRun);
-      // A single row of the table rounds by its query's place in the batch, so it gets a blank beside it.
+      // With one row, rounding would depend on the query's place in the batch, so add a blank row.
       const fed = block.length === 1 ? Int32Array.of(block[0], -1) : block;
       const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, fed));
       const products = floatsOf((await this.session.run({ queries: padded, ...feeds })).products);

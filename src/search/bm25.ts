@@ -15,7 +15,7 @@ const mostCharacters = 1_000;
 
 export class Bm25 {
   private readonly titles: (string | undefined)[] = []; // [document]
-  /** A document comes once for each time that it holds the word, and these follow each other. */
+  /** For each word, its documents. One that has the word n times is listed n times in a row. */
   private readonly postings = new Map<string, { documents: number[]; holders: number }>();
   private lengths = new Uint16Array(0); // [document]
   private totalLength = 0;

@@ -1,4 +1,5 @@
-// The parts that RQ-VAE and UniTok are made of: two MLPs, and residual quantizers between them.
+// The parts of RQ-VAE and UniTok. One MLP compresses an item's content to a short vector, the
+// latent. Quantizers turn that into codes, from which a second MLP must restore the content.
 
 import type { Value } from "../tensor/graph.js";
 import { linear, unitLength } from "../tensor/layers.js";
@@ -29,13 +30,13 @@ export interface Quantized {
   /** The sum of the chosen centers, with the gradient of the latent. */
   value: Value; // [item, latent]
   codes: Value; // [item, level]
-  /** What each level was given. */
+  /** Each level's input: what the levels before it left unexplained. */
   residuals: Value[]; // [level][item, latent]
   /** Codebook and commitment losses together. */
   losses: Value; // [item, 1]
 }
 
-/** Of length 1, so that the quantization losses cannot fall by shrinking it. */
+/** The latent has length 1, or training could lower the quantization losses by shrinking it. */
 export function encodeLatent(weights: Weights, content: Value): Value {
   const scaled = mul(unitLength(content), Math.sqrt(Number(content.shape[1])));
   return unitLength(mlp(weights, "encoder", scaled, [...HIDDEN_WIDTHS, LATENT_WIDTH]));

@@ -14,7 +14,7 @@ export interface Sequences {
   items: Int32Array;
 }
 
-/** [item, at most `width`], of any length. An item with no events gets zeros. */
+/** Returns [item, at most `width`], not normalized. An item with no events gets zeros. */
 export async function coOccurrenceVectors(
   sequences: Sequences,
   itemCount: number,

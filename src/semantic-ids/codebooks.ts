@@ -13,7 +13,7 @@ import { fitCodebooks } from "./residual-k-means.js";
 import { expertName, type Mixture, route, sharedQuantizer } from "./unitok.js";
 
 const SAMPLE_SIZE = 16_384;
-/** Of the router at the start, which then picks the expert with the nearest mean. */
+/** Scales the router's first weights, with which it picks the expert that has the nearest mean. */
 const SHARPNESS = 10;
 
 /** Each expert starts from one domain, and the shared quantizer from all. */
@@ -56,7 +56,7 @@ export async function startCodebooks(
   for (const name in outputs) weights.tensor(`router.${name}`).data = floatsOf(router[name]);
 }
 
-/** A dead code moves to what its level was given for a random item. */
+/** A code that no item uses is moved onto a random item's residual, where it will be used. */
 export async function restartDeadCodes(
   weights: TrainableWeights,
   content: Matrix,
@@ -99,7 +99,7 @@ export async function restartDeadCodes(
   }
 }
 
-/** On a sample of these rows, with the weights as they stand. */
+/** Computes `outputsOf` for a sample of these rows, with the weights as they stand. */
 function runOn(
   weights: TrainableWeights,
   content: Matrix,

@@ -1,4 +1,4 @@
-// Parts items that were given the same ID. A shared ID has the probability of all its items
+// Separates items that got the same ID. A shared ID has the probability of all its items
 // together, so they would crowd better items out of the top of a list.
 
 /**

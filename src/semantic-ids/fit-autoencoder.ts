@@ -77,7 +77,7 @@ export async function fitAutoencoder(
   return train(settings.steps - unquantized, await train(unquantized));
 }
 
-/** Of content [domain, item, content]. */
+/** `batch` holds content vectors, as [domain, item, content]. */
 export function batchLoss(
   weights: Weights,
   batch: Value,

@@ -1,4 +1,5 @@
-// UniTok's calibration: how much of each domain's content its latents keep, made high and even.
+// UniTok's calibration loss. HSIC measures how much two sets of vectors depend on each other, here
+// a domain's content and its latents. The loss makes that high, and equal across domains.
 
 import type { Value } from "../tensor/graph.js";
 import { mean } from "../tensor/layers.js";

@@ -1,4 +1,5 @@
-// Residual k-means: each level clusters what the levels before it left unexplained.
+// Residual k-means: each level clusters what the levels before it left unexplained. A level's
+// cluster centers are its codebook, and an item's code is the number of the nearest center.
 
 import { Graph, type Value } from "../tensor/graph.js";
 import { unitLength } from "../tensor/layers.js";
@@ -85,7 +86,7 @@ function lloydStep(count: number, width: number, size: number): Record<string, V
   return { centers: meansByCode(points, reshape(codes, [count]), size, spares), residuals };
 }
 
-/** Codebooks for codes that are given, one list for each level: the mean residual under each. */
+/** Codebooks for codes assigned elsewhere. A code's center is the mean residual of its points. */
 export async function centersOfCodes(
   points: Matrix,
   levels: Int32Array[],
@@ -95,7 +96,7 @@ export async function centersOfCodes(
   let residuals = unitLength(graph.input("points", "float32", points.shape));
   const codebooks = levels.map((data) => {
     const codes = graph.constant(data, [data.length]);
-    // Too far away for any point to take a code that none had.
+    // An unused code gets a center so far away that no new point will take it.
     const centers = meansByCode(residuals, codes, size, 10);
     residuals = sub(residuals, gather(centers, codes));
     return centers;

@@ -1,4 +1,4 @@
-// A fitted tokenizer as plain data, and the codes that it gives to content.
+// A tokenizer gives an item its semantic ID: a few codes, coarse to fine, that like items share.
 
 import type { Value } from "../tensor/graph.js";
 import { unitLength } from "../tensor/layers.js";

@@ -14,16 +14,16 @@ const EPSILON = 1e-8;
 export interface AdamWOptions {
   /** Applies to matrices and tables, not to biases and scales. */
   weightDecay: number;
-  /** Times the rate, for tables: a row moves only in the steps that touch it. */
+  /** Multiplies the rate for tables of item vectors, whose rows move only when a step uses them. */
   tableRateFactor?: number;
   /** More values for each step to compute. */
   watch?: Record<string, Value>;
 }
 
 export interface Optimizer {
-  /** Updates the weights, and of each table the distinct rows `touched`. Returns the loss before. */
+  /** Updates the weights, in tables only the distinct `touched` rows. Returns the loss before. */
   step(feeds: Record<string, Tensor>, rate: number, touched?: Int32Array): Promise<number>;
-  /** One of `watch`, as the last step computed it. */
+  /** One of the values named in the option `watch`, as the last step computed it. */
   watched(name: string): Tensor;
   /** Returns the weights other than tables. On a GPU they stay there until this, or `release`. */
   current(): Promise<StoredWeights>;

@@ -1,4 +1,4 @@
-// Dropout, whose masks are inputs.
+// Dropout zeroes a random share of a value's numbers in training. Its masks are graph inputs.
 
 import type { Value } from "./graph.js";
 import { mul } from "./ops.js";

@@ -21,7 +21,7 @@ export class GpuMemory {
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** A tensor with a version is uploaded once for that version; any other, by each run. */
+  /** A tensor with a version is uploaded once for each version. Others are sent with every run. */
   async feed({ data, shape, version }: Tensor): Promise<ort.Tensor> {
     if (version === undefined || data.length === 0) return this.onHost(data, shape);
     let copy = this.copies.get(data);

@@ -31,7 +31,7 @@ import {
  */
 type Rule = (g: Value, y: Value, operation: Operation) => (Value | null)[];
 
-/** Null where the result is not a float, or is made from none. */
+/** Null for a comparison, whose result is not a float and so has no gradient. */
 export const gradientRules: Record<Op, Rule | null> = {
   Add: (g) => [g, g],
   Sub: (g) => [g, mul(g, -1)],

@@ -68,7 +68,7 @@ export type Source =
   | { kind: "shortcut"; value: Value; input: Value; gradient: (upstream: Value) => Value }
   | Fused;
 
-/** Equal to `value`, which WebGPU computes. Other devices use one operator that it lacks. */
+/** One result in two forms: WebGPU computes `value`, and other devices run the faster `op`. */
 export interface Fused {
   kind: "fused";
   value: Value;
@@ -143,7 +143,7 @@ export class Graph {
     return this.constant(new array([number]), []);
   }
 
-  /** For the operators of this folder; models call those. */
+  /** Only the operators in this folder call this. Models call the operators. */
   value(source: Source, dtype: DType, shape: readonly Dim[]): Value {
     return { graph: this, id: this.count++, dtype, shape, source };
   }

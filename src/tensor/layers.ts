@@ -40,7 +40,7 @@ export function norm(weights: Weights, name: string, x: Value): Value {
   return layerNorm(x, scale, weights.get(`${name}.bias`, [widthOf(x)], { fill: 0 }));
 }
 
-/** Over an axis of static size, which is kept with size 1. */
+/** The axis must have a static size. It stays in the result, with size 1. */
 export function mean(x: Value, axis: number): Value {
   return div(reduceSum(x, axis, true), Number(x.shape.at(axis)));
 }
@@ -56,7 +56,7 @@ export function gelu(x: Value): Value {
   return mul(mul(x, 0.5), add(tanh(inner), 1));
 }
 
-/** Zeros stay zeros. */
+/** Scales each vector to length 1. A vector of zeros stays as it is. */
 export function unitLength(x: Value): Value {
   return mul(x, div(1, sqrt(add(reduceSum(mul(x, x), -1, true), 1e-12))));
 }
@@ -77,7 +77,7 @@ export function attention(
   return reshape(transpose(mixed, [0, 2, 1, 3]), [0, 0, heads * size]); // [batch, query, width]
 }
 
-/** Of logits [..., class] and int32 targets [..., 1]. The result is [..., 1]. */
+/** Takes logits [..., class] and int32 targets [..., 1], and returns losses [..., 1]. */
 export function crossEntropy(logits: Value, targets: Value): Value {
   return sub(logSumExp(logits), gatherElements(logits, targets, -1));
 }

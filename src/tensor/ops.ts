@@ -167,7 +167,7 @@ export function logSoftmax(x: Value): Value {
   return fused(sub(x, logSumExp(x)), "LogSoftmax", [x]);
 }
 
-/** Equal to `x`, and a constant to the gradient. */
+/** Equal to `x`, but no gradient flows back through it. */
 export function stopGradient(x: Value): Value {
   const { graph, dtype, shape } = x;
   const gradient = (upstream: Value): Value => upstream;

@@ -47,7 +47,7 @@ export function quantizeInBlocks(
   });
 }
 
-/** Outputs for `readQuantized`, of rows [row, width]. */
+/** Quantizes rows [row, width] in a graph. `readQuantized` reads these outputs after a run. */
 export function quantizedOutputs(name: string, rows: Value): Record<string, Value> {
   const scales = div(reduceMax(max(rows, mul(rows, -1)), 1, true), 127);
   // A cast rounds toward zero, so the numbers are lifted above it by what a byte then drops.
@@ -78,7 +78,7 @@ export function quantizedRow({ values, scales, width }: QuantizedRows, row: numb
   };
 }
 
-/** A copy that a graph can take, which shared memory is not. A negative row gives zeros. */
+/** Copies rows out, since a graph cannot be fed shared memory. A negative row gives zeros. */
 export function takeQuantized(table: QuantizedRows, rows: Int32Array): QuantizedRows {
   const { width } = table;
   const [values, scales] = [new Int8Array(rows.length * width), new Float32Array(rows.length)];

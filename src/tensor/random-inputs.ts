@@ -22,7 +22,7 @@ export class RandomInputs {
     return x.graph.input(`${this.name}.${index}`, "float32", x.shape);
   }
 
-  /** For one step. Each is a window on one pool, so nothing is drawn or copied. */
+  /** The tensors for one step. Each is a slice of one random pool, so none is drawn or copied. */
   feeds(): Record<string, Tensor> {
     const { name, random, shapes } = this;
     this.pool ??= new Float32Array(Math.max(0, ...shapes.map(sizeOf)) + OFFSETS).map(this.draw);

@@ -10,7 +10,7 @@ export interface SessionOptions {
   /** Threads that share the work of one operator. The default is 1. */
   threads?: number;
   device?: Device;
-  /** Inputs that each run replaces with its output of the same name, which it does not return. */
+  /** State kept between runs: each is an input, which the output of the same name then replaces. */
   carried?: Record<string, Tensor>;
 }
 
@@ -51,7 +51,7 @@ export async function compile(
   };
 }
 
-/** Compiles `outputs` for the length of `work`. */
+/** Compiles `outputs`, and releases the session when `work` has ended. */
 export async function withSession<Result>(
   outputs: Record<string, Value>,
   options: SessionOptions,

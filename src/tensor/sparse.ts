@@ -100,7 +100,7 @@ interface Block {
   size: number;
 }
 
-/** Rows of like length go together, and a row too long for one run is cut up. */
+/** Rows of similar length share a block, and a row that is too long for one run is cut up. */
 function* blocksOf({ offsets }: SparseMatrix): Generator<Block> {
   const paddedLength = (row: number): number =>
     8 * Math.ceil((offsets[row + 1] - offsets[row]) / 8);

@@ -41,7 +41,7 @@ export class TrainableWeights implements Weights {
   constructor(
     private readonly graph: Graph,
     private readonly random: Random,
-    /** Those that it has start from here. */
+    /** A weight that is named here starts from this value, and not from a new one. */
     private readonly earlier: StoredWeights = {},
   ) {}
 

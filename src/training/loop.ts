@@ -12,7 +12,7 @@ import {
 
 export interface Schedule {
   learningRate: number;
-  /** Of both phases together. Validation may end the first one sooner. */
+  /** The total for `climb` and `finish` together. Validation may end the first one sooner. */
   epochs: number;
   /** How many checks in a row may bring no gain. */
   patience: number;
@@ -26,7 +26,7 @@ const leastGain = 1.005;
 export class TrainingLoop {
   readonly curve: CurvePoint[] = [];
   private epochsDone = 0;
-  /** Those of them that were undone by going back to the best check. */
+  /** How many of `epochsDone` were undone by going back to the weights of the best check. */
   private epochsUndone = 0;
   private steps = 0;
   private recentLoss?: number;
@@ -37,7 +37,7 @@ export class TrainingLoop {
     private readonly monitor: TrainingMonitor,
   ) {}
 
-  /** `validate` gives a figure for which more is better. Without it all planned epochs run. */
+  /** The first phase, at a steady rate. It ends early when `validate` (more is better) stalls. */
   async climb(histories: Histories, validate?: () => Promise<number>): Promise<void> {
     const { epochs, patience } = this.schedule;
     let [best, stalled, checkedAt] = [-Infinity, 0, 0];
@@ -59,7 +59,7 @@ export class TrainingLoop {
     this.epochsUndone = this.epochsDone - peak.epoch;
   }
 
-  /** At least one whole pass, unless less than two were asked for in all. */
+  /** The second phase, as the rate falls. It is at least one pass, unless `epochs` is under two. */
   finish(histories: Histories): Promise<void> {
     const inProportion =
       ((this.epochsDone - this.epochsUndone) * fallingShare) / (1 - fallingShare);

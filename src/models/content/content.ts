@@ -72,7 +72,7 @@ export async function fitContentSpace(
   return { vocabulary, width: basis.shape[1], source: { kind: "tf-idf", basis } };
 }
 
-/** A whole catalog, as fast as it goes. */
+/** Encodes a whole catalog in batches, which is faster but may round differently. */
 export async function encodeContents(
   space: ContentSpace,
   contents: readonly ItemContent[],
@@ -127,7 +127,7 @@ async function openSource(
   return {
     vectorsOf(contents): Matrix {
       const vectors = zeroMatrix(contents.length, width);
-      // One of another length was made for a later model.
+      // A vector of another length was supplied for a later model, so this one ignores it.
       for (const [row, { vector }] of contents.entries())
         if (vector?.length === width) vectors.data.set(vector, row * width);
       return vectors;

@@ -72,7 +72,7 @@ function textOf({ title, description, attributes }: ItemContent): string {
   return [title, ...values, description].filter(Boolean).join(". ").slice(0, MOST_CHARACTERS);
 }
 
-/** The last token closes the text, and stays. */
+/** Shortens to MOST_TOKENS, but keeps the last token, which marks the end of the text. */
 function cut(ids: number[]): number[] {
   return ids.toSpliced(MOST_TOKENS - 1, Math.max(0, ids.length - MOST_TOKENS));
 }

@@ -2,7 +2,7 @@
 
 import type { SparseMatrix } from "../../tensor/sparse.js";
 
-/** A weight of 1. */
+/** The stored byte that stands for a weight of 1. */
 export const fullWeight = 127;
 
 /** CSR layout: row r has the terms from offsets[r] up to offsets[r + 1]. */

@@ -72,7 +72,7 @@ export async function trainDiffRec(
   }
 }
 
-/** One run serves all of a user's cases: it reads the events before the first, which order hardly changes. */
+/** Each case's rank. DiffRec hardly reads order, so one list serves all of a user's cases. */
 async function positionsOf(model: DiffRecModel, { histories, cases }: HeldOut): Promise<number[]> {
   const { items } = histories;
   const checked = cases.slice(0, casesPerCheck);

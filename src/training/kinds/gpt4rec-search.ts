@@ -9,7 +9,7 @@ import type { Interest } from "../../models/ranker.js";
 import { Bm25, type Bm25Settings, defaultBm25 } from "../../search/bm25.js";
 import { figuresAt, type HeldOut, seenBy } from "../validation.js";
 
-// The usual ones come first, and so win a tie.
+// The defaults come first, and so win a tie.
 const grid = { k1: [defaultBm25.k1, 0.4, 3], b: [defaultBm25.b, 0.25, 1] };
 
 /** Also gives the position of each case's item under the best settings. */

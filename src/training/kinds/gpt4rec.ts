@@ -120,7 +120,7 @@ async function startingModel(
   };
 }
 
-/** Each ends with its case's title. */
+/** A prompt for each case: the titles of the user's latest events, then the title to predict. */
 function promptsOf(
   { histories, cases }: HeldOut,
   count: number,

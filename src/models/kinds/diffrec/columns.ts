@@ -1,4 +1,4 @@
-// Which items make up a history's vector, and that vector for a batch of histories.
+// DiffRec reads a history as one long vector, with a column for each item that had events.
 
 import { coOccurrenceVectors } from "../../../semantic-ids/co-occurrence.js";
 import type { Fitting } from "../../../semantic-ids/fitting.js";

@@ -9,7 +9,7 @@ import type { Weights } from "../../../tensor/weights.js";
 const START_LOG_VARIANCE = -4;
 
 export class Compressor {
-  /** Of the joined latents. */
+  /** The width of all clusters' latents, joined. */
   readonly width: number;
   // The same for every cluster, so that the model's size does not depend on how even they are.
   private readonly partWidth: number;
@@ -23,7 +23,7 @@ export class Compressor {
     this.width = this.partWidth * clusterSizes.length;
   }
 
-  /** Of histories [user, column]. Both results are [user, width]. */
+  /** Takes histories [user, column]. Both results are [user, width]. */
   encode(
     histories: Value,
     dropout = (x: Value): Value => x,

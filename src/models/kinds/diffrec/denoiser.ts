@@ -14,7 +14,7 @@ const STEP_WIDTH = 10;
 export class Denoiser {
   private readonly widths: number[];
 
-  /** `width` is that of what is diffused. */
+  /** `width` is the length of the vectors that get noise: histories, or their latents. */
   constructor(
     private readonly weights: Weights,
     private readonly settings: ResolvedSettings,
@@ -23,15 +23,15 @@ export class Denoiser {
     this.widths = hiddenWidths(settings);
   }
 
-  /** Of x_t [user, width] and int32 steps [user]. */
+  /** Takes x_t [user, width], the vectors after t steps of noise, and each one's int32 t [user]. */
   predict(noisy: Value, steps: Value): Value {
     const shifts = gather(this.stepShifts(noisy.graph), steps);
     return this.leave(this.inner(add(this.enter(noisy), shifts)), 1);
   }
 
   /**
-   * All T steps by the posterior mean. x_t is linear in the start and in the last layer's inputs, so
-   * the steps work on its image in the first layer, and only the two ends touch every item.
+   * Undoes all T steps of noise. x_t is linear in the start and in the last layer's inputs, so the
+   * loop tracks just its small `image` in the first layer. Only the two ends touch every item.
    */
   reverse(start: Value): Value {
     const { weights, settings, widths } = this;
@@ -97,7 +97,7 @@ function xavier([inputs, outputs]: number[]): number {
   return Math.sqrt(2 / (inputs + outputs));
 }
 
-/** Adds the last layer and the first as one small layer, which the reverse process needs. */
+/** Adds the "fold": the last layer and the first multiplied into one small layer, for `reverse`. */
 export async function withFold(
   stored: StoredWeights,
   options: SessionOptions,

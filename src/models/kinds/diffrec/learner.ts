@@ -120,12 +120,12 @@ export async function createLearner(
   };
 }
 
-/** Those with an event. */
+/** Counts the users who have at least one event. */
 export function countUsers({ offsets }: Histories): number {
   return offsets.subarray(1).filter((end, user) => end > offsets[user]).length;
 }
 
-/** `stepLosses` is [user, 1]: the weighted error at each user's step, before it is divided by its chance. */
+/** `stepLosses` [user, 1] is each user's error at the drawn step, which `StepSampler` needs. */
 function batchLoss(
   graph: Graph,
   weights: Weights,

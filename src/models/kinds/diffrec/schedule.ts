@@ -10,7 +10,7 @@ type ScheduleSettings = Pick<
 export class Schedule {
   constructor(private readonly settings: ScheduleSettings) {}
 
-  /** 1 − ᾱ, which is linear in the step. */
+  /** The variance of all noise up to this step (the paper's 1 − ᾱ), which grows linearly. */
   variance(step: number): number {
     const { steps, noiseScale, noiseMin, noiseMax } = this.settings;
     return step === 0
@@ -24,7 +24,7 @@ export class Schedule {
     return { signal: Math.sqrt(1 - variance), noise: Math.sqrt(variance) };
   }
 
-  /** Of the squared error. An error in ε is one in x₀ times the signal-to-noise ratio. */
+  /** Weighs the squared error. An error in ε equals that in x₀ times the signal-to-noise ratio. */
   lossWeight(step: number): number {
     const weight = step === 1 ? 1 : this.snr(step - 1) - this.snr(step);
     return this.settings.predicts === "x0" ? weight : weight / this.snr(step);

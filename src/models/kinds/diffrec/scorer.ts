@@ -17,7 +17,7 @@ import { Schedule } from "./schedule.js";
 /** Bounds a run's memory, in numbers of one of its matrices. */
 const cellsPerRun = 2 ** 21;
 
-/** Of `histories` ["batch", column]. */
+/** The graph takes the input `histories`. Both it and the scores are ["batch", column]. */
 export function scoringGraph({ settings, columns, weights: stored }: DiffRecModel): {
   scores: Value;
 } {
@@ -54,7 +54,7 @@ export class Scorer {
     this.columnOf = rowsByItem(items);
   }
 
-  /** `items` names each column as the histories and the results do. */
+  /** `items` gives each column's item, by the numbers that histories and results use. */
   static async compile(
     model: DiffRecModel,
     items: Int32Array,

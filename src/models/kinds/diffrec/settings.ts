@@ -72,7 +72,7 @@ export type ResolvedSettings = Resolved<DiffRecSettings>;
 
 /** Multiplications and additions that a default training may take. */
 const budget = 2.4e13;
-/** AdamW's work on a weight, in users' worth of the same. */
+/** Updating a weight with AdamW costs about as much as passing this many users through it. */
 const updateCost = 100;
 
 /** A full-sized denoiser learns a few hundred histories by heart within ten passes. */
@@ -123,7 +123,7 @@ export function hiddenWidths({ hidden }: { hidden: string }): number[] {
   return hidden.split(",").map(Number);
 }
 
-/** Of the matrices, which are nearly all. */
+/** Counts only the matrices, which hold nearly all of the weights. */
 export function weightCount(
   settings: Pick<ResolvedSettings, "hidden" | "latent" | "latentWidth" | "clusters">,
   itemCount: number,

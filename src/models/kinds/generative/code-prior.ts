@@ -5,7 +5,7 @@ import { memoize } from "../../../memoize.js";
 import type { Graph, Value } from "../../../tensor/graph.js";
 import { add, gather, mul } from "../../../tensor/ops.js";
 
-/** What a code with no events counts for, in events. Above zero, so every ID has a score. */
+/** A code with no events counts as this many. It is above zero, so that every ID has a score. */
 const UNSEEN = 0.002;
 /** Every prefix with no events shares this node, where all codes are equally likely. */
 const UNKNOWN = 0;

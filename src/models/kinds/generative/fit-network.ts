@@ -58,7 +58,7 @@ export async function createLearner(
           random.sample(itemCount, negatives),
           items,
         );
-        // Some items go by their content alone, as new ones will have to.
+        // Hide some items' learned vectors, so the network copes with new items, which have none.
         const data = Float32Array.from(
           touched,
           (row) => isWordless[row] || Number(!random.chance(itemDropout)),
@@ -75,7 +75,7 @@ export async function createLearner(
   };
 }
 
-/** Zeros, but noise for items with no words: all alike, they would take long to come apart. */
+/** Zeros, except that items with no words start from noise, or they would all look the same. */
 function startingVectors(
   eventCounts: Int32Array,
   isWordless: Uint8Array,

@@ -10,7 +10,7 @@ import {
 import type { ServingNetwork } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
 
-/** ["batch", width] */
+/** Adds the inputs for a batch of histories, and returns their states ["batch", width]. */
 export function historyState(
   graph: Graph,
   network: ServingNetwork,
@@ -20,7 +20,7 @@ export function historyState(
   return network.encode(dequantized(history), graph.input("lengths", "int32", ["batch"]));
 }
 
-/** `vectorsOf` gets -1 for a place that pads. */
+/** Padding is passed to `vectorsOf` as the item -1. */
 export function historyFeeds(
   histories: (number[] | Int32Array)[],
   historyLength: number,

@@ -70,7 +70,7 @@ export class Network {
     private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
   ) {}
 
-  /** Of content [item, content] and learned [item, width]. */
+  /** Joins content vectors [item, content] and the part that events taught [item, width]. */
   itemVectors(content: Value, learned: Value): Value {
     const { weights, settings } = this;
     const { width } = settings;
@@ -106,7 +106,7 @@ export class Network {
     return mul(unitLength(state), 1 / this.settings.temperature);
   }
 
-  /** For the level after `prefix`. The state is projected once, and a beam only adds table rows. */
+  /** Logits of the code after `prefix`. The state is projected once; a beam adds table rows. */
   codeLogits(state: Value, prefix: readonly Value[], prior: CodePrior): Value {
     const { weights, settings } = this;
     const { codebookSize, codeWidth } = settings;

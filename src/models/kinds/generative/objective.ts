@@ -23,7 +23,7 @@ export interface StepShape {
   negatives: number;
 }
 
-/** The mean loss of a batch. Items are named by their place among the rows that it touches. */
+/** The mean loss of a batch. Its inputs name items by the numbers that `TouchedRows` gave them. */
 export function batchLoss(
   graph: Graph,
   network: Network,

@@ -20,7 +20,7 @@ import { applyTokenizer, type Tokenized, tokenize } from "./tokenizer.js";
 
 export type PreparedItems = Omit<FirstStage, "vectors" | "learned" | "weights">;
 
-/** For a tokenizer that no network follows. */
+/** Fits only a tokenizer, for when no network is to be trained on its IDs. */
 export function prepareAlone(
   data: TrainingData,
   given: Record<string, unknown>,

@@ -29,7 +29,7 @@ const CO_OCCURRENCE_WIDTH = 64;
 
 export interface Tokenized {
   codes: Int32Array; // [row, level]
-  /** It goes by content alone, which is all that an item with no events has. */
+  /** It needs only an item's content, so it can give codes to items that have no events. */
   tokenizer: Tokenizer;
 }
 
@@ -93,7 +93,7 @@ export function applyTokenizer(
   return inBlocks(codesOf(tokenizer, input), { content }, { threads, device: "cpu" });
 }
 
-/** New items get the codes of the given ones whose content is most like theirs. */
+/** For IDs from a file: a tokenizer that gives a new item the codes of items with like content. */
 async function followCodes(
   codes: Int32Array,
   content: Matrix,

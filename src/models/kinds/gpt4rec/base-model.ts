@@ -29,7 +29,7 @@ const gpt2Config = z.object({
   tie_word_embeddings: z.literal(true).optional(),
 });
 
-/** They stay as they are: they are half of a small GPT-2, and most tokens never come up. */
+/** Fine-tuning leaves these alone: they are half of a small GPT-2, and most tokens never occur. */
 export const frozenNames = ["tokens", "positions"];
 
 export async function readBaseModel(given: NetworkSettings): Promise<LanguageModel> {
@@ -74,7 +74,7 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
     weights[`${to}.scale`] = tensorOf(`${from}.weight`, [width]);
     weights[`${to}.bias`] = tensorOf(`${from}.bias`, [width]);
   };
-  // GPT-2 keeps the query's, the key's and the value's side by side.
+  // GPT-2 stores the query, key and value projections side by side in one matrix.
   const takeLinear = (tos: string[], from: string, inputs: number, outputs: number): void => {
     const matrix = tensorOf(`${from}.weight`, [inputs, tos.length * outputs]);
     const { data } = tensorOf(`${from}.bias`, [tos.length * outputs]);

@@ -71,7 +71,7 @@ export class KeyValueCache {
     return this.slots.length;
   }
 
-  /** The graph's inputs, but for `places` and `priors`. */
+  /** All of the graph's inputs except `places` and `priors`. */
   feedsFor(tokens: Token[]): Record<string, Tensor> {
     const { size } = this;
     const { width } = this.settings;

@@ -21,7 +21,7 @@ export interface CodedTitles {
   separator: number;
 }
 
-/** `model.weights` are a base model's, or none. */
+/** `model.weights` holds the pretrained base model's weights, or is empty if there is no base. */
 export async function createLearner(
   model: LanguageModel,
   { titles, separator }: CodedTitles,
@@ -93,7 +93,7 @@ export async function createLearner(
   };
 }
 
-/** Per token of each prompt's last title. */
+/** The mean loss per token of predicting each prompt's last title from those before it. */
 export function lastTitleLoss(
   model: LanguageModel,
   prompts: number[][][],

@@ -26,7 +26,7 @@ export interface Sequence {
   positions: Value;
   /** Which title of its prompt each token belongs to. */
   titles: Value;
-  /** The same for all that is attended to: the cache's tokens, then these. */
+  /** Like `titles`, for every token that can be attended to: the cached ones, then these. */
   keyTitles: Value;
   mask: Value; // [lane, 1, token, key]
 }
@@ -38,7 +38,7 @@ export class Network {
     private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
   ) {}
 
-  /** `added` is what these tokens add to the cache `past`. */
+  /** `past` has each layer's keys and values for earlier tokens, and `added` has those of these. */
   read(sequence: Sequence, past: KeysAndValues[] = []): { states: Value; added: KeysAndValues[] } {
     const { weights, settings, dropout } = this;
     const { base, width, heads, layers, titleLength } = settings;
@@ -60,7 +60,7 @@ export class Network {
     return { states: norm(weights, "stateNorm", x), added };
   }
 
-  /** [place, token], after the int32 `places` of the lanes put end to end. Takes `priors`. */
+  /** Next-token logits [place, token] at `places`, counted across lanes. Adds input `priors`. */
   logits(states: Value, places: Value): Value {
     const asked = gather(reshape(states, [-1, this.settings.width]), places);
     const logits = matmul(asked, transpose(this.tokenVectors()));

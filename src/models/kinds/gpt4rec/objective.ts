@@ -14,7 +14,7 @@ export function laneCount(settings: NetworkSettings): number {
   return Math.ceil(settings.batchSize / sequenceLength(settings));
 }
 
-/** The mean over the counted tokens of a `Batch`. */
+/** The mean loss over the tokens of a `Batch` that are to be predicted. */
 export function batchLoss(graph: Graph, network: Network, settings: NetworkSettings): Value {
   const [lanes, length] = [laneCount(settings), sequenceLength(settings)];
   const [tokens, positions, titles, prompts] = ["tokens", "positions", "titles", "prompts"].map(
@@ -28,7 +28,7 @@ export function batchLoss(graph: Graph, network: Network, settings: NetworkSetti
   return mul(reduceSum(reduceSum(losses, 1), 0), graph.input("share", "float32", []));
 }
 
-/** Prompts, put end to end in lanes. A token that the trie leaves no choice about is not predicted. */
+/** Prompts packed end to end in lanes. A token that the title trie forces needs no prediction. */
 export class Batch {
   private readonly columns: Record<"tokens" | "positions" | "titles" | "prompts", Int32Array>;
   private readonly ends: number[]; // [lane]
@@ -93,7 +93,7 @@ export class Batch {
   }
 }
 
-/** With each title's separator. */
+/** Counts a prompt's tokens, including the separator before each title. */
 export function tokensIn(prompt: number[][]): number {
   return prompt.reduce((sum, { length }) => sum + length + 1, 0);
 }

@@ -117,7 +117,7 @@ export class QueryWriter {
       ...cache.feedsFor(unread),
       places: vectorOf(Int32Array.from(beams, (_, at) => first + at)),
       scores: { data: Float32Array.from(beams, ({ score }) => score), shape: [beams.length, 1] },
-      // Each beam can end in one way, so this many leave `count` that go on.
+      // Each beam has one candidate that ends it, so this many leave at least `count` that go on.
       count: vectorOf(
         BigInt64Array.of(BigInt(Math.min(count + beams.length, beams.length * size))),
       ),

@@ -10,7 +10,7 @@ export interface Search {
   isAllowed(item: number): boolean;
 }
 
-/** `count / queries` items from each, the best query first, round and round. A score is 1 / place. */
+/** The queries take turns, the best first, to add their share of items. A score is 1 / rank. */
 export function retrieve(
   { index, settings, isAllowed }: Search,
   interests: Interest[],
@@ -34,7 +34,7 @@ export function retrieve(
   return Array.from(queryOf, ([item, query], place) => ({ item, query, score: 1 / (place + 1) }));
 }
 
-/** By the sum of their matches, each times its query's probability. */
+/** Ranks items by the sum of their BM25 scores, each weighted by its query's probability. */
 export function expectedMatches(
   { index, settings, isAllowed }: Search,
   interests: Interest[],

@@ -1,4 +1,4 @@
-// Which tokens go on from each start of a title, and in how many events. The counts are added to the
+// Counts, in events, which tokens follow each prefix of a title. The counts are added to the
 // logits, so a small model need not learn the catalog by heart, but only what a history changes.
 
 import { groupBy } from "../../../group-by.js";
@@ -13,7 +13,7 @@ export interface TitleTrie {
 }
 
 export const root = 0;
-/** What a title counts for beside its events. */
+/** Added to each title's count of events, so that a title with none can still be written. */
 const unseen = 0.5;
 
 /** A title ends with an edge for the separator. Those with no tokens are left out. */

@@ -19,7 +19,7 @@ export interface TitleCoder {
 /** More than the tokens of a title can hold, so that a long one is not split up in vain. */
 const charactersPerToken = 40;
 
-/** The words of the most events. Each title counts once more, so items with no events have a say. */
+/** Keeps the words in the most events. Each title adds 1, so items with no events count too. */
 export function learnVocabulary(
   titles: (string | null)[],
   eventCounts: Int32Array,

@@ -52,7 +52,6 @@ export function readCodes(
     });
   });
 
-  // A multiple of 8 lets a trie's wide levels be stored as bit rows.
   const codebookSize = 8 * Math.ceil((codes.reduce((a, b) => Math.max(a, b)) + 1) / 8);
   const tokens = new Int32Array(depth * codebookSize);
   levels.forEach((own, level) => {

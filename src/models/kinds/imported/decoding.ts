@@ -110,7 +110,7 @@ function reordered(carried: Feeds, rows: Value): Feeds {
   );
 }
 
-/** One row, and no positions, which is the other axis that the export leaves open. */
+/** The export leaves two axes open: the batch, which gets one row, and positions, with none. */
 function emptyCache(graph: Graph, { shape }: Port): Value {
   const sizes = shape.map((dim) => (typeof dim === "number" ? dim : 0));
   return graph.constant(new Float32Array(0), sizes.with(0, 1));

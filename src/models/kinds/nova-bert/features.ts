@@ -1,4 +1,4 @@
-// Side information as small integers. In every feature, 0 stands for nothing known.
+// Side information (an item's attributes, an event's type and rating) as integers. 0 is unknown.
 
 import { didYouMean, InputError } from "../../../errors.js";
 import { countByFrequency } from "../../../group-by.js";
@@ -20,7 +20,7 @@ export interface AttributeFeature {
 
 export interface Features {
   attributes: AttributeFeature[];
-  /** Empty where all events are alike in it. */
+  /** Each of these is empty if all events have the same value, which tells the model nothing. */
   types: string[];
   ratings: number[];
 }
@@ -108,7 +108,7 @@ function nearestHalf(rating: number): number {
   return Math.round(2 * rating) / 2;
 }
 
-/** Those that occur more than once, unless that is one value alone, which tells nothing. */
+/** The most common values that repeat. If only one does it tells nothing, so none is returned. */
 function mostCommon<Value>(all: Value[], count: number): Value[] {
   const repeated = countByFrequency(all).filter(([, times]) => times > 1);
   return repeated.length > 1 ? repeated.slice(0, count).map(([value]) => value) : [];

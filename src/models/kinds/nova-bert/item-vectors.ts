@@ -1,4 +1,4 @@
-// NOVA-BERT's two vectors of an item: the pure one that it reads, and the one that it scores.
+// An item has two vectors: one is read in histories, and its target, with attributes, is scored.
 
 import { coOccurrenceVectors } from "../../../semantic-ids/co-occurrence.js";
 import type { Fitting } from "../../../semantic-ids/fitting.js";

@@ -68,7 +68,7 @@ export async function createLearner(
     const inputs = new Int32Array(events.length);
     const [places, targets] = [0, 0].map(() => new Int32Array(mostMasked));
     const importance = new Float32Array(mostMasked);
-    // Backwards, which counts the ages.
+    // Walks backwards, since an event's age is the number of events after it in its window.
     for (let at = events.length - 1, age = 0, masked = 0; at >= 0; at--) {
       if (windows[at] === 0) continue;
       age = windows[at] === windows[at + 1] ? age + 1 : 0;

@@ -26,7 +26,7 @@ import type { TokenInputs } from "./tokens.js";
 export interface Encoded {
   /** Its dot product with an item's vector is that item's score. */
   queries: Value; // [lane, position, width]
-  /** What each layer's attention mixed. */
+  /** Each layer's attention values, which side information must not reach unless it is invasive. */
   values: Value[];
 }
 
@@ -38,7 +38,7 @@ export class Network {
     private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
   ) {}
 
-  /** Of item vectors [lane, position, width]. */
+  /** `items` holds item vectors, as [lane, position, width]. */
   encode(items: Value, tokens: TokenInputs): Encoded {
     const { weights, settings, dropout } = this;
     const { width, heads, layers, side, temperature } = settings;
@@ -73,7 +73,7 @@ export class Network {
     return { queries: mul(unitLength(norm(weights, "stateNorm", x)), 1 / temperature), values };
   }
 
-  /** What queries are compared with, of items [item, width] and their attributes [item, slot]. */
+  /** What queries are scored against: `learned` [item, width] plus attributes [item, slot]. */
   targets(learned: Value, attributes: Value[]): Value {
     const { side, scoresAttributes, width } = this.settings;
     const isPlain = side === "none" || !scoresAttributes;

@@ -32,7 +32,7 @@ export function tokenInputs(graph: Graph, features: Features, shape: Value["shap
   };
 }
 
-/** The feeds of `tokenInputs`. A position that is never written pads. */
+/** Builds the feeds for `tokenInputs`. A position that is never written is padding. */
 export class Tokens {
   readonly feeds: Record<string, Tensor> = {};
 
