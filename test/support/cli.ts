@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { nodeFlags } from "./node-flags.js";
 
 const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -10,7 +11,7 @@ export function startEspalier(args, { cwd, env, program = main } = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => name !== "DATABASE_URL" && !name.startsWith("ESPALIER_"),
   );
-  const child = spawn(process.execPath, [program, ...args], {
+  const child = spawn(process.execPath, [...nodeFlags, program, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ESPALIER_LOG_LEVEL: "warn", ...env },
   });

@@ -1,6 +1,5 @@
 // A real server in this process, and the two clients that tests talk to it with.
 
-import { ApolloClient, gql, HttpLink, InMemoryCache } from "@apollo/client";
 import { GraphQLClient } from "graphql-request";
 import { createClient } from "graphql-ws";
 import WebSocket from "ws";
@@ -21,9 +20,15 @@ export const clients = {
       client.rawRequest(query, variables).catch((error) => error.response ?? Promise.reject(error));
   },
   "Apollo Client"(url, key = adminKey) {
-    const link = new HttpLink({ uri: url, headers: { Authorization: `Bearer ${key}` } });
-    const client = new ApolloClient({ link, cache: new InMemoryCache() });
+    // It is slow to load, and few test files use it.
+    const loading = import("@apollo/client").then(
+      ({ ApolloClient, gql, HttpLink, InMemoryCache }) => {
+        const link = new HttpLink({ uri: url, headers: { Authorization: `Bearer ${key}` } });
+        return { gql, client: new ApolloClient({ link, cache: new InMemoryCache() }) };
+      },
+    );
     return async (text, variables) => {
+      const { gql, client } = await loading;
       const options = { variables, errorPolicy: "all", fetchPolicy: "network-only" };
       const { data, error } = await (/^\s*mutation/.test(text)
         ? client.mutate({ ...options, mutation: gql(text) })
