@@ -1,6 +1,7 @@
 // Counts the size of an answer while it is put together, and that of all answers in flight. How much
 // an answer holds depends on what is stored, so no look at the query alone can tell.
 
+import { Mutex } from "async-mutex";
 import type { Caller } from "../access/scopes.js";
 import { InputError, UnavailableError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
@@ -16,21 +17,9 @@ interface Share {
   mostBytes: number;
 }
 
-/** Runs work one piece at a time, in the order in which it came. */
-class Turns {
-  private last: Promise<unknown> = Promise.resolve();
-
-  take<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.last.then(work);
-    const forget = (): void => {};
-    this.last = result.then(forget, forget);
-    return result;
-  }
-}
-
 /** The memory that the large answers of one server share. */
 export class AnswerRoom {
-  readonly reads = new Turns();
+  readonly reads = new Mutex();
   private readonly uses = new Map<string, { heldBytes: number; holders: Set<AnswerSize> }>();
 
   /** False, with nothing taken, if a share is full. Its first holder always fits, so that one of many gets through. */
@@ -69,7 +58,7 @@ export class AnswerSize {
   private writtenBytes = 0;
   private loadedBytes = 0;
   private heldBytes = 0;
-  private reads?: Turns;
+  private readonly reads = new Mutex();
   private readonly limit: "answerBytes" | "browserAnswerBytes";
 
   constructor(
@@ -121,10 +110,9 @@ export class AnswerSize {
     };
     // Only one of its reads waits in the server's line. Other requests then get their turns between
     // them, and a refusal ends the rest at once, which lets go of the rows that they hold.
-    this.reads ??= new Turns();
-    return this.reads.take(() => {
+    return this.reads.runExclusive(() => {
       this.throwIfRefused();
-      return this.room.reads.take(counted);
+      return this.room.reads.runExclusive(counted);
     });
   }
 
