@@ -2,7 +2,7 @@
 
 import type { Kind } from "../import/fields.js";
 import type { ImportReport, Layout } from "../import/import-file.js";
-import type { ImportOptions, Summary } from "../import/plan.js";
+import type { ImportOptions, Summary } from "../import/steps.js";
 import { printable } from "../printable.js";
 import { figure, some } from "./counts.js";
 

@@ -9,7 +9,7 @@ import {
   importFile,
   type Layout,
 } from "../import/import-file.js";
-import type { ImportOptions } from "../import/plan.js";
+import type { ImportOptions } from "../import/steps.js";
 import { readLimits } from "../limits.js";
 import { collect } from "./arguments.js";
 import { describeLayout, describeSummary } from "./import-report.js";

@@ -10,7 +10,7 @@ import { InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import { sizeOf, standardInput } from "../import/formats/input-file.js";
 import type { ImportReport } from "../import/import-file.js";
-import type { ImportOptions } from "../import/plan.js";
+import type { ImportOptions } from "../import/steps.js";
 import type { TrainingProgress } from "../models/learning.js";
 import type { ImportNews } from "../server/uploads.js";
 import type { StorageOptions } from "./storage.js";

@@ -8,7 +8,7 @@ import { BadRow, meansNothing, quoted, readText, wholeNumber } from "./cells.js"
 import { dateReader } from "./dates.js";
 import { findColumn } from "./mapping.js";
 import { numberReader } from "./numbers.js";
-import type { ColumnUse, Source } from "./plan.js";
+import type { ColumnUse, Source } from "./steps.js";
 import type { Row } from "./table.js";
 
 /** Null removes a stored value. */

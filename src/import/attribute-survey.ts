@@ -4,8 +4,8 @@ import type { Scalar } from "../store/inputs.js";
 import { isShortened, meansNothing, quoted } from "./cells.js";
 import { dateReadings } from "./dates.js";
 import { numberReadings } from "./numbers.js";
-import type { ImportOptions } from "./plan.js";
 import { type Cell, ReadingSurvey } from "./readings.js";
+import type { ImportOptions } from "./steps.js";
 
 export const scalarTypes = ["number", "boolean", "date-time", "text"] as const;
 export type ScalarType = (typeof scalarTypes)[number];

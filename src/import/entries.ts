@@ -7,6 +7,7 @@ import { checkId, checkItem } from "../store/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
 import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
 import { nameKey } from "./mapping.js";
+import { type Entry, handDownQuantity, type Joined, joinRows, quantityNames } from "./same-id.js";
 import {
   attempt,
   type BadRows,
@@ -16,8 +17,7 @@ import {
   rowsOf,
   type Source,
   type Stage,
-} from "./plan.js";
-import { type Entry, handDownQuantity, type Joined, joinRows, quantityNames } from "./same-id.js";
+} from "./steps.js";
 import type { Row } from "./table.js";
 import { VariantIds } from "./variant-ids.js";
 

@@ -10,9 +10,9 @@ import {
 import { BadRow, meansNothing, quoted, readId, readText } from "./cells.js";
 import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
-import { fieldUses, refuse, type Source } from "./plan.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
 import type { Keying, RowKey } from "./row-ids.js";
+import { fieldUses, refuse, type Source } from "./steps.js";
 import type { Row } from "./table.js";
 
 export const defaultEventType = "view";

@@ -5,7 +5,7 @@ import type { Database } from "../store/database/database.js";
 import { countErased, type EventBatch } from "../store/events/insert.js";
 import type { StoreResult } from "../store/events/record.js";
 import type { EventTypes } from "../store/events/types.js";
-import type { Summary } from "./plan.js";
+import type { Summary } from "./steps.js";
 
 const [mostItemsHeld, mostTypesNamed] = [50_000, 20];
 

@@ -12,19 +12,20 @@ import { findEarlierImport } from "./earlier-import.js";
 import { type EventReader, EventSurvey, type RowEvent } from "./event-rows.js";
 import { EventStream, type FileEvent } from "./event-stream.js";
 import { EventTally } from "./event-tally.js";
+import type { Keying } from "./row-ids.js";
 import {
   attempt,
   BadRows,
+  type CheckedImport,
   describeProblem,
   fieldUses,
-  type Plan,
   rowsOf,
   type Source,
   type Summary,
-} from "./plan.js";
-import type { Keying } from "./row-ids.js";
+} from "./steps.js";
 
-interface Checked {
+/** What one pass over the file has found. */
+interface Scan {
   badRows: BadRows;
   stream: EventStream;
   /** Rows with neither a user nor an order. */
@@ -34,14 +35,14 @@ interface Checked {
   hasGuests: boolean;
 }
 
-export async function planEvents(source: Source): Promise<Plan> {
+export async function checkEventFile(source: Source): Promise<CheckedImport> {
   const { table, mapping, options } = source;
   const survey = new EventSurvey(source);
-  const first = await check(source, survey.reader(), survey);
+  const first = await scan(source, survey.reader(), survey);
   const read = survey.reader();
   // The first pass may have taken 01/02/2024 for what a later row showed it not to be.
-  const checked = survey.sawTwoMeanings ? await check(source, read) : first;
-  const { badRows, stream, ends, withoutUser } = checked;
+  const scanned = survey.sawTwoMeanings ? await scan(source, read) : first;
+  const { badRows, stream, ends, withoutUser } = scanned;
   const uses = fieldUses(source);
 
   /** A rehearsal writes nothing, and is `isQuiet` if another pass is to report the bad rows. */
@@ -89,7 +90,7 @@ export async function planEvents(source: Source): Promise<Plan> {
   async function run(db: Database): Promise<Summary> {
     const { keying, isOfFormat1 } = await findEarlierImport(db, ends, survey.keyings);
     // Release 0.1 left out the orders with no customer, and the same file again is to add nothing.
-    if (isOfFormat1 && checked.hasGuests && !options.force) {
+    if (isOfFormat1 && scanned.hasGuests && !options.force) {
       const rehearsal = { dryRun: true, isQuiet: true };
       const known = await write(db, keying, { ...rehearsal, withoutGuests: true });
       if (known.changed === 0 && known.corrected === 0)
@@ -108,7 +109,7 @@ export async function planEvents(source: Source): Promise<Plan> {
   return { columns: [...uses, ...ignored.map((column) => ({ column }))], badRows, run };
 }
 
-async function check(source: Source, read: EventReader, survey?: EventSurvey): Promise<Checked> {
+async function scan(source: Source, read: EventReader, survey?: EventSurvey): Promise<Scan> {
   const badRows = new BadRows();
   const stream = new EventStream(source.table.sizeBytes, source.mapping.has("occurredAt"));
   const ends: RowEvent[] = [];

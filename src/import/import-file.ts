@@ -8,10 +8,10 @@ import type { Database } from "../store/database/database.js";
 import { checkId } from "../store/validation.js";
 import { dateReadings } from "./dates.js";
 import { usualTypeOf } from "./event-rows.js";
-import { planEvents } from "./events.js";
+import { checkEventFile } from "./events.js";
 import { fieldsOf, type Kind } from "./fields.js";
 import { openTable } from "./formats/open-table.js";
-import { planEntries } from "./items-and-users.js";
+import { checkEntryFile } from "./items-and-users.js";
 import { headerScore, mapColumns, parseChoices, skippedColumns } from "./mapping.js";
 import {
   amountColumnOf,
@@ -21,9 +21,9 @@ import {
   orderColumnOf,
   withOrderName,
 } from "./order-lines.js";
-import type { BadRows, ColumnUse, ImportOptions, Plan, Source, Summary } from "./plan.js";
 import { asShopify } from "./shops/shopify.js";
 import { asWooCommerce } from "./shops/woocommerce.js";
+import type { BadRows, CheckedImport, ColumnUse, ImportOptions, Source, Summary } from "./steps.js";
 import type { Table } from "./table.js";
 
 export interface ImportTask extends Omit<ImportOptions, "onProgress"> {
@@ -68,10 +68,10 @@ export async function importFile(
     },
   });
   // Events are checked while the database opens. Items and users are checked against what it has.
-  const planning = kind === "events" ? planEvents(source) : undefined;
-  const checked = Promise.resolve(planning).catch(() => {});
+  const checking = kind === "events" ? checkEventFile(source) : undefined;
+  const settled = Promise.resolve(checking).catch(() => {});
   return withDatabase(async (db) => {
-    const { columns, notes, badRows, run } = await planImport(kind, source, db, planning);
+    const { columns, notes, badRows, run } = await checkImport(kind, source, db, checking);
     const hasOneType = kind === "events" && !source.mapping.has("type");
     const layout = {
       columns,
@@ -86,7 +86,7 @@ export async function importFile(
       notes,
       badRows: { count: badRows.count, listed: badRows.listed },
     };
-  }).finally(() => checked.then(source.close));
+  }).finally(() => settled.then(source.close));
 }
 
 export async function openSource(
@@ -139,26 +139,26 @@ export async function openSource(
   }
 }
 
-/** Checks every row, and writes nothing. `begun` is the plan of events, if that is under way. */
-export async function planImport(
+/** Checks every row, and writes nothing. `begun` is the check of an events file, if that has started. */
+export async function checkImport(
   kind: Kind,
   source: Source,
   db: Database,
-  begun?: Promise<Plan>,
-): Promise<Required<Plan>> {
+  begun?: Promise<CheckedImport>,
+): Promise<Required<CheckedImport>> {
   const { table, options } = source;
   const found = await (kind === "events"
-    ? (begun ?? planEvents(source))
-    : planEntries(source, kind, db));
-  const plan = { ...found, notes: [...(found.notes ?? []), ...(table.notes ?? [])] };
-  if (!options.strict || options.dryRun) return plan;
+    ? (begun ?? checkEventFile(source))
+    : checkEntryFile(source, kind, db));
+  const checked = { ...found, notes: [...(found.notes ?? []), ...(table.notes ?? [])] };
+  if (!options.strict || options.dryRun) return checked;
 
-  requireNoBadRows(table, plan.badRows);
+  requireNoBadRows(table, checked.badRows);
   return {
-    ...plan,
+    ...checked,
     async run(db): Promise<Summary> {
-      const summary = await plan.run(db);
-      requireNoBadRows(table, plan.badRows);
+      const summary = await checked.run(db);
+      requireNoBadRows(table, checked.badRows);
       return summary;
     },
   };

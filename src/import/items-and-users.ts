@@ -8,15 +8,15 @@ import { upsertUsers } from "../store/users/users.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { surveyEntries } from "./entries.js";
 import { withoutErased } from "./erased-users.js";
-import { BadRows, type Plan, type Source, type Summary } from "./plan.js";
 import { deleteLacking, findLacking } from "./replace.js";
 import type { Entry } from "./same-id.js";
+import { BadRows, type CheckedImport, type Source, type Summary } from "./steps.js";
 
-export async function planEntries(
+export async function checkEntryFile(
   source: Source,
   kind: "items" | "users",
   stored: Database,
-): Promise<Plan> {
+): Promise<CheckedImport> {
   const { options } = source;
   const badRows = new BadRows();
   const file = await surveyEntries(source, kind, stored);

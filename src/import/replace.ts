@@ -4,7 +4,7 @@ import { InputError } from "../errors.js";
 import { deleteItems, scanItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
 import { paceOf, writeInBatches } from "./batches.js";
-import type { Source } from "./plan.js";
+import type { Source } from "./steps.js";
 
 /** An export that was cut short or filtered by mistake must not empty the shop. */
 const mostShare = 0.1;

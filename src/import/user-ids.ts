@@ -4,7 +4,7 @@ import { InputError } from "../errors.js";
 import { checkId } from "../store/validation.js";
 import { readId } from "./cells.js";
 import { describeBadRows, openSource } from "./import-file.js";
-import { attempt, BadRows, refuse } from "./plan.js";
+import { attempt, BadRows, refuse } from "./steps.js";
 import type { Row } from "./table.js";
 
 /** Each once, in the file's order. */

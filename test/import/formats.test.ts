@@ -3,7 +3,8 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import { beforeEach, expect, test } from "vitest";
 import writeWorkbook from "write-excel-file/node";
 import { defaultLimits } from "../../src/limits.js";
-import { openShop, refusal } from "./files.js";
+import { refusal } from "./files.js";
+import { openShop } from "./shop.js";
 
 const shop = await openShop();
 beforeEach(shop.clear);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { headVersion } from "../../src/store/database/change-log.js";
-import { openShop } from "./files.js";
+import { openShop } from "./shop.js";
 
 const shop = await openShop();
 beforeEach(shop.clear);

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { openSource } from "../../src/import/import-file.js";
-import { path, plan, refusal } from "./files.js";
+import { check, path, refusal } from "./files.js";
 
 const encodingAdvice =
   "Save it as UTF-8, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.";
@@ -223,6 +223,6 @@ test.each([
 });
 
 test("every bad row is counted, and the first hundred are listed", async () => {
-  const { badRows } = await plan("events", `user,item\n${"1,\n".repeat(150)}`);
+  const { badRows } = await check("events", `user,item\n${"1,\n".repeat(150)}`);
   expect([badRows.count, badRows.listed.length, badRows.listed[99].line]).toEqual([150, 100, 101]);
 });

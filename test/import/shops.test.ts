@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { upsertItems } from "../../src/store/catalog/items.js";
 import { headVersion } from "../../src/store/database/change-log.js";
-import { openShop } from "./files.js";
+import { openShop } from "./shop.js";
 
 const shop = await openShop();
 beforeEach(shop.clear);

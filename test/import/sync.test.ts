@@ -2,7 +2,7 @@
 
 import { beforeEach, describe, expect, test } from "vitest";
 import { upsertItems } from "../../src/store/catalog/items.js";
-import { openShop } from "./files.js";
+import { openShop } from "./shop.js";
 
 const shop = await openShop();
 beforeEach(shop.clear);

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../errors.js";
 import type { Limits } from "../../limits.js";
-import type { ImportOptions } from "../plan.js";
+import type { ImportOptions } from "../steps.js";
 import type { HeaderScore, Table } from "../table.js";
 import { openCsv } from "./csv.js";
 import { type InputFile, openInput, standardInput } from "./input-file.js";

@@ -1,4 +1,5 @@
-// An import has two steps. Planning reads and checks the whole file; only running writes.
+// An import has two steps. Checking reads the whole file, and gives a CheckedImport. Nothing is
+// written until that is run. This file holds what the steps share.
 
 import type { Limits } from "../limits.js";
 import type { Database } from "../store/database/database.js";
@@ -88,10 +89,10 @@ export interface Summary {
   unknownTypes?: { type: string; count: number }[];
 }
 
-export interface Plan {
+export interface CheckedImport {
   columns: ColumnUse[];
   notes?: string[];
-  /** Running may add to them. */
+  /** Running may find more, since what is stored can refuse a row too. */
   badRows: BadRows;
   run(db: Database): Promise<Summary>;
 }
