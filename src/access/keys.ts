@@ -28,13 +28,15 @@ export async function openAdminKey(
   return { hash: stored, made: stored === hashOfKey(key) ? key : undefined };
 }
 
+export interface KeyInput {
+  name: string;
+  scopes: readonly Scope[];
+  requestsPerMinute?: number | null;
+}
+
 export async function createKey(
   db: Database,
-  {
-    name,
-    scopes,
-    requestsPerMinute = null,
-  }: { name: string; scopes: readonly Scope[]; requestsPerMinute?: number | null },
+  { name, scopes, requestsPerMinute = null }: KeyInput,
 ): Promise<{ apiKey: ApiKey; secret: string; catalogVersion: number } | { problem: Problem }> {
   const problem =
     checkId(["name"], name, db.limits, "name") ??
@@ -46,14 +48,6 @@ export async function createKey(
   const secret = makeKey();
   // In the order of their making.
   const id = `key-${Date.now().toString(36)}${randomBytes(3).toString("hex")}`;
-  return {
-    secret,
-    ...(await storeKey(db, {
-      id,
-      name,
-      scopes: [...new Set(scopes)],
-      requestsPerMinute,
-      hash: hashOfKey(secret),
-    })),
-  };
+  const key = { id, name, scopes: [...new Set(scopes)], requestsPerMinute };
+  return { secret, ...(await storeKey(db, { ...key, hash: hashOfKey(secret) })) };
 }

@@ -6,7 +6,7 @@ import type { ImportOptions, Summary } from "../import/steps.js";
 import { printable } from "../printable.js";
 import { figure, some } from "./counts.js";
 
-export function describeLayout({ columns, eventType }: Layout): string {
+export function describeLayout({ columns, eventType }: Layout): string[] {
   const width = Math.max(...columns.map(({ column }) => printable(column).length));
   const lines = columns.map(({ column, target, type, note }) => {
     const use = type ? `attribute ${target} (${type}${note ? `; ${note}` : ""})` : target;
@@ -16,16 +16,14 @@ export function describeLayout({ columns, eventType }: Layout): string {
     "Columns:",
     ...lines,
     ...(eventType ? [`Every event has the type "${eventType}" (--type).`] : []),
-  ]
-    .map(printable)
-    .join("\n");
+  ];
 }
 
 export function describeSummary(
   kind: Kind,
   { summary, badRows }: ImportReport,
   { dryRun, replace }: ImportOptions,
-): string {
+): string[] {
   const { count, changed, corrected = 0, variants = 0, deleted, disagreeingRows } = summary;
   const [imported, skipped, removed] = dryRun
     ? ["Would import", "Would skip", "Would delete"]
@@ -48,10 +46,7 @@ export function describeSummary(
     ...describeEvents(summary, dryRun),
     badRows.count && `${skipped} ${some(badRows.count, "bad row")}.`,
     dryRun && "This was a dry run: nothing was written.",
-  ]
-    .filter(Boolean)
-    .map((line) => printable(String(line)))
-    .join("\n");
+  ].filter((line) => typeof line === "string");
 }
 
 function describeEvents(summary: Summary, dryRun?: boolean): unknown[] {

@@ -17,12 +17,11 @@ import { ProgressBar } from "./progress.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {
   addStorageOptions,
-  hasDatabase,
   type StorageOptions,
   withDatabase,
-  withTemporaryDatabase,
+  withDatabaseOrEmpty,
 } from "./storage.js";
-import { printError } from "./terminal.js";
+import { print, printError } from "./terminal.js";
 
 export function importCommand(): Command {
   return new Command("import")
@@ -92,31 +91,26 @@ async function runImport(
   { data, url, ...options }: ImportOptions & StorageOptions & RemoteOptions,
 ): Promise<void> {
   const bar = new ProgressBar();
-  const listeners = {
-    report: bar.report,
-    onLayout(layout: Layout): void {
-      bar.stop();
-      console.log(describeLayout(layout));
-    },
+  const onLayout = (layout: Layout): void => {
+    bar.stop();
+    print(...describeLayout(layout));
   };
   const remote = remoteOf({ data, url });
   const run = async (): Promise<ImportReport> => {
     if (!remote) {
-      const task = { ...options, ...listeners, kind, path, limits: readLimits(process.env) };
-      const isRehearsal = options.dryRun && !hasDatabase({ data });
-      return importFile(task, (use) =>
-        isRehearsal ? withTemporaryDatabase(use) : withDatabase({ data }, use),
-      );
+      const task = { ...options, kind, path, limits: readLimits(process.env) };
+      const open = options.dryRun ? withDatabaseOrEmpty : withDatabase;
+      return importFile({ ...task, onLayout, report: bar.report }, (use) => open({ data }, use));
     }
     const report = await remote.upload(kind, path, options, bar.report);
-    listeners.onLayout(report);
+    onLayout(report);
     return report;
   };
   const report = await run().finally(() => bar.stop());
   for (const note of report.notes) printError(note);
   if (report.badRows.count > 0) {
-    console.error(describeBadRows(report.name, report.badRows));
+    printError(...describeBadRows(report.name, report.badRows));
     process.exitCode = options.strict ? 1 : 2;
   }
-  console.log(describeSummary(kind, report, options));
+  print(...describeSummary(kind, report, options));
 }

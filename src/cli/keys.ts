@@ -1,7 +1,7 @@
 // espalier key create|list|revoke
 
 import { Command, InvalidArgumentError } from "commander";
-import { createKey } from "../access/keys.js";
+import { createKey, type KeyInput } from "../access/keys.js";
 import { type Scope, scopes } from "../access/scopes.js";
 import { didYouMean, InputError } from "../errors.js";
 import { listKeys, revokeKey } from "../store/config/keys.js";
@@ -24,17 +24,12 @@ export function keyCommand(): Command {
       "in place of the usual rate limit",
       wholeNumber(1, 2 ** 31 - 1),
     )
-    .action(
-      async (
-        name: string,
-        options: StorageOptions & { scopes: Scope[]; requestsPerMinute?: number },
-      ) => {
-        const made = await withDatabase(options, (db) => createKey(db, { ...options, name }));
-        if ("problem" in made) throw new InputError(made.problem.message);
-        printError(`Made the key ${made.apiKey.id}. Its secret is shown only this once:`);
-        print(made.secret);
-      },
-    );
+    .action(async (name: string, options: StorageOptions & Omit<KeyInput, "name">) => {
+      const made = await withDatabase(options, (db) => createKey(db, { ...options, name }));
+      if ("problem" in made) throw new InputError(made.problem.message);
+      printError(`Made the key ${made.apiKey.id}. Its secret is shown only this once:`);
+      print(made.secret);
+    });
   const list = new Command("list")
     .description("show every key, without its secret")
     .action(async (options: StorageOptions) => {

@@ -1,17 +1,11 @@
 // espalier status
 
 import { Command } from "commander";
-import { printable } from "../printable.js";
 import { type Counts, readStatus } from "../store/status.js";
 import { figure } from "./counts.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
-import {
-  addStorageOptions,
-  hasDatabase,
-  type StorageOptions,
-  withDatabase,
-  withTemporaryDatabase,
-} from "./storage.js";
+import { addStorageOptions, type StorageOptions, withDatabaseOrEmpty } from "./storage.js";
+import { print } from "./terminal.js";
 
 interface Shown extends Counts {
   activeModel: { id: string; createdAt: Date | string } | null;
@@ -39,7 +33,8 @@ export function statusCommand(): Command {
     .option("--json", "print it as JSON")
     .action(async (options: StorageOptions & RemoteOptions & { json?: boolean }) => {
       const status = await read(options);
-      console.log(options.json ? JSON.stringify(status, null, 2) : describe(status));
+      if (options.json) console.log(JSON.stringify(status, null, 2));
+      else print(...describe(status));
     });
 }
 
@@ -47,9 +42,8 @@ async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
   const remote = remoteOf(options);
   const query = `{ status { ${names.join(" ")} activeModel { id createdAt } processes { host serves runsJobs } unknownEventTypes nextStep } }`;
   if (remote) return (await remote.ask<{ status: Shown }>(query)).status;
-  const { activeModel, processes, catalogVersion, ...rest } = await (hasDatabase(options)
-    ? withDatabase(options, readStatus)
-    : withTemporaryDatabase(readStatus));
+  const status = await withDatabaseOrEmpty(options, readStatus);
+  const { activeModel, processes, catalogVersion, ...rest } = status;
   return {
     ...rest,
     activeModel: activeModel && { id: activeModel.id, createdAt: activeModel.createdAt },
@@ -57,7 +51,7 @@ async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
   };
 }
 
-function describe(status: Shown): string {
+function describe(status: Shown): string[] {
   const { activeModel: model, processes, unknownEventTypes, nextStep } = status;
   const hostsOf = (role: "serves" | "runsJobs"): string =>
     processes.flatMap((process) => (process[role] ? process.host : [])).join(", ") || "none";
@@ -79,7 +73,5 @@ function describe(status: Shown): string {
     ...rows.map(([label, text]) => `${label.padEnd(17)}${text}`),
     "",
     nextStep ?? "All is in order.",
-  ]
-    .map(printable)
-    .join("\n");
+  ];
 }

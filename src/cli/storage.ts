@@ -39,16 +39,19 @@ export async function withDatabase<Result>(
   }
 }
 
-export async function withTemporaryDatabase<Result>(
+/** For a command that only reads. A missing data folder is not made: an empty database stands in. */
+export async function withDatabaseOrEmpty<Result>(
+  options: StorageOptions,
   use: (db: Database) => Promise<Result>,
 ): Promise<Result> {
+  if (missingFolder(options) === undefined) return withDatabase(options, use);
   const data = await mkdtemp(join(tmpdir(), "espalier-"));
   return withDatabase({ data }, use).finally(() => rm(data, { recursive: true }));
 }
 
-export function hasDatabase(options: StorageOptions): boolean {
+function missingFolder(options: StorageOptions): string | undefined {
   const location = locate(options);
-  return "url" in location || existsSync(location.folder);
+  return "url" in location || existsSync(location.folder) ? undefined : location.folder;
 }
 
 /** For a command that writes files. */
@@ -66,14 +69,14 @@ export function requireDatabase(
   lack = "There are no events to learn from",
   command = "import events FILE",
 ): void {
-  const location = locate(options);
-  if ("url" in location || existsSync(location.folder)) return;
+  const folder = missingFolder(options);
+  if (folder === undefined) return;
   throw new InputError(
-    `${lack}: the data folder ${location.folder} does not exist. Check --data, or run: espalier ${command}`,
+    `${lack}: the data folder ${folder} does not exist. Check --data, or run: espalier ${command}`,
   );
 }
 
-export function locate({ data }: StorageOptions): DatabaseLocation {
+function locate({ data }: StorageOptions): DatabaseLocation {
   const url = process.env.DATABASE_URL;
   const folder = data ?? process.env.ESPALIER_DATA;
   if (url && folder) {

@@ -9,7 +9,7 @@ import { type Evaluation, RuleEvaluator } from "./rules/evaluate.js";
 import { parseSavedRule } from "./rules/parser.js";
 import type { Rule } from "./rules/syntax.js";
 import { Values } from "./rules/values.js";
-import type { Selection, Selections } from "./selections.js";
+import type { Passed, Selection, Selections } from "./selections.js";
 
 export interface LiveSet {
   id: string;
@@ -126,7 +126,7 @@ export class LiveSets {
         continue;
       }
       stack.pop();
-      const select = (within: Bitmap): { offers: Bitmap; validUntilMs: number } =>
+      const select = (within: Bitmap): Passed =>
         this.select(set, within, this.evaluation(nowMs, ready));
       ready.set(set.id, current ?? this.selections.refresh(key, [set.id], nowMs, select));
     }
@@ -134,11 +134,7 @@ export class LiveSets {
   }
 
   /** Caches nothing, so it also takes a definition that is not saved. */
-  select(
-    { rule, included, excluded }: LiveSet,
-    within: Bitmap,
-    evaluation: Evaluation,
-  ): { offers: Bitmap; validUntilMs: number } {
+  select({ rule, included, excluded }: LiveSet, within: Bitmap, evaluation: Evaluation): Passed {
     let offers = this.covered(included, within);
     if (rule) {
       const evaluator = new RuleEvaluator(evaluation, this.valuesOf(rule));

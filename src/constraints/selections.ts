@@ -18,8 +18,9 @@ export interface Selection {
   validUntilMs: number;
 }
 
-/** Which of `within` pass, and until when that holds. */
-export type Select = (within: Bitmap) => { offers: Bitmap; validUntilMs: number };
+/** The offers that pass, and until when that holds. */
+export type Passed = Pick<Selection, "offers" | "validUntilMs">;
+type Select = (within: Bitmap) => Passed;
 
 export class Selections {
   private readonly cache: LRUCache<string, Selection>;

@@ -73,10 +73,7 @@ export async function importFile(
   return withDatabase(async (db) => {
     const { columns, notes, badRows, run } = await checkImport(kind, source, db, checking);
     const hasOneType = kind === "events" && !source.mapping.has("type");
-    const layout = {
-      columns,
-      eventType: hasOneType ? usualTypeOf(source) : undefined,
-    };
+    const layout = { columns, eventType: hasOneType ? usualTypeOf(source) : undefined };
     onLayout?.(layout);
     const summary = await run(db);
     return {
@@ -106,12 +103,8 @@ export async function openSource(
     if (!choices.has("type")) choices.set("type", "");
   }
   if (options.replace && kind !== "items") throw new InputError("--replace is for items alone.");
-  const { table: plain, close } = await openTable(
-    path,
-    options,
-    headerScore(fields, choices),
-    limits,
-  );
+  const score = headerScore(fields, choices);
+  const { table: plain, close } = await openTable(path, options, score, limits);
   try {
     const table =
       (kind === "items" && ((await asShopify(plain)) ?? (await asWooCommerce(plain)))) ||
@@ -164,10 +157,13 @@ export async function checkImport(
   };
 }
 
-export function describeBadRows(name: string, { listed, count }: ImportReport["badRows"]): string {
+export function describeBadRows(
+  name: string,
+  { listed, count }: ImportReport["badRows"],
+): string[] {
   const lines = listed.map(({ line, message }) => `${name}:${line}: ${message}`);
   if (count > listed.length) lines.push(`${name}: and ${count - listed.length} more.`);
-  return lines.map(printable).join("\n");
+  return lines.map(printable);
 }
 
 async function requireRows(table: Table): Promise<void> {
@@ -179,7 +175,7 @@ function requireNoBadRows({ name }: Table, badRows: BadRows): void {
   if (badRows.count === 0) return;
   const rows = badRows.count === 1 ? "1 row is" : `${badRows.count} rows are`;
   throw InputError.ofLines([
-    ...describeBadRows(name, badRows).split("\n"),
+    ...describeBadRows(name, badRows),
     `Nothing was imported, because ${rows} bad. Correct the file, or leave out --strict to import the rest.`,
   ]);
 }

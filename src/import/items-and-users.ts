@@ -74,9 +74,10 @@ export async function checkEntryFile(
       summary.changed += result.changed;
       summary.variants += batch.filter((e, index) => e.parentId && !refused.has(index)).length;
     };
+    const pace = paceOf(db, kind);
     // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
-    if (options.strict && !options.dryRun) await writeAtOnce(entries(), prepare);
-    else await writeInBatches(entries(), prepare, paceOf(db, kind));
+    if (options.strict && !options.dryRun) pace.leastRows = Infinity;
+    await writeInBatches(entries(), prepare, pace);
     if (!lacking || badRows.count > 0) return summary;
     if (!options.dryRun) await deleteLacking(db, lacking);
     return { ...summary, deleted: lacking.length };
@@ -100,13 +101,4 @@ async function rehearseItems(
 
 function inputOf({ id, title, description, parentId, vector, attributes }: Entry): ItemInput {
   return { id, title, description, parentId, vector, attributes };
-}
-
-async function writeAtOnce(
-  source: AsyncIterable<Entry[]>,
-  prepare: PrepareWrite<Entry>,
-): Promise<void> {
-  const parts: Entry[][] = [];
-  for await (const part of source) parts.push(part);
-  await prepare(parts.flat())();
 }

@@ -21,6 +21,6 @@ export async function readUserIds(path: string): Promise<string[]> {
   } finally {
     await close();
   }
-  if (badRows.count > 0) throw InputError.ofLines(describeBadRows(table.name, badRows).split("\n"));
+  if (badRows.count > 0) throw InputError.ofLines(describeBadRows(table.name, badRows));
   return [...ids];
 }

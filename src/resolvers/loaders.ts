@@ -30,6 +30,7 @@ interface Loader<Key, Value> {
   load(key: Key): Promise<Value>;
 }
 
+type Find<Row> = (db: Database, ids: readonly string[]) => Promise<Row[]>;
 type ListsKey = { setId: string; catalogVersion?: bigint };
 
 export interface Loaders {
@@ -58,29 +59,18 @@ const expectedRowBytes = 256;
 export function createLoaders(db: Database): (answer: AnswerSize) => Loaders {
   const batched = <Key, Value>(
     load: (db: Database, keys: readonly Key[]) => Promise<Value[]>,
-  ): DataLoader<Key, Value> => new DataLoader((keys) => load(db, keys), { cache: false });
-
-  const findInOrder =
-    <Row>(
-      find: (db: Database, ids: readonly string[]) => Promise<Row[]>,
-      idOf: (row: Row) => string,
-    ) =>
-    async (_: Database, ids: readonly string[]): Promise<(Row | null)[]> => {
-      const rows = new Map((await find(db, [...new Set(ids)])).map((row) => [idOf(row), row]));
-      return ids.map((id) => rows.get(id) ?? null);
-    };
+    maxBatchSize?: number,
+  ): DataLoader<Key, Value> =>
+    new DataLoader((keys) => load(db, keys), { cache: false, maxBatchSize });
 
   /** A lookup of one row shares a statement with other requests. More rows are read in turns. */
   const byId = <Row>(
-    find: (db: Database, ids: readonly string[]) => Promise<Row[]>,
+    find: Find<Row>,
     idOf: (row: Row) => string,
     perRead = rowsPerRead,
   ): ((answer: AnswerSize) => Loader<string, Row | null>) => {
     const read = findInOrder(find, idOf);
-    const shared = new DataLoader((ids: readonly string[]) => read(db, ids), {
-      cache: false,
-      maxBatchSize: rowsPerRead,
-    });
+    const shared = batched(read, rowsPerRead);
     return (answer) =>
       whenUsed(async (ids) => {
         if (ids.some((id) => id !== ids[0]))
@@ -135,6 +125,14 @@ export function createLoaders(db: Database): (answer: AnswerSize) => Loaders {
     setLists: whenUsed((sets) => readSetLists(db, answer, sets)),
     revisions: revisions(answer),
   });
+}
+
+/** Makes `find` give one result for each ID, in the IDs' order, as DataLoader needs. */
+function findInOrder<Row>(find: Find<Row>, idOf: (row: Row) => string): Find<Row | null> {
+  return async (db, ids) => {
+    const rows = new Map((await find(db, [...new Set(ids)])).map((row) => [idOf(row), row]));
+    return ids.map((id) => rows.get(id) ?? null);
+  };
 }
 
 /** Most requests use few of their loaders, so none is made before it is. */

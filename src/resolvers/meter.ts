@@ -2,6 +2,7 @@
 // for the fields of all its objects before the first of them runs.
 
 import {
+  type DocumentNode,
   defaultFieldResolver,
   type FieldNode,
   GraphQLError,
@@ -18,7 +19,7 @@ import type { AnswerSize } from "./answer-size.js";
 import type { Context } from "./context.js";
 
 type Field = GraphQLField<unknown, Context>;
-export type Fragments = GraphQLResolveInfo["fragments"];
+type Fragments = GraphQLResolveInfo["fragments"];
 
 // Small things take more memory and time to build than their text shows, so each counts as this much more.
 export const fieldBytes = 48;
@@ -99,6 +100,14 @@ function sizeOfObjects(value: unknown, { fieldNodes, fragments }: GraphQLResolve
     sizesOfFields.set(fieldNodes, sizeBytes);
   }
   return sizeBytes * (Array.isArray(value) ? value.length : 1);
+}
+
+export function fragmentsOf({ definitions }: DocumentNode): Fragments {
+  // With no prototype, since a query may spread a fragment named "constructor" that it lacks.
+  const fragments: Fragments = Object.create(null);
+  for (const one of definitions)
+    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments[one.name.value] = one;
+  return fragments;
 }
 
 /** The fields selected under some nodes, by their names in the answer. Those that may be skipped count too. */

@@ -11,17 +11,24 @@ import type { RequestWatch } from "../resolvers/context.js";
 import { leftOut, mostErrors } from "../resolvers/meter.js";
 import { outageOf } from "../store/database/failures.js";
 
-export const faultMessage = "The server failed to answer. Its log has the cause.";
+export interface ClientError {
+  message: string;
+  extensions: { code: string; retryAfterSeconds?: number };
+}
+
+/** All that a client is told of a fault in Espalier. It is new each time, since libraries add to it. */
+export function fault(): ClientError {
+  const message = "The server failed to answer. Its log has the cause.";
+  return { message, extensions: { code: "INTERNAL_SERVER_ERROR" } };
+}
+
+export function logFault(requestId: string, err: unknown): void {
+  log.error({ requestId, err }, "A request met a fault");
+}
 
 /** Undefined for an error that is not one of Espalier's own. */
-export function explain(
-  cause: unknown,
-): Required<Pick<GraphQLFormattedError, "message" | "extensions">> | undefined {
-  const as = (
-    { message }: Error,
-    code: string,
-    more?: object,
-  ): { message: string; extensions: { code: string } } => ({
+export function explain(cause: unknown): ClientError | undefined {
+  const as = ({ message }: Error, code: string, more?: object): ClientError => ({
     message: shortened(message),
     extensions: { code, ...more },
   });
@@ -45,7 +52,7 @@ export function formatError(
   if (known) return { ...formatted, ...known };
   return cause instanceof GraphQLError
     ? { ...formatted, message: shortened(formatted.message) }
-    : { ...formatted, message: faultMessage, extensions: { code: "INTERNAL_SERVER_ERROR" } };
+    : { ...formatted, ...fault() };
 }
 
 /** Each error about a variable quotes the value around the mistake, which may be most of the request. */
@@ -76,15 +83,9 @@ export function noteEnd(
   errors: readonly unknown[],
   shown: readonly GraphQLFormattedError[],
 ): void {
-  const fault = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
-  if (fault >= 0)
-    log.error(
-      {
-        requestId: watch.requestId,
-        err: unwrapResolverError(errors.filter((one) => one !== leftOut)[fault]),
-      },
-      "A request met a fault",
-    );
+  const at = shown.findIndex(({ extensions }) => extensions?.code === "INTERNAL_SERVER_ERROR");
+  if (at >= 0)
+    logFault(watch.requestId, unwrapResolverError(errors.filter((one) => one !== leftOut)[at]));
   watch.end(
     operation ?? undefined,
     shown.length === 0 ? "OK" : String(shown[0].extensions?.code ?? "BAD_REQUEST"),

@@ -64,15 +64,12 @@ export async function addGraphqlRoutes(
         return body;
       },
       handler(request, reply) {
+        const caller = callers.get(request);
         const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {
           query?: unknown;
         };
-        door.checkQuery(query, callers.get(request));
-        const context = ready().contextFor(
-          callers.get(request),
-          request,
-          () => reply.raw.destroyed,
-        );
+        door.checkQuery(query, caller);
+        const context = ready().contextFor(caller, request, () => reply.raw.destroyed);
         contexts.set(request, context);
         return admission.keepDuring(request, async () => {
           try {

@@ -33,7 +33,7 @@ const listener: GraphQLRequestListener<Context> = {
     } catch (error) {
       const known = explain(error);
       if (!known) throw error;
-      const status = statuses[known.extensions.code as string];
+      const status = statuses[known.extensions.code];
       throw new GraphQLError(known.message, {
         extensions: { ...known.extensions, http: { status } },
       });

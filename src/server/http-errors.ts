@@ -2,8 +2,7 @@
 
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { type Limits, limitVariable } from "../limits.js";
-import { log } from "../log.js";
-import { explain, faultMessage } from "./errors.js";
+import { type ClientError, explain, fault, logFault } from "./errors.js";
 
 export const statuses: Record<string, number> = {
   BAD_USER_INPUT: 400,
@@ -18,19 +17,16 @@ export function errorHandler(
 ): (error: FastifyError, request: FastifyRequest, reply: FastifyReply) => void {
   return (error, request, reply) => {
     const known = explain(error);
-    const status = known ? statuses[known.extensions.code as string] : (error.statusCode ?? 500);
-    const shown: { message: string; extensions: Record<string, unknown> } = known ?? {
+    const status = known ? statuses[known.extensions.code] : (error.statusCode ?? 500);
+    let shown: ClientError = known ?? {
       message: error.message,
       extensions: { code: "BAD_REQUEST" },
     };
     if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE")
       shown.message = `The request's body is past the limit of ${limits.bodyBytes} bytes (${limitVariable("bodyBytes")}).`;
     if (!known && status >= 500) {
-      log.error({ requestId: request.id, err: error }, "A request met a fault");
-      Object.assign(shown, {
-        message: faultMessage,
-        extensions: { code: "INTERNAL_SERVER_ERROR" },
-      });
+      logFault(request.id, error);
+      shown = fault();
     }
     if (status === 503 || status === 429)
       reply.header("Retry-After", shown.extensions.retryAfterSeconds ?? 1);

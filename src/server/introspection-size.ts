@@ -7,13 +7,12 @@ import {
   type GraphQLField,
   type GraphQLResolveInfo,
   getNamedType,
-  Kind,
   SchemaMetaFieldDef,
   TypeMetaFieldDef,
   valueFromASTUntyped,
 } from "graphql";
 import type { AnswerSize } from "../resolvers/answer-size.js";
-import { type Fragments, fieldBytes, fieldsIn, sizeOfLeaf } from "../resolvers/meter.js";
+import { fieldBytes, fieldsIn, fragmentsOf, sizeOfLeaf } from "../resolvers/meter.js";
 import { type Operation, variablesOf } from "./query-cost.js";
 
 type Field = GraphQLField<unknown, unknown>;
@@ -22,9 +21,7 @@ export function addIntrospection(
   { schema, document, operation, variables: given }: Operation,
   answer: AnswerSize,
 ): void {
-  const fragments: Fragments = Object.create(null);
-  for (const one of document.definitions)
-    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments[one.name.value] = one;
+  const fragments = fragmentsOf(document);
   const selections = new Map<FieldNode[], Map<string, FieldNode[]>>();
 
   function visit(field: Field, nodes: FieldNode[], source: unknown, args: object): void {

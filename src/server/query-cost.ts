@@ -3,7 +3,6 @@
 import {
   type DocumentNode,
   type FieldNode,
-  type FragmentDefinitionNode,
   type GraphQLNamedType,
   type GraphQLSchema,
   getNamedType,
@@ -15,6 +14,7 @@ import {
 } from "graphql";
 import type { Caller } from "../access/scopes.js";
 import { checkLimit, type Limits } from "../limits.js";
+import { fragmentsOf } from "../resolvers/meter.js";
 import { isRecord } from "../store/validation.js";
 
 export interface Operation {
@@ -54,9 +54,7 @@ export function checkCost(
   caller: Caller | undefined,
   limits: Limits,
 ): void {
-  const fragments = new Map<string, FragmentDefinitionNode>();
-  for (const one of document.definitions)
-    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments.set(one.name.value, one);
+  const fragments = fragmentsOf(document);
   const variables = variablesOf(operation, given);
   let [ranked, lists, objects, textLength] = [0, 0, 0, 0];
   const [rows, ids, ruleText] = [new Sum(), new Sum(), new Sum()];
@@ -81,9 +79,7 @@ export function checkCost(
       )
         continue;
       const { selectionSet, typeCondition } =
-        selection.kind === Kind.INLINE_FRAGMENT
-          ? selection
-          : (fragments.get(selection.name.value) as FragmentDefinitionNode);
+        selection.kind === Kind.INLINE_FRAGMENT ? selection : fragments[selection.name.value];
       visit(
         selectionSet,
         typeCondition ? schema.getType(typeCondition.name.value) : type,
@@ -111,29 +107,16 @@ export function checkCost(
     const type = getNamedType(field.type);
     if (node.arguments?.length) countArguments(args, times, operation.operation === "mutation");
     if (listTypes.has(type.name)) {
+      const beamWidth = isRecord(args.options) ? Number(args.options.beamWidth) || 0 : 0;
       lists += times;
-      ranked +=
-        times *
-        Math.max(
-          first,
-          isRecord(args.options)
-            ? Math.min(Number(args.options.beamWidth) || 0, limits.beamWidth)
-            : 0,
-        );
+      ranked += times * Math.max(first, Math.min(beamWidth, limits.beamWidth));
     }
     if (field.name === "because") ranked += times * becauseCost;
     ranked += times * (walkCosts.get(field.name) ?? 0);
-    const isPaged = field.name === "nodes" || field.name === "edges";
-    const isPlainList = asked !== undefined && !isObjectWith(type, "pageInfo");
-    const count =
-      times *
-      (isPaged
-        ? size
-        : isPlainList
-          ? first
-          : field.name === "_entities"
-            ? lengthOf(args.representations)
-            : 1);
+    let count = times;
+    if (field.name === "nodes" || field.name === "edges") count *= size;
+    else if (asked !== undefined && !isObjectWith(type, "pageInfo")) count *= first;
+    else if (field.name === "_entities") count *= lengthOf(args.representations);
     objects += count;
     visit(node.selectionSet as SelectionSetNode, type, count, first);
   }
@@ -158,38 +141,17 @@ export function checkCost(
   }
 
   visit(operation.selectionSet, schema.getRootType(operation.operation), 1, 0);
-  checkLimit("The number of items that the query could rank", ranked, limits, "itemsRanked");
-  checkLimit(
-    "The number of lists that the query could make",
-    lists,
-    limits,
-    caller?.token ? "browserListsPerRequest" : "listsPerRequest",
-  );
-  checkLimit(
-    "The number of objects that the query could give",
-    objects,
-    limits,
-    "objectsPerRequest",
-  );
-  checkLimit(
-    "The number of rows in all the mutations together",
-    rows.shared,
-    limits,
-    "rowsPerMutation",
-  );
-  checkLimit(
-    "The number of IDs in all the query's lists together",
-    ids.shared,
-    limits,
-    "idsPerList",
-  );
-  checkLimit("The length of all the query's rules together", ruleText.shared, limits, "ruleLength");
-  checkLimit(
-    "The length of the query's texts, over all their uses,",
-    textLength,
-    limits,
-    "answerBytes",
-  );
+  const listsLimit = caller?.token ? "browserListsPerRequest" : "listsPerRequest";
+  const costs: [what: string, size: number, limit: keyof Limits][] = [
+    ["The number of items that the query could rank", ranked, "itemsRanked"],
+    ["The number of lists that the query could make", lists, listsLimit],
+    ["The number of objects that the query could give", objects, "objectsPerRequest"],
+    ["The number of rows in all the mutations together", rows.shared, "rowsPerMutation"],
+    ["The number of IDs in all the query's lists together", ids.shared, "idsPerList"],
+    ["The length of all the query's rules together", ruleText.shared, "ruleLength"],
+    ["The length of the query's texts, over all their uses,", textLength, "answerBytes"],
+  ];
+  for (const [what, size, limit] of costs) checkLimit(what, size, limits, limit);
 }
 
 /** With their defaults. */

@@ -2,7 +2,6 @@
 
 import {
   type DocumentNode,
-  type FragmentDefinitionNode,
   GraphQLError,
   Kind,
   Lexer,
@@ -14,6 +13,7 @@ import {
 import { LRUCache } from "lru-cache";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits, limitVariable } from "../limits.js";
+import { fragmentsOf } from "../resolvers/meter.js";
 
 /** The parser recurses. */
 const mostBrackets = 64;
@@ -52,10 +52,7 @@ export class ShapeCheck {
       if (kind === TokenKind.PAREN_L || kind === TokenKind.PAREN_R)
         isInArguments = kind === TokenKind.PAREN_L;
       depth += Number(opening.has(kind)) - Number(closing.has(kind));
-      if (depth > mostBrackets)
-        throw new InputError(
-          `The query has more than ${mostBrackets} brackets inside one another.`,
-        );
+      if (depth > mostBrackets) throw tooMany(mostBrackets, "brackets inside one another");
       if (kind === TokenKind.NAME && lexer.token.value.length > longestName)
         throw new InputError(`The query has a name of more than ${longestName} characters.`);
       // Each error finds its place by going through all the lines before it.
@@ -70,17 +67,17 @@ export class ShapeCheck {
   }
 }
 
+function tooMany(most: number, what: string): InputError {
+  return new InputError(`The query has more than ${most} ${what}.`);
+}
+
 function past(what: string, limits: Limits, name: keyof Limits): InputError {
-  return new InputError(
-    `The query has more than ${limits[name]} ${what} (${limitVariable(name)}).`,
-  );
+  return tooMany(limits[name], `${what} (${limitVariable(name)})`);
 }
 
 /** With each fragment counted wherever it is spread. */
-function checkSelections({ definitions }: DocumentNode, limits: Limits): void {
-  const fragments = new Map<string, FragmentDefinitionNode>();
-  for (const one of definitions)
-    if (one.kind === Kind.FRAGMENT_DEFINITION) fragments.set(one.name.value, one);
+function checkSelections(document: DocumentNode, limits: Limits): void {
+  const fragments = fragmentsOf(document);
   const reached = new Set<unknown>();
   let count = 0;
 
@@ -95,11 +92,10 @@ function checkSelections({ definitions }: DocumentNode, limits: Limits): void {
         if (++count > limits.queryFields) throw past("fields", limits, "queryFields");
         if (selection.kind === Kind.INLINE_FRAGMENT) open.push(selection.selectionSet);
         else if (selection.kind === Kind.FRAGMENT_SPREAD) {
-          const fragment = spread.has(selection.name.value)
-            ? undefined
-            : fragments.get(selection.name.value);
-          if (spread.add(selection.name.value).size > mostMerged)
-            throw new InputError(`The query has more than ${mostMerged} fragments in one place.`);
+          const name = selection.name.value;
+          const fragment = spread.has(name) ? undefined : fragments[name];
+          if (spread.add(name).size > mostMerged)
+            throw tooMany(mostMerged, "fragments in one place");
           if (fragment) open.push(fragment.selectionSet);
           reached.add(fragment);
         } else {
@@ -120,9 +116,9 @@ function checkSelections({ definitions }: DocumentNode, limits: Limits): void {
     }
   }
 
-  for (const one of definitions)
+  for (const one of document.definitions)
     if (one.kind === Kind.OPERATION_DEFINITION) visit([one.selectionSet], 1, false);
-  for (const one of definitions)
+  for (const one of document.definitions)
     if (one.kind === Kind.FRAGMENT_DEFINITION && !reached.has(one))
       visit([one.selectionSet], 1, false);
 }

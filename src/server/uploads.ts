@@ -29,23 +29,19 @@ export interface ImportNews {
 const [text, flag] = [z.string().optional(), z.stringbool().optional()];
 const texts = z.union([z.string().transform((one) => [one]), z.array(z.string())]).optional();
 const optionsShape = z.strictObject({
-  ...{
-    name: z.string().max(255).default("the upload"),
-    format: text,
-    sheet: text,
-    encoding: text,
-    type: text,
-    dateFormat: text,
-  },
-  ...{
-    map: texts,
-    list: texts,
-    skip: texts,
-    strict: flag,
-    dryRun: flag,
-    replace: flag,
-    force: flag,
-  },
+  name: z.string().max(255).default("the upload"),
+  format: text,
+  sheet: text,
+  encoding: text,
+  type: text,
+  dateFormat: text,
+  map: texts,
+  list: texts,
+  skip: texts,
+  strict: flag,
+  dryRun: flag,
+  replace: flag,
+  force: flag,
   decimal: z.enum(["point", "comma"]).optional(),
 });
 const [mostAtOnce, keepAliveMs] = [2, 15_000];

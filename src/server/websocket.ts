@@ -19,14 +19,7 @@ import { AccessError, UnavailableError } from "../errors.js";
 import type { Context } from "../resolvers/context.js";
 import type { Admission } from "./admission.js";
 import type { Door } from "./door.js";
-import {
-  executionOptions,
-  explain,
-  faultMessage,
-  formatError,
-  noteEnd,
-  withinLimits,
-} from "./errors.js";
+import { executionOptions, explain, fault, formatError, noteEnd, withinLimits } from "./errors.js";
 import { addIntrospection } from "./introspection-size.js";
 import { checkCost } from "./query-cost.js";
 import type { Service } from "./service.js";
@@ -39,6 +32,8 @@ interface Connection {
 }
 
 const [mostOperations, checkEveryMs, mostUnsentBytes] = [100, 10_000, 32 * 1024 * 1024];
+/** Codes with which the WebSocket standard closes a connection. */
+const [tooLarge, tryAgainLater] = [1009, 1013];
 
 export function socketHandler(
   schema: GraphQLSchema,
@@ -115,10 +110,7 @@ export function socketHandler(
       } catch (error) {
         leave(payload);
         if (error instanceof GraphQLError) return [error];
-        const { message, extensions } = explain(error) ?? {
-          message: faultMessage,
-          extensions: { code: "INTERNAL_SERVER_ERROR" },
-        };
+        const { message, extensions } = explain(error) ?? fault();
         return [new GraphQLError(message, { extensions })];
       }
     },
@@ -149,13 +141,10 @@ export function socketHandler(
               if (door.hasSmallBodies(connection.caller)) door.checkSmallBody(bytes.length);
               await receive(String(bytes));
             } catch (error) {
-              const code =
-                error instanceof AccessError
-                  ? CloseCode.Forbidden
-                  : explain(error)?.extensions.code === "BAD_USER_INPUT"
-                    ? 1009
-                    : 1013;
-              socket.close(code, (explain(error)?.message ?? faultMessage).slice(0, 120));
+              const { message, extensions } = explain(error) ?? fault();
+              const code = extensions.code === "BAD_USER_INPUT" ? tooLarge : tryAgainLater;
+              const isRefused = error instanceof AccessError;
+              socket.close(isRefused ? CloseCode.Forbidden : code, message.slice(0, 120));
             }
           }),
       },

@@ -22,11 +22,9 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
   }
   const header = findHeader(head, score);
   if (!header) {
-    throw new InputError(
-      head.includes('"')
-        ? `${file.name}:1: ${quoteFault}`
-        : `${file.name} is empty. It needs a row of column names, then the data.`,
-    );
+    throw head.includes('"')
+      ? new InputError(`${file.name}:1: ${quoteFault}`)
+      : emptyFile(file.name);
   }
   if (header.cells.some((name) => name.includes("\0"))) {
     throw new InputError(`${file.name} has NUL characters in its header. ${encodingAdvice}`);
@@ -47,6 +45,10 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
       }
     },
   };
+}
+
+export function emptyFile(name: string): InputError {
+  return new InputError(`${name} is empty. It needs a row of column names, then the data.`);
 }
 
 const quoteFault =

@@ -29,26 +29,9 @@ export async function openInput(
 ): Promise<InputFile> {
   const sizeBytes = path === standardInput ? undefined : await sizeOf(path, name);
   checkLimit(`The size of ${name} in bytes`, sizeBytes ?? 0, limits, "importBytes");
-  if (sizeBytes === undefined || isGzipped)
-    return spool(
-      path === standardInput ? process.stdin : createReadStream(path),
-      name,
-      isGzipped,
-      limits,
-    );
-  return {
-    name,
-    sizeBytes,
-    async *bytes(pieceBytes, start = 0, end = sizeBytes): AsyncGenerator<Buffer> {
-      const file = await open(path);
-      try {
-        yield* piecesOf(file, pieceBytes, start, end);
-      } finally {
-        await file.close();
-      }
-    },
-    close: async () => {},
-  };
+  if (sizeBytes !== undefined && !isGzipped) return inputOf(await open(path), name, sizeBytes);
+  const source = path === standardInput ? process.stdin : createReadStream(path);
+  return spool(source, name, isGzipped, limits);
 }
 
 export async function readRange(file: InputFile, start = 0, end = file.sizeBytes): Promise<Buffer> {
@@ -57,19 +40,17 @@ export async function readRange(file: InputFile, start = 0, end = file.sizeBytes
   return Buffer.concat(pieces);
 }
 
-async function* piecesOf(
-  file: FileHandle,
-  pieceBytes: number,
-  start: number,
-  end: number,
-): AsyncGenerator<Buffer> {
-  for (let position = start; position < end; ) {
-    const buffer = Buffer.allocUnsafe(Math.min(pieceBytes, end - position));
-    const { bytesRead } = await file.read({ buffer, position });
-    if (bytesRead === 0) return;
-    position += bytesRead;
-    yield buffer.subarray(0, bytesRead);
+function inputOf(file: FileHandle, name: string, sizeBytes: number): InputFile {
+  async function* bytes(pieceBytes: number, start = 0, end = sizeBytes): AsyncGenerator<Buffer> {
+    for (let position = start; position < end; ) {
+      const buffer = Buffer.allocUnsafe(Math.min(pieceBytes, end - position));
+      const { bytesRead } = await file.read({ buffer, position });
+      if (bytesRead === 0) return;
+      position += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
   }
+  return { name, sizeBytes, bytes, close: () => file.close() };
 }
 
 /** Into a temporary file that has no name, so that not even a kill leaves it behind. */
@@ -94,14 +75,7 @@ async function spool(
     ? pipeline(source, createGunzip(), store)
     : pipeline(source, store)
   ).catch((error: NodeJS.ErrnoException) => error);
-  if (!failure && sizeBytes <= limits.importBytes) {
-    return {
-      name,
-      sizeBytes,
-      bytes: (pieceBytes, start = 0, end = sizeBytes) => piecesOf(file, pieceBytes, start, end),
-      close: () => file.close(),
-    };
-  }
+  if (!failure && sizeBytes <= limits.importBytes) return inputOf(file, name, sizeBytes);
   await file.close();
   if (!failure || sizeBytes > limits.importBytes)
     throw new InputError(

@@ -18,38 +18,23 @@ type Reader = (
 
 const csv: Reader = (file, { encoding }, score, limits) =>
   openCsv(asText(file, encoding, "csv"), score, limits);
-const jsonl: Reader = async (file, { encoding }, _, limits) =>
-  tableOfRecords(
-    (await import("./json.js")).jsonLineRecords(asText(file, encoding, "jsonl"), limits),
-  );
+// The others are imported here, so that each library is loaded only for a file that needs it.
+const json: Reader = async (file, { encoding }, score, limits) => {
+  const { jsonRecords } = await import("./json.js");
+  return tableOfRecords(await jsonRecords(asText(file, encoding, "json"), score, limits));
+};
+const jsonl: Reader = async (file, { encoding }, _, limits) => {
+  const { jsonLineRecords } = await import("./json.js");
+  return tableOfRecords(jsonLineRecords(asText(file, encoding, "jsonl"), limits));
+};
+const parquet: Reader = async (file) =>
+  tableOfRecords(await (await import("./parquet.js")).parquetRecords(file));
+const xlsx: Reader = async (file, { sheet }, score, limits) =>
+  (await import("./workbook.js")).openWorkbook(file, score, limits, sheet);
 
-// Each library is loaded only for a file that needs it.
-const readers = new Map<string, Reader>([
-  ["csv", csv],
-  ["tsv", csv],
-  [
-    "json",
-    async (file, { encoding }, score, limits) =>
-      tableOfRecords(
-        await (await import("./json.js")).jsonRecords(
-          asText(file, encoding, "json"),
-          score,
-          limits,
-        ),
-      ),
-  ],
-  ["jsonl", jsonl],
-  ["ndjson", jsonl],
-  [
-    "parquet",
-    async (file) => tableOfRecords(await (await import("./parquet.js")).parquetRecords(file)),
-  ],
-  [
-    "xlsx",
-    async (file, { sheet }, score, limits) =>
-      (await import("./workbook.js")).openWorkbook(file, score, limits, sheet),
-  ],
-]);
+const readers = new Map(
+  Object.entries({ csv, tsv: csv, json, jsonl, ndjson: jsonl, parquet, xlsx }),
+);
 const known = [...readers.keys()].join(", ");
 
 export async function openTable(

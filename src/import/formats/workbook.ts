@@ -5,7 +5,7 @@ import yauzl from "yauzl";
 import { didYouMean, InputError } from "../../errors.js";
 import { checkLimit, type Limits } from "../../limits.js";
 import type { HeaderScore, Row, Table } from "../table.js";
-import { holdsData } from "./csv.js";
+import { emptyFile, holdsData } from "./csv.js";
 import { bestHeader, linesSearched } from "./csv-header.js";
 import { type InputFile, readRange } from "./input-file.js";
 import { cellOf } from "./typed-cells.js";
@@ -50,8 +50,7 @@ export async function openWorkbook(
     return header ? { sheet, rows, header, points: score(header.cells) } : [];
   });
   const [best, second] = found.sort((a, b) => b.points - a.points);
-  if (!best)
-    throw new InputError(`${name} is empty. It needs a row of column names, then the data.`);
+  if (!best) throw emptyFile(name);
   // A sheet with an ID column could be meant, even if it has fewer of the other fields.
   if (second && best.points > 0 && second.points >= Math.min(best.points, score.least))
     throw new InputError(
