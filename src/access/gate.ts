@@ -1,5 +1,6 @@
-// Tells who a request comes from. That goes by this process's copy of the keys, and costs no round
-// trip. Whether they are still good is asked beside the request's own first read, in one statement.
+// Tells who a request comes from, in two steps. `identify` looks in this process's copy of the
+// keys, so it needs no round trip to the database. `confirm` then checks that the key or token is
+// still good, in the same statement as the request's own first read.
 
 import { AccessError } from "../errors.js";
 import type { LiveKey } from "../store/config/config.js";
@@ -27,7 +28,8 @@ export class Gate {
     readonly tokens: Tokens,
     private readonly adminHash: string,
   ) {
-    // Another admin key has another ID, which ends the tokens of this one.
+    // The ID follows from the key, so replacing the admin key ends the tokens that the old one
+    // made.
     this.admin = {
       keyId: `admin-${hashOfKey(adminHash).slice(0, 8)}`,
       name: "admin",
@@ -57,7 +59,7 @@ export class Gate {
     return key && { keyId: key.id, name: key.name, scopes: key.scopes, rate };
   }
 
-  /** Throws if the key was revoked or the token ended before this call. Gives a token's user. */
+  /** Throws if the key or token was no longer good at this call. For a token, gives its user. */
   async confirm(caller: Caller | undefined): Promise<UserHistory | undefined> {
     const refuse = (message: string): never => {
       throw new AccessError("UNAUTHENTICATED", message);

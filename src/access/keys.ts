@@ -17,7 +17,7 @@ export function hashOfKey(key: string): string {
   return hash("sha256", key);
 }
 
-/** A key that is given takes the place of the stored one, for this process. `made` cannot be shown later. */
+/** A `given` key replaces the stored one for this process. `made` is a new key's only copy. */
 export async function openAdminKey(
   db: Database,
   given: string | undefined,
@@ -46,7 +46,7 @@ export async function createKey(
       : undefined);
   if (problem) return { problem };
   const secret = makeKey();
-  // In the order of their making.
+  // The time comes first, so that IDs sort in the order in which the keys were made.
   const id = `key-${Date.now().toString(36)}${randomBytes(3).toString("hex")}`;
   const key = { id, name, scopes: [...new Set(scopes)], requestsPerMinute };
   return { secret, ...(await storeKey(db, { ...key, hash: hashOfKey(secret) })) };

@@ -19,19 +19,19 @@ export type Scope = (typeof scopes)[number];
 
 export interface Token {
   id: string;
-  /** Of the key that made it. */
+  /** The ID of the key that made the token. */
   keyId: string;
   userId: string;
   where?: Omit<FilterPart, "guard"> & { exclude?: readonly string[] };
   expiresMs: number;
-  /** How many erasures there had been. */
+  /** The shop's count of erased users when the token was made. Erasing its user later ends it. */
   erasures: number;
 }
 
 export interface Caller {
   keyId: string;
   name: string;
-  /** ADMIN stands for all. A token has none. */
+  /** ADMIN includes every other scope. A token has no scopes. */
   scopes: readonly string[];
   /** Missing for the admin key, which has no limit. */
   rate?: { bucket: string; perMinute: number };

@@ -14,7 +14,7 @@ const options = {
   levelWeights: text().default("", "Numbers with commas."),
 };
 
-/** By the text that gave each. */
+/** Each decoding is stored under the text that it was read from. */
 export function decodingsIn(texts: string[], limits: Limits): Record<string, Decoding> {
   return Object.fromEntries(
     texts.map((given) => [given, given === "unconstrained" ? given : decodingIn(given, limits)]),

@@ -14,7 +14,7 @@ export interface DeviceOptions {
 export interface DeviceChoice {
   /** Says once what `auto` chose. Call it when the work starts, so that a refusal is one message. */
   announce(): void;
-  /** Announces ahead of the first report. */
+  /** Wraps a monitor so that the choice is announced before the first report of progress. */
   announcing(monitor: TrainingOptions): TrainingOptions;
 }
 

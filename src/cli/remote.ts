@@ -80,7 +80,7 @@ export class Remote {
         if (last.progress) report(last.progress);
       }
     } catch {
-      // It ends with neither a report nor an error, as below.
+      // The connection broke. There is then neither a report nor an error, which is handled below.
     }
     if (last.report) return last.report;
     throw last.error === undefined

@@ -31,7 +31,7 @@ export async function withDatabase<Result>(
   try {
     return await use(db);
   } catch (error) {
-    // It says more than the broken connection that followed.
+    // If the embedded database has stopped, its cause says more than the broken connection does.
     db.lost.throwIfAborted();
     throw error;
   } finally {

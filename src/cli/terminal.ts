@@ -15,7 +15,7 @@ export function printError(...lines: string[]): void {
   console.error(lines.map(printable).join("\n"));
 }
 
-/** It reads back as the same value. */
+/** YAML that is safe for a terminal, and that still parses to the same value. */
 export function printableYaml(value: unknown): string {
   const document = new Document(value);
   visit(document, {

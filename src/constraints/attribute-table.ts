@@ -9,7 +9,7 @@ import type { Stored } from "./dictionary.js";
 
 export interface Attribute {
   name: string;
-  /** Ever held by the value itself, and by the values under its keys. */
+  /** The types that the attribute has ever held: as a plain value, and under its keys. */
   types: Set<ValueType>;
   keyTypes: Set<ValueType>;
   column: Column;

@@ -17,7 +17,7 @@ const blankPage = new Int32Array(1 << pageBits);
 export type ReadableColumn = Pick<Column, "get" | "select">;
 
 export class Column {
-  /** Code 0 is a missing value, and any other below `firstCode` is the form of a packed one. */
+  /** Each item's code. 0 is no value, and others below `firstCode` tell how a value is packed. */
   private readonly pages: Int32Array[] = [];
   private readonly dictionary: Dictionary;
   private packed?: PackedCells;

@@ -30,7 +30,7 @@ export interface FilterPart {
 }
 
 export interface Filter extends FilterPart, Pick<Bindings, "user"> {
-  /** They narrow it further. */
+  /** The filters that a placement or a token adds to the request's own. */
   frames?: FilterPart[];
   anchorId?: string;
   /** True for a recommendation, to which enforced sets and blocks apply. */
@@ -108,7 +108,7 @@ export class Constraints {
     return this.checkAhead(text, {}, options);
   }
 
-  /** The same for a rule that may have variables, of which these are known by now. */
+  /** The same for a placement's rule, which may have variables. `known` are those fixed so far. */
   checkAhead(
     text: string,
     known: Bindings["variables"],
@@ -172,7 +172,7 @@ export class Constraints {
     return { ...bound, key: keyOf(bound) };
   }
 
-  /** The filter, and inside this set too. */
+  /** The same filter, narrowed to the members of one more set. */
   inside(filter: BoundFilter, setId: string): BoundFilter {
     const bound = { ...filter, setIds: [...new Set([...filter.setIds, setId])].sort() };
     return { ...bound, key: keyOf(bound) };
@@ -202,7 +202,7 @@ function setsIn({ rule, values }: BoundRule): string[] {
   return [...new Set(rule.sets.flatMap((id) => values.textOf(id) ?? []))];
 }
 
-/** By the values that the rules read, so that all users with one size share a bitmap and a trie. */
+/** The key holds only the values that the rules read, so users of one size share a cache entry. */
 function keyOf({ setIds, rules, isEnforced }: Omit<BoundFilter, "key">): string {
   const described = rules.map(({ rule, values }) => {
     const read = new Map<string, unknown>();

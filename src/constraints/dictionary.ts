@@ -5,11 +5,11 @@ import { type Cell, cellOf, keyed, scalarOf } from "./cells.js";
 
 export type Stored = PlainValue | typeof keyed;
 
-/** Codes below this are never given, and are left to the dictionary's user. */
+/** The dictionary never gives a code below this, so a column can use those for other things. */
 export const firstCode = 8;
 // Every use earns more room, so values that repeat stay here in a catalog of any size.
 const bytesPerUse = 32;
-// After this many refusals in a row, only one text in so many is hashed to see if it is here.
+// After this many refusals in a row, only every 64th text is looked up, which saves hashing them.
 const patience = 64;
 
 export class Dictionary {

@@ -8,7 +8,8 @@ import { ItemIds } from "./item-ids.js";
 import { LastVariants } from "./last-variants.js";
 import { Variants } from "./variants.js";
 
-// A reader that is further behind than this starts again, which is then no slower.
+// The journal lists the items that writes have touched. A cache that is further behind than this is
+// rebuilt, which is then no slower than catching up.
 const journalLength = 16_384;
 
 export class ItemIndex {
@@ -34,7 +35,7 @@ export class ItemIndex {
     return item < 0 || this.deleted.has(item) ? undefined : item;
   }
 
-  /** Of a deleted item too. */
+  /** Also works for a deleted item. */
   idOf(item: number): string {
     return this.ids.texts.get(item);
   }
@@ -141,7 +142,7 @@ export class ItemIndex {
     if (after >= 0 && after !== before) this.review(after);
   }
 
-  /** Of a deleted item too, which may still decide for the product that it left. */
+  /** Also for a deleted variant, which can still decide whether its former product passes. */
   touchId(id: string): void {
     const item = this.ids.find(id);
     if (item >= 0) this.touch(item);
@@ -153,25 +154,25 @@ export class ItemIndex {
     this.journalStart += journalLength;
   }
 
-  /** Grows with every touch. */
+  /** How many touches there have been. A cache keeps this, to ask later what it has missed. */
   get position(): number {
     return this.journalStart + this.journal.length;
   }
 
-  /** Each touched item, or its parent if it is a variant. Undefined if unknown. */
+  /** Each touched item, or a variant's parent. Undefined if the journal no longer reaches back. */
   rootsTouchedSince(position: number): Set<number> | undefined {
     if (position < this.journalStart) return undefined;
     const touched = this.journal.slice(position - this.journalStart);
     return new Set(touched.map((item) => this.rootOf(item)));
   }
 
-  /** Whole families: each touched item, its parent and that one's variants. Undefined if unknown. */
+  /** The same, with all the variants of each. */
   touchedSince(position: number): number[] | undefined {
     const roots = this.rootsTouchedSince(position);
     return roots && [...roots].flatMap((root) => [root, ...this.variantsOf(root)]);
   }
 
-  /** Those that have no variants now, and had this one among their last. */
+  /** The products that have no variants now, and had this one among their last. */
   private productsLeftBy(variant: number): number[] {
     return this.lastVariants.productsLeftBy(variant).filter((item) => !this.variants.has(item));
   }

@@ -84,7 +84,7 @@ export class LiveSets {
     return items.named(ids).intersection(within);
   }
 
-  /** Those of `within` that an exclude list keeps out. It goes on holding for a product that loses the variants in it. */
+  /** The offers that an exclude list keeps out, and products whose last variants are all on it. */
   forcedOut(ids: Set<string>, within: Bitmap): Bitmap {
     const { items } = this;
     const isEmptied = (item: number): boolean => {
@@ -114,7 +114,7 @@ export class LiveSets {
     this.selections.forget(this.withUsers(id));
   }
 
-  /** The sets that a set uses come first, on a stack of our own, since a chain can be long. */
+  /** Evaluates the sets that a set uses before it. Recursion would overflow on a long chain. */
   private members(id: string, nowMs: number, ready: Map<string, Selection>): Selection {
     for (const stack = [id]; stack.length > 0; ) {
       const set = this.byId.get(stack[stack.length - 1]) as LiveSet;

@@ -57,7 +57,7 @@ export class PackedCells {
         : passes(read(item, form));
   }
 
-  /** Gives the form, which the other methods need. */
+  /** Gives the form in which the value was packed, which the other methods need to find it. */
   add(item: number, value: PlainValue): number {
     if (typeof value === "number") {
       this.setNumber(item, value);

@@ -6,7 +6,7 @@ import { Bitmap } from "../engine/bitmap.js";
 import { OneOffs } from "../engine/one-offs.js";
 import type { ItemIndex } from "./item-index.js";
 
-/** Its bitmaps are never changed; a newer selection has new ones where they differ. */
+/** An offer is a variant, or an item that has none. A selection's bitmaps are never changed. */
 export interface Selection {
   offers: Bitmap;
   /** The listed items that have one of those offers. */
@@ -44,7 +44,7 @@ export class Selections {
     if (selection?.validFromMs !== nowMs) this.oneOffs.noteUse(key, selection !== undefined);
   }
 
-  /** Undefined unless it is right as it is. */
+  /** The cached selection, if it has not expired and no write has touched an item since. */
   current(key: string, nowMs: number): Selection | undefined {
     const selection = this.unexpired(key, nowMs);
     return selection?.position === this.index.position ? selection : undefined;
@@ -77,7 +77,7 @@ export class Selections {
     }
   }
 
-  /** A clock can also be set back. */
+  /** The start of its validity is checked too, since a clock can be set back. */
   private unexpired(key: string, nowMs: number): Selection | undefined {
     const selection = this.cache.get(key);
     const holds = selection && selection.validFromMs <= nowMs && nowMs < selection.validUntilMs;
@@ -85,7 +85,7 @@ export class Selections {
   }
 }
 
-/** No longer than it has to be, since every step of a rule walks all of it. */
+/** The shortest bitmap that holds these items, since every step of a rule walks all of it. */
 function bitmapOf(items: number[]): Bitmap {
   const last = items.reduce((a, b) => Math.max(a, b), 0);
   const bitmap = Bitmap.fromWords(new Uint32Array((last >>> 5) + 1));
@@ -93,7 +93,7 @@ function bitmapOf(items: number[]): Bitmap {
   return bitmap;
 }
 
-/** The same bitmap if nothing turns, so that whatever was made from it stays good. */
+/** Gives the same bitmap if no bit changes, so that what was built from it stays valid. */
 function patched(bitmap: Bitmap, items: number[], isMember: (item: number) => boolean): Bitmap {
   const turned = items.filter((item) => bitmap.has(item) !== isMember(item));
   if (turned.length === 0) return bitmap;

@@ -7,7 +7,7 @@ import type { Constraints } from "./constraints.js";
 import type { LiveSet } from "./live-sets.js";
 import { parseRule } from "./rules/parser.js";
 
-/** What is missing stays as it is saved. */
+/** A change to a set. A field that is missing keeps its saved value. */
 export interface SetDraft {
   rule?: string | null;
   include?: readonly string[] | null;
@@ -23,7 +23,7 @@ export interface SetPreview {
   leavesNothing: boolean;
 }
 
-/** Each costs a pass over the catalog, and a preview follows every pause in typing. */
+/** Of the sets that use the changed one. Each costs a pass over the catalog, for every preview. */
 const mostUsersChecked = 100;
 
 export function previewSet(
@@ -44,7 +44,7 @@ export function previewSet(
   const changed = new Map<string, Bitmap>();
   const offersOfSet = (wanted: string): Bitmap =>
     affected.has(wanted) ? offersAfter(wanted) : today.offersOfSet(wanted);
-  // On a stack of our own, since a chain of sets can be long.
+  // This keeps its own stack, since recursion would overflow on a long chain of sets.
   function offersAfter(wanted: string): Bitmap {
     for (const stack = [wanted]; !changed.has(wanted); ) {
       const top = stack[stack.length - 1];

@@ -89,7 +89,7 @@ export class AttributeColumns {
     }));
   }
 
-  /** Once every row has been seen. */
+  /** Call this once every row has been seen, since the columns' types depend on all of them. */
   reader(): (row: Row) => AttributePatch {
     const readers = this.columns.map((column) => {
       const { index, survey } = column;

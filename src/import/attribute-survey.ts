@@ -106,7 +106,7 @@ export class AttributeSurvey {
     return allDates ? "date-time" : "text";
   }
 
-  /** What a person would not expect of this column. */
+  /** A remark for the user, where the column is read in a way that they may not expect. */
   get note(): string | undefined {
     const tell = (cell: Cell | undefined, what: string): string | undefined =>
       cell && `${quoted(cell.text)} on line ${cell.line} ${what}`;

@@ -27,10 +27,10 @@ export function paceOf(db: Database, kind: Kind): Pace {
     : { targetMs, leastRows: db.isGuest ? 20 : 250, mostRows: 10_000 };
 }
 
-/** Does what needs no database, and gives the write itself. */
+/** Does the part of a write that needs no database, and gives a function that does the rest. */
 export type PrepareWrite<Entry> = (batch: Entry[]) => () => Promise<void>;
 
-/** One write at a time, in order, while the next is prepared. Its time sets the next one's size. */
+/** Writes one batch while it prepares the next. How long a write takes sets the next one's size. */
 export async function writeInBatches<Entry>(
   source: AsyncIterable<Entry[]> | Entry[][],
   prepare: PrepareWrite<Entry>,

@@ -1,4 +1,4 @@
-// Finds out whether a file of events was imported before, and how its rows were then known.
+// Finds out whether a file of events was imported before, and how its rows got their IDs then.
 
 import type { Database } from "../store/database/database.js";
 import { formatsOfEvents } from "../store/events/listing.js";

@@ -24,7 +24,7 @@ import { VariantIds } from "./variant-ids.js";
 export interface EntryFile {
   columns: ColumnUse[];
   notes: string[];
-  /** One pass. An ID comes when its last row has been read, so few rows wait in memory. */
+  /** One pass over the file. An ID is yielded after its last row, so few rows wait in memory. */
   read(stage: Stage, badRows?: BadRows): AsyncGenerator<Joined[]>;
 }
 
@@ -122,7 +122,8 @@ export async function surveyEntries(
     notes: variantIds.note ? [`${table.name}:${variantIds.note}`] : [],
     async *read(stage, badRows): AsyncGenerator<Joined[]> {
       const waiting = new Map<string, Entry[]>();
-      // The first row has what the others leave empty, and without it they would remove that.
+      // An ID's first row holds values that its later rows leave empty. If it is bad, they are
+      // refused too, since importing them alone would remove those values.
       const badStarts = new Map<string, number>();
       const read = (row: Row): Entry => {
         const entry = entryOf(row);

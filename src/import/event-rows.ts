@@ -26,14 +26,14 @@ const notSet = /^\(not set\)$/i;
 
 export interface RowEvent extends IncomingEvent {
   line: number;
-  /** Missing if its cell for the user is empty, since its order then tells what it is. */
+  /** What the row's ID is made from. A row with no user has none, and is known by its order. */
   key?: RowKey;
 }
 
 /** Gives null for an event with neither a user nor an order, and throws BadRow. */
 export type EventReader = (row: Row) => RowEvent | null;
 
-/** Of the events that no column gives one. */
+/** The type of the events whose rows give none. */
 export function usualTypeOf({ options, mapping, holdsOrders }: Source): string {
   const isOrders = (holdsOrders || mapping.has("orderId")) && !mapping.has("type");
   return options.type ?? (isOrders ? "purchase" : defaultEventType);
@@ -74,12 +74,12 @@ export class EventSurvey {
     }
   }
 
-  /** Until this is true, a reader made at any time has given the same events. */
+  /** True once a cell could be read in two ways. Until then, all readers give the same events. */
   get sawTwoMeanings(): boolean {
     return this.columns.some(({ survey }) => survey.sawTwoMeanings);
   }
 
-  /** The one that follows from the flags, then those that other flags would give. */
+  /** The keying that follows from the flags, then those that other flags would have given. */
   get keyings(): Keying[] {
     const { options, mapping, holdsOrders, amountColumn, isValueChosen } = this.source;
     const guessed = this.columns.find(({ index }) => index === amountColumn)?.field ?? "";
@@ -94,7 +94,7 @@ export class EventSurvey {
     );
   }
 
-  /** By the rows seen so far. Throws if they leave a column in doubt. */
+  /** Reads cells as the rows seen so far suggest. Throws if they leave a column in doubt. */
   reader(): EventReader {
     const { mapping, options, limits, holdsOrders } = this.source;
     const [id, userId, itemId, type, requestId, orderId, market] = [
@@ -115,7 +115,7 @@ export class EventSurvey {
     // WooCommerce's orders give every guest the customer 0. Other files may count users from 0.
     const noUser = holdsOrders ? new RegExp(`${nobody.source}|^0([.,]00?)?$`, "i") : nobody;
     const usualType = usualTypeOf(this.source);
-    // With such a unit, small numbers are the order of the events.
+    // Where the unit is given, small numbers are no placeholders: they give the events' order.
     const isNoTime = countsFrom1970(options.dateFormat)
       ? (timeMs: number): boolean => timeMs <= 0
       : isPlaceholder;

@@ -11,7 +11,7 @@ import { RepeatFilter } from "./repeats.js";
 import { type Keying, RowIds } from "./row-ids.js";
 
 export interface FileEvent extends IncomingEvent {
-  /** Of its first row. */
+  /** The line of the event's first row. */
   line: number;
 }
 
@@ -25,7 +25,7 @@ export interface EventPass {
 export interface PassOptions {
   types: EventTypes;
   keying: Keying;
-  /** If false, an order line needs no row's ID to find an earlier import of it by. */
+  /** False if no stored event has an ID made from a row, so order lines need none to be matched. */
   mayBeStoredAsRows: boolean;
   refuse(line: number, problem: Problem): void;
 }
@@ -64,7 +64,7 @@ export class EventStream {
     const idOf = this.rowIds.numbering(keying);
     const nearTimes = new Map(this.nextTimes);
     const firstWithId = new Map<string, FileEvent>();
-    /** By place, then by line. */
+    /** The order lines that wait for more rows: by order and item, then by the line's key. */
     const open = new Map<string, Map<string, Line<FileEvent>>>();
     const pass = { take, joinedRows: 0 };
     const { lastLines, repeatingIds } = this;
@@ -115,7 +115,7 @@ export class EventStream {
   }
 }
 
-/** Without the type, whose stored name is not known before the database is open. */
+/** An order and an item. The type is left out: its stored name needs the database to be open. */
 function placeOf({ orderId, itemId }: IncomingEvent): string {
   return `${orderId}\0${itemId}`;
 }

@@ -45,7 +45,7 @@ export async function checkEventFile(source: Source): Promise<CheckedImport> {
   const { badRows, stream, ends, withoutUser } = scanned;
   const uses = fieldUses(source);
 
-  /** A rehearsal writes nothing, and is `isQuiet` if another pass is to report the bad rows. */
+  /** A dry run writes nothing. With `isQuiet`, bad rows are left for another pass to report. */
   async function write(
     db: Database,
     keying: Keying,
@@ -96,7 +96,8 @@ export async function checkEventFile(source: Source): Promise<CheckedImport> {
       if (known.changed === 0 && known.corrected === 0)
         return { ...known, leftOutBefore: (await write(db, keying, rehearsal)).changed };
     }
-    // What is stored can refuse a row that has an ID or an order, so all or nothing needs a rehearsal.
+    // A row with an ID or an order can conflict with a stored event. So that --strict imports all
+    // or nothing, a dry run looks for that first.
     if (options.strict && !options.dryRun && (mapping.has("id") || mapping.has("orderId"))) {
       const rehearsed = await write(db, keying, { dryRun: true });
       if (badRows.count > 0) return rehearsed;

@@ -34,14 +34,14 @@ export interface ImportTask extends Omit<ImportOptions, "onProgress"> {
 /** How the file is read. */
 export interface Layout {
   columns: ColumnUse[];
-  /** Of every event, where no column gives it. */
+  /** The type of every event, where no column gives one. */
   eventType?: string;
 }
 
 export interface ImportReport extends Layout {
   name: string;
   summary: Summary;
-  /** What is no bad row but may be a mistake, each with its place. */
+  /** Warnings about things that may be mistakes, each with its place in the file. */
   notes: string[];
   badRows: Pick<BadRows, "count" | "listed">;
 }

@@ -75,7 +75,8 @@ export async function checkEntryFile(
       summary.variants += batch.filter((e, index) => e.parentId && !refused.has(index)).length;
     };
     const pace = paceOf(db, kind);
-    // What is stored can refuse a row (its parent is missing), so all or nothing is one write.
+    // A write can still refuse a row, such as one whose parent is missing. So that --strict imports
+    // all or nothing, it writes the whole file as one batch.
     if (options.strict && !options.dryRun) pace.leastRows = Infinity;
     await writeInBatches(entries(), prepare, pace);
     if (!lacking || badRows.count > 0) return summary;
@@ -85,7 +86,7 @@ export async function checkEntryFile(
   return { columns: file.columns, notes: file.notes, badRows, run };
 }
 
-/** A variant whose parent is new in this file is new too, and no fault. */
+/** A dry run. A variant whose parent is only in the file would be stored, so it counts as new. */
 async function rehearseItems(
   db: Database,
   rows: ItemInput[],

@@ -25,7 +25,7 @@ export function withOrderName(table: Table): Table {
 /** A row's money is its own value or, failing that, its price times its quantity. */
 export function chooseMoneyColumn({ columns }: Table, mapping: Mapping, choices: Choices): void {
   const value = mapping.get("value");
-  // Beside a price and no quantity, an amount is how many.
+  // In a file with a price and no quantity, a column named "amount" is the quantity.
   const isCount = value !== undefined && nameKey(columns[value]) === "amount";
   if (isCount && !choices.has("value") && !choices.has("quantity")) {
     if (mapping.has("unitPrice") && !mapping.has("quantity"))

@@ -10,7 +10,7 @@ export interface Cell {
   text: string;
 }
 
-/** A cell that two readings, both possible for its column, give different values. */
+/** A cell whose value differs between two readings that both fit its column. */
 export interface Doubt extends Cell {
   between: [Reading, Reading];
 }

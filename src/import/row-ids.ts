@@ -4,7 +4,7 @@
 import { hash } from "node:crypto";
 import type { RepeatFilter } from "./repeats.js";
 
-/** What a row can be known by, as the file has it, whatever its event makes of it. */
+/** The cells that a row's ID can be made from, as the file has them. */
 export interface RowKey {
   userId: string;
   itemId: string;
@@ -15,7 +15,7 @@ export interface RowKey {
   numbers: Record<string, number | undefined>;
 }
 
-/** Which of those count. It follows from the flags, so one file may have been imported with another. */
+/** Which amount and default type go into an ID. An earlier import's flags may have chosen others. */
 export interface Keying {
   amountField: string;
   usualType: string;
@@ -33,7 +33,7 @@ function hashOf({ userId, itemId, type, timeMs, numbers }: RowKey, keying: Keyin
   return hash("sha256", JSON.stringify(fields), "base64url").slice(0, 20);
 }
 
-/** That of the first row with this key. */
+/** The ID of the first row with this key. */
 export function firstRowId(key: RowKey, keying: Keying): string {
   return `${hashOf(key, keying)}.0`;
 }

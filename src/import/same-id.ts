@@ -26,7 +26,10 @@ export interface Joined {
 
 const variantsOwn =
   /^(variant_.*|sku|barcode|ean|gtin|upc|option_?\d*(_value)?|size|colou?r|inventory_.*|compare_at_price|cost_per_item)$/;
-/** Equal only by chance. On the item, a feed would never correct it, and a new variant would take it. */
+/**
+ * Stock counts stay on the variants even when they are all equal. On the parent, a feed would never
+ * correct the count, and a new variant would inherit it.
+ */
 export const quantityNames = [
   "variant_inventory_qty",
   "variant_inventory_quantity",
@@ -34,7 +37,7 @@ export const quantityNames = [
   "inventory_quantity",
 ];
 
-/** `variantAttributes` is the table's. */
+/** `variantAttributes` matches the attributes that the file's format keeps on variants. */
 export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: RegExp): Joined {
   const whole = rows.length === 1 ? { entries: rows, disagreeingRows: 0 } : fillIn(rows);
   if (whole.entries[0].parentId) return whole;
@@ -110,7 +113,7 @@ export function handDownQuantity(joined: Joined, stored: SoleQuantity | undefine
   return joined;
 }
 
-/** It takes every value from its parent, and drops those that it had as one of several. */
+/** Adds a product's only variant, with its own values cleared so that it inherits the parent's. */
 function withSoleVariant(joined: Joined, ids: VariantIds): Joined {
   const [parent] = joined.entries;
   const { line, choices, sku } = parent;

@@ -45,7 +45,7 @@ export interface Source {
   limits: Limits;
   /** True for events with a column of order numbers or order dates. */
   holdsOrders: boolean;
-  /** The column of the amount that a row of events is known by, unless --map has chosen the value. */
+  /** The column whose amount goes into an event's ID, unless --map has chosen the value. */
   amountColumn?: number;
   isValueChosen?: boolean;
   close(): Promise<void>;
@@ -81,7 +81,7 @@ export interface Summary {
   joinedRows?: number;
   /** Of `count`, the stored order lines whose amounts or user the file has changed. */
   corrected?: number;
-  /** Of `count`, like the next three. */
+  /** This and the next three are parts of `count`. */
   returns?: number;
   inGuestOrders?: number;
   forUnknownItems?: number;
@@ -115,7 +115,7 @@ export function rowsOf({ table, options }: Source, stage: Stage): AsyncIterable<
   return table.rows((doneBytes) => options.onProgress?.(stage, doneBytes, table.sizeBytes));
 }
 
-/** Undefined for a bad row, which only the pass that gives `badRows` reports. */
+/** Gives undefined for a bad row. Only one of the passes gives `badRows`, to report it once. */
 export function attempt<Result>(
   row: Row,
   read: (row: Row) => Result,

@@ -45,9 +45,9 @@ export interface Table {
   rows(onProgress?: (doneBytes: number) => void): AsyncIterable<Row[]>;
 }
 
-/** How many of the fields that are looked for these names would supply; required ones weigh more. */
+/** Scores a possible header by the fields that its names would fill. Required ones weigh more. */
 export interface HeaderScore {
   (names: string[]): number;
-  /** That of a header with the required ones alone. */
+  /** The score of a header that has just the required fields. */
   least: number;
 }

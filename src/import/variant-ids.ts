@@ -31,7 +31,7 @@ export class VariantIds {
     }
   }
 
-  /** After the file's name and a colon. */
+  /** A warning about repeated SKUs. It starts with a line number, to follow the file's name. */
   get note(): string | undefined {
     const { size } = this.repeated;
     if (size === 0) return undefined;
@@ -43,7 +43,7 @@ export class VariantIds {
   async readStored(db: Database, choiceNames: string[]): Promise<void> {
     for (const ids = [...this.fileIds.keys()]; ids.length > 0; ) {
       for (const variant of await variantsOf(db, ids.splice(0, 500), choiceNames)) {
-        // One with a row of its own is that row's.
+        // A variant that has a row of its own in the file is updated by that row.
         if (this.fileIds.has(variant.id)) continue;
         if (!this.stored.get(variant.parentId)?.push(variant))
           this.stored.set(variant.parentId, [variant]);
@@ -62,7 +62,8 @@ export class VariantIds {
       this.skus.has(sku) && !this.repeated.has(sku) && !this.fileIds.has(sku);
     const isAlike = (one: StoredVariant | undefined, { choices }: Variant): boolean =>
       Boolean(one?.values.some(Boolean) && one.values.every((v, at) => !v || v === choices[at]));
-    // Surest first, and each for all variants before the next, so that no guess takes a sure ID.
+    // The ways to find a variant's ID, the surest first. Each is tried on all the variants before
+    // the next, so that a guess never takes an ID that surely belongs to another.
     const ways: ((variant: Labelled) => string | undefined)[] = [
       ({ sku }) => (isUnique(sku) ? stored.get(sku)?.id : undefined),
       ({ label }) => stored.get(`${parentId}/${label}`)?.id,

@@ -22,7 +22,10 @@ export class AnswerRoom {
   readonly reads = new Mutex();
   private readonly uses = new Map<string, { heldBytes: number; holders: Set<AnswerSize> }>();
 
-  /** False, with nothing taken, if a share is full. Its first holder always fits, so that one of many gets through. */
+  /**
+   * Takes room in every share, or gives false and takes none if one is full. A share's oldest
+   * holder always fits, so that one of many large answers gets through.
+   */
   take(holder: AnswerSize, shares: Share[], sizeBytes: number): boolean {
     const fits = ({ name, mostBytes }: Share): boolean => {
       const use = this.uses.get(name);
@@ -50,7 +53,7 @@ export class AnswerRoom {
   }
 }
 
-/** Once it is refused it stays so, and the client gets the refusal in place of the whole answer. */
+/** The size of one answer. Once past a limit, the client gets a refusal instead of the answer. */
 export class AnswerSize {
   refusal?: InputError | UnavailableError;
   /** How many of its fields have failed. */
@@ -140,7 +143,7 @@ export class AnswerSize {
         `The answer, or what must be read for it, is past the limit of ${mostBytes} bytes (${limitVariable(this.limit)}). Ask for fewer fields or smaller pages.`,
       );
     } else if (sizeBytes > smallBytes + this.heldBytes) {
-      // In steps, so that most fields cost only an addition.
+      // Room is taken in large steps, so that most fields cost only an addition.
       const moreBytes = Math.ceil((sizeBytes - this.heldBytes) / smallBytes - 1) * smallBytes;
       if (this.room.take(this, this.shares(), moreBytes)) this.heldBytes += moreBytes;
       else {
@@ -151,7 +154,7 @@ export class AnswerSize {
     }
   }
 
-  /** Browsers cannot take the room from keys, nor one user from all the others. */
+  /** Browsers get only half of the room, and each user a part of that, so none can crowd out others. */
   private shares(): Share[] {
     const { answerBytesInFlight, browserAnswerBytes } = this.limits;
     const all = { name: "all", mostBytes: answerBytesInFlight };

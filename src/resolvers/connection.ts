@@ -42,7 +42,7 @@ export interface List<Node, Key> {
 export const textKey = z.string().refine(isStorable);
 export const numberKey = z.int32().nonnegative();
 
-/** A search for IDs as Prisma's text filters must get it: they hand it to LIKE, wildcards and all. */
+/** Escapes the wildcards in a search for IDs, since Prisma hands the text to LIKE as it is. */
 export function likeText(search: string | null | undefined, limits: Limits): string | undefined {
   if (!search) return undefined;
   checkLimit("The length of search", search.length, limits, "idLength");

@@ -68,7 +68,7 @@ function admission(name: string, audience: string[]): (caller: Caller | undefine
   };
 }
 
-/** A caller who is no longer good is told that, and not what they would lack. */
+/** Confirms the caller first, so that a revoked key is told so, and not which scope it lacks. */
 function afterConfirming(admit: (caller: Caller) => void, resolve: Resolver): Resolver {
   return async (source, args, context, info) => {
     await context.confirm();

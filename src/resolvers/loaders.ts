@@ -135,7 +135,7 @@ function findInOrder<Row>(find: Find<Row>, idOf: (row: Row) => string): Find<Row
   };
 }
 
-/** Most requests use few of their loaders, so none is made before it is. */
+/** Most requests use few of their loaders, so each is made only on its first use. */
 function whenUsed<Key, Value>(
   read: (keys: readonly Key[]) => Promise<Value[]>,
 ): Loader<Key, Value> {

@@ -91,7 +91,7 @@ export function sizeOfLeaf(value: unknown): number {
 /** graphql-js gives all objects of a list the same array of nodes, so the sum is made once. */
 const sizesOfFields = new WeakMap<readonly FieldNode[], number>();
 
-/** The names of their fields. Each field adds its own value. */
+/** What the names of the objects' fields take. Each field adds the size of its own value. */
 function sizeOfObjects(value: unknown, { fieldNodes, fragments }: GraphQLResolveInfo): number {
   let sizeBytes = sizesOfFields.get(fieldNodes);
   if (sizeBytes === undefined) {

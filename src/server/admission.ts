@@ -17,7 +17,7 @@ export class Admission {
   /** Made once, so that a refusal costs no stack trace. */
   private readonly busy: UnavailableError;
 
-  /** In bytes. A body takes many times its size once it is parsed. */
+  /** Limits the bytes of large bodies in flight. A parsed body takes many times its size. */
   private readonly bodyRoom: Semaphore;
 
   constructor(private readonly limits: Limits) {
@@ -27,7 +27,7 @@ export class Admission {
     );
   }
 
-  /** Throws if there is none. Gives what frees it. */
+  /** Takes a place among the requests in flight, or throws. Gives the function that frees it. */
   takePlace(): () => void {
     if (this.inFlight >= this.limits.requestsInFlight) throw this.busy;
     this.inFlight++;
@@ -62,14 +62,14 @@ export class Admission {
     raw.once("close", end);
   }
 
-  /** What a client leaves behind when it hangs up is still in the queues, and keeps its place. */
+  /** Keeps a request's place until its work ends, which goes on even if the client hangs up. */
   keepDuring<Result>(request: FastifyRequest, work: () => Promise<Result>): Promise<Result> {
     const result = work();
     this.work.set(request, result);
     return result;
   }
 
-  /** A response that waits behind another on its connection is not told when that closes. */
+  /** Listens to the socket itself, since a response queued behind another gets no close event. */
   private watch(socket: Socket): Set<() => void> {
     const waiting = new Set<() => void>();
     this.unsent.set(socket, waiting);

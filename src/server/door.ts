@@ -22,14 +22,14 @@ export class Door {
     this.shapes = new ShapeCheck(limits);
   }
 
-  /** One who is unknown can only read the schema, and is counted by address. */
+  /** Applies the rate limit. An unknown caller, who can only read the schema, counts by address. */
   count(caller: Caller | undefined, address: string): Promise<void> {
     return this.rates.count(
       caller ? caller.rate : { bucket: address, perMinute: this.limits.tokenRequestsPerMinute },
     );
   }
 
-  /** Anyone can come by a token, or by none, so those may send less. */
+  /** Anyone can get a token or send no key at all, so such callers may send only small bodies. */
   hasSmallBodies(caller: Caller | undefined): boolean {
     return !caller || caller.token !== undefined;
   }

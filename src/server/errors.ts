@@ -58,7 +58,7 @@ export function formatError(
 /** Each error about a variable quotes the value around the mistake, which may be most of the request. */
 export const executionOptions = { maxCoercionErrors: 3 };
 
-/** What is sent of a result: the refusal of its size in its place, or else its first errors. */
+/** The result as it is sent: a refusal if it grew too large, and with only its first errors. */
 export function withinLimits<Data>(
   result: { data?: Data | null; errors?: readonly GraphQLFormattedError[] },
   { refusal, failures }: AnswerSize,

@@ -26,15 +26,21 @@ export interface Operation {
 
 const listTypes = new Set(["RecommendationConnection", "EspalierRecommendations", "Interest"]);
 const rowArguments = ["items", "users", "events", "ids"];
-/** In ranked items, for each edge. It scores the page once more for each of up to 20 past items, with no search. */
+/**
+ * The cost of `because` for one edge, in ranked items. It scores the page again for each of up to
+ * 20 past items, with no search.
+ */
 const becauseCost = 5;
-/** In ranked items too. Each walks the whole catalog. */
+/** The cost, in ranked items, of the fields that walk the whole catalog. */
 const walkCosts = new Map([
   ["trace", 1_000],
   ["previewConstraintSet", 1_000],
 ]);
 
-/** Over its parts. One part alone that is too large is refused by its own field, which leaves the others standing. */
+/**
+ * A total over the fields of a query. It counts only if several fields add to it: a single field
+ * that is too large refuses by itself, which lets the other fields run.
+ */
 class Sum {
   total = 0;
   private parts = 0;
@@ -102,7 +108,7 @@ export function checkCost(
     for (const { name, value } of node.arguments ?? [])
       args[name.value] = valueFromASTUntyped(value, variables);
     const asked = args.first ?? field.args.find(({ name }) => name === "first")?.defaultValue;
-    // One past its limit is refused by its own field.
+    // A `first` that is past its limit costs nothing here, since its field refuses it.
     const first = typeof asked === "number" && asked > 0 && asked <= limits.first ? asked : 0;
     const type = getNamedType(field.type);
     if (node.arguments?.length) countArguments(args, times, operation.operation === "mutation");
@@ -154,7 +160,7 @@ export function checkCost(
   for (const [what, size, limit] of costs) checkLimit(what, size, limits, limit);
 }
 
-/** With their defaults. */
+/** The given variables, and the defaults of those that were left out. */
 export function variablesOf(
   { variableDefinitions = [] }: OperationDefinitionNode,
   given: Operation["variables"],

@@ -15,7 +15,7 @@ import { InputError } from "../errors.js";
 import { checkLimit, type Limits, limitVariable } from "../limits.js";
 import { fragmentsOf } from "../resolvers/meter.js";
 
-/** The parser recurses. */
+/** The parser recurses, so deep nesting would overflow the stack. */
 const mostBrackets = 64;
 /** Validation compares every two selections that are merged into one field. */
 const mostMerged = 32;
@@ -32,7 +32,7 @@ export class ShapeCheck {
 
   constructor(private readonly limits: Limits) {}
 
-  /** With `mayBeLong`, as for a writer whose rows stand in the text. A syntax error is left to the real parser. */
+  /** `mayBeLong` admits long arguments, such as a writer's rows. Syntax errors are left for later. */
   check(text: string, mayBeLong: boolean): void {
     if (this.passed.has(text)) return;
     try {
@@ -75,14 +75,15 @@ function past(what: string, limits: Limits, name: keyof Limits): InputError {
   return tooMany(limits[name], `${what} (${limitVariable(name)})`);
 }
 
-/** With each fragment counted wherever it is spread. */
+/** Checks the depth and the number of fields. A fragment counts once for each place that uses it. */
 function checkSelections(document: DocumentNode, limits: Limits): void {
   const fragments = fragmentsOf(document);
   const reached = new Set<unknown>();
   let count = 0;
 
   function visit(sets: SelectionSetNode[], depth: number, isIntrospection: boolean): void {
-    // The standard introspection query is deep. Its own rule bounds its lists, and here only a circle of fragments.
+    // The standard introspection query is deep, and graphql-js limits it by a rule of its own. Here
+    // it is stopped only at a depth that means a circle of fragments.
     if (!isIntrospection || depth > mostBrackets)
       checkLimit("The query's depth", depth, limits, "queryDepth");
     const merged = new Map<string, { name: string; times: number; sets: SelectionSetNode[] }>();

@@ -46,7 +46,7 @@ export function socketHandler(
       if (!error.path) error.extensions.code ??= "BAD_USER_INPUT";
       return formatError(error.toJSON(), error);
     });
-  /** What frees an operation's place and its answer's room. Not by ID, which a client may use again. */
+  /** What frees each operation's place and room. It is kept by payload, since clients reuse IDs. */
   const leaving = new WeakMap<SubscribePayload, () => void>();
   const leave = (payload: SubscribePayload): void => {
     leaving.get(payload)?.();
@@ -121,7 +121,7 @@ export function socketHandler(
     },
     onNext: (_, __, ___, args, result) => sent(result, args),
     onError: (_, __, ___, errors) => shown(errors),
-    // It comes once the last result has been sent.
+    // This is called once the last result has been sent.
     onComplete: (_, __, payload) => leave(payload),
   });
 

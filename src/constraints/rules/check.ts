@@ -46,7 +46,7 @@ class Checker {
     private readonly known: Known,
   ) {}
 
-  /** To the author of the rule, such an attribute does not exist. */
+  /** True for a private attribute in a caller's own rule, which is treated as if it did not exist. */
   private isHidden(name: string): boolean {
     const { guard } = this.known;
     return guard !== undefined && !guard.callersVariables && guard.privateNames.has(name);

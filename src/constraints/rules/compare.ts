@@ -11,7 +11,7 @@ export function anyAtom(cell: Cell, test: AtomTest): boolean {
   return Array.isArray(cell) ? cell.some(test) : test(cell);
 }
 
-// Past this, the texts are those of a large catalog, and a second copy of them is too much.
+// Lower-cased texts are cached up to this many. More would be a second copy of a large catalog.
 const mostFolded = 32_768;
 
 export class Comparer {

@@ -15,7 +15,7 @@ export interface Evaluation {
   items: ItemIndex;
   attributes: AttributeTable;
   nowMs: number;
-  /** Lowered to the first moment at which a verdict that was reached turns with the clock. */
+  /** Evaluating lowers this to the first moment at which the clock would change a result. */
   validUntilMs: number;
   offersOfSet(id: string): Bitmap;
 }
@@ -147,7 +147,7 @@ export class RuleEvaluator {
     };
   }
 
-  /** A comparison with NOW can turn when NOW reaches the other time, and again when it has passed. */
+  /** A comparison's result can change when NOW reaches the other time, and when it passes it. */
   private watch({ offsetMs }: { offsetMs: number }, other: Atom): void {
     const { evaluation } = this;
     if (!(other instanceof Time) || other.text === undefined) return;

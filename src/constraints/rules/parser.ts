@@ -11,7 +11,7 @@ const unitsMs = new Map(
 );
 const operatorWords = ["AND", "OR", "NOT", "BETWEEN", "IN", "CONTAINS", "IS"];
 
-/** It passed the limits of its day, and must not fail under lower ones. */
+/** A saved rule met the limits when it was saved, and must still parse if they were lowered. */
 export function parseSavedRule(text: string, limits: Limits): Rule {
   return parseRule(text, { ...limits, ruleLength: Infinity, ruleNesting: Infinity });
 }

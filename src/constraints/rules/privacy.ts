@@ -9,9 +9,9 @@ export interface Guard {
   mayReadUser: boolean;
   /** True for a token's holder, who may match items with their user: see `userMatchesIn`. */
   mayMatchUser?: boolean;
-  /** Given for a rule that others wrote: it may read anything, but not against these, which the caller chose. */
+  /** Set if others wrote the rule. It may not compare a secret with these, the caller's variables. */
   callersVariables?: ReadonlySet<string>;
-  /** Those that a key without READ fixed in the caller's token. */
+  /** The variables that a key without READ fixed in the caller's token. */
   issuersVariables?: ReadonlySet<string>;
 }
 
@@ -21,7 +21,7 @@ export function needsRead(name: string): string {
   return `Only a key with the scope READ may name "${name}".`;
 }
 
-/** Of the item, the anchor or the user, in the order in which they are written. */
+/** The private attributes of the item, the anchor or the user that a rule names, in its order. */
 export function privateNamesIn(condition: Condition, privateNames: ReadonlySet<string>): Name[] {
   return leavesOf(condition)
     .flatMap(operandsOf)

@@ -48,7 +48,7 @@ export function bestHeader<Header extends { cells: string[]; line: number }>(
     ?.header;
 }
 
-/** A title is narrower than its table or set off by an empty row, so no row of data qualifies. */
+/** The rows that may be the header: each is wider than all above it, back to an empty row. */
 function candidates(head: string, offsets: number[], delimiter: string): CsvHeader[] {
   let widest = 0;
   return offsets.flatMap((offset, index) => {

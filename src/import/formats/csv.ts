@@ -124,7 +124,7 @@ async function* parseRows(
   yield rows;
 }
 
-/** Not an empty row, nor the header, which files that were joined together repeat. */
+/** False for an empty row, and for the header, which repeats in files that were joined. */
 export function holdsData({ cells }: Row, columns: string[]): boolean {
   return cells.some(Boolean) && !columns.every((name, index) => cells[index] === name);
 }

@@ -53,7 +53,7 @@ function inputOf(file: FileHandle, name: string, sizeBytes: number): InputFile {
   return { name, sizeBytes, bytes, close: () => file.close() };
 }
 
-/** Into a temporary file that has no name, so that not even a kill leaves it behind. */
+/** Copies a stream into a temporary file that has no name, so not even a kill leaves it behind. */
 async function spool(
   source: Readable,
   name: string,

@@ -80,7 +80,7 @@ function sheetCellOf(value: unknown): string {
   return cellOf(isShort ? new Date(value.getTime() + 1) : value);
 }
 
-/** By what the archive says of itself, and then by unpacking it, which fails where it has lied. */
+/** Checks the sizes that the archive declares, then unpacks it, which fails if they were false. */
 async function checkSize(bytes: Buffer, name: string, limits: Limits): Promise<void> {
   const archive = await yauzl.fromBufferPromise(bytes);
   const entries: yauzl.Entry[] = [];

@@ -37,7 +37,7 @@ export async function asWooCommerce(table: Table): Promise<Table | undefined> {
   }
 
   const resolve = (row: Row): Row => {
-    // It guards spreadsheets by an apostrophe before what looks like a formula.
+    // WooCommerce puts an apostrophe before a cell that a spreadsheet would take for a formula.
     const cells = row.cells.map((cell) => cell.replace(/^'(?=[=+@-])/, ""));
     const code = wholeNumber(cells[sku]);
     if (!cells[id] || (cells[parent] && idOfSku.get(code) && !ids.has(code))) cells[id] = code;
@@ -67,7 +67,7 @@ export async function asWooCommerce(table: Table): Promise<Table | undefined> {
   return {
     ...(await withNamedColumns(resolved, pairs, { separator: listSeparator })),
     fieldColumns: { id: table.columns[id], parentId: table.columns[parent] },
-    // Beside real variations, one more would put a sold-out product back in stock.
+    // A variable product's own SKU is no variant: that would put a sold-out product back in stock.
     skuIsVariant: ({ cells }) => !/variable/i.test(cells[type]),
   };
 }
