@@ -27,7 +27,8 @@ generates:
         PlacementRevision: ../../store/config/placements.js#PlacementRevision
         ConstraintSetChange: ../subscriptions.js#SetChangeNews
         Model: ../../store/models/models.js#Model
-        Reason: ../../lists/explain.js#Reason
+        Reason: ../../lists/reasons.js#Reason
+        ItemExplanation: ../../lists/explain.js#Explanation
         User: ../../store/users/users.js#User
         PageInfo: ../connection.js#PageInfo
         RecommendationConnection: ../recommendations.js#ListSource

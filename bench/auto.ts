@@ -1,26 +1,28 @@
 // Finds the size of set at which scoring every item costs as much as the beam search, for AUTO.
 // Usage: npm run bench:auto -- FOLDER, a data folder with a trained model, such as bench:live-sets keeps.
 
-import { Bitmap } from "../src/engine/bitmap.js";
-import { modelKind } from "../src/models/kinds.js";
-import { type ModelFile, readModelFile } from "../src/models/model-file.js";
-import type { Strategy } from "../src/models/ranker.js";
+import { Bitmap, numbersIn } from "../src/engine/bitmap.js";
+import { listKinds } from "../src/lists/kinds.js";
+import { rankCandidates } from "../src/lists/rank/rank.js";
+import type { Search } from "../src/lists/search.js";
+import { gatherCandidates } from "../src/lists/sources/gather.js";
+import type { Strategy } from "../src/models/serving.js";
+import type { LoadedModel } from "../src/shop/loaded-models.js";
+import { Shop } from "../src/shop/shop.js";
 import { openDatabase } from "../src/store/database/database.js";
-import { listModels, readModelBytes } from "../src/store/models/models.js";
+import { listModels } from "../src/store/models/models.js";
 import { Random } from "../src/tensor/random.js";
 import { interleave, median, printRatio, type Trial } from "./timing.js";
 
-async function newestModel(folder: string): Promise<ModelFile<{ settings: object }>> {
-  const db = await openDatabase({ folder });
-  const [model] = await listModels(db, 1);
-  return readModelFile(await readModelBytes(db, model).finally(() => db.close()));
-}
-
-const file = await newestModel(process.argv[2]);
-const ranker = await modelKind(file.kind).load(file, { trieCacheBytes: 2 ** 28 });
+const db = await openDatabase({ folder: process.argv[2] });
+const shop = await Shop.open(db);
+const [{ id }] = await listModels(db, 1);
+const model = await shop.models.use(id, async (loaded) => (loaded as LoadedModel).client);
+const look = await shop.read();
+const listed = numbersIn(shop.constraints.items.listed);
 const random = new Random(1);
 const someItems = (count: number): number[] =>
-  Array.from(random.sample(file.itemNumbers.length, count), (row) => file.itemNumbers[row]);
+  Array.from(random.sample(listed.length, count), (at) => listed[at]);
 const histories = Array.from({ length: 16 }, () => someItems(10));
 
 /** The time of EXHAUSTIVE against that of BEAM, for a page of 10. */
@@ -30,8 +32,18 @@ async function compareInside(size: number, rescore: boolean): Promise<number> {
     (strategy: Strategy): Trial =>
     (turn) => {
       const history = histories[turn % histories.length];
-      const masked = history.filter((item) => eligible.items.has(item));
-      return () => ranker.rank(eligible, { count: 10, strategy, rescore }, [{ history, masked }]);
+      const masked = new Set(history.filter((item) => eligible.items.has(item)));
+      const search: Search = {
+        shop,
+        look,
+        history,
+        model,
+        sources: listKinds.forYou.sources,
+        options: { count: 10, strategy, rescore },
+        ranker: rescore ? model.ranker : undefined,
+      };
+      return async () =>
+        rankCandidates(search, await gatherCandidates(search, { eligible, masked, count: 10 }));
     };
   const { all, beam } = await interleave(
     { all: by("EXHAUSTIVE"), beam: by("BEAM") },
@@ -44,7 +56,7 @@ async function compareInside(size: number, rescore: boolean): Promise<number> {
 for (const rescore of [true, false]) {
   console.log(`\n${rescore ? "With" : "Without"} rescoring`);
   let [size, before] = [32, 0];
-  for (; size <= file.itemNumbers.length; size *= 2) {
+  for (; size <= listed.length; size *= 2) {
     const ratio = await compareInside(size, rescore);
     if (ratio > 1) {
       const even = (size / 2) * (1 + (1 - before) / (ratio - before));
@@ -54,4 +66,5 @@ for (const rescore of [true, false]) {
     before = ratio;
   }
 }
-await ranker.release();
+await shop.close();
+await db.close();

@@ -9,7 +9,7 @@ import { readLimits } from "../limits.js";
 import { type Applied, type ApplyOptions, applyConfig } from "../lists/placements/config-apply.js";
 import { exportConfig } from "../lists/placements/config-export.js";
 import { parseConfig } from "../lists/placements/config-text.js";
-import { LiveCatalog } from "../shop/live-catalog.js";
+import { readConstraints } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
 import {
@@ -80,7 +80,7 @@ async function runApply(
   const { changes, problems } = remote
     ? (await remote.ask<{ applyConfig: Applied }>(mutation, { config, ...flags })).applyConfig
     : await withDatabase({ data }, async (db) =>
-        applyConfig(db, (await LiveCatalog.load(db)).constraints, config, {
+        applyConfig(db, await readConstraints(db), config, {
           ...flags,
           author: commandLine,
         }),

@@ -2,7 +2,7 @@
 
 import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
-import { rankOptionsOf } from "../lists/request.js";
+import { listOptionsOf } from "../lists/request.js";
 import { choice, flag, integer, readSettings, text } from "../models/settings.js";
 import type { Decoding } from "../training/evaluation/served-model.js";
 import { pairsIn } from "./model-options.js";
@@ -35,6 +35,6 @@ function decodingIn(given: string, limits: Limits): Decoding {
   }
   const decoding = { ...rest, levelWeights };
   // Refuses now what a request would, and not after the training.
-  rankOptionsOf({ options: decoding }, 0, limits);
+  listOptionsOf({ options: decoding }, 0, limits);
   return decoding;
 }

@@ -7,7 +7,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "../errors.js";
 import { readUserIds } from "../import/user-ids.js";
-import type { Storefront } from "../lists/serve.js";
+import type { ServedPage } from "../lists/serve.js";
 import type { Database } from "../store/database/database.js";
 import { erasedAmong } from "../store/users/erasures.js";
 import { countUsers, listUsers } from "../store/users/users.js";
@@ -70,19 +70,13 @@ async function* pagesOfUsers(db: Database, given?: string[]): AsyncGenerator<str
   }
 }
 
-async function rowsFor(
-  storefront: Storefront,
+function rowsOf(
+  { items, entries, arm, requestId }: ServedPage,
   userId: string,
-  { placement, first, variables, attribute = [] }: Options,
-): Promise<unknown[][]> {
-  const {
-    items,
-    entries,
-    arm = null,
-    requestId,
-  } = await storefront.serve({ userId, placement, first, where: { variables } });
+  { attribute = [] }: Options,
+): unknown[][] {
   return items.map(({ id, title, attributes }, at) => [
-    ...[userId, at + 1, id, title, entries[at].source, arm, requestId],
+    ...[userId, at + 1, id, title, entries[at].source.shownAs, arm ?? null, requestId],
     ...attribute.map((name) => (Object.hasOwn(attributes, name) ? attributes[name] : null)),
   ]);
 }
@@ -110,13 +104,17 @@ async function run(file: string, options: Options): Promise<void> {
         });
   await chooseDevice(options);
   const signal = interruption("Interrupted. No file was written.");
-  const { Recommender } = await import("../lists/make-list.js");
-  const { Storefront } = await import("../lists/serve.js");
+  const { Shop } = await import("../shop/shop.js");
+  const { serveList } = await import("../lists/serve.js");
   const [bar, draft] = [new ProgressBar(), `${file}.${process.pid}.part`];
   let [done, leftOut] = [0, 0];
   await withDatabase(options, async (db) => {
-    const recommender = await Recommender.open(db);
-    const storefront = new Storefront(db, recommender);
+    const shop = await Shop.open(db);
+    const request = {
+      placement: options.placement,
+      first: options.first,
+      where: { variables: options.variables },
+    };
     const total = given?.length ?? (await countUsers(db));
     async function* texts(): AsyncGenerator<string> {
       if (!isJson) yield textOf([names]);
@@ -124,11 +122,12 @@ async function run(file: string, options: Options): Promise<void> {
         signal.throwIfAborted();
         const erased = await erasedAmong(db, ids);
         const kept = ids.filter((id) => !erased.has(id));
-        yield textOf(
-          (await Promise.all(kept.map((id) => rowsFor(storefront, id, options)))).flat(),
+        const pages = await Promise.all(
+          kept.map((userId) => serveList(shop, { ...request, userId })),
         );
+        yield textOf(pages.flatMap((page, at) => rowsOf(page, kept[at], options)));
         leftOut += ids.length - kept.length;
-        await storefront.flush();
+        await shop.requests.flush();
         done += ids.length;
         bar.report({ stage: "Recommending", done, total });
       }
@@ -144,7 +143,7 @@ async function run(file: string, options: Options): Promise<void> {
         : error;
     } finally {
       bar.stop();
-      await recommender.close();
+      await shop.close();
     }
   });
   print(`Wrote the lists of ${some(done - leftOut, "user")} to ${file}.`);

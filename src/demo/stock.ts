@@ -2,7 +2,7 @@
 
 import { InputError } from "../errors.js";
 import { applyConfig } from "../lists/placements/config-apply.js";
-import { LiveCatalog } from "../shop/live-catalog.js";
+import { readConstraints } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
 import { countItemsEver, findItems, upsertItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
@@ -60,7 +60,7 @@ export async function stockShop(db: Database, { items, users, events }: Shop): P
   await upsertItems(db, [...items, ...arrivals(db.clock())].map(withPicture));
   await upsertUsers(db, users);
   await recordEvents(db, events);
-  const { constraints } = await LiveCatalog.load(db);
+  const constraints = await readConstraints(db);
   const [problem] = (await applyConfig(db, constraints, config, { author: commandLine })).problems;
   if (problem) throw new InputError(problem.message);
 }

@@ -21,7 +21,7 @@ export interface TrieLevel {
   lookupTable?: Float32Array; // [node, code]
 }
 
-/** Items can share an ID, so the last level's edge e has the items runs[e] up to runs[e + 1]. */
+/** Items can share an ID, so the last level's edge e (a leaf) has items runs[e] up to runs[e + 1]. */
 export interface Trie {
   levels: TrieLevel[];
   /** Left out if every leaf holds one item. */

@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
-import type { Recommender } from "../lists/make-list.js";
-import type { Storefront } from "../lists/serve.js";
+import { warmUp } from "../lists/serve.js";
 import { log } from "../log.js";
+import type { Shop } from "../shop/shop.js";
 import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { expireEvents } from "../store/events/expiry.js";
@@ -19,8 +19,7 @@ import { work } from "./worker.js";
 
 export interface DutyOptions {
   /** A server's. */
-  recommender?: Recommender;
-  storefront?: Storefront;
+  shop?: Shop;
   runsJobs: boolean;
   /** Without it, events are kept for ever. */
   keepEventsDays?: number;
@@ -34,7 +33,7 @@ const [secondMs, hourMs] = [1_000, 3_600_000];
 
 export async function startDuties(
   db: Database,
-  { recommender, storefront, runsJobs, keepEventsDays }: DutyOptions,
+  { shop, runsJobs, keepEventsDays }: DutyOptions,
 ): Promise<Duties> {
   const id = randomUUID();
   const warmed = new Set<string>();
@@ -43,9 +42,9 @@ export async function startDuties(
     reportProcess(db, {
       id,
       host: hostname(),
-      serves: recommender !== undefined,
+      serves: shop !== undefined,
       runsJobs,
-      modelIds: recommender?.models.loadedIds.filter((model) => warmed.has(model)) ?? [],
+      modelIds: shop?.models.loadedIds.filter((model) => warmed.has(model)) ?? [],
       catalogVersion: takenVersion,
     });
 
@@ -53,12 +52,12 @@ export async function startDuties(
    * An idle server keeps up too, so that its next request has nothing to wait for. An import waits
    * for the report, so this goes on at short intervals for as long as new words keep coming.
    */
-  async function followCatalog(server: Recommender): Promise<void> {
+  async function followCatalog(server: Shop): Promise<void> {
     for (let untilMs = 0; !signal.aborted; await pause(20, signal)) {
-      await server.live.read();
-      const { version } = server.live.constraints;
-      const isReworded = server.live.rewordedVersion > takenVersion;
-      await server.follow(0);
+      await server.read();
+      const { version } = server.constraints;
+      const isReworded = server.catalog.rewordedVersion > takenVersion;
+      await server.takeIn(0);
       takenVersion = version;
       if (isReworded) {
         await report();
@@ -68,7 +67,7 @@ export async function startDuties(
     }
   }
 
-  async function followModels(server: Recommender): Promise<void> {
+  async function followModels(server: Shop): Promise<void> {
     const { loadedIds } = server.models;
     const stored = await readModelWishes(db);
     for (const model of loadedIds)
@@ -79,7 +78,7 @@ export async function startDuties(
       .filter(({ isWanted }) => isWanted)
       .slice(0, db.limits.loadedModels - 1 || 1)) {
       if (warmed.has(model)) continue;
-      await server.warmUp(model);
+      await warmUp(server, model);
       warmed.add(model);
       await report();
     }
@@ -110,19 +109,17 @@ export async function startDuties(
     repeat("The heartbeat", (secondMs * db.limits.silenceSeconds) / 6, signal, report),
     repeat("Trimming the change log", 5 * secondMs, signal, () => trimChangeLog(db)),
     repeat("Deleting what has expired", hourMs, signal, sweep),
-    recommender &&
-      repeat("Following the catalog", secondMs, signal, () => followCatalog(recommender)),
-    recommender &&
-      repeat("Following the models", secondMs, signal, () => followModels(recommender)),
-    storefront && repeat("Logging requests", secondMs, signal, () => storefront.flush()),
+    shop && repeat("Following the catalog", secondMs, signal, () => followCatalog(shop)),
+    shop && repeat("Following the models", secondMs, signal, () => followModels(shop)),
+    shop && repeat("Logging requests", secondMs, signal, () => shop.requests.flush()),
     runsJobs && work(db, signal),
   ]);
   return {
     async stop(): Promise<void> {
       stopping.abort();
       await running;
-      await storefront
-        ?.flush()
+      await shop?.requests
+        .flush()
         .catch((err) => log.warn({ err }, "The last requests were not logged"));
       // If the database is away, the row grows old, which says the same.
       await removeProcess(db, id).catch(() => {});

@@ -2,8 +2,13 @@
 // That asks nothing of a model but scores, so it holds for every kind, second stage included.
 
 import { Bitmap } from "../engine/bitmap.js";
-import type { RankOptions, RankQuery } from "../models/ranker.js";
-import type { RankingThreads } from "../models/threads/model-threads.js";
+import type { LoadedModel } from "../shop/loaded-models.js";
+import type { Shop } from "../shop/shop.js";
+import type { Page } from "./page.js";
+import { rankCandidates } from "./rank/rank.js";
+import type { Search } from "./search.js";
+import { gatherCandidates } from "./sources/gather.js";
+import { model as modelSource } from "./sources/model.js";
 
 const latestEvents = 20;
 
@@ -13,29 +18,45 @@ export interface Influence {
   weight: number;
 }
 
+/** By item, for those that the model chose. */
+export async function influencesOn(
+  shop: Shop,
+  { entries, decoding, steps }: Page,
+): Promise<Map<number, Influence[]>> {
+  const items = entries.filter(({ source }) => source.shownAs === "MODEL").map(({ item }) => item);
+  if (!decoding || items.length === 0) return new Map();
+  return shop.models.use(decoding.model.id, async (loaded) => {
+    await loaded?.follow();
+    // The model may have been loaded afresh since the page was made.
+    const model = (loaded as LoadedModel).client;
+    const found = await findInfluences(
+      { ...steps.search, model, ranker: steps.search.ranker && model.ranker },
+      items,
+    );
+    return new Map(items.map((item, at) => [item, found[at]]));
+  });
+}
+
 /** For each of `items`, the most weighty first. */
-export async function findInfluences(
-  { ranker }: RankingThreads,
-  items: number[],
-  { history, details = [] }: RankQuery,
-  options: RankOptions,
-): Promise<Influence[][]> {
+export async function findInfluences(search: Search, items: number[]): Promise<Influence[][]> {
+  const { history, details = [] } = search;
   const past = [...new Set(history.slice(-latestEvents))];
   if (history.every((item) => item === past[0]))
     return items.map(() => [{ item: past[0], weight: 1 }]);
-  const without = (left?: number): RankQuery => ({
-    history: history.filter((item) => item !== left),
-    details: details.filter((_, at) => history.at(at - details.length) !== left),
-    masked: [],
-  });
-  const rankings = await ranker.rank(
-    { key: "because", items: new Bitmap(items), catalogVersion: 0 },
-    { ...options, count: items.length, strategy: "EXHAUSTIVE", isComparing: true },
-    [without(), ...past.map(without)],
-  );
-  const [whole, ...lessened] = rankings.map(
-    ({ entries }) => new Map(entries.map(({ item, score }) => [item, score])),
-  );
+  const eligible = { key: "because", items: new Bitmap(items), catalogVersion: 0 };
+  const pool = { eligible, masked: new Set<number>(), count: items.length };
+  const scoresWithout = async (left?: number): Promise<Map<number, number>> => {
+    const lesser: Search = {
+      ...search,
+      sources: [modelSource],
+      options: { ...search.options, strategy: "EXHAUSTIVE", isComparing: true },
+      history: history.filter((item) => item !== left),
+      details: details.filter((_, at) => history.at(at - details.length) !== left),
+    };
+    const { entries } = await rankCandidates(lesser, await gatherCandidates(lesser, pool));
+    return new Map(entries.map(({ item, score }) => [item, score]));
+  };
+  const [whole, ...lessened] = await Promise.all([undefined, ...past].map(scoresWithout));
   return items.map((item) => {
     const score = whole.get(item) ?? Number.NaN;
     const falls = past

@@ -1,94 +1,133 @@
-// Answers "why is this item not shown?" for one item and one feed.
+// Answers "why is this item not shown?". It makes the list, and says at which step the item fell out.
 
-import type { Constraints } from "../constraints/constraints.js";
-import { findRejections, type Rejection } from "../constraints/rejections.js";
-import type { Limits } from "../limits.js";
-import type { LiveCatalog } from "../shop/live-catalog.js";
-import type { UserHistory } from "../store/events/histories.js";
-import { feedState } from "./filter.js";
-import type { Feed } from "./request.js";
+import type { Shop } from "../shop/shop.js";
+import { filterItems } from "./filter.js";
+import { makeList } from "./make-list.js";
+import type { Page } from "./page.js";
+import { planList } from "./plan.js";
+import { type Reason, reasonsAgainst } from "./reasons.js";
+import type { PageRequest } from "./request.js";
 
-export interface Reason {
-  kind: Rejection["kind"] | "UNKNOWN_ITEM" | "SEEN" | "DISLIKED" | "EXCLUDED";
+interface Verdict {
+  outcome: "SHOWN" | "FILTERED" | "MASKED" | "RANKED_TOO_LOW" | "DISPLACED" | "CAPPED";
   message: string;
-  setId?: string;
-  rulePart?: string;
-  variantIds: string[];
+  /** From 1, if it is shown. */
+  rank?: number;
 }
 
-/** Empty if the feed may show the item. */
-export function explainItem(
-  live: LiveCatalog,
+export interface Explanation {
+  eligible: boolean;
+  reasons: Reason[];
+  /** Makes the page, so it is worked out only if someone asks. */
+  verdict(): Promise<Verdict>;
+}
+
+const maskKinds = new Set<Reason["kind"]>(["SEEN", "DISLIKED", "EXCLUDED"]);
+
+export async function explainItem(
+  shop: Shop,
   itemId: string,
-  feed: Feed,
-  reading: UserHistory,
-  limits: Limits,
-): Reason[] {
-  const { constraints } = live;
-  const { items, sets } = constraints;
-  const { filter, seen, disliked, excluded } = feedState(live, feed, reading, limits);
-  const plain = (kind: Reason["kind"], message: string): Reason => ({
-    kind,
-    message,
-    variantIds: [],
-  });
-  const item = items.numberOf(itemId);
-  if (item === undefined) return [plain("UNKNOWN_ITEM", `There is no item "${itemId}".`)];
+  request: PageRequest,
+): Promise<Explanation> {
+  const plan = await planList(shop, request);
+  const reasons = reasonsAgainst(shop.constraints, filterItems(shop, plan), request, itemId);
+  const [item] = shop.constraints.items.listedAs([itemId]);
 
-  const whose = feed.placement ? "placement's or the request's" : "request's";
-  const reasons = findRejections(constraints, filter, item).map(
-    ({ offers, ...rejection }): Reason => {
-      const former = formerVariantsBehind(constraints, rejection, item);
-      const variants = former.length > 0 ? former : offers.filter((one) => items.parents[one] >= 0);
+  async function judge(): Promise<Verdict> {
+    if (reasons.length > 0) {
+      const outcome = reasons.every(({ kind }) => maskKinds.has(kind)) ? "MASKED" : "FILTERED";
+      return { outcome, message: reasons.map(({ message }) => message).join(" ") };
+    }
+    const page = await makeList(shop, request);
+    const { eligible, masks } = page.steps.allowed;
+    if (!eligible.items.has(item) || Object.values(masks).flat().includes(item))
       return {
-        ...rejection,
-        message:
-          rejection.kind === "BLOCKED" && former.length > 0
-            ? "Its last variants are blocked, and it has had none since. Unblock them, or give it a new variant."
-            : describe(rejection, sets.enforcedIds, whose),
-        variantIds: variants.map((variant) => items.idOf(variant)),
+        outcome: "FILTERED",
+        message: "A change has just ruled it out. Ask again for the reason.",
       };
+    return (
+      shownOrCapped(page, item) ??
+      (await displaced(shop, request, page, item)) ??
+      tooLow(page, item)
+    );
+  }
+  let judging: Promise<Verdict> | undefined;
+  return {
+    eligible: reasons.length === 0,
+    reasons,
+    verdict(): Promise<Verdict> {
+      judging ??= judge();
+      return judging;
     },
-  );
-  const listed = items.rootOf(item);
-  return [
-    ...reasons,
-    ...(seen.includes(listed) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
-    ...(disliked.includes(listed)
-      ? [plain("DISLIKED", "The user dislikes it, or gave it a low rating.")]
-      : []),
-    ...(excluded.includes(listed)
-      ? [
-          plain(
-            "EXCLUDED",
-            `The ${feed.placement ? "placement's or the " : ""}request's exclude names it.`,
-          ),
-        ]
-      : []),
-  ];
+  };
 }
 
-/** The variants that a product no longer has, if they are what a block or an exclude list names. */
-function formerVariantsBehind(
-  { items, sets }: Constraints,
-  { kind, setId = "" }: Omit<Rejection, "offers">,
+function shownOrCapped({ entries, steps }: Page, item: number): Verdict | undefined {
+  const rank = entries.findIndex((entry) => entry.item === item) + 1;
+  if (rank > 0) {
+    const { source, quota } = entries[rank - 1];
+    const why = quota === undefined ? "" : `, for the quota of the set "${quota}"`;
+    return {
+      outcome: "SHOWN",
+      rank,
+      message: `It is shown at rank ${rank}${why}. It came from ${source.name}.`,
+    };
+  }
+  const cap = steps.draft.capped.get(item);
+  if (!cap) return undefined;
+  const most = cap.most === 1 ? "1 item" : `${cap.most} items`;
+  const message = `It ranks high enough, but a page may hold only ${most} with the same ${cap.attribute}, and others have that room.`;
+  return { outcome: "CAPPED", message };
+}
+
+/** An item is displaced if the page would hold it without the placement's pins, quotas and boosts. */
+async function displaced(
+  shop: Shop,
+  request: PageRequest,
+  { entries, steps }: Page,
   item: number,
-): readonly number[] {
-  if (kind === "BLOCKED") return items.blockedThrough(item);
-  const variants = kind === "EXCLUDED_FROM_SET" ? items.lastVariantsOf(item) : [];
-  const isExcluded = (one: number): boolean =>
-    sets.byId.get(setId)?.excluded.has(items.idOf(one)) ?? false;
-  return variants.every(isExcluded) ? variants : [];
+): Promise<Verdict | undefined> {
+  const { layout } = steps.allowed;
+  if (!layout) return undefined;
+  const [place] = [...layout.pins].find(([, pinned]) => pinned === item) ?? [];
+  if (place !== undefined) {
+    return {
+      outcome: "DISPLACED",
+      message: `It is pinned at position ${place + 1}, which is past the first ${entries.length}.`,
+    };
+  }
+  const unarranged = (await makeList(shop, { ...request, isUnarranged: true })).entries.map(
+    (entry) => entry.item,
+  );
+  const newcomers = entries.filter((entry) => !unarranged.includes(entry.item));
+  const boosts = layout.boosts.filter(({ items, factor }) =>
+    factor < 1 ? items.has(item) : newcomers.some((entry) => items.has(entry.item)),
+  );
+  const causes = new Set([
+    ...newcomers.flatMap(({ source }) => (source.shownAs === "PINNED" ? "a pin" : [])),
+    ...newcomers.flatMap(({ quota }) =>
+      quota === undefined ? [] : `the quota of the set "${quota}"`,
+    ),
+    ...boosts.map(({ constraintSet }) => `the boost of the set "${constraintSet}"`),
+  ]);
+  const rank = unarranged.indexOf(item) + 1;
+  if (rank === 0 || causes.size === 0) return undefined;
+  const by = new Intl.ListFormat("en").format(causes);
+  return {
+    outcome: "DISPLACED",
+    message: `It would be shown at rank ${rank}, but is displaced by ${by}.`,
+  };
 }
 
-function describe(
-  { kind, setId, rulePart }: Omit<Rejection, "offers">,
-  enforced: Set<string>,
-  whose: string,
-): string {
-  if (kind === "BLOCKED") return "It is blocked. Only unblockItems undoes that.";
-  if (setId === undefined) return `It fails this part of the ${whose} rule: ${rulePart}`;
-  const set = `the ${enforced.has(setId) ? "enforced " : ""}set "${setId}"`;
-  if (kind === "RULE") return `It fails this part of the rule of ${set}: ${rulePart}`;
-  return kind === "NOT_IN_SET" ? `It is not included in ${set}.` : `It is excluded from ${set}.`;
+function tooLow({ entries, steps }: Page, item: number): Verdict {
+  const found = steps.rankings
+    .flatMap((ranked) => ranked.found)
+    .find(({ items }) => items.includes(item));
+  const detail = found
+    ? `It was a candidate, from ${found.source.name}.`
+    : "No source made it a candidate, since each had better items.";
+  return {
+    outcome: "RANKED_TOO_LOW",
+    message: `It may be shown, but ranks below the first ${entries.length}. ${detail}`,
+  };
 }

@@ -1,33 +1,74 @@
-// What a feed means against the catalog of this moment: its filter, its history, what it leaves out.
+// Step 2 of a list: which items the page may hold. It has no await, so all that it gives comes from
+// one version of the catalog.
 
 import { has } from "../access/scopes.js";
 import { visibilityOf } from "../access/visibility.js";
 import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
-import { checkLimit, type Limits } from "../limits.js";
-import type { RankQuery } from "../models/ranker.js";
-import type { LiveCatalog } from "../shop/live-catalog.js";
-import type { UserHistory } from "../store/events/histories.js";
+import { fixedSize } from "../engine/bitmap.js";
+import type { EligibleItems } from "../engine/live-tries.js";
+import { checkLimit } from "../limits.js";
+import type { Shop } from "../shop/shop.js";
 import type { PastEvent } from "../store/events/past-event.js";
 import { type Taste, tasteOf } from "../store/events/taste.js";
-import { type Feed, filterOf, type ItemFilter, type PageRequest } from "./request.js";
+import { type BoundLayout, bindLayout } from "./arrange/layout.js";
+import type { Plan } from "./plan.js";
+import { type Feed, filterOf, type ItemFilter } from "./request.js";
+import type { Pool } from "./search.js";
 
-export interface FeedState {
+export interface Allowed {
   filter: BoundFilter;
+  /** What passes the filter. Requests with the same filter share this bitmap, and its trie. */
+  eligible: EligibleItems;
+  /** What only this request must not get, by cause. */
+  masks: Record<"seen" | "disliked" | "excluded", number[]>;
+  /** How many items the feed could show, over all its pages. */
+  eligibleCount: number;
+  /** How many of those no earlier page has held. */
+  left: number;
+  layout?: BoundLayout;
+  /** Where candidates are looked for: among all the eligible items, and then inside each quota. */
+  pools: Pool[];
   /** Oldest first, without the items that do not exist now. */
   history: number[];
   /** The stored events at the start of the history. */
   events: PastEvent[];
-  /** Empty if seen items may come again. */
-  seen: number[];
-  disliked: number[];
-  excluded: number[];
+}
+
+export function filterItems(shop: Shop, plan: Plan): Allowed {
+  const { constraints } = shop;
+  const { items } = constraints;
+  const { request, shown, options } = plan;
+  const taste = liveTasteOf(shop, plan.reading.events);
+  const { events, itemIds, seenIds } = plan.kind.contextOf(request, taste);
+  checkLimit("The number of recentItemIds", itemIds.length, shop.db.limits, "idsPerList");
+  const filter = bindFilter(shop, plan, itemIds.at(-1));
+  const eligible = constraints.eligible(filter);
+
+  const wheres = [request.where, request.token?.where, ...(request.frames ?? [])];
+  const masks = {
+    seen: request.options?.includeSeen ? [] : items.listedAs(seenIds),
+    disliked: items.listedAs(taste.dislikedIds),
+    excluded: items.excludedBy(wheres.flatMap((where) => where?.exclude ?? [])),
+  };
+  const masked = new Set<number>();
+  const mask = (some: readonly number[]): void => {
+    for (const item of some) if (eligible.items.has(item)) masked.add(item);
+  };
+  for (const some of [...Object.values(masks), request.taken ?? []]) mask(some);
+  const eligibleCount = fixedSize(eligible.items) - masked.size;
+  mask(shown);
+  const left = fixedSize(eligible.items) - masked.size;
+
+  const size = Math.min(options.count, left);
+  const feed = { constraints, filter, eligible, masked, shown, size };
+  const layout = plan.layout && bindLayout(feed, plan.layout);
+  const pools = layout?.pools ?? [{ eligible, masked, count: options.count }];
+  const history = items.listedAs([...events.map(({ itemId }) => itemId), ...itemIds]);
+  return { filter, eligible, masks, eligibleCount, left, layout, pools, history, events };
 }
 
 /** The likings are only those of items that exist now. */
-export function liveTasteOf(
-  { constraints: { items }, config }: LiveCatalog,
-  events: PastEvent[],
-): Taste {
+export function liveTasteOf({ constraints: { items }, config }: Shop, events: PastEvent[]): Taste {
   const taste = tasteOf(events, config.eventTypes, (id) => items.listedAs([id])[0] ?? id);
   return {
     ...taste,
@@ -35,51 +76,25 @@ export function liveTasteOf(
   };
 }
 
-export function feedState(
-  live: LiveCatalog,
-  feed: Feed,
-  user: UserHistory,
-  limits: Limits,
-  isEnforced = true,
-): FeedState {
-  const { constraints } = live;
-  const { items } = constraints;
-  const { similarTo, token, frames = [] } = feed;
-  const recent = [...(feed.recentItemIds ?? []), ...(similarTo == null ? [] : [similarTo])];
-  checkLimit("The number of recentItemIds", recent.length, limits, "idsPerList");
+function bindFilter(shop: Shop, { request, reading }: Plan, anchorId?: string): BoundFilter {
+  const { constraints } = shop;
+  const { token, isEnforced = true } = request;
   // A rule could otherwise read the attributes of an item that the token does not let its holder see.
-  const anchor = token && recent.length > 0 ? items.numberOf(recent[recent.length - 1]) : undefined;
+  const anchor = token && anchorId !== undefined ? constraints.items.numberOf(anchorId) : undefined;
   const isAnchorHidden =
-    token && anchor !== undefined && !visibilityOf(constraints, token, user.attributes)(anchor);
-  const filter = constraints.bind({
-    ...partsOf(live, feed, limits),
-    user: user.attributes ?? undefined,
-    anchorId: isAnchorHidden ? undefined : recent.at(-1),
+    token && anchor !== undefined && !visibilityOf(constraints, token, reading.attributes)(anchor);
+  return constraints.bind({
+    ...partsOf(shop, request),
+    user: reading.attributes ?? undefined,
+    anchorId: isAnchorHidden ? undefined : anchorId,
     isEnforced,
   });
-  // For `similar` the user gives attributes and dislikes, and no history.
-  const { likings, seenIds, dislikedIds } = liveTasteOf(live, user.events);
-  const events = similarTo == null ? likings : [];
-  const excludedIds = [feed.where, token?.where, ...frames].flatMap(
-    (where) => where?.exclude ?? [],
-  );
-  return {
-    filter,
-    history: items.listedAs([...events.map(({ itemId }) => itemId), ...recent]),
-    events,
-    seen: feed.options?.includeSeen
-      ? []
-      : items.listedAs([...(similarTo == null ? seenIds : []), ...recent]),
-    disliked: items.listedAs(dislikedIds),
-    excluded: items.excludedBy(excludedIds),
-  };
 }
 
 /** A frame's own variables come first, then a token's, and only then the request's. */
 function partsOf(
-  { config }: LiveCatalog,
+  { config, db: { limits } }: Shop,
   { where, token, frames = [], isRestricted }: Feed,
-  limits: Limits,
 ): FilterPart & { frames: FilterPart[] } {
   const own = filterOf(where, limits);
   const fixed = token?.where?.variables;
@@ -111,18 +126,4 @@ function partsOf(
     guard,
     frames: [...(token?.where ? [token.where] : []), ...frames.map(framed)],
   };
-}
-
-/** Of the history's last `count` places, for the kinds of model that read them. */
-export function detailsOf(
-  { recentDetails }: PageRequest,
-  { history, events }: FeedState,
-  count: number,
-): RankQuery["details"] {
-  if (count === 0) return undefined;
-  if (events.length === 0) return recentDetails;
-  const stored = events
-    .slice(-count)
-    .map(({ type, rating, seconds }) => ({ type, rating, seconds }));
-  return [...stored, ...Array(Math.min(history.length - events.length, count))];
 }

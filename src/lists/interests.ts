@@ -2,45 +2,44 @@
 
 import { Bitmap } from "../engine/bitmap.js";
 import { InputError } from "../errors.js";
-import type { Interest } from "../models/ranker.js";
+import type { Interest } from "../models/serving.js";
 import type { LoadedModel } from "../shop/loaded-models.js";
-import type { Database } from "../store/database/database.js";
+import type { Shop } from "../shop/shop.js";
 import { newestModelOfKind } from "../store/models/models.js";
 import { liveTasteOf } from "./filter.js";
-import type { Recommender } from "./make-list.js";
-import { checkFirst, rankOptionsOf } from "./request.js";
+import { checkFirst, listOptionsOf } from "./request.js";
 
 const kind = "gpt4rec";
 const noItems = { key: "no items", items: new Bitmap(), catalogVersion: 0 };
 
 /** Null if no model writes any. They are those behind a page of `first` items. */
 export async function interestsOf(
-  db: Database,
-  { live, models }: Recommender,
+  shop: Shop,
   { userId, first, model: wantedId }: { userId: string; first: number; model?: string | null },
 ): Promise<Interest[] | null> {
+  const { db } = shop;
   checkFirst(first, db.limits);
-  const { events } = await live.read(userId);
-  const id = wantedId ?? (await newestModelOfKind(db, kind, live.activeModelId))?.id;
+  const { events } = await shop.read(userId);
+  const id = wantedId ?? (await newestModelOfKind(db, kind, shop.catalog.activeModelId))?.id;
   if (id === undefined) return null;
-  return models.use(id, async (loaded) => {
+  return shop.models.use(id, async (loaded) => {
     const model = loaded as LoadedModel;
     if (model.record.kind !== kind) {
       throw new InputError(
         `The model "${id}" writes no queries. Name one that was trained with --kind ${kind}.`,
       );
     }
-    const history = live.constraints.items.listedAs(
-      liveTasteOf(live, events).likings.map(({ itemId }) => itemId),
+    const history = shop.constraints.items.listedAs(
+      liveTasteOf(shop, events).likings.map(({ itemId }) => itemId),
     );
     if (history.length === 0 || first === 0) return [];
     await model.follow();
     const task = {
       eligible: noItems,
-      options: rankOptionsOf({}, first, db.limits),
+      options: listOptionsOf({}, first, db.limits),
       query: { history, masked: [] },
     };
-    const { interests = [] } = await model.rankings.load(task);
+    const { interests = [] } = await model.client.rankings.load(task);
     return interests.slice(0, first);
   });
 }

@@ -5,7 +5,7 @@ import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { EventDetail } from "../models/histories.js";
-import type { RankOptions, Strategy } from "../models/ranker.js";
+import type { RankOptions, Strategy } from "../models/serving.js";
 import { isRecord } from "../store/validation.js";
 
 export interface ItemFilter {
@@ -38,6 +38,8 @@ export interface Feed {
   token?: Token;
   /** True for a caller who may not read private attributes, nor any user's but a token's own. */
   isRestricted?: boolean;
+  /** False lifts enforced sets and blocks, which only an evaluation may want. */
+  isEnforced?: boolean;
 }
 
 export interface PageRequest extends Feed {
@@ -47,8 +49,15 @@ export interface PageRequest extends Feed {
   taken?: readonly number[];
   /** An evaluation's: the details of the last recent items, which stand in for stored events. */
   recentDetails?: EventDetail[];
-  /** Asked when its turn comes, so that nothing is decoded for a client that has gone. */
+  /** An explanation's: asks what the page would be with no pins, quotas, boosts or caps. */
+  isUnarranged?: boolean;
+  /** Whether the client has gone, so that no model needs to work for it. */
   isAbandoned?(): boolean;
+}
+
+export interface ListOptions extends RankOptions {
+  /** False leaves the model's ranker out, and with it the sources that depend on one. */
+  rescore: boolean;
 }
 
 // Scores stay far from the number that marks a beam as impossible.
@@ -76,11 +85,7 @@ export function filterOf(
   };
 }
 
-export function rankOptionsOf(
-  { options, placement }: Feed,
-  count: number,
-  limits: Limits,
-): RankOptions {
+export function listOptionsOf({ options }: Feed, count: number, limits: Limits): ListOptions {
   const { strategy, rescore, beamWidth, levelWeights } = options ?? {};
   if (beamWidth != null && beamWidth < 1) {
     throw new InputError(
@@ -97,6 +102,5 @@ export function rankOptionsOf(
     rescore: rescore ?? true,
     beamWidth: beamWidth ?? undefined,
     levelWeights: levelWeights ?? undefined,
-    fitsWeights: placement != null && levelWeights != null,
   };
 }

@@ -3,31 +3,31 @@
 import { didYouMean, InputError } from "../errors.js";
 import { exportDiffRec } from "./kinds/diffrec/export.js";
 import type { DiffRecModel } from "./kinds/diffrec/model.js";
-import { loadDiffRec } from "./kinds/diffrec/ranker.js";
+import { loadDiffRec } from "./kinds/diffrec/serving.js";
 import {
   diffRecSettings,
   parseSettings as parseDiffRecSettings,
 } from "./kinds/diffrec/settings.js";
 import { exportGenerative } from "./kinds/generative/export.js";
 import type { GenerativeModel } from "./kinds/generative/model.js";
-import { GenerativeRanker } from "./kinds/generative/ranker.js";
+import { GenerativeServing } from "./kinds/generative/serving.js";
 import { generativeSettings, parseSettings } from "./kinds/generative/settings.js";
 import { exportGpt4Rec } from "./kinds/gpt4rec/export.js";
 import type { Gpt4RecModel } from "./kinds/gpt4rec/model.js";
-import { loadGpt4Rec } from "./kinds/gpt4rec/ranker.js";
+import { loadGpt4Rec } from "./kinds/gpt4rec/serving.js";
 import {
   gpt4RecSettings,
   parseSettings as parseGpt4RecSettings,
 } from "./kinds/gpt4rec/settings.js";
 import type { ImportedModel } from "./kinds/imported/model.js";
-import { ImportedRanker } from "./kinds/imported/ranker.js";
+import { ImportedServing } from "./kinds/imported/serving.js";
 import { exportNova } from "./kinds/nova-bert/export.js";
 import type { NovaModel } from "./kinds/nova-bert/model.js";
-import { NovaRanker } from "./kinds/nova-bert/ranker.js";
+import { NovaServing } from "./kinds/nova-bert/serving.js";
 import { novaSettings, parseSettings as parseNovaSettings } from "./kinds/nova-bert/settings.js";
 import type { TrainedModel } from "./learning.js";
 import type { ModelFile } from "./model-file.js";
-import type { Ranker, RankerOptions } from "./ranker.js";
+import type { ServingModel, ServingOptions } from "./serving.js";
 import type { Setting } from "./settings.js";
 
 type Settings = Record<string, unknown>;
@@ -38,7 +38,7 @@ export interface ModelKind<Model extends TrainedModel = TrainedModel> {
   generates?: "codes" | "queries";
   /** Throws an InputError if a setting is unknown or out of range. */
   parseSettings(settings: Settings): object;
-  load(file: ModelFile<Model>, options: RankerOptions): Promise<Ranker>;
+  load(file: ModelFile<Model>, options: ServingOptions): Promise<ServingModel>;
   /** Its files by name. `ids` names the item in each of the model's rows. */
   export(model: Model, ids: string[]): Record<string, Uint8Array | string>;
 }
@@ -47,14 +47,14 @@ const generative: ModelKind<GenerativeModel> = {
   settings: generativeSettings,
   generates: "codes",
   parseSettings,
-  load: (file, options) => GenerativeRanker.load(file, options),
+  load: (file, options) => GenerativeServing.load(file, options),
   export: exportGenerative,
 };
 
 const novaBert: ModelKind<NovaModel> = {
   settings: novaSettings,
   parseSettings: parseNovaSettings,
-  load: (file) => NovaRanker.load(file),
+  load: (file) => NovaServing.load(file),
   export: exportNova,
 };
 
@@ -80,7 +80,7 @@ function refuseTraining(): never {
 const imported: ModelKind<ImportedModel> = {
   settings: {},
   parseSettings: refuseTraining,
-  load: (file, options) => ImportedRanker.load(file, options),
+  load: (file, options) => ImportedServing.load(file, options),
   export: ({ files }) => files,
 };
 

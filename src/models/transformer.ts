@@ -50,7 +50,7 @@ export class TransformerBlock {
     return this.linear("mix", attention(queries, keys, values, bias, this.options.heads));
   }
 
-  /** Lowers the bias `mask` by the logarithm of each distance, times a slope that a head learns. */
+  /** A bias that lowers `mask` by the logarithm of each distance, times a slope that a head learns. */
   fadeWithDistance(mask: Value, distances: Value): Value {
     const { heads } = this.options;
     const slopes = this.weights.get(`layer${this.layer}.slopes`, [heads], { fill: 1 });

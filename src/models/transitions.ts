@@ -1,5 +1,4 @@
-// Which items follow which, by counting. A network generalizes and counts remember, so they miss
-// different items.
+// Which items follow which, by counting.
 
 import { RowSums } from "../engine/row-sums.js";
 import { buildSparse } from "../tensor/sparse.js";

@@ -16,7 +16,7 @@ import type { Resolvers, UserTokenInput } from "./generated/schema.js";
 import { followed, userErrorsOf } from "./payloads.js";
 
 async function tokenOf(
-  { db, recommender: { live }, caller }: Context,
+  { db, shop, caller }: Context,
   { userId, where: given, expiresInSeconds = 3600 }: UserTokenInput,
 ): Promise<Token | Problem> {
   const problem =
@@ -30,7 +30,7 @@ async function tokenOf(
       "tokenSeconds",
     );
   if (problem) return problem;
-  const { erasures } = await live.read();
+  const { erasures } = await shop.read();
   const token = {
     id: randomUUID(),
     keyId: caller.keyId,
@@ -44,8 +44,8 @@ async function tokenOf(
     // A key that may not read private attributes must not probe them through a token's filter either.
     const guard = has(caller, "READ")
       ? undefined
-      : { privateNames: live.config.privateNames, mayReadUser: true };
-    const { rules } = live.constraints.bind({ ...where, guard, isEnforced: false });
+      : { privateNames: shop.config.privateNames, mayReadUser: true };
+    const { rules } = shop.constraints.bind({ ...where, guard, isEnforced: false });
     if (!rules.some(({ rule }) => rule.references.some(({ kind }) => kind === "anchor")))
       return { ...token, where };
     return {

@@ -8,10 +8,10 @@ import type { AttributeType, Resolvers } from "./generated/schema.js";
 
 export const attributeResolvers: Resolvers = {
   Query: {
-    async attributes(_, { search, ...page }, { recommender: { live }, db }) {
-      await live.read();
+    async attributes(_, { search, ...page }, { shop, db }) {
+      await shop.read();
       const wanted = search?.toLowerCase() ?? "";
-      const all = [...live.constraints.attributes.byName.values()]
+      const all = [...shop.constraints.attributes.byName.values()]
         .filter(({ name }) => !fields.has(name) && name.toLowerCase().includes(wanted))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
       return paginate(page, db.limits, {
@@ -32,7 +32,7 @@ export const attributeResolvers: Resolvers = {
       checkFirst(first, db.limits);
       return [...keyColumns.keys()].sort().slice(0, first);
     },
-    private: ({ name }, _, { recommender }) => recommender.live.config.privateNames.has(name),
+    private: ({ name }, _, { shop }) => shop.config.privateNames.has(name),
     count: countHolders,
     commonValues(attribute, { first }, { db }) {
       checkFirst(first, db.limits);

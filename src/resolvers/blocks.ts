@@ -33,10 +33,10 @@ export const blockResolvers: Resolvers = {
     },
   },
   Item: {
-    async block({ id, number, parentNumber }, _, { loaders, recommender: { live } }) {
-      const [own] = await Promise.all([loaders.block.load(id), live.read()]);
+    async block({ id, number, parentNumber }, _, { loaders, shop }) {
+      const [own] = await Promise.all([loaders.block.load(id), shop.read()]);
       if (own) return own;
-      const { items } = live.constraints;
+      const { items } = shop.constraints;
       const holder = items.blockedThrough(number).at(0) ?? parentNumber;
       return holder === null ? null : loaders.block.load(items.idOf(holder));
     },

@@ -13,13 +13,13 @@ import { followed, refusal, userErrorsOf } from "./payloads.js";
 export const configResolvers: Resolvers = {
   Query: {
     config: (_, __, { db }) => exportConfig(db),
-    async eventTypes(_, __, { recommender: { live } }) {
-      await live.read();
-      return [...live.config.eventTypes.byName.values()];
+    async eventTypes(_, __, { shop }) {
+      await shop.read();
+      return [...shop.config.eventTypes.byName.values()];
     },
   },
   Mutation: {
-    async setEventType(_, { name, input }, { db, recommender: { live } }) {
+    async setEventType(_, { name, input }, { db, shop }) {
       const problem = checkEventType(name, input, db.limits);
       if (problem)
         return {
@@ -28,8 +28,8 @@ export const configResolvers: Resolvers = {
       const { catalogVersion } = await writeCatalog(db, async (write) => ({
         isChanged: await defineEventType(write, name, input),
       }));
-      await live.catchUp(catalogVersion);
-      return { eventType: live.config.eventTypes.byName.get(name), userErrors: [] };
+      await shop.follower.reach(catalogVersion);
+      return { eventType: shop.config.eventTypes.byName.get(name), userErrors: [] };
     },
     async setAttributePrivacy(_, { name, private: isPrivate }, context) {
       const problem = checkAttributeName(name, context.db.limits);
@@ -38,13 +38,9 @@ export const configResolvers: Resolvers = {
       return { catalogVersion: await followed(context, catalogVersion), userErrors: [] };
     },
     async applyConfig(_, { config, ...options }, context) {
-      const {
-        db,
-        recommender: { live },
-        caller,
-      } = context;
-      await live.read();
-      const { changes, problems } = await applyConfig(db, live.constraints, config, {
+      const { db, shop, caller } = context;
+      await shop.read();
+      const { changes, problems } = await applyConfig(db, shop.constraints, config, {
         ...options,
         author: authorOf(caller),
       });

@@ -34,18 +34,18 @@ async function payloadOf(
 }
 
 /** Whether a saved rule names an attribute that the caller may not read. */
-function isHiddenRule({ recommender: { live }, caller }: Context, text: string): boolean {
-  return live.constraints.namesAnyOf(text, hiddenFrom(caller, live.config.privateNames));
+function isHiddenRule({ shop, caller }: Context, text: string): boolean {
+  return shop.constraints.namesAnyOf(text, hiddenFrom(caller, shop.config.privateNames));
 }
 
 async function checkedRule(
-  { recommender: { live }, caller }: Context,
+  { shop, caller }: Context,
   id: string,
   { rule: text, allowUnknownAttributes }: ConstraintSetInput,
 ): Promise<SetInput["rule"]> {
   if (text == null) return text;
-  await live.read();
-  const { constraints, config } = live;
+  await shop.read();
+  const { constraints, config } = shop;
   const saved = constraints.sets.byId.get(id);
   // A rule that is sent again as it is has passed already, with the rights of whoever saved it.
   if (saved?.rule?.text === text) return { text, uses: saved.uses };
@@ -55,9 +55,9 @@ async function checkedRule(
 }
 
 /** A set that was deleted since its row was read has none, and does not fail the whole list. */
-async function membersOf({ recommender: { live } }: Context, id: string): Promise<Bitmap> {
-  await live.read();
-  const { constraints } = live;
+async function membersOf({ shop }: Context, id: string): Promise<Bitmap> {
+  await shop.read();
+  const { constraints } = shop;
   if (!constraints.sets.byId.has(id)) return new Bitmap();
   return constraints.eligible(constraints.bind({ constraintSets: [id], isEnforced: false })).items;
 }
@@ -145,15 +145,16 @@ export const constraintSetResolvers: Resolvers = {
           loaders.revisions.load({ setId, take, from: Math.min(version, after - 1) }),
         count: () => version,
       }),
-    async trie({ id }, { model: modelId }, { recommender: { live, models } }) {
-      await live.read();
-      return models.use(modelId, async (model) => {
-        if (!model || !live.constraints.sets.byId.has(id)) return null;
-        const filter = live.constraints.bind({ constraintSets: [id], isEnforced: true });
-        const eligible = live.constraints.eligible(filter);
+    async trie({ id }, { model: modelId }, { shop }) {
+      await shop.read();
+      return shop.models.use(modelId, async (model) => {
+        const hasCodes = model?.client.threads.traits.levels !== undefined;
+        if (!hasCodes || !shop.constraints.sets.byId.has(id)) return null;
+        const filter = shop.constraints.bind({ constraintSets: [id], isEnforced: true });
+        const eligible = shop.constraints.eligible(filter);
         await model.follow();
-        const report = await model.threads.ranker.reportTrie(eligible);
-        return report ? { ...report, builtAtVersion: String(report.builtAtVersion) } : null;
+        const report = await model.client.threads.onFirst("reportTrie", eligible);
+        return { ...report, builtAtVersion: String(report.builtAtVersion) };
       });
     },
   },

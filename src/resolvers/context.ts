@@ -3,8 +3,8 @@
 import type { Gate } from "../access/gate.js";
 import type { Caller, Token } from "../access/scopes.js";
 import { type Visibility, visibilityOf } from "../access/visibility.js";
-import type { Recommender, ServedPage } from "../lists/make-list.js";
-import type { Storefront } from "../lists/serve.js";
+import type { ServedPage } from "../lists/serve.js";
+import type { Shop } from "../shop/shop.js";
 import type { Item } from "../store/catalog/item-types.js";
 import type { Database } from "../store/database/database.js";
 import { type AnswerRoom, AnswerSize } from "./answer-size.js";
@@ -21,8 +21,7 @@ export interface RequestWatch {
 /** What all requests share. */
 export interface Parts {
   db: Database;
-  recommender: Recommender;
-  storefront: Storefront;
+  shop: Shop;
   gate: Gate;
   loadersFor(answer: AnswerSize): Loaders;
   room: AnswerRoom;
@@ -59,7 +58,7 @@ export function contextOf(
   const token = caller?.token;
   const visibility = (): Promise<Visibility> => {
     seeing ??= confirm().then((user) =>
-      visibilityOf(parts.recommender.live.constraints, token as Token, user?.attributes),
+      visibilityOf(parts.shop.constraints, token as Token, user?.attributes),
     );
     return seeing;
   };

@@ -17,21 +17,21 @@ import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
 
 /** The items that pass a filter now, whatever is enforced. */
 async function matchingItems(
-  { recommender: { live }, db }: Context,
+  { shop, db }: Context,
   where: ItemFilter | null | undefined,
 ): Promise<Bitmap> {
   const filter = { ...filterOf(where, db.limits), isEnforced: false };
-  await live.read();
-  const { constraints } = live;
+  await shop.read();
+  const { constraints } = shop;
   const { items } = constraints.eligible(constraints.bind(filter));
   const excluded = constraints.items.excludedBy(where?.exclude ?? []);
   return excluded.length > 0 ? items.new_difference(new Bitmap(excluded)) : items;
 }
 
-async function loadItems({ recommender, answer }: Context, numbers: number[]): Promise<Item[]> {
+async function loadItems({ shop, answer }: Context, numbers: number[]): Promise<Item[]> {
   answer.addLoaded(numbers.length * listedItemBytes);
   answer.throwIfRefused();
-  const loaded = await Promise.all(numbers.map((number) => recommender.items.load(number)));
+  const loaded = await Promise.all(numbers.map((number) => shop.items.load(number)));
   return loaded.filter((item) => item !== undefined);
 }
 
@@ -67,7 +67,7 @@ async function pageOfMatches(
   members: Bitmap,
   search: string,
 ): Promise<Connection<Item>> {
-  const matches = await context.recommender.titles.matches(search, members);
+  const matches = await context.shop.titles.matches(search, members);
   const scores = new Map<number, number>();
   const read = async (take: number, after?: ScoredItem): Promise<Item[]> => {
     const best = new BestItems(take);
@@ -103,15 +103,15 @@ function withAttributes<Value>(
   return attributes instanceof Promise ? attributes.then(use) : use(attributes);
 }
 
-function isHidden(name: string, { caller, recommender }: Context): boolean {
-  return recommender.live.config.privateNames.has(name) && !has(caller, "READ");
+function isHidden(name: string, { caller, shop }: Context): boolean {
+  return shop.config.privateNames.has(name) && !has(caller, "READ");
 }
 
 /** One for each read of a row. Its aliases would otherwise all be copied before any is counted. */
 const publicCopies = new WeakMap<Attributes, Attributes>();
 
 function readable(attributes: Attributes, context: Context): Attributes {
-  const { privateNames } = context.recommender.live.config;
+  const { privateNames } = context.shop.config;
   if (privateNames.size === 0 || has(context.caller, "READ")) return attributes;
   const copy =
     publicCopies.get(attributes) ??
@@ -156,14 +156,14 @@ export const itemResolvers: Resolvers = {
       withAttributes(item, context, (all) =>
         Object.hasOwn(all, name) && !isHidden(name, context) ? all[name] : null,
       ),
-    parent: async ({ parentNumber }, _, { recommender }) =>
-      parentNumber === null ? null : ((await recommender.items.load(parentNumber)) ?? null),
+    parent: async ({ parentNumber }, _, { shop }) =>
+      parentNumber === null ? null : ((await shop.items.load(parentNumber)) ?? null),
     async variants({ number }, page, context) {
-      const { live } = context.recommender;
-      await live.read();
+      const { shop } = context;
+      await shop.read();
       const isVisible = (await context.visibility?.()) ?? ((): boolean => true);
       // Not a bitmap, which takes a bit for each item of the catalog.
-      const numbers = live.constraints.items
+      const numbers = shop.constraints.items
         .variantsOf(number)
         .filter(isVisible)
         .sort((a, b) => a - b);
@@ -171,12 +171,13 @@ export const itemResolvers: Resolvers = {
         numbers.filter((one) => one > after).slice(0, take);
       return pageOfNumbers(context, page, next, () => numbers.length);
     },
-    async semanticId({ number, parentNumber }, { model: modelId }, { recommender }) {
-      await recommender.live.read();
-      return recommender.models.use(modelId, async (model) => {
-        await model?.follow();
-        const [codes] = (await model?.threads.ranker.semanticIds([parentNumber ?? number])) ?? [];
-        return codes?.length > 0 ? codes : null;
+    async semanticId({ number, parentNumber }, { model: modelId }, { shop }) {
+      await shop.read();
+      return shop.models.use(modelId, async (model) => {
+        if (model?.client.threads.traits.levels === undefined) return null;
+        await model.follow();
+        const [codes] = await model.client.threads.onFirst("semanticIds", [parentNumber ?? number]);
+        return codes.length > 0 ? codes : null;
       });
     },
   },

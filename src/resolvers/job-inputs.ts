@@ -2,7 +2,7 @@
 
 import { unknownSet } from "../constraints/rules/check.js";
 import { InputError } from "../errors.js";
-import { rankOptionsOf } from "../lists/request.js";
+import { listOptionsOf } from "../lists/request.js";
 import type { Problem } from "../store/inputs.js";
 import { checkText, invalid, isRecord, within } from "../store/validation.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
@@ -58,7 +58,7 @@ export function evaluationTaskOf({
 
 export async function checkEvaluation(
   input: EvaluationInput,
-  { db, recommender: { live } }: Context,
+  { db, shop }: Context,
 ): Promise<Problem | undefined> {
   const { models, seeds, sample, easeRidge, within: setIds } = evaluationTaskOf(input);
   if (seeds?.length === 0 || seeds?.some((seed) => seed < 0))
@@ -78,11 +78,11 @@ export async function checkEvaluation(
     if (problem) return within("models", within(at, problem));
   }
   for (const [at, { options }] of (input.decodings ?? []).entries()) {
-    const problem = problemIn(["decodings", at], () => rankOptionsOf({ options }, 0, db.limits));
+    const problem = problemIn(["decodings", at], () => listOptionsOf({ options }, 0, db.limits));
     if (problem) return problem;
   }
-  await live.read();
-  const { byId } = live.constraints.sets;
+  await shop.read();
+  const { byId } = shop.constraints.sets;
   const unknown = setIds?.find((id) => !byId.has(id));
   return unknown === undefined
     ? checkTexts([], input)

@@ -1,6 +1,7 @@
 // Trained models.
 
 import { InputError } from "../errors.js";
+import { warmUp } from "../lists/serve.js";
 import {
   countModels,
   deleteModel,
@@ -24,7 +25,7 @@ async function activate(
 ): Promise<ResolversParentTypes["ActivateModelPayload"]> {
   try {
     // Here first, so that one that does not load is refused with the cause.
-    await context.recommender.warmUp(model.id);
+    await warmUp(context.shop, model.id);
     await followed(context, (await rollOut(context.db, model)).catalogVersion);
     return { model, userErrors: [] };
   } catch (error) {
@@ -65,10 +66,10 @@ export const modelResolvers: Resolvers = {
       const message = "No other stored model has been active. Name one with activateModel.";
       return { userErrors: [{ code: "NOT_FOUND", path: [], message }] };
     },
-    async deleteModel(_, { id }, { db, recommender }) {
+    async deleteModel(_, { id }, { db, shop }) {
       const { problems } = await deleteModel(db, id);
       if (problems.length > 0) return { userErrors: userErrorsOf(problems) };
-      recommender.models.unload(id);
+      shop.models.unload(id);
       return { deletedId: id, userErrors: [] };
     },
   },
@@ -79,9 +80,9 @@ export const modelResolvers: Resolvers = {
     codeUse: (model) => trainingReportOf(model)?.codes?.use ?? null,
     collisions: (model) => trainingReportOf(model)?.codes?.collisions ?? null,
     warnings: (model) => trainingReportOf(model)?.warnings ?? [],
-    async active({ id }, _, { recommender: { live } }) {
-      await live.read();
-      return id === live.activeModelId;
+    async active({ id }, _, { shop }) {
+      await shop.read();
+      return id === shop.catalog.activeModelId;
     },
   },
 };

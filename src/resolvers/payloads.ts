@@ -44,10 +44,8 @@ export function tooManyRows(
 }
 
 /** Takes in a committed write, so that the next request finds that work done. */
-export async function followed({ recommender }: Context, catalogVersion: number): Promise<string> {
+export async function followed({ shop }: Context, catalogVersion: number): Promise<string> {
   // The write stands whatever happens here, and a request catches up by itself.
-  await recommender
-    .follow(catalogVersion)
-    .catch((err) => log.warn({ err }, "Taking in a write failed"));
+  await shop.takeIn(catalogVersion).catch((err) => log.warn({ err }, "Taking in a write failed"));
   return String(catalogVersion);
 }

@@ -25,14 +25,10 @@ async function edit(
   context: Context,
   change: Omit<PlacementEdit, "author" | "hidden">,
 ): Promise<ResolversParentTypes["PlacementPayload"]> {
-  const {
-    db,
-    recommender: { live },
-    caller,
-  } = context;
-  await live.read();
-  const hidden = hiddenFrom(caller, live.config.privateNames);
-  const { placement, problems, catalogVersion } = await editPlacement(db, live.constraints, {
+  const { db, shop, caller } = context;
+  await shop.read();
+  const hidden = hiddenFrom(caller, shop.config.privateNames);
+  const { placement, problems, catalogVersion } = await editPlacement(db, shop.constraints, {
     ...change,
     author: authorOf(caller),
     hidden,
@@ -71,10 +67,10 @@ export const placementResolvers: Resolvers = {
         read: (take, after) => listPlacements(db.prisma, take, after),
         count: () => countPlacements(db),
       }),
-    async traffic(_, { hours }, { db, storefront }) {
+    async traffic(_, { hours }, { db, shop }) {
       if (hours < 1 || hours > mostHours)
         throw new InputError(`hours is ${hours}. Give 1 to ${mostHours}.`);
-      await storefront.flush();
+      await shop.requests.flush();
       return trafficOf(db, hours);
     },
   },
@@ -122,9 +118,9 @@ export const placementResolvers: Resolvers = {
         read: (take, after = version + 1) => listPlacementRevisions(db.prisma, id, after - 1, take),
         count: () => version,
       }),
-    async report(placement, period, { db, storefront, recommender: { live } }) {
-      await Promise.all([storefront.flush(), live.read()]);
-      return reportOn(db, placement, live.config.eventTypes, period);
+    async report(placement, period, { db, shop }) {
+      await Promise.all([shop.requests.flush(), shop.read()]);
+      return reportOn(db, placement, shop.config.eventTypes, period);
     },
   },
 };

@@ -2,12 +2,12 @@
 
 import { has } from "../access/scopes.js";
 import { AccessError } from "../errors.js";
-import type { Influence } from "../lists/because.js";
+import { type Influence, influencesOn } from "../lists/because.js";
 import { explainItem } from "../lists/explain.js";
 import { interestsOf } from "../lists/interests.js";
-import { planOf } from "../lists/placements/resolve.js";
-import { checkFirst, type PageRequest, rankOptionsOf } from "../lists/request.js";
-import type { StorefrontPage } from "../lists/serve.js";
+import { checkFirst, type PageRequest } from "../lists/request.js";
+import { type ServedPage, serveList } from "../lists/serve.js";
+import { traceOf } from "../lists/trace.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";
@@ -38,7 +38,7 @@ export type ListSource = Omit<
   edges: LazyEdge[];
   pageInfo: PageInfo;
   model?: Model;
-  page: StorefrontPage;
+  page: ServedPage;
 };
 
 export type ListArguments = Pick<
@@ -52,8 +52,8 @@ export type ListArguments = Pick<
 function serve(
   context: Context,
   { distinctGroup, preview = false, ...given }: ListArguments,
-): Promise<StorefrontPage> {
-  const { storefront, caller, groups, isAbandoned } = context;
+): Promise<ServedPage> {
+  const { shop, caller, groups, isAbandoned } = context;
   const { includeSeen, ...decoding } = given.options ?? {};
   if (caller.token && Object.values(decoding).some((value) => value != null))
     throw new AccessError(
@@ -69,8 +69,9 @@ function serve(
     isRestricted,
     isAbandoned,
   };
-  const start = async (taken?: number[]): Promise<StorefrontPage> =>
-    storefront.serve(
+  const start = async (taken?: number[]): Promise<ServedPage> =>
+    serveList(
+      shop,
       { ...request, userId: await userNamedBy(context, given.userId), taken },
       { isPreview: preview, allowed: context.confirm() },
     );
@@ -91,16 +92,17 @@ function serve(
 export async function recommend(context: Context, request: ListArguments): Promise<ListSource> {
   const page = await serve(context, request);
   context.watch.notePage(page, request.first);
-  const { ranking, stagesMs } = page;
+  const { decoding, stagesMs } = page;
   let influences: Promise<Map<number, Influence[]>> | undefined;
   return {
     nodes: page.items,
-    edges: page.entries.map(({ item, ...entry }, index) => ({
+    edges: page.entries.map(({ item, source, ...entry }, index) => ({
       ...entry,
+      source: source.shownAs,
       node: page.items[index],
       cursor: () => page.cursorAt(index),
       async influences(): Promise<Influence[]> {
-        influences ??= context.recommender.influences(page);
+        influences ??= influencesOn(context.shop, page);
         return (await influences).get(item) ?? [];
       },
       rank: page.offset + index + 1,
@@ -109,12 +111,12 @@ export async function recommend(context: Context, request: ListArguments): Promi
     eligibleCount: page.eligibleCount,
     requestId: page.requestId,
     arm: page.arm,
-    model: ranking?.model,
-    decoding: ranking && {
-      strategy: ranking.beamWidth === undefined ? "EXHAUSTIVE" : "BEAM",
-      beamWidth: ranking.beamWidth,
-      exact: ranking.isExact,
-      batchSize: ranking.batchSize,
+    model: decoding?.model,
+    decoding: decoding && {
+      strategy: decoding.beamWidth === undefined ? "EXHAUSTIVE" : "BEAM",
+      beamWidth: decoding.beamWidth,
+      exact: decoding.isExact,
+      batchSize: decoding.batchSize,
     },
     timing: {
       historyMs: stagesMs.history,
@@ -130,42 +132,40 @@ export async function recommend(context: Context, request: ListArguments): Promi
 export const recommendationResolvers: Resolvers = {
   Query: {
     recommendations: (_, request, context) => recommend(context, request),
-    async explainItem(_, { id, ...feed }, { recommender, db }) {
-      // They change no answer here, but a mistake in them would fail the request being explained.
-      rankOptionsOf(feed, 0, db.limits);
-      if (feed.options?.model != null) await requireModel(db, feed.options.model);
-      const { live } = recommender;
-      const reading = await live.read(feed.userId ?? undefined);
-      const { request } = planOf(live.config, { ...feed, first: 0 }, db.clock());
-      const reasons = explainItem(live, id, request, reading, db.limits);
-      return { eligible: reasons.length === 0, reasons };
+    async explainItem(_, { id, ...request }, { shop, db, isAbandoned }) {
+      // An unknown model is refused even if no page is made, as it would fail the request itself.
+      if (request.options?.model != null) await requireModel(db, request.options.model);
+      return explainItem(shop, id, { ...request, isAbandoned });
     },
+  },
+  ItemExplanation: {
+    outcome: async ({ verdict }) => (await verdict()).outcome,
+    message: async ({ verdict }) => (await verdict()).message,
+    rank: async ({ verdict }) => (await verdict()).rank ?? null,
   },
   User: {
     recommendations: ({ id }, request, context) => recommend(context, { ...request, userId: id }),
-    interests: ({ id }, request, { db, recommender }) =>
-      interestsOf(db, recommender, { ...request, userId: id }),
+    interests: ({ id }, request, { shop }) => interestsOf(shop, { ...request, userId: id }),
   },
   Item: {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
   },
   RecommendationConnection: {
-    async trace({ page }, { first }, { recommender, db }) {
+    async trace({ page }, { first }, { shop, db }) {
       checkFirst(first, db.limits);
-      return (await recommender.trace(page, first)) ?? null;
+      return (await traceOf(shop, page, first)) ?? null;
     },
   },
   TraceBranch: {
-    example: async ({ example }, _, { recommender }) =>
-      (await recommender.items.load(example)) ?? null,
+    example: async ({ example }, _, { shop }) => (await shop.items.load(example)) ?? null,
   },
   RecommendationEdge: {
     async because({ influences }, { first }, context) {
-      const { recommender, db } = context;
+      const { shop, db } = context;
       checkFirst(first, db.limits);
       const top = (await influences()).slice(0, first);
       const items = await Promise.all(
-        top.map(({ item }) => ifVisible(context, recommender.items.load(item))),
+        top.map(({ item }) => ifVisible(context, shop.items.load(item))),
       );
       return items.flatMap((item, at) => (item ? { item, weight: top[at].weight } : []));
     },

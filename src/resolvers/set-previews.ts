@@ -7,11 +7,11 @@ import { pageOfItems } from "./items.js";
 
 export const setPreviewResolvers: Resolvers = {
   Query: {
-    async previewConstraintSet(_, { id, input }, { recommender: { live }, db }) {
+    async previewConstraintSet(_, { id, input }, { shop, db }) {
       for (const list of ["include", "exclude"] as const)
         checkLimit(`The length of ${list}`, input[list]?.length ?? 0, db.limits, "idsPerList");
-      await live.read();
-      return previewSet(live.constraints, id, input, db.clock(), db.limits);
+      await shop.read();
+      return previewSet(shop.constraints, id, input, db.clock(), db.limits);
     },
   },
   ConstraintSetPreview: {

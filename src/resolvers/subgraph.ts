@@ -65,7 +65,7 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
       __resolveReference,
       async similar({ id }: Entity, request: ListArguments, context: Context): Promise<unknown> {
         const isVisible = await context.visibility?.();
-        const item = context.recommender.live.constraints.items.numberOf(id);
+        const item = context.shop.constraints.items.numberOf(id);
         return !isVisible || (item !== undefined && isVisible(item))
           ? recommend(context, { ...request, similarTo: id })
           : null;

@@ -66,10 +66,10 @@ export const subscriptionResolvers: Resolvers = {
     },
     constraintSetChanged: {
       async subscribe(_, { id }, context) {
-        const { live } = context.recommender;
-        await live.read();
+        const { shop } = context;
+        await shop.read();
         return stream(context, async function* (signal): AsyncGenerator<SetChangeNews> {
-          for await (const [ids] of on(live.news, "sets", { signal })) {
+          for await (const [ids] of on(shop.catalog.news, "sets", { signal })) {
             for (const constraintSetId of ids)
               if ((id ?? constraintSetId) === constraintSetId) yield { constraintSetId };
           }

@@ -10,8 +10,8 @@ import {
   Registry,
 } from "prom-client";
 import type { TrieCacheStats } from "../engine/live-tries.js";
-import type { Recommender, ServedPage } from "../lists/make-list.js";
-import type { Database } from "../store/database/database.js";
+import type { ServedPage } from "../lists/serve.js";
+import type { Shop } from "../shop/shop.js";
 import { countJobsByState } from "../store/jobs/jobs.js";
 
 const seconds = exponentialBuckets(0.0005, 2, 15);
@@ -53,26 +53,23 @@ export class Metrics {
     registers: this.registers,
   });
 
-  constructor(
-    private readonly db: Database,
-    private readonly recommender: Recommender,
-  ) {}
+  constructor(private readonly shop: Shop) {}
 
   noteRequest(outcome: string, elapsedMs: number): void {
     this.requests.observe({ outcome }, elapsedMs / 1000);
   }
 
-  notePage({ stagesMs, ranking, entries }: ServedPage, first: number): void {
+  notePage({ stagesMs, decoding, entries }: ServedPage, first: number): void {
     for (const [stage, elapsedMs] of Object.entries(stagesMs))
       this.stages.observe({ stage }, elapsedMs / 1000);
-    if (ranking) this.batches.observe(ranking.batchSize);
+    if (decoding) this.batches.observe(decoding.batchSize);
     if (first > 0) this.fill.observe(entries.length / first);
     for (const source of ["MODEL", "POPULAR", "PINNED"])
-      this.items.inc({ source }, entries.filter((entry) => entry.source === source).length);
+      this.items.inc({ source }, entries.filter((entry) => entry.source.shownAs === source).length);
   }
 
   async text(): Promise<string> {
-    const { live, models } = this.recommender;
+    const { constraints, follower, models } = this.shop;
     const tries: TrieCacheStats = await models.trieCacheStats();
     const now = new Registry();
     const gauge = (name: string, help: string, value: number): void =>
@@ -82,25 +79,21 @@ export class Metrics {
     counter("trie_cache_hits", "Searches of the loaded models that found their trie.", tries.hits);
     counter("trie_cache_misses", "Searches that had to build it.", tries.misses);
     gauge("trie_cache_bytes", "The size of the cached tries.", tries.sizeBytes);
-    gauge(
-      "catalog_version",
-      "The version that this server has taken in.",
-      live.constraints.version,
-    );
+    gauge("catalog_version", "The version that this server has taken in.", constraints.version);
     gauge(
       "replica_lag_versions",
       "How far behind its last look at the database found it.",
-      live.stats.lagVersions,
+      follower.stats.lagVersions,
     );
     gauge(
       "replica_lag_seconds",
       "The time since it was last known to be up to date.",
-      (performance.now() - live.stats.currentAtMs) / 1000,
+      (performance.now() - follower.stats.currentAtMs) / 1000,
     );
     counter(
       "catalog_reloads",
       "How often it fell behind the change log, and read everything.",
-      live.stats.reloads,
+      follower.stats.reloads,
     );
     await this.addJobs(now);
     return Registry.merge([this.registry, now, processMetrics]).metrics();
@@ -109,7 +102,7 @@ export class Metrics {
   /** Left out while the database is away, which is when the other metrics are needed most. */
   private async addJobs(registry: Registry): Promise<void> {
     const counts = await Promise.race([
-      countJobsByState(this.db).catch(() => undefined),
+      countJobsByState(this.shop.db).catch(() => undefined),
       setTimeout(databaseWithinMs, undefined, { ref: false }),
     ]);
     if (!counts) return;

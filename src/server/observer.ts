@@ -1,10 +1,9 @@
 // Gives each GraphQL request its line in the log, its place in the metrics, and its spans.
 
 import type { IncomingHttpHeaders } from "node:http";
-import type { Recommender } from "../lists/make-list.js";
 import { log } from "../log.js";
 import type { RequestWatch } from "../resolvers/context.js";
-import type { Database } from "../store/database/database.js";
+import type { Shop } from "../shop/shop.js";
 import { Metrics } from "./metrics.js";
 import type { Tracing } from "./tracing.js";
 
@@ -14,11 +13,11 @@ export class Observer {
     private readonly tracing?: Tracing,
   ) {}
 
-  static async open(db: Database, recommender: Recommender): Promise<Observer> {
+  static async open(shop: Shop): Promise<Observer> {
     const { OTEL_EXPORTER_OTLP_ENDPOINT: all, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: traces } =
       process.env;
     const tracing = all || traces ? new (await import("./tracing.js")).Tracing() : undefined;
-    return new Observer(new Metrics(db, recommender), tracing);
+    return new Observer(new Metrics(shop), tracing);
   }
 
   /** Nothing of the request's text, variables or headers is kept, since they hold keys and users' IDs. */

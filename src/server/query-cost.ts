@@ -25,6 +25,8 @@ export interface Operation {
 }
 
 const listTypes = new Set(["RecommendationConnection", "EspalierRecommendations", "Interest"]);
+/** These fields of an explanation make the page. */
+const verdictFields = new Set(["outcome", "message", "rank"]);
 const rowArguments = ["items", "users", "events", "ids"];
 /**
  * The cost of `because` for one edge, in ranked items. It scores the page again for each of up to
@@ -77,6 +79,8 @@ export function checkCost(
     for (const selection of selections) {
       if (selection.kind === Kind.FIELD) {
         if (selection.selectionSet) visitField(selection, type, times, size);
+        else if (type?.name === "ItemExplanation" && verdictFields.has(selection.name.value))
+          ranked += times * size;
         continue;
       }
       if (
@@ -121,7 +125,8 @@ export function checkCost(
     ranked += times * (walkCosts.get(field.name) ?? 0);
     let count = times;
     if (field.name === "nodes" || field.name === "edges") count *= size;
-    else if (asked !== undefined && !isObjectWith(type, "pageInfo")) count *= first;
+    else if (asked !== undefined && field.name !== "explainItem" && !isObjectWith(type, "pageInfo"))
+      count *= first;
     else if (field.name === "_entities") count *= lengthOf(args.representations);
     objects += count;
     visit(node.selectionSet as SelectionSetNode, type, count, first);

@@ -7,11 +7,11 @@ import type { Caller } from "../access/scopes.js";
 import { Tokens } from "../access/tokens.js";
 import { type Duties, startDuties } from "../jobs/duties.js";
 import type { Limits } from "../limits.js";
-import { Recommender } from "../lists/make-list.js";
-import { Storefront } from "../lists/serve.js";
+import { warmUp } from "../lists/serve.js";
 import { AnswerRoom } from "../resolvers/answer-size.js";
 import { type Context, contextOf } from "../resolvers/context.js";
 import { createLoaders } from "../resolvers/loaders.js";
+import { Shop } from "../shop/shop.js";
 import { findShortItemsByNumber } from "../store/catalog/item-parts.js";
 import type { Database } from "../store/database/database.js";
 import type { ExplorerOptions } from "./explorer.js";
@@ -50,40 +50,26 @@ export interface Service {
 }
 
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
-  const recommender = await Recommender.open(db, { findItems: findShortItemsByNumber });
-  const storefront = new Storefront(db, recommender);
-  const { live } = recommender;
-  const observer = await Observer.open(db, recommender);
+  const shop = await Shop.open(db, { findItems: findShortItemsByNumber });
+  const observer = await Observer.open(shop);
   let duties: Duties | undefined;
   const close = async (): Promise<void> => {
     await duties?.stop();
-    await recommender.close();
+    await shop.close();
     await observer.close();
   };
   try {
-    await recommender.warmUp();
+    await warmUp(shop);
     await db.share();
     const runsJobs = options.runsJobs || "folder" in db.location;
-    duties = await startDuties(db, {
-      recommender,
-      storefront,
-      runsJobs,
-      keepEventsDays: options.keepEventsDays,
-    });
+    duties = await startDuties(db, { shop, runsJobs, keepEventsDays: options.keepEventsDays });
     // Last, so that no failure comes between making a key and showing it.
     const key = await openAdminKey(db, options.adminKey);
-    const gate = new Gate(db, live, new Tokens(recommender.signingSecret), key.hash);
-    const parts = {
-      db,
-      recommender,
-      storefront,
-      gate,
-      loadersFor: createLoaders(db),
-      room: new AnswerRoom(),
-    };
+    const gate = new Gate(db, shop, new Tokens(shop.signingSecret), key.hash);
+    const parts = { db, shop, gate, loadersFor: createLoaders(db), room: new AnswerRoom() };
     return {
       madeKey: key.made,
-      hasModel: live.activeModelId !== null,
+      hasModel: shop.catalog.activeModelId !== null,
       explorer: options.explorer ?? {},
       metrics: observer.metrics,
       uploads: new Uploads(db),
@@ -92,11 +78,11 @@ export async function openService(db: Database, options: ServiceOptions): Promis
       contextFor: (caller, { id, headers }, isAbandoned) =>
         contextOf(parts, caller, observer.watch(id, headers), isAbandoned),
       isReady: () =>
-        live
+        shop
           .read()
-          .then(() => recommender.models.use(undefined, async () => true))
+          .then(() => shop.models.use(undefined, async () => true))
           .catch(() => false),
-      isBroken: () => live.divergence !== undefined,
+      isBroken: () => shop.follower.state === "diverged",
       close,
     };
   } catch (error) {

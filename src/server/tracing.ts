@@ -12,7 +12,7 @@ import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import type { ServedPage } from "../lists/make-list.js";
+import type { ServedPage } from "../lists/serve.js";
 
 export interface RequestTrace {
   traceId: string;
@@ -41,12 +41,12 @@ export class Tracing {
     );
     return {
       traceId: request.spanContext().traceId,
-      notePage({ stagesMs, ranking, entries, eligibleCount }): void {
+      notePage({ stagesMs, decoding, entries, eligibleCount }): void {
         const stages = Object.entries(stagesMs);
         let timeMs = performance.now() - stages.reduce((sum, [, elapsedMs]) => sum + elapsedMs, 0);
         const attributes = {
-          "espalier.model": ranking?.model.id,
-          "espalier.batch_size": ranking?.batchSize,
+          "espalier.model": decoding?.model.id,
+          "espalier.batch_size": decoding?.batchSize,
           "espalier.items": entries.length,
           "espalier.eligible": eligibleCount,
         };

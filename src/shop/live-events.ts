@@ -1,5 +1,6 @@
 // Keeps this process's recent events up to date with the stored ones.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Database } from "../store/database/database.js";
 import {
   type EventsHead,
@@ -12,7 +13,8 @@ import {
   readRanges,
 } from "../store/events/log.js";
 import { EventTypes } from "../store/events/types.js";
-import { batchLoader } from "./batching.js";
+import type { Follower, LiveCopy, Look } from "./follower.js";
+import type { LiveCatalog } from "./live-catalog.js";
 import { RecentEvents } from "./recent-events.js";
 
 /**
@@ -28,36 +30,40 @@ const [gapMs, mostGaps] = [60_000, 1_000];
 /** Writes that are under way while all is loaded have their numbers among this many of the latest. */
 const numbersInFlight = 20_000;
 
-export class EventFollower {
-  events = new RecentEvents(new EventTypes(), 0);
+/** Its position is the number of the follower's look that it has caught up with. */
+export class LiveEvents implements LiveCopy {
+  position = 0;
+  private events = new RecentEvents(new EventTypes(), 0);
   private head: EventsHead = { lastEventNumber: 0, lastEventChange: 0 };
   private gaps: Gap[] = [];
   private readonly isEmbedded: boolean;
-  // A batch is read after all of its requests have started, so each sees every earlier write.
-  private readonly turns = batchLoader<[EventsHead, EventTypes], undefined>(async (wishes) => {
-    const latest = (name: keyof EventsHead): number =>
-      Math.max(this.head[name], ...wishes.map(([head]) => head[name]));
-    const head = {
-      lastEventNumber: latest("lastEventNumber"),
-      lastEventChange: latest("lastEventChange"),
-    };
-    await this.catchUp(head, wishes[wishes.length - 1][1]);
-    return wishes.map(() => undefined);
-  });
 
-  constructor(private readonly db: Database) {
+  constructor(
+    private readonly db: Database,
+    private readonly catalog: LiveCatalog,
+    private readonly follower: Follower,
+  ) {
     this.isEmbedded = "folder" in db.location;
   }
 
-  async follow(head: EventsHead, types: EventTypes): Promise<void> {
-    const isBehind =
-      head.lastEventNumber > this.head.lastEventNumber ||
-      head.lastEventChange > this.head.lastEventChange ||
-      types !== this.events.types;
-    if (isBehind || this.gaps.length > 0) await this.turns.load([head, types]);
+  /** With every event that had been stored at this look. */
+  async asOf({ look }: Look): Promise<RecentEvents> {
+    await this.follower.catchUp(this, look);
+    return this.events;
   }
 
-  private async catchUp(head: EventsHead, types: EventTypes): Promise<void> {
+  async advance(): Promise<void> {
+    const [{ latest }, types] = [this.follower, this.catalog.config.eventTypes];
+    const head = {
+      lastEventNumber: Math.max(latest.lastEventNumber, this.head.lastEventNumber),
+      lastEventChange: Math.max(latest.lastEventChange, this.head.lastEventChange),
+    };
+    const isCurrent = isDeepStrictEqual(head, this.head) && types === this.events.types;
+    if (!isCurrent || this.gaps.length > 0) await this.readUpTo(head, types);
+    this.position = latest.look;
+  }
+
+  private async readUpTo(head: EventsHead, types: EventTypes): Promise<void> {
     const most = this.db.limits.popularityEvents;
     const isNear =
       types === this.events.types && head.lastEventNumber - this.head.lastEventNumber <= most;

@@ -3,77 +3,71 @@
 import { LRUCache } from "lru-cache";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
-import { type RankingThreads, startRanking } from "../models/threads/model-threads.js";
 import { contentsOf } from "../store/catalog/item-vectors.js";
 import { scanRewordedItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
 import { type Model, readModelBytes, requireModel } from "../store/models/models.js";
 import { indicesBelow } from "../tensor/matrix.js";
+import type { Follower, LiveCopy } from "./follower.js";
 import type { LiveCatalog } from "./live-catalog.js";
-import { rankLoader } from "./rank-batches.js";
+import { ModelClient } from "./model-client.js";
 
 export interface ModelSource {
   record: Model;
   bytes: Uint8Array;
 }
 
-export class LoadedModel {
-  readonly rankings: ReturnType<typeof rankLoader>;
-  private followedVersion: number;
-  /** In the journal of the catalog's items. Below zero nothing has been read. */
-  private followedPosition = -1;
+/** Its position is a catalog version. */
+export class LoadedModel implements LiveCopy {
+  position = -1;
+  /** The catalog version up to which it knows every item's words. */
+  private wordsVersion: number;
+  /** How far it has read the journal of the catalog's items. */
+  private journalPosition = -1;
   /** The items that the model has been told are not listed. */
   private readonly removed = new Bitmap();
-  private following?: Promise<void>;
 
   constructor(
     readonly record: Model,
-    readonly threads: RankingThreads,
+    readonly client: ModelClient,
     private readonly db: Database,
-    private readonly live: LiveCatalog,
+    private readonly catalog: LiveCatalog,
+    private readonly follower: Follower,
   ) {
-    this.rankings = rankLoader(threads);
-    this.followedVersion = Number(record.catalogVersion);
+    this.wordsVersion = Number(record.catalogVersion);
   }
 
   /**
    * Gives codes to the items that are new or edited since the training, and takes out those that
    * are gone. Codes follow from the stored tokenizer alone, so every process arrives at the same ones.
    */
-  async follow(): Promise<void> {
-    const { rewordedVersion, constraints } = this.live;
-    const { position } = constraints.items;
-    while (this.followedVersion < rewordedVersion || this.followedPosition < position) {
-      this.following ??= this.takeChanges().finally(() => {
-        this.following = undefined;
-      });
-      await this.following;
-    }
+  follow(): Promise<void> {
+    return this.follower.catchUp(this, this.catalog.constraints.version);
   }
 
-  private async takeChanges(): Promise<void> {
-    const { rewordedVersion, constraints } = this.live;
+  async advance(): Promise<void> {
+    const { rewordedVersion, constraints } = this.catalog;
     const { version, items } = constraints;
     const { position } = items;
-    const touched = items.touchedSince(this.followedPosition) ?? indicesBelow(items.parents.length);
+    const touched = items.touchedSince(this.journalPosition) ?? indicesBelow(items.parents.length);
     const isGone = (item: number): boolean => !items.listed.has(item) && !this.removed.has(item);
-    const gone = [...touched.filter(isGone)];
+    const removed = [...touched.filter(isGone)];
     // Removals go first: the database may be ahead, and have one of these items back already.
-    if (gone.length > 0) await this.threads.ranker.removeItems(gone);
-    for (const item of gone) this.removed.add(item);
-    if (this.followedVersion < rewordedVersion) {
+    if (removed.length > 0) await this.client.update({ reworded: [], removed });
+    for (const item of removed) this.removed.add(item);
+    if (this.wordsVersion < rewordedVersion) {
       await this.encodeReworded();
-      this.followedVersion = version;
+      this.wordsVersion = version;
     }
-    this.followedPosition = position;
+    [this.position, this.journalPosition] = [version, position];
   }
 
   private async encodeReworded(): Promise<void> {
-    for await (const page of scanRewordedItems(this.db, this.followedVersion)) {
+    for await (const page of scanRewordedItems(this.db, this.wordsVersion)) {
       const contents = await contentsOf(this.db, page);
       const items = page.map(({ number }, at) => ({ item: number, content: contents[at] }));
       for (const { item } of items) this.removed.remove(item);
-      await this.threads.ranker.updateItems(items);
+      await this.client.update({ reworded: items, removed: [] });
     }
   }
 }
@@ -89,10 +83,10 @@ export class LoadedModels {
   private readonly retiring = new Set<Promise<void>>();
   private readonly slots: LRUCache<string, Slot>;
 
-  /** `unsaved` is a model that is not in the database, such as one under evaluation. */
   constructor(
     private readonly db: Database,
-    private readonly live: LiveCatalog,
+    private readonly catalog: LiveCatalog,
+    private readonly follower: Follower,
     private readonly unsaved?: ModelSource,
   ) {
     this.slots = new LRUCache({
@@ -106,7 +100,7 @@ export class LoadedModels {
     wantedId: string | null | undefined,
     work: (model: LoadedModel | undefined) => Promise<Result>,
   ): Promise<Result> {
-    const id = wantedId ?? this.live.activeModelId;
+    const id = wantedId ?? this.catalog.activeModelId;
     if (id === null) return work(undefined);
     // Looked up first, so that an unknown ID cannot push a loaded model out.
     const record = this.slots.has(id) ? undefined : await this.find(id);
@@ -121,7 +115,7 @@ export class LoadedModels {
   /** Of those that have finished loading. */
   async trieCacheStats(): Promise<TrieCacheStats> {
     const asked = [...this.slots.values()].map(
-      ({ loaded }) => loaded?.threads.trieCacheStats().catch(() => []) ?? [],
+      ({ loaded }) => loaded?.client.threads.trieCacheStats().catch(() => []) ?? [],
     );
     return sumOfStats((await Promise.all(asked)).flat());
   }
@@ -142,7 +136,7 @@ export class LoadedModels {
   private open(record: Model): Slot {
     const slot: Slot = { loading: this.load(record), uses: new Set() };
     // Counts as a use, so the active model is never the one that makes room.
-    this.slots.get(this.live.activeModelId ?? "");
+    this.slots.get(this.catalog.activeModelId ?? "");
     this.slots.set(record.id, slot);
     // After a failed load, or a thread's death, the next request loads it afresh.
     const forget = (): void => {
@@ -150,7 +144,7 @@ export class LoadedModels {
     };
     const untilExit = (loaded: LoadedModel): Promise<void> => {
       slot.loaded = loaded;
-      return loaded.threads.exited;
+      return loaded.client.threads.exited;
     };
     slot.loading.then(untilExit).then(forget, forget);
     return slot;
@@ -159,17 +153,17 @@ export class LoadedModels {
   private async load(record: Model): Promise<LoadedModel> {
     const { db, unsaved } = this;
     const bytes = record === unsaved?.record ? unsaved.bytes : await readModelBytes(db, record);
-    const threads = await startRanking(bytes, db.limits.rankingThreads, {
+    const client = await ModelClient.start(bytes, db.limits.rankingThreads, {
       trieCacheBytes: db.limits.trieCacheBytes,
     });
-    return new LoadedModel(record, threads, db, this.live);
+    return new LoadedModel(record, client, db, this.catalog, this.follower);
   }
 }
 
 async function retire({ loading, uses }: Slot): Promise<void> {
   await Promise.allSettled(uses);
   const model = await loading.catch(() => undefined);
-  await model?.threads.stop();
+  await model?.client.threads.stop();
 }
 
 function track<Result>(pending: Set<Promise<unknown>>, work: Promise<Result>): Promise<Result> {

@@ -25,7 +25,12 @@ export class Popularity {
   }
 
   /** A score is the item's decayed weight, as of the day of the latest event of all. */
-  best(events: RecentEvents, eligible: Bitmap, masked: Set<number>, count: number): ScoredItem[] {
+  best(
+    events: RecentEvents,
+    eligible: Bitmap,
+    masked: ReadonlySet<number>,
+    count: number,
+  ): ScoredItem[] {
     this.catchUp(events);
     const best = this.weights.best(eligible, count + masked.size);
     const latest = events.latestDay * decayPerDay;

@@ -6,40 +6,41 @@ import type { ScoredItem } from "../engine/best-items.js";
 import type { Bitmap } from "../engine/bitmap.js";
 import { Bm25 } from "../search/bm25.js";
 import { indicesBelow } from "../tensor/matrix.js";
+import type { Follower, LiveCopy } from "./follower.js";
 
 const itemsPerTurn = 2_048;
 
-export class TitleSearch {
+/** Its position is a catalog version. */
+export class TitleSearch implements LiveCopy {
+  position = -1;
   private readonly index = new Bm25();
-  /** In the catalog's journal. Below zero nothing has been read. */
-  private position = -1;
-  private following?: Promise<void>;
+  /** How far it has read the journal of the catalog's items. */
+  private journalPosition = -1;
 
-  constructor(private readonly constraints: Constraints) {}
+  constructor(
+    private readonly constraints: Constraints,
+    private readonly follower: Follower,
+  ) {}
 
   /** In no order. */
   async matches(query: string, within: Bitmap): Promise<ScoredItem[]> {
-    for (const { position } = this.constraints.items; this.position < position; ) {
-      this.following ??= this.follow().finally(() => {
-        this.following = undefined;
-      });
-      await this.following;
-    }
+    await this.follower.catchUp(this, this.constraints.version);
     const { touched, values } = this.index.search(query);
     return touched
       .filter((item) => within.has(item))
       .map((item) => ({ item, score: values[item] }));
   }
 
-  private async follow(): Promise<void> {
-    const { items, attributes } = this.constraints;
+  async advance(): Promise<void> {
+    const { items, attributes, version } = this.constraints;
     const { position } = items;
     let done = 0;
-    for (const item of items.touchedSince(this.position) ?? indicesBelow(items.parents.length)) {
+    for (const item of items.touchedSince(this.journalPosition) ??
+      indicesBelow(items.parents.length)) {
       const title = items.listed.has(item) ? attributes.column("title")?.get(item, -1) : undefined;
       this.index.put(item, title as string | undefined);
       if (++done % itemsPerTurn === 0) await setImmediate();
     }
-    this.position = position;
+    [this.position, this.journalPosition] = [version, position];
   }
 }

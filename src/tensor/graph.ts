@@ -77,7 +77,7 @@ export interface Fused {
   attributes: Attributes;
 }
 
-/** A value that writes its own ONNX nodes, such as a foreign graph's call. It has no gradient. */
+/** A value that writes its own ONNX nodes, as a call of a foreign graph does. It has no gradient. */
 export interface Spliced {
   kind: "spliced";
   inputs: Value[];

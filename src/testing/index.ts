@@ -9,7 +9,7 @@ import { applyConfig } from "../lists/placements/config-apply.js";
 import { parseConfig } from "../lists/placements/config-text.js";
 import { listen } from "../server/http.js";
 import { openService } from "../server/service.js";
-import { LiveCatalog } from "../shop/live-catalog.js";
+import { readConstraints } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
 import { upsertItems } from "../store/catalog/items.js";
 import { type Database, openDatabase } from "../store/database/database.js";
@@ -83,7 +83,7 @@ async function load(
   }));
   check("events", await recordEvents(db, rows));
   if (config !== undefined) {
-    const { constraints } = await LiveCatalog.load(db);
+    const constraints = await readConstraints(db);
     // A few fixtures seldom have every attribute that the real shop's rules name.
     const options = { author: commandLine, allowUnknownAttributes: true };
     const parsed = typeof config === "string" ? parseConfig(config, "config") : config;

@@ -7,13 +7,7 @@ import { writeModelFile } from "../models/model-file.js";
 import { connectToMainThread } from "../models/threads/thread.js";
 import { writeTokenizer } from "../models/tokenizer-file.js";
 import { trainKind } from "./kinds.js";
-import type { FittedTokenizer, TrainedFile, TrainingListener, TrainingTask } from "./thread.js";
-
-/** `canceled` is shared memory, since this thread reads no message while it computes. */
-export interface TrainingWorker {
-  train(task: TrainingTask, canceled: Int32Array): Promise<TrainedFile>;
-  tokenize(task: Omit<TrainingTask, "kind">, canceled: Int32Array): Promise<FittedTokenizer>;
-}
+import type { FittedTokenizer, TrainedFile, TrainingListener, TrainingThread } from "./thread.js";
 
 function monitorOf(canceled: Int32Array): TrainingMonitor {
   return {
@@ -35,4 +29,4 @@ const listener = connectToMainThread<TrainingListener>({
     const items = await prepareAlone(data, settings, monitorOf(canceled));
     return { bytes: writeTokenizer(items), codes: items.codeReport };
   },
-} satisfies TrainingWorker);
+} satisfies TrainingThread);

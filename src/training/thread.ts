@@ -7,7 +7,6 @@ import type {
   TrainingProgress,
 } from "../models/learning.js";
 import { startThread, type Thread } from "../models/threads/thread.js";
-import type { TrainingWorker } from "./thread-main.js";
 
 export interface TrainingTask {
   kind: string;
@@ -18,6 +17,12 @@ export interface TrainingTask {
 export interface TrainedFile extends TrainedModel {
   kind: string;
   bytes: Uint8Array;
+}
+
+/** `canceled` is shared memory, since the thread reads no message while it computes. */
+export interface TrainingThread {
+  train(task: TrainingTask, canceled: Int32Array): Promise<TrainedFile>;
+  tokenize(task: Omit<TrainingTask, "kind">, canceled: Int32Array): Promise<FittedTokenizer>;
 }
 
 export interface TrainingListener {
@@ -32,22 +37,22 @@ export interface FittedTokenizer {
 }
 
 export function trainInThread(task: TrainingTask, options: TrainingOptions): Promise<TrainedFile> {
-  return inThread((worker, canceled) => worker.train(task, canceled), options);
+  return inThread((thread, canceled) => thread.train(task, canceled), options);
 }
 
 export function tokenizeInThread(
   task: Omit<TrainingTask, "kind">,
   options: TrainingOptions,
 ): Promise<FittedTokenizer> {
-  return inThread((worker, canceled) => worker.tokenize(task, canceled), options);
+  return inThread((thread, canceled) => thread.tokenize(task, canceled), options);
 }
 
 async function inThread<Result>(
-  work: (worker: Thread<TrainingWorker>["call"], canceled: Int32Array) => Promise<Result>,
+  work: (thread: Thread<TrainingThread>["call"], canceled: Int32Array) => Promise<Result>,
   { report, signal }: TrainingOptions,
 ): Promise<Result> {
   signal?.throwIfAborted();
-  const thread = startThread<TrainingWorker>("training/thread-main.js", {
+  const thread = startThread<TrainingThread>("training/thread-main.js", {
     report: report ?? (() => {}),
   });
   const canceled = new Int32Array(new SharedArrayBuffer(4));

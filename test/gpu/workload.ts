@@ -5,12 +5,11 @@ import { setTimeout } from "node:timers/promises";
 import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { buildTrie } from "../../src/engine/trie.js";
+import { signalNames } from "../../src/lists/rank/signals.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
 import { ItemTable } from "../../src/models/kinds/generative/item-table.js";
 import { ServingGraphs } from "../../src/models/kinds/generative/serving-graphs.js";
 import { parseSettings, resolveSettings } from "../../src/models/kinds/generative/settings.js";
-import { Signals } from "../../src/models/kinds/generative/signals.js";
-import { countTransitions } from "../../src/models/transitions.js";
 import { useDevice } from "../../src/tensor/device.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
@@ -52,7 +51,6 @@ const randomVectors = (count) => ({
   width,
 });
 const vectors = randomVectors(itemCount);
-const noWords = { offsets: new Int32Array(itemCount + 1), terms: [], weights: [] };
 const secondStage = unfittedSecondStage(random);
 secondStage.outputs.data = random.noise(secondStage.outputs.data.length, 0.1);
 const model = {
@@ -62,9 +60,6 @@ const model = {
   weights,
   vectors,
   secondStage,
-  words: noWords,
-  transitions: countTransitions(events, itemCount),
-  contentSpace: { vocabulary: { terms: [] } },
 };
 const table = new ItemTable({ model, itemNumbers: all });
 const graphs = await ServingGraphs.compile(model, table);
@@ -95,9 +90,8 @@ async function scores(score) {
   await score(state, all.subarray(0, 200), (item, value) => (byItem[item] = value));
   return byItem;
 }
-const signals = new Signals(model, table);
-signals.turnTo(histories[0]);
-const rescore = () => scores((state, ...rest) => graphs.rescore(state, signals, ...rest));
+const signals = random.noise(200 * signalNames.length, 0.3);
+const rescore = () => scores((state, items, take) => graphs.rescore(state, items, signals, take));
 
 const small = await searchesAlong(all.subarray(0, 300));
 const tiny = await search(buildTrie(all.subarray(0, 3), table), 70, [1]);
@@ -111,7 +105,7 @@ const exhaustive = await scores((state, items, take) =>
   graphs.scoreByCodes(state, items, levelWeights, take),
 );
 const rescored = [await rescore()];
-table.set(0, codes.subarray(0, 3), randomVectors(1), noWords);
+table.set(0, codes.subarray(0, 3), randomVectors(1));
 rescored.push(await rescore());
 await graphs.release();
 

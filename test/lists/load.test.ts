@@ -1,7 +1,7 @@
 // Each test holds the database's one connection, so that requests pile up for as long as it likes.
 
 import { expect, test, vi } from "vitest";
-import { LiveCatalog } from "../../src/shop/live-catalog.js";
+import { Shop } from "../../src/shop/shop.js";
 import { temporaryDatabase } from "../support/database.js";
 import { adminKey, startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
@@ -12,7 +12,7 @@ const api = await startServer({
   ...db,
   limits: { ...db.limits, requestsInFlight: 8, rankingThreads: 2 },
 });
-const reads = vi.spyOn(LiveCatalog.prototype, "read");
+const reads = vi.spyOn(Shop.prototype, "read");
 
 function request(userId, signal, options = "{ strategy: BEAM }") {
   const query = `{ page: recommendations(userId: "${userId}", options: ${options}) {

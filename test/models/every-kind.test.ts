@@ -9,6 +9,7 @@ import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
 import { Random } from "../../src/tensor/random.js";
 import { trainKind } from "../../src/training/kinds.js";
 import { historiesOf } from "../support/histories.js";
+import { startModel } from "../support/ranking.js";
 
 const range = (length) => [...Array(length).keys()];
 const count = 30;
@@ -49,7 +50,6 @@ describe.each([
 ])("%s with %j", (name, settings) => {
   const kind = modelKind(name);
   let [file, ranker] = [];
-  const load = (from) => kind.load(from, { trieCacheBytes: 1e7 });
   const ask = async (histories, { items = all, masked = [], by = ranker } = {}) =>
     (
       await by.rank(
@@ -66,7 +66,7 @@ describe.each([
       itemNumbers: Int32Array.from(all),
       model: await trainKind(name, data, settings, quiet),
     };
-    ranker = await load(file);
+    ranker = await startModel(file);
   });
   afterAll(() => ranker.release());
 
@@ -96,7 +96,7 @@ describe.each([
   });
 
   test("gives the same answer in a batch as alone, and after a reload", async () => {
-    const reloaded = await load(readModelFile(writeModelFile(file)));
+    const reloaded = await startModel(readModelFile(writeModelFile(file)));
     const [alone] = await ask([[7, 21]]);
     const [, inBatch] = await ask([all, [7, 21], [9]], { by: reloaded });
     await reloaded.release();
@@ -104,7 +104,7 @@ describe.each([
   });
 
   test("answers a history that is empty, or holds an item that it has never seen", async () => {
-    await ranker.updateItems?.([{ item: 100, content: contentOf(2) }]);
+    await ranker.update({ reworded: [{ item: 100, content: contentOf(2) }] });
     const found = await ask([[], [100], [100, itemOf(0), itemOf(10)]], {
       masked: [0, 10].map(itemOf),
     });
@@ -114,8 +114,8 @@ describe.each([
   });
 
   test("names the past item that an entry follows from", async () => {
-    const query = { history: [3, 21, 0].map(itemOf), masked: [] };
-    const [influences] = await findInfluences({ ranker }, [itemOf(next(0))], query, options);
+    const search = ranker.searchFor(options, [3, 21, 0].map(itemOf));
+    const [influences] = await findInfluences(search, [itemOf(next(0))]);
     expect(influences[0].item).toBe(itemOf(0));
     expect(influences.reduce((sum, { weight }) => sum + weight, 0)).toBeCloseTo(1, 6);
   });

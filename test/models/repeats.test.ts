@@ -6,10 +6,10 @@ import { generateShop } from "../../src/demo/shop.js";
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { mostSortedAtOnce } from "../../src/models/code-search.js";
 import { readExport } from "../../src/models/kinds/imported/read-export.js";
-import { modelKind } from "../../src/models/kinds.js";
 import { contentOf } from "../../src/store/catalog/attributes.js";
 import { trainKind } from "../../src/training/kinds.js";
 import { historiesOf } from "../support/histories.js";
+import { startModel } from "../support/ranking.js";
 import { sourceOf } from "./kinds/imported/fixtures.js";
 
 const range = (length) => [...Array(length).keys()];
@@ -34,12 +34,11 @@ async function fileOf(name, settings) {
       ? (await readExport(sourceOf(settings.fixture))).model
       : await trainKind(name, data, settings, { report() {}, checkCanceled() {} });
   const count = name === "imported" ? 60 : trainedCount;
-  return { model, itemNumbers: Int32Array.from(range(count)) };
+  return { kind: name, model, itemNumbers: Int32Array.from(range(count)) };
 }
 
 /** JSON has no -0, which a weight of zero can give. */
 const asSent = ({ entries }) => JSON.parse(JSON.stringify(entries));
-const load = (name, file) => modelKind(name).load(file, { trieCacheBytes: 1e7 });
 const someItems = (maxLength) => fc.uniqueArray(fc.nat(itemCount - 1), { maxLength, size: "max" });
 const step = fc.record({
   /** Each item takes the words of another, which adds, edits or restores it. */
@@ -65,13 +64,13 @@ async function write(ranker, catalog, { upserts, deletes, filter, outOfStock, ..
   for (const [item, from] of upserts) {
     catalog.listed.add(item);
     catalog.reworded.set(item, contents[from]);
-    await ranker.updateItems?.([{ item, content: contents[from] }]);
+    await ranker.update({ reworded: [{ item, content: contents[from] }] });
   }
   for (const item of deletes) {
     catalog.listed.delete(item);
     catalog.reworded.delete(item);
   }
-  await ranker.removeItems?.(deletes);
+  await ranker.update({ removed: deletes });
   const items = new Bitmap(
     [...catalog.listed].filter((item) => item % filter === 0 && !outOfStock.includes(item)),
   );
@@ -85,11 +84,11 @@ async function write(ranker, catalog, { upserts, deletes, filter, outOfStock, ..
 }
 
 /** Hears only how the catalog is now, and in another order. */
-async function restart(name, file, { listed, reworded }) {
-  const ranker = await load(name, file);
-  await ranker.removeItems?.(range(itemCount).filter((item) => !listed.has(item)));
+async function restart(file, { listed, reworded }) {
+  const ranker = await startModel(file);
+  await ranker.update({ removed: range(itemCount).filter((item) => !listed.has(item)) });
   const items = Array.from(reworded, ([item, content]) => ({ item, content })).reverse();
-  if (items.length > 0) await ranker.updateItems?.(items);
+  if (items.length > 0) await ranker.update({ reworded: items });
   return ranker;
 }
 
@@ -110,14 +109,14 @@ test.each([
     const steps = fc.array(step, { minLength: 25, maxLength: 25 });
     const repeats = fc.asyncProperty(steps, async (all) => {
       const catalog = { listed: new Set(range(trainedCount)), reworded: new Map() };
-      const ranker = await load(name, file);
+      const ranker = await startModel(file);
       for (const [at, one] of all.entries()) {
         const { eligible, options, queries } = await write(ranker, catalog, one);
         const pagesOf = async (by, key, asked) =>
           (await by.rank({ ...eligible, key }, options, asked)).map(asSent);
         const pages = await pagesOf(ranker, eligible.key, queries);
         // A key that was never used gets a trie of its own, and a request goes alone.
-        const other = at % 12 === 0 ? await restart(name, file, catalog) : ranker;
+        const other = at % 12 === 0 ? await restart(file, catalog) : ranker;
         for (const [row, query] of queries.entries())
           expect(await pagesOf(other, `step ${at}`, [query])).toEqual([pages[row]]);
         if (other !== ranker) await other.release();
@@ -131,13 +130,13 @@ test.each([
 test("new items that were deleted do not make a rare word common", async () => {
   const file = await fileOf("generative", small);
   const [ranker, catalog] = [
-    await load("generative", file),
+    await startModel(file),
     { listed: new Set([...range(trainedCount), 800]), reworded: new Map([[800, contents[7]]]) },
   ];
   const twins = range(600).map((at) => 201 + at);
-  await ranker.updateItems(twins.map((item) => ({ item, content: contents[7] })));
-  await ranker.removeItems(twins.slice(0, -1));
-  const restarted = await restart("generative", file, catalog);
+  await ranker.update({ reworded: twins.map((item) => ({ item, content: contents[7] })) });
+  await ranker.update({ removed: twins.slice(0, -1) });
+  const restarted = await restart(file, catalog);
   const request = [
     { key: "all", items: new Bitmap(catalog.listed), catalogVersion: 1 },
     { count: 1, beamWidth: 1, strategy: "BEAM", rescore: true },
@@ -151,7 +150,7 @@ test("new items that were deleted do not make a rare word common", async () => {
 
 test("added items that push beams out give the page of a new trie", async () => {
   const file = await fileOf("generative", { ...small, codebookSize: 16 });
-  const ranker = await load("generative", file);
+  const ranker = await startModel(file);
   const queries = lists.map((history) => ({ history, masked: [] }));
   async function pagesOf(key, own, count) {
     const items = new Bitmap(own);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { Recommender } from "../../src/lists/make-list.js";
+import { serveList } from "../../src/lists/serve.js";
+import { Shop } from "../../src/shop/shop.js";
 import { blockItems } from "../../src/store/catalog/blocks.js";
 import { readCatalog } from "../../src/store/catalog/changes.js";
 import { deleteSet, upsertSet } from "../../src/store/catalog/constraint-sets.js";
@@ -12,8 +13,8 @@ import { temporaryDatabase } from "../support/database.js";
 const opened = await temporaryDatabase();
 const db = { ...opened, limits: { ...opened.limits, changeLogLength: 2 } };
 const item = (id, stock, parentId) => ({ id, parentId, attributes: { stock } });
-const listed = async (recommender, where) =>
-  (await recommender.recommend({ first: 10, where })).items.map(({ id }) => id).sort();
+const listed = async (shop, where) =>
+  (await serveList(shop, { first: 10, where })).items.map(({ id }) => id).sort();
 
 test("a replica that has fallen behind the trimmed log reloads, and misses nothing", async () => {
   await upsertItems(
@@ -22,7 +23,7 @@ test("a replica that has fallen behind the trimmed log reloads, and misses nothi
   );
   await upsertSet(db, "gone", { include: ["a", "b", "c", "d"], enforced: true });
   await upsertSet(db, "picks", { include: ["a", "b"] });
-  const replica = await Recommender.open(db);
+  const replica = await Shop.open(db);
   expect(await listed(replica, { rule: "stock > 0" })).toEqual([..."abcd"]);
 
   await upsertItems(db, [item("a", 0), item("f", 1), item("g", 0, "d")]);
@@ -35,7 +36,7 @@ test("a replica that has fallen behind the trimmed log reloads, and misses nothi
 
   expect(await listed(replica, { rule: "stock > 0" })).toEqual([..."ef"]);
   expect(await listed(replica, { constraintSets: ["picks"] })).toEqual(["e"]);
-  expect(replica.live.stats.reloads).toBe(1);
+  expect(replica.follower.stats.reloads).toBe(1);
 });
 
 test("a write during a full read comes again at its end", async () => {
@@ -63,15 +64,15 @@ test("events expire by their own time, and stop counting as popularity", async (
     event("f", 3),
     event("e", 1),
   ]);
-  const replica = await Recommender.open(db);
-  const top = async () => (await replica.recommend({ first: 1 })).items[0].id;
+  const replica = await Shop.open(db);
+  const top = async () => (await serveList(replica, { first: 1 })).items[0].id;
   expect(await top()).toBe("e");
   for await (const _ of expireEvents(db, new Date(Date.UTC(2020, 0, 2))));
   expect([await db.prisma.event.count(), await top()]).toEqual([1, "f"]);
 });
 
 test("a database that has gone back in time is not served from", async () => {
-  const replica = await Recommender.open(db);
+  const replica = await Shop.open(db);
   await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" - 1');
   await expect(listed(replica)).rejects.toThrow("This server must be restarted.");
   await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" + 1');

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ItemIndex } from "../../src/constraints/item-index.js";
-import { Recommender } from "../../src/lists/make-list.js";
+import { makeList } from "../../src/lists/make-list.js";
 import { Popularity } from "../../src/shop/popularity.js";
 import { RecentEvents } from "../../src/shop/recent-events.js";
+import { Shop } from "../../src/shop/shop.js";
 import { recordEvents } from "../../src/store/events/record.js";
 import { EventTypes } from "../../src/store/events/types.js";
 import { databases, daysAgo, servedShop } from "../store/events/shop.js";
@@ -45,7 +46,7 @@ test("one person with any number of events leaves the others' in place", () => {
 
 describe.each(databases)("%s", (database) => {
   const shop = servedShop(database);
-  const scoresOf = async (recommender) => (await recommender.rank({ first: 5 })).entries;
+  const scoresOf = async (shop) => (await makeList(shop, { first: 5 })).entries;
 
   test("a process that followed every write has the scores of one that starts now", async () => {
     const db = { ...shop.db, limits: { ...shop.db.limits, popularityEvents: 12 } };
@@ -65,12 +66,12 @@ describe.each(databases)("%s", (database) => {
       fc.tuple(user, user).map((pair) => () => shop.merge(...pair)),
       user.map((id) => () => shop.erase(id)),
     );
-    const follower = await Recommender.open(db);
+    const follower = await Shop.open(db);
     const seen = new Set();
     for (const write of fc.sample(step, { seed: 7, numRuns: 80 })) {
       await write();
       const scores = await scoresOf(follower);
-      expect(scores).toEqual(await scoresOf(await Recommender.open(db)));
+      expect(scores).toEqual(await scoresOf(await Shop.open(db)));
       seen.add(JSON.stringify(scores));
     }
     expect(seen.size).toBeGreaterThan(20);
@@ -78,7 +79,7 @@ describe.each(databases)("%s", (database) => {
 
   test("more events than one statement reads are each counted once, from the latest back", async () => {
     const db = { ...shop.db, limits: { ...shop.db.limits, popularityEvents: 12_000 } };
-    const follower = await Recommender.open(db);
+    const follower = await Shop.open(db);
     for (const [itemId, seconds, count] of [
       ["b", 2, 6000],
       ["a", 1, 5000],
@@ -89,8 +90,8 @@ describe.each(databases)("%s", (database) => {
       await scoresOf(follower);
       await recordEvents(db, Array.from({ length: count }, event));
     }
-    for (const recommender of [follower, await Recommender.open(db)]) {
-      const scores = (await scoresOf(recommender)).map(({ score }) => Math.round(score));
+    for (const shop of [follower, await Shop.open(db)]) {
+      const scores = (await scoresOf(shop)).map(({ score }) => Math.round(score));
       expect(scores).toEqual([6000, 4000, 2000, 0, 0]);
     }
   });

@@ -145,7 +145,7 @@ function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
               ))}
             </div>
           </Card>
-          <WhyNot request={request} />
+          <WhyNot request={request} model={trial.models[0]} />
         </div>
       </div>
       <Trace request={request} model={trial.models[0]} />

@@ -59,8 +59,9 @@ export class Caps {
     ]);
   }
 
-  admit(item: number): boolean {
-    return this.caps.every((cap) => fits(cap, item));
+  /** The first cap that has no room for the item. */
+  refusing(item: number): Cap | undefined {
+    return this.caps.find((cap) => !fits(cap, item));
   }
 
   count(item: number): void {

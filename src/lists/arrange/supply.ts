@@ -1,76 +1,83 @@
-// The candidates for a page from one eligible set. When caps have used them up it decodes again,
-// inside what the caps still admit, so it runs dry only when nothing in the set fits.
+// The ranked candidates for a page from one eligible set. When caps have used them up, it asks for a
+// pool of what the caps still admit, so it runs dry only when nothing in the set fits.
 
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
-import type { EligibleItems } from "../../engine/live-tries.js";
-import type { OpenFeed, PageEntry } from "../open-feed.js";
+import type { Cap } from "../../store/config/placement-definition.js";
+import type { Ranked, RankedEntry } from "../rank/rank.js";
+import type { Pool } from "../search.js";
 import type { Caps } from "./caps.js";
+import { type BoundLayout, poolFor, type Share } from "./layout.js";
 
-export interface Draft {
-  feed: OpenFeed;
+/** Work that may pause by yielding a pool, and goes on when it is given that pool ranked. */
+export type Arranging<Result> = Generator<Pool, Result, Ranked>;
+
+export interface Filling {
+  layout: BoundLayout;
   /** On the page, or kept for a pin. */
   held: Set<number>;
   caps: Caps;
-  boosts: { items: Bitmap; factor: number }[];
+  /** The items that were next in line, and the cap that refused each. */
+  capped: Map<number, Cap>;
 }
 
 /** Past this many capped items, a trie without them costs less than masking them. */
 const mostMasked = 512;
-/** Up to three times a page of 10, the beam is no wider than for the page itself. */
-const [cappedDepth, mostExtra] = [3, 300];
 
 export class Supply {
-  private candidates: PageEntry[] = [];
+  private candidates: RankedEntry[] = [];
   /** Whether the candidates are all that was left when they were found. */
   private isComplete = false;
   private lifts = 0;
 
   constructor(
-    private readonly draft: Draft,
-    private readonly within: EligibleItems,
-    private readonly size = draft.feed.size,
-  ) {}
+    private readonly filling: Filling,
+    private readonly share: Share,
+    ranked?: Ranked,
+  ) {
+    if (ranked) this.take(ranked);
+  }
 
-  async next(): Promise<PageEntry | undefined> {
-    const { held, caps } = this.draft;
-    // The best items may be among those that an earlier search left out for a cap.
-    if (caps.lifts !== this.lifts) await this.refill();
+  *next(): Arranging<RankedEntry | undefined> {
+    const { held, caps, capped } = this.filling;
+    // The best items may be among those that an earlier pool left out for a cap.
+    if (caps.lifts !== this.lifts) yield* this.refill();
     for (;;) {
-      const entry = this.candidates.find(({ item }) => !held.has(item) && caps.admit(item));
-      if (entry || this.isComplete) return entry;
-      await this.refill(true);
+      for (const entry of this.candidates) {
+        if (held.has(entry.item)) continue;
+        const cap = caps.refusing(entry.item);
+        if (!cap) return entry;
+        capped.set(entry.item, cap);
+      }
+      if (this.isComplete) return undefined;
+      yield* this.refill(true);
     }
   }
 
-  async refill(leavesOutCapped = false): Promise<void> {
-    const { feed, held, caps, boosts } = this.draft;
-    if (this.size === 0) return;
-    let { within } = this;
-    const masked = [...feed.masked, ...held];
+  *refill(leavesOutCapped = false): Arranging<void> {
+    const { layout, held, caps } = this.filling;
+    let { eligible, size } = this.share;
+    const masked = [...layout.masked, ...held];
     if (leavesOutCapped && caps.areActive) {
-      const capped = numbersIn(within.items).filter((item) => !caps.admit(item));
+      const capped = numbersIn(eligible.items).filter((item) => caps.refusing(item));
       if (capped.length <= mostMasked) masked.push(...capped);
       else {
-        const key = `${within.key} without ${JSON.stringify(caps.full)}`;
-        within = { ...within, key, items: within.items.new_difference(new Bitmap(capped)) };
+        const key = `${eligible.key} without ${JSON.stringify(caps.full)}`;
+        eligible = { ...eligible, key, items: eligible.items.new_difference(new Bitmap(capped)) };
       }
     }
-    const reach = boosts.reduce(
-      (product, { factor }) => product * Math.max(factor, 1 / factor),
-      caps.areActive ? cappedDepth : 1,
-    );
-    const count = Math.min(Math.ceil(this.size * reach), this.size + mostExtra);
-    const found = await feed.best(
-      within,
-      new Set(masked.filter((item) => within.items.has(item))),
-      count,
-    );
-    [this.isComplete, this.lifts] = [found.length < count, caps.lifts];
+    this.take(yield poolFor({ eligible, size }, masked, layout.boosts, caps.areActive));
+  }
 
+  private take({ pool, entries }: Ranked): void {
+    const { layout, caps } = this.filling;
+    [this.isComplete, this.lifts] = [entries.length < pool.count, caps.lifts];
     // A boost divides a rank, which means the same for every kind of model. A score would not.
-    const rankOf = ({ item }: PageEntry, at: number): number =>
-      boosts.reduce((rank, { items, factor }) => (items.has(item) ? rank / factor : rank), at + 1);
-    this.candidates = found
+    const rankOf = ({ item }: RankedEntry, at: number): number =>
+      layout.boosts.reduce(
+        (rank, { items, factor }) => (items.has(item) ? rank / factor : rank),
+        at + 1,
+      );
+    this.candidates = entries
       .map((entry, at) => ({ entry, rank: rankOf(entry, at) }))
       .sort((a, b) => a.rank - b.rank)
       .map(({ entry }) => entry);

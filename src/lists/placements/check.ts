@@ -15,7 +15,7 @@ import {
 import type { Use } from "../../store/config/placements.js";
 import type { Problem } from "../../store/inputs.js";
 import { invalid } from "../../store/validation.js";
-import { rankOptionsOf } from "../request.js";
+import { listOptionsOf } from "../request.js";
 import { addedPrivateUses, layoutsOf } from "./private-parts.js";
 
 export interface Checked {
@@ -129,7 +129,7 @@ function checkLayout(
     "rule",
   );
   if (options.model) use("model", options.model, "options", "model");
-  attempt(() => rankOptionsOf({ options }, 0, limits), "options");
+  attempt(() => listOptionsOf({ options }, 0, limits), "options");
 
   for (const [name, list] of Object.entries({ quotas, pins, boosts })) {
     list.forEach((entry, at) => {

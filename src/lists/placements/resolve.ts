@@ -4,19 +4,24 @@ import { hash } from "node:crypto";
 import { didYouMean, InputError } from "../../errors.js";
 import type { LiveConfig } from "../../shop/live-config.js";
 import type { Arm, Layout, Window } from "../../store/config/placement-definition.js";
-import { arrange } from "../arrange/page.js";
-import type { Plan } from "../make-list.js";
 import type { PageRequest } from "../request.js";
 
-export interface PlacementPlan extends Plan {
+/** The pins, quotas, boosts and caps that hold now. */
+export type OpenLayout = Required<Omit<Layout, "where" | "options">>;
+
+export interface Placed {
+  /** With the placement's options and filters. */
+  request: PageRequest;
   arm?: string;
+  /** Missing if the page is simply the best items in their order. */
+  layout?: OpenLayout;
 }
 
-export function planOf(
+export function applyPlacement(
   { placements }: LiveConfig,
   request: PageRequest,
   nowMs: number,
-): PlacementPlan {
+): Placed {
   const { placement: id, userId, isRestricted } = request;
   if (id == null) return { request };
   const definition = placements.get(id)?.definition;
@@ -54,9 +59,7 @@ export function planOf(
       options: { ...options, includeSeen: includeSeen ?? options.includeSeen },
       frames: frames.map((where) => ({ ...where, variables: { ...fixed, ...where.variables } })),
     },
-    arrange: Object.values(layout).some(({ length }) => length > 0)
-      ? (feed) => arrange(feed, layout)
-      : undefined,
+    layout: Object.values(layout).some(({ length }) => length > 0) ? layout : undefined,
   };
 }
 

@@ -1,77 +1,98 @@
 // Loads a model into threads of its own, so that the event loop stays free while it decodes.
 
-import type { TrieCacheStats } from "../../engine/live-tries.js";
-import type { Ranker, RankerOptions } from "../ranker.js";
+import { Bitmap } from "../../engine/bitmap.js";
+import type { EligibleItems, TrieCacheStats } from "../../engine/live-tries.js";
+import type { ServingOptions, TwoStageModel } from "../serving.js";
 import { EligibleSender } from "./eligible-transfer.js";
 import { startThread, type Thread } from "./thread.js";
-import type { RankingWorker } from "./thread-main.js";
+import type { ModelThread, ModelTraits, Verb } from "./thread-main.js";
 
-export interface RankingThreads {
-  count: number;
-  detailCount: number;
-  generateFreely: NonNullable<Ranker["generateFreely"]>;
-  /** Takes calls at any time. Each thread runs its own in turn. */
-  ranker: Omit<Required<Ranker>, "release" | "generateFreely" | "detailCount" | "trieCacheStats">;
-  trieCacheStats(): Promise<TrieCacheStats[]>;
-  /** Settles when any of them has ended. */
-  exited: Promise<void>;
-  /** Finishes the calls in flight first. */
-  stop(): Promise<void>;
+type Call<Name extends Verb> = [verb: Name, ...Parameters<TwoStageModel[Name]>];
+type Answer<Name extends Verb> = Awaited<ReturnType<TwoStageModel[Name]>>;
+
+interface Lane extends Thread<ModelThread> {
+  sender: EligibleSender;
+  callsInFlight: number;
 }
 
-/** The threads share the item tables in `bytes`. Each has its own weights and tries. */
-export async function startRanking(
-  bytes: Uint8Array,
-  count: number,
-  options: RankerOptions,
-): Promise<RankingThreads> {
-  const threads = Array.from({ length: count }, () =>
-    startThread<RankingWorker>("models/threads/thread-main.js"),
-  );
-  const loads = await Promise.allSettled(threads.map(({ call }) => call.load(bytes, options)));
-  const failure = loads.find((load) => load.status === "rejected");
-  if (failure) {
-    await Promise.all(threads.map(({ stop }) => stop()));
+/** Takes calls at any time, and each thread runs its own in turn. `traits` says which verbs exist. */
+export class ModelThreads {
+  readonly count: number;
+  /** Settles when any of them has ended. */
+  readonly exited: Promise<void>;
+
+  private constructor(
+    private readonly lanes: Lane[],
+    readonly traits: ModelTraits,
+  ) {
+    this.count = lanes.length;
+    this.exited = Promise.race(lanes.map(({ exited }) => exited));
+  }
+
+  /** The threads share the item tables in `bytes`. Each has its own weights and tries. */
+  static async start(
+    bytes: Uint8Array,
+    count: number,
+    options: ServingOptions,
+  ): Promise<ModelThreads> {
+    const lanes = Array.from({ length: count }, () => ({
+      ...startThread<ModelThread>("models/threads/thread-main.js"),
+      sender: new EligibleSender(),
+      callsInFlight: 0,
+    }));
+    const loads = lanes.map(({ call }) => call.load(bytes, options));
+    const failure = (await Promise.allSettled(loads)).find((load) => load.status === "rejected");
+    if (!failure) return new ModelThreads(lanes, await loads[0]);
+    await Promise.all(lanes.map(({ stop }) => stop()));
     throw failure.reason;
   }
 
-  const callsInFlight = threads.map(() => 0);
-  const senders = threads.map(() => new EligibleSender());
-  const [{ call: first }] = threads;
-  return {
-    count,
-    detailCount: (loads[0] as PromiseFulfilledResult<number>).value,
-    generateFreely: (catalog, histories) =>
-      first.generateFreely(senders[0].pack(catalog), histories),
-    ranker: {
-      rank(eligible, rankOptions, queries) {
-        const at = callsInFlight.indexOf(Math.min(...callsInFlight));
-        callsInFlight[at]++;
-        return threads[at].call
-          .rank(senders[at].pack(eligible), rankOptions, queries)
-          .finally(() => callsInFlight[at]--);
-      },
-      async updateItems(items): Promise<void> {
-        await Promise.all(threads.map(({ call }) => call.updateItems(items)));
-      },
-      async removeItems(items): Promise<void> {
-        await Promise.all(threads.map(({ call }) => call.removeItems(items)));
-      },
-      trace: (catalog, eligible, request) =>
-        first.trace(senders[0].pack(catalog), senders[0].pack(eligible), request),
-      semanticIds: (items) => first.semanticIds(items),
-      reportTrie: (eligible) => first.reportTrie(senders[0].pack(eligible)),
-    },
-    trieCacheStats: async () =>
-      (await Promise.all(threads.map(({ call }) => call.trieCacheStats()))).flat(),
-    exited: Promise.race(threads.map(({ exited }) => exited)),
-    async stop(): Promise<void> {
-      await Promise.all(threads.map(drainAndStop));
-    },
-  };
+  /** On the thread that has least to do. */
+  onAny<Name extends Verb>(...call: Call<Name>): Promise<Answer<Name>> {
+    return run(
+      this.lanes.reduce((a, b) => (b.callsInFlight < a.callsInFlight ? b : a)),
+      call,
+    );
+  }
+
+  /** For answers that depend on what one thread has cached. */
+  onFirst<Name extends Verb>(...call: Call<Name>): Promise<Answer<Name>> {
+    return run(this.lanes[0], call);
+  }
+
+  onAll<Name extends Verb>(...call: Call<Name>): Promise<Answer<Name>[]> {
+    return Promise.all(this.lanes.map((lane) => run(lane, call)));
+  }
+
+  async trieCacheStats(): Promise<TrieCacheStats[]> {
+    if (this.traits.levels === undefined) return [];
+    return Promise.all(this.lanes.map(({ call }) => call.trieCacheStats()));
+  }
+
+  /** Finishes the calls in flight first. */
+  async stop(): Promise<void> {
+    await Promise.all(
+      this.lanes.map(async (lane) => {
+        if (!lane.call.$closed) await run(lane, ["release"]);
+        await lane.stop();
+      }),
+    );
+  }
 }
 
-async function drainAndStop({ call, stop }: Thread<RankingWorker>): Promise<void> {
-  if (!call.$closed) await call.release();
-  await stop();
+function isEligibleItems(value: unknown): value is EligibleItems {
+  return (value as EligibleItems).items instanceof Bitmap;
+}
+
+async function run<Name extends Verb>(
+  lane: Lane,
+  [verb, ...given]: Call<Name>,
+): Promise<Answer<Name>> {
+  const packed = (given as unknown[]).filter(isEligibleItems).map((one) => lane.sender.pack(one));
+  lane.callsInFlight++;
+  try {
+    return (await lane.call.run(verb, packed, given.slice(packed.length))) as Answer<Name>;
+  } finally {
+    lane.callsInFlight--;
+  }
 }

@@ -1,86 +1,59 @@
 // The thread that holds one model and its tries.
 
-import type { TrieCacheStats, TrieReport } from "../../engine/live-tries.js";
-import type { TraceLevel } from "../../engine/trace.js";
+import { Mutex } from "async-mutex";
+import type { TrieCacheStats } from "../../engine/live-tries.js";
 import { onDeviceLoss } from "../../tensor/device-loss.js";
 import { releaseWebGpu } from "../../tensor/webgpu-session.js";
 import { modelKind } from "../kinds.js";
 import { readModelFile } from "../model-file.js";
-import type {
-  Ranker,
-  RankerOptions,
-  Ranking,
-  RankOptions,
-  RankQuery,
-  TraceRequest,
-} from "../ranker.js";
+import type { DecodingModel, ServingModel, ServingOptions, TwoStageModel } from "../serving.js";
 import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
 
-export interface RankingWorker
-  extends Omit<
-    Required<Ranker>,
-    "rank" | "trace" | "reportTrie" | "generateFreely" | "detailCount" | "trieCacheStats"
-  > {
-  trieCacheStats(): TrieCacheStats[];
-  rank(eligible: PackedEligible, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]>;
-  reportTrie(eligible: PackedEligible): Promise<TrieReport | undefined>;
-  trace(
-    catalog: PackedEligible,
-    eligible: PackedEligible,
-    request: TraceRequest,
-  ): Promise<TraceLevel[] | undefined>;
-  generateFreely(catalog: PackedEligible, histories: number[][]): Promise<number[][][]>;
-  /** Gives the ranker's `detailCount`. */
-  load(bytes: Uint8Array, options: RankerOptions): Promise<number>;
+/** Which of the interfaces in serving.ts a loaded model has. */
+export interface ModelTraits {
+  detailCount: number;
+  /** Missing unless it is a `DecodingModel`. */
+  levels?: number;
+  isTwoStage: boolean;
+}
+
+export type Verb = Exclude<keyof TwoStageModel, "detailCount" | "levels" | "trieCacheStats">;
+
+export interface ModelThread {
+  load(bytes: Uint8Array, options: ServingOptions): Promise<ModelTraits>;
+  /** A verb's eligible items come before its other arguments. */
+  run(verb: Verb, eligible: PackedEligible[], rest: unknown[]): Promise<unknown>;
+  /** Answers at once, even while the model is busy. */
+  trieCacheStats(): TrieCacheStats;
 }
 
 const receiver = new EligibleReceiver();
-let ranker: Ranker;
-let queue: Promise<unknown> = Promise.resolve();
-
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(work);
-  queue = result.catch(() => {});
-  return result;
-}
+const turns = new Mutex();
+let model: ServingModel;
 
 // Calls that are waiting fail first, each with the cause. The next request starts a new thread.
 onDeviceLoss(async () => {
-  await inTurn(releaseWebGpu);
+  await turns.runExclusive(releaseWebGpu);
   setImmediate(() => process.exit());
 });
 
 connectToMainThread({
-  async load(bytes, options): Promise<number> {
+  async load(bytes, options): Promise<ModelTraits> {
     const file = readModelFile(bytes);
     try {
-      ranker = await inTurn(() => modelKind(file.kind).load(file, options));
-      return ranker.detailCount ?? 0;
+      model = await turns.runExclusive(() => modelKind(file.kind).load(file, options));
+      const { detailCount, levels } = model as DecodingModel;
+      return { detailCount, levels, isTwoStage: "rescore" in model };
     } catch (error) {
       await releaseWebGpu();
       throw error;
     }
   },
-  rank: (eligible, ...rest) => inTurn(() => ranker.rank(receiver.unpack(eligible), ...rest)),
-  updateItems: (items) => inTurn(async () => ranker.updateItems?.(items)),
-  removeItems: (items) => inTurn(async () => ranker.removeItems?.(items)),
-  semanticIds: (items) => inTurn(async () => ranker.semanticIds?.(items) ?? []),
-  reportTrie: (packed) =>
-    inTurn(async () => {
-      const eligible = receiver.unpack(packed);
-      return ranker.reportTrie?.(eligible);
+  run: (verb, packed, rest) =>
+    turns.runExclusive(() => {
+      const eligible = packed.map((one) => receiver.unpack(one));
+      return Reflect.apply((model as TwoStageModel)[verb], model, [...eligible, ...rest]);
     }),
-  trace: (all, some, request) =>
-    inTurn(async () => {
-      const [catalog, eligible] = [receiver.unpack(all), receiver.unpack(some)];
-      return ranker.trace?.(catalog, eligible, request);
-    }),
-  generateFreely: (packed, histories) =>
-    inTurn(async () => {
-      const catalog = receiver.unpack(packed);
-      return (await ranker.generateFreely?.(catalog, histories)) ?? [];
-    }),
-  trieCacheStats: () => (ranker.trieCacheStats ? [ranker.trieCacheStats()] : []),
-  release: () => inTurn(() => ranker.release()),
-} satisfies RankingWorker);
+  trieCacheStats: () => (model as DecodingModel).trieCacheStats(),
+} satisfies ModelThread);

@@ -94,7 +94,7 @@ export async function openDatabase(
     location: "folder" in location ? { folder: resolve(location.folder) } : location,
     writeTurn: new Mutex(),
     waitingUpserts: [],
-    commits: new EventEmitter(),
+    commits: new EventEmitter<{ items: [ItemEdits] }>().setMaxListeners(0),
     isGuest: embedded?.isGuest ?? false,
     lost: embedded?.lost ?? new AbortController().signal,
     share: async () => embedded?.share?.(),

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainingReport } from "../../models/learning.js";
-import { LiveCatalog } from "../../shop/live-catalog.js";
+import { readConstraints } from "../../shop/live-catalog.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { Random } from "../../tensor/random.js";
@@ -142,15 +142,13 @@ async function scopesOf(
   { cases, newItems }: Split,
   { within = [], sample = Infinity }: EvaluationTask,
 ): Promise<Scope[]> {
-  const live = within.length > 0 ? await LiveCatalog.load(db) : undefined;
+  const constraints = within.length > 0 ? await readConstraints(db) : undefined;
   const asked = newItems && new Set(newItems.asked);
   return [undefined, ...within].map((set) => {
     const members =
       set === undefined
         ? undefined
-        : live?.constraints.eligible(
-            live.constraints.bind({ constraintSets: [set], isEnforced: false }),
-          );
+        : constraints?.eligible(constraints.bind({ constraintSets: [set], isEnforced: false }));
     const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
       Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
     );

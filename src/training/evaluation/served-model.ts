@@ -1,10 +1,11 @@
 // Trains a model on a split, and asks it for lists through the code that serves.
 
-import { Recommender } from "../../lists/make-list.js";
+import { makeList } from "../../lists/make-list.js";
 import type { ItemFilter, RecommendationOptions } from "../../lists/request.js";
 import { type Case, detailOf } from "../../models/histories.js";
 import { modelFormat } from "../../models/model-file.js";
 import type { LoadedModel } from "../../shop/loaded-models.js";
+import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
 import type { CatalogTrainingData } from "../../store/models/training-data.js";
 import { indicesBelow } from "../../tensor/matrix.js";
@@ -55,22 +56,21 @@ export async function serveOnSplit(
     activatedAt: null,
     wantedUntil: null,
   };
-  // Enforced sets are lifted, so that the figures do not move with today's stock.
-  const recommender = await Recommender.open(db, { unsaved: { record, bytes }, isEnforced: false });
-  const close = (): Promise<void> => recommender.close();
+  const shop = await Shop.open(db, { unsaved: { record, bytes } });
+  const close = (): Promise<void> => shop.close();
   const arrivals = Array.from(withheld, (row) => ({
     item: data.itemNumbers[row],
     content: data.contents[row],
   }));
   try {
-    await recommender.models.use(modelId, async (model) =>
-      model?.threads.ranker.updateItems(arrivals),
+    await shop.models.use(modelId, async (model) =>
+      model?.client.update({ reworded: arrivals, removed: [] }),
     );
   } catch (error) {
     await close();
     throw error;
   }
-  const asker = new Asker(recommender, data);
+  const asker = new Asker(shop, data);
   const listerFor = (decoding: Decoding): Lister =>
     decoding === "unconstrained"
       ? (cases, scope) => asker.generateFreely(cases, scope)
@@ -92,7 +92,7 @@ class Asker {
   private readonly rowOf: Map<number, number>;
 
   constructor(
-    private readonly recommender: Recommender,
+    private readonly shop: Shop,
     private readonly data: CatalogTrainingData,
   ) {
     this.rowOf = new Map(Array.from(data.itemNumbers, (item, row) => [item, row]));
@@ -102,7 +102,7 @@ class Asker {
   async list(one: Case, where: ItemFilter, options: RecommendationOptions): Promise<List> {
     const { histories, ids } = this.data;
     const from = Math.max(one.start, one.event - mostDetails);
-    const { ranking } = await this.recommender.rank({
+    const { entries } = await makeList(this.shop, {
       recentItemIds: Array.from(histories.items.subarray(one.start, one.event), (row) => ids[row]),
       recentDetails: Array.from(indicesBelow(one.event - from), (at) =>
         detailOf(histories, from + at),
@@ -110,8 +110,11 @@ class Asker {
       where: { ...where, exclude: Array.from(seenBy(histories, one), (row) => ids[row]) },
       options: { ...options, model: modelId, includeSeen: true },
       first: listLength,
+      // Enforced sets are lifted, so that the figures do not move with today's stock.
+      isEnforced: false,
     });
-    return { rows: this.rowsOf(ranking?.entries.map(({ item }) => item) ?? []) };
+    const own = entries.filter(({ source }) => source.shownAs === "MODEL");
+    return { rows: this.rowsOf(own.map(({ item }) => item)) };
   }
 
   async generateFreely(cases: Case[], { isEligible }: Scope): Promise<List[]> {
@@ -119,10 +122,10 @@ class Asker {
     const asked = cases.map(({ start, event }) =>
       Array.from(histories.items.subarray(start, event), (row) => itemNumbers[row]),
     );
-    const { constraints } = this.recommender.live;
+    const { constraints } = this.shop;
     const catalog = constraints.eligible(constraints.bind({ isEnforced: false }));
-    const generated = await this.recommender.models.use(modelId, (model) =>
-      (model as LoadedModel).threads.generateFreely(catalog, asked),
+    const generated = await this.shop.models.use(modelId, (model) =>
+      (model as LoadedModel).client.threads.onAny("generateFreely", catalog, asked),
     );
     return generated.map((ids, at) => {
       const seen = seenBy(histories, cases[at]);

@@ -2,10 +2,10 @@
 
 import type { LanguageModel } from "../../models/kinds/gpt4rec/model.js";
 import { QueryWriter } from "../../models/kinds/gpt4rec/query-writer.js";
-import { leastQueries } from "../../models/kinds/gpt4rec/ranker.js";
 import { retrieve } from "../../models/kinds/gpt4rec/retrieval.js";
+import { leastQueries } from "../../models/kinds/gpt4rec/serving.js";
 import { type OnProgress, trainingThreads as threads } from "../../models/learning.js";
-import type { Interest } from "../../models/ranker.js";
+import type { Interest } from "../../models/serving.js";
 import { Bm25, type Bm25Settings, defaultBm25 } from "../../search/bm25.js";
 import { figuresAt, type HeldOut, seenBy } from "../validation.js";
 

@@ -1,9 +1,12 @@
 // The lists that the second stage learns from, made of events that no other part has seen.
 
+import { signalNames, signalsOf } from "../../lists/rank/signals.js";
+import { followingItems, pairsCount } from "../../lists/sources/pairs.js";
+import { alikeItems, wordsCount } from "../../lists/sources/words.js";
+import { HistoryProfile } from "../../models/facts/history-profile.js";
+import { factTablesOf, ItemFacts } from "../../models/facts/item-facts.js";
 import { countEvents } from "../../models/histories.js";
-import { ItemTable } from "../../models/kinds/generative/item-table.js";
 import type { FirstStage } from "../../models/kinds/generative/model.js";
-import { Signals, signalNames, suggestedCount } from "../../models/kinds/generative/signals.js";
 import { countTransitions } from "../../models/transitions.js";
 import { Graph } from "../../tensor/graph.js";
 import { MASKED } from "../../tensor/layers.js";
@@ -21,7 +24,7 @@ import { type HeldOut, seenBy } from "../validation.js";
 import { type CandidateLists, listLength } from "./fit-ranker.js";
 import type { Shortlists } from "./shortlists.js";
 
-export const shortlistLength = listLength - suggestedCount;
+export const shortlistLength = listLength - pairsCount - wordsCount;
 /** One case in this many also gives a narrow list, and one a list of new items. */
 const casesPerExtraList = 6;
 const listsPerRun = 64;
@@ -46,15 +49,15 @@ export async function candidateLists(
   random: Random,
 ): Promise<CandidateLists & { drafts: Draft[] }> {
   const rowCount = model.eventCounts.length;
-  const sources = {
-    contentSpace: model.contentSpace,
+  // Counted without the held-out events, and with each row as its own item.
+  const counted = {
+    itemNumbers: indicesBelow(rowCount),
+    words: model.words,
     eventCounts: countEvents(training, rowCount),
     transitions: countTransitions(training, rowCount),
   };
-  const signals = new Signals(
-    sources,
-    new ItemTable({ model, itemNumbers: indicesBelow(rowCount) }),
-  );
+  const tables = factTablesOf(counted, model.contentSpace.vocabulary.terms);
+  const profile = new HistoryProfile(new ItemFacts(tables));
   const drafts: Draft[] = [];
   const signalRows: Float32Array[] = [];
   cases.forEach((one, caseAt) => {
@@ -62,12 +65,14 @@ export async function candidateLists(
     const draft = (kind: Draft["kind"], others: Iterable<number>): void => {
       const rows = Int32Array.from(new Set([target, ...others])).slice(0, listLength);
       drafts.push({ kind, caseAt, rows });
-      signalRows.push(signals.of(rows, kind === "new"));
+      signalRows.push(signalsOf(profile, rows, signalNames.length, kind === "new"));
     };
-    signals.turnTo(histories.items.subarray(one.start, one.event));
+    profile.turnTo(histories.items.subarray(one.start, one.event));
     const found = new Set(shortlists[caseAt]);
-    const more = signals.suggest((row) => !seen.has(row) && !found.has(row));
-    if (found.has(target) || more.includes(target)) draft("top", [...found, ...more]);
+    const isOpen = (row: number): boolean => !seen.has(row) && !found.has(row);
+    for (const find of [followingItems, alikeItems])
+      for (const row of find(profile, isOpen)) found.add(row);
+    if (found.has(target)) draft("top", found);
     const extra = (["narrow", "new"] as const)[caseAt % casesPerExtraList];
     if (extra)
       draft(

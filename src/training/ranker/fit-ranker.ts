@@ -1,7 +1,7 @@
 // Fits the second stage by a softmax over lists of candidates, each of which holds one right item.
 
+import { signalNames } from "../../lists/rank/signals.js";
 import { finalScores } from "../../models/kinds/generative/second-stage.js";
-import { signalNames } from "../../models/kinds/generative/signals.js";
 import type { OnProgress } from "../../models/learning.js";
 import { cosineSchedule, createAdamW } from "../../tensor/adamw.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";

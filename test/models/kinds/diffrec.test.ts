@@ -128,11 +128,11 @@ test("corruption steps change the scores, and every request gets the same noise"
       itemNumbers: Int32Array.of(0, 1, 2),
       model: { ...model, settings: { ...model.settings, corruptionSteps } },
     };
-    const ranker = await kind.load(file);
-    const [{ entries }] = await ranker.rank({ items: new Set([0, 1, 2]) }, { count: 3 }, [
+    const served = await kind.load(file);
+    const [{ entries }] = await served.recommend({ items: new Set([0, 1, 2]) }, { count: 3 }, [
       { history: [0], masked: [] },
     ]);
-    await ranker.release();
+    await served.release();
     return entries;
   };
   expect(await scoresWith(2)).toEqual(await scoresWith(2));

@@ -94,7 +94,7 @@ test("it learns from ratings which of two past items to follow", async () => {
     report() {},
     checkCanceled() {},
   });
-  const ranker = await kind.load({ model, itemNumbers: Int32Array.from(range(8)) }, {});
+  const served = await kind.load({ model, itemNumbers: Int32Array.from(range(8)) }, {});
   const queries = [
     [5, 1],
     [1, 5],
@@ -103,8 +103,8 @@ test("it learns from ratings which of two past items to follow", async () => {
     details: ratings.map((rating) => ({ type: "view", rating })),
     masked: [],
   }));
-  const rankings = await ranker.rank({ items: new Bitmap(range(8)) }, { count: 1 }, queries);
-  await ranker.release();
+  const rankings = await served.recommend({ items: new Bitmap(range(8)) }, { count: 1 }, queries);
+  await served.release();
   expect(rankings.map(({ entries }) => entries[0].item)).toEqual([4, 6]);
 });
 

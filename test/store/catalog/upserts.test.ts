@@ -1,7 +1,7 @@
 // Upserts that are called in one tick wait for the same turn, and so form a group.
 
 import { describe, expect, test, vi } from "vitest";
-import { LiveCatalog } from "../../../src/shop/live-catalog.js";
+import { Shop } from "../../../src/shop/shop.js";
 import { blockItems } from "../../../src/store/catalog/blocks.js";
 import { readChanges } from "../../../src/store/catalog/changes.js";
 import { deleteItems, findItems, upsertItems } from "../../../src/store/catalog/items.js";
@@ -82,14 +82,14 @@ test("a write's own edits are what a reader of the log finds", async () => {
 });
 
 test("edits are taken only if they follow the version that the process has", async () => {
-  const live = await LiveCatalog.load(db);
+  const shop = await Shop.open(db);
   const next = await upsertItems(db, stock("tent", 4));
   await deleteItems(db, ["scarf"]);
   const later = await upsertItems(db, stock("tent", 5));
-  expect(live.constraints.version).toBe(next.catalogVersion);
-  await live.read();
-  expect(live.constraints.version).toBe(later.catalogVersion);
-  expect(live.constraints.items.numberOf("scarf")).toBeUndefined();
+  expect(shop.constraints.version).toBe(next.catalogVersion);
+  await shop.read();
+  expect(shop.constraints.version).toBe(later.catalogVersion);
+  expect(shop.constraints.items.numberOf("scarf")).toBeUndefined();
 });
 
 test("a read does not wait for a queue of writes", async () => {

@@ -19,7 +19,7 @@ import type { ResolvedSettings } from "./settings.js";
 
 const [coOccurrenceWidth, mostFitted] = [32, 32_768];
 
-/** Clusters the items of `rows` by which items they occur with. Empty clusters are dropped. */
+/** Clusters the items of `rows` by which other items they occur with. Empty clusters are dropped. */
 export async function clusterColumns(
   histories: Histories,
   rows: Int32Array,

@@ -15,8 +15,7 @@ import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
-import { finalScores } from "./second-stage.js";
-import { type Signals, signalNames } from "./signals.js";
+import { finalScores, signalCountOf } from "./second-stage.js";
 
 type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
@@ -57,7 +56,11 @@ export class ServingGraphs {
     const scores = finalScores(
       fixedWeights(scoring, model.secondStage),
       mul(scorer.similarity(given, candidates.values), candidates.scales),
-      scoring.input("signals", "float32", ["batch", "candidates", signalNames.length]),
+      scoring.input("signals", "float32", [
+        "batch",
+        "candidates",
+        signalCountOf(model.secondStage),
+      ]),
     );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
@@ -88,34 +91,42 @@ export class ServingGraphs {
       .codes;
   }
 
-  stateOf(outputs: Record<string, Tensor>, row: number): Tensor {
+  stateOf(outputs: Record<string, Tensor>, row: number): Float32Array {
     const { width } = this.model.settings;
-    return {
-      data: floatsOf(outputs.state).slice(row * width, (row + 1) * width),
-      shape: [1, width],
-    };
+    return floatsOf(outputs.state).slice(row * width, (row + 1) * width);
   }
 
   scoreByCodes(
-    state: Tensor,
+    state: Float32Array,
     items: Int32Array,
     levelWeights: readonly number[],
     take: Take,
   ): Promise<void> {
-    const request = { modelFeeds: { state }, levelWeights };
+    const request = {
+      modelFeeds: { state: { data: state, shape: [1, state.length] } },
+      levelWeights,
+    };
     return scoreExhaustively(this.sessions.codes, request, items, this.table, take);
   }
 
-  /** `signals` must be turned to the history of this state. */
-  async rescore(state: Tensor, signals: Signals, items: Int32Array, take: Take): Promise<void> {
+  /** `signals` is [item, signal]. */
+  async rescore(
+    state: Float32Array,
+    items: Int32Array,
+    signals: Float32Array,
+    take: Take,
+  ): Promise<void> {
+    const width = signalCountOf(this.model.secondStage);
     for (let from = 0; from < items.length; from += candidatesPerRun) {
       const count = Math.min(candidatesPerRun, items.length - from);
       const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
       some.set(items.subarray(from, from + count));
+      const padded = new Float32Array(some.length * width);
+      padded.set(signals.subarray(from * width, (from + count) * width));
       const outputs = await this.sessions.rescore.run({
-        state,
+        state: { data: state, shape: [1, state.length] },
         ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
-        signals: { data: signals.of(some), shape: [1, some.length, signalNames.length] },
+        signals: { data: padded, shape: [1, some.length, width] },
       });
       const scores = floatsOf(outputs.scores);
       for (let at = 0; at < count; at++) take(some[at], scores[at]);

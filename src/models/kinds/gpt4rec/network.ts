@@ -48,12 +48,12 @@ export class Network {
     );
     const added: KeysAndValues[] = [];
     const mlp = { width: 4 * width, activation: base ? gelu : relu, gain: 0.1 };
-    const distances = base ? undefined : titlesBetween(sequence);
+    const distances = titlesBetween(sequence);
     for (let layer = 0; layer < layers; layer++) {
       const block = new TransformerBlock(weights, layer, { width, heads, dropout, mlp });
       x = block.forward(x, (normed) => {
         added.push(block.keysAndValues(normed));
-        const bias = distances ? block.fadeWithDistance(sequence.mask, distances) : sequence.mask;
+        const bias = base ? sequence.mask : block.fadeWithDistance(sequence.mask, distances);
         return block.attend(normed, appended(past[layer], added[layer]), bias);
       });
     }

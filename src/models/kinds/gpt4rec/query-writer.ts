@@ -10,7 +10,7 @@ import {
   type Session,
   type SessionOptions,
 } from "../../../tensor/session.js";
-import type { Interest } from "../../ranker.js";
+import type { Interest } from "../../serving.js";
 import { cachedRunGraph, KeyValueCache, type Token } from "./cached-run.js";
 import type { LanguageModel } from "./model.js";
 import { tokenCount } from "./network.js";

@@ -2,7 +2,7 @@
 
 import { BestItems } from "../../../engine/best-items.js";
 import type { Bm25, Bm25Settings } from "../../../search/bm25.js";
-import type { Entry, Interest } from "../../ranker.js";
+import type { Entry, Interest } from "../../serving.js";
 
 export interface Search {
   index: Bm25;

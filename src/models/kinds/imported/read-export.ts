@@ -7,11 +7,11 @@ import { Bitmap } from "../../../engine/bitmap.js";
 import { InputError } from "../../../errors.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
 import { parseJson } from "../../json-file.js";
-import type { Ranker } from "../../ranker.js";
+import type { ServingModel } from "../../serving.js";
 import { readCodes } from "./codes-file.js";
 import type { Files, ImportedModel, PromptFormat } from "./model.js";
 import { chooseGraphFiles, declaredVocabularySize, readParts } from "./parts.js";
-import { ImportedRanker } from "./ranker.js";
+import { ImportedServing } from "./serving.js";
 import { tokenizerFiles, Vocabulary } from "./vocabulary.js";
 
 /** Tokens by name or by ID. */
@@ -127,19 +127,19 @@ async function tryOut(model: ImportedModel, itemCount: number): Promise<void> {
   const itemNumbers = indicesBelow(Math.min(itemCount, 8));
   const eligible = { key: "trial", items: new Bitmap(itemNumbers), catalogVersion: 0 };
   const query = { history: Array(model.settings.historyLength).fill(0), masked: [] };
-  const options = { count: itemNumbers.length, strategy: "BEAM", rescore: false } as const;
-  let ranker: Ranker | undefined;
+  const options = { count: itemNumbers.length, strategy: "BEAM" } as const;
+  let loaded: ServingModel | undefined;
   let scored: number;
   try {
     const file = { kind: "imported", itemNumbers, model };
-    ranker = await ImportedRanker.load(file, { trieCacheBytes: 2 ** 20 });
-    const [{ entries }] = await ranker.rank(eligible, options, [query]);
+    loaded = await ImportedServing.load(file, { trieCacheBytes: 2 ** 20 });
+    const [{ entries }] = await loaded.recommend(eligible, options, [query]);
     scored = entries.filter(({ score }) => Number.isFinite(score)).length;
   } catch (cause) {
     const { message } = cause as Error;
     throw new InputError(`ONNX Runtime cannot run the model: ${message.trim()}`, { cause });
   } finally {
-    await ranker?.release();
+    await loaded?.release();
   }
   if (scored < itemNumbers.length) {
     throw new InputError("The model's logits are not finite numbers. Check its weights.");

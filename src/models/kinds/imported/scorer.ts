@@ -7,7 +7,7 @@ import type { BeamSearch } from "../../../engine/search-feeds.js";
 import type { CodeTable } from "../../../engine/sort.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
 import { compile, type Session } from "../../../tensor/session.js";
-import type { CodeScorer, Plan, Take } from "../../code-search.js";
+import type { CodeScorer, SearchSettings, Take } from "../../code-search.js";
 import { importedNextCode, promptFeeds } from "./decoding.js";
 import type { ImportedModel } from "./model.js";
 import { type Parts, readParts } from "./parts.js";
@@ -44,7 +44,7 @@ export class ImportedScorer implements CodeScorer<Prompt> {
   }
 
   /** A set no larger than the beam gives the model the same rows either way. */
-  mostScoredAll({ beamWidth }: Plan): number {
+  mostScoredAll({ beamWidth }: SearchSettings): number {
     return beamWidth;
   }
 
@@ -60,9 +60,14 @@ export class ImportedScorer implements CodeScorer<Prompt> {
     return { found: (await this.decoder.search(prompt, search)).found, states: [prompt] };
   }
 
-  async score(prompt: Prompt, items: Int32Array, plan: Plan, take: Take): Promise<void> {
+  async score(
+    prompt: Prompt,
+    items: Int32Array,
+    levelWeights: readonly number[],
+    take: Take,
+  ): Promise<void> {
     if (items.length === 0) return;
-    const request = { modelFeeds: prompt, levelWeights: plan.levelWeights };
+    const request = { modelFeeds: prompt, levelWeights };
     this.exhaustive ??= this.compileExhaustive();
     await scoreExhaustively(await this.exhaustive, request, items, this.table, take, itemsPerRun);
   }

@@ -23,7 +23,7 @@ import { Network } from "./network.js";
 
 const rowsPerRun = 4_096;
 
-/** Items that occur with the same other items start with like vectors. Only `knownRows` get one. */
+/** Items that occur with the same other items start near each other. Only `knownRows` get a vector. */
 export async function startingVectors(
   histories: Histories,
   knownRows: Int32Array,

@@ -1,15 +1,18 @@
 import { afterAll, expect, test, vi } from "vitest";
 import { generateShop } from "../../../../src/demo/shop.js";
 import { Bitmap } from "../../../../src/engine/bitmap.js";
+import { gatherCandidates } from "../../../../src/lists/sources/gather.js";
 import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
 import { ServingGraphs } from "../../../../src/models/kinds/generative/serving-graphs.js";
 import { modelKind } from "../../../../src/models/kinds.js";
 import { contentOf } from "../../../../src/store/catalog/attributes.js";
 import { Graph } from "../../../../src/tensor/graph.js";
+import { Random } from "../../../../src/tensor/random.js";
 import { compile } from "../../../../src/tensor/session.js";
 import { trainKind } from "../../../../src/training/kinds.js";
 import { referenceDecode } from "../../../engine/reference-decoder.js";
 import { historiesOf } from "../../../support/histories.js";
+import { startModel } from "../../../support/ranking.js";
 import { floatsIn } from "../../../support/vectors.js";
 
 const shop = generateShop({ items: 300, users: 60 });
@@ -21,7 +24,6 @@ const data = {
   contents: shop.items.map(contentOf),
   histories: historiesOf(histories),
 };
-const kind = modelKind("generative");
 const model = await trainKind(
   "generative",
   data,
@@ -29,13 +31,16 @@ const model = await trainKind(
   { report() {}, checkCanceled() {} },
 );
 const all = [...rows.values()];
-const ranker = await kind.load(
-  { model, itemNumbers: Int32Array.from(all) },
-  { trieCacheBytes: 1e7 },
-);
-afterAll(() => ranker.release());
+const file = { kind: "generative", model, itemNumbers: Int32Array.from(all) };
+const ranker = await startModel(file);
+/** The same model in this thread, where a test can watch it. */
+const served = await modelKind("generative").load(file, { trieCacheBytes: 1e7 });
+afterAll(() => Promise.all([ranker.release(), served.release()]));
 
-const listsOf = async (...args) => (await ranker.rank(...args)).map(({ entries }) => entries);
+const listsOf = async (...args) =>
+  (await ranker.rank(...args)).map(({ entries }) =>
+    entries.map(({ item, score }) => ({ item, score })),
+  );
 const eligibleOf = (key, items) => ({ key, items: new Bitmap(items), catalogVersion: 1 });
 const closely = (list) =>
   list.map(({ item, score }) => ({ item, score: expect.closeTo(score, 3) }));
@@ -143,7 +148,7 @@ test.each([[[1, 1, 1]], [[1, 0.5, 0]], [[1, 0, 0]], [[0, 0, 0]]])(
       strategy: "EXHAUSTIVE",
     };
     const expected = await startOfFullLists(options, queries);
-    expect(await ranker.rank(eligibleOf("all", all), options, queries)).toEqual(
+    expect(await served.recommend(eligibleOf("all", all), options, queries)).toEqual(
       expected.map((list) => ({ entries: closely(list), isExact: true })),
     );
   },
@@ -153,7 +158,7 @@ test("pruning spares most requests the scoring of every item", async () => {
   const queries = histories.map((history) => ({ history, masked: history }));
   const scoring = vi.spyOn(ServingGraphs.prototype, "scoreByCodes");
   const options = { count: 2, beamWidth: 2, rescore: false, strategy: "EXHAUSTIVE" };
-  await ranker.rank(eligibleOf("all", all), options, queries);
+  await served.recommend(eligibleOf("all", all), options, queries);
   const unpruned = scoring.mock.calls.filter(([, items]) => items.length > 0);
   scoring.mockRestore();
   expect(unpruned.length).toBeLessThan(queries.length / 2);
@@ -165,7 +170,7 @@ test("a list that is called exact is the exhaustive one", async () => {
   const exact = await startOfFullLists(options, queries);
   const verdicts = new Set();
   for (const beamWidth of [2, 8, 40]) {
-    const rankings = await ranker.rank(
+    const rankings = await served.recommend(
       eligibleOf("all", all),
       { ...options, strategy: "BEAM", beamWidth },
       queries,
@@ -179,19 +184,62 @@ test("a list that is called exact is the exhaustive one", async () => {
 });
 
 test("a new item that shares rare words with the history is a candidate, however narrow the beam", async () => {
-  const own = await kind.load(
-    { model, itemNumbers: Int32Array.from(all) },
-    { trieCacheBytes: 1e7 },
-  );
-  await own.updateItems([{ item: 300, content: data.contents[7] }]);
-  const scoring = vi.spyOn(ServingGraphs.prototype, "rescore");
+  const own = await startModel(file);
+  await own.update({ reworded: [{ item: 300, content: data.contents[7] }] });
   const options = { count: 1, beamWidth: 1, strategy: "BEAM", rescore: true };
-  await own.rank(eligibleOf("with a twin", [...all, 300]), options, [
+  const [{ found }] = await own.rank(eligibleOf("with a twin", [...all, 300]), options, [
     { history: [7], masked: [7] },
   ]);
-  const candidates = [...scoring.mock.calls[0][2]];
-  scoring.mockRestore();
   await own.release();
-  expect(candidates).toContain(300);
-  expect(candidates.length).toBeLessThan(100);
+  expect(found.map(({ source }) => source.name)).toEqual(["the decoder", "pairs", "shared words"]);
+  expect(found[2].items).toContain(300);
+  expect(found.flatMap(({ items }) => items).length).toBeLessThan(100);
+});
+
+test("a source cannot add an item that is not eligible, is masked, or was found already", async () => {
+  const unruly = { name: "unruly", shownAs: "MODEL", find: () => ({ items: [...all, ...all] }) };
+  const search = ranker.searchFor({ beamWidth: 2, strategy: "BEAM", rescore: true }, [7]);
+  search.sources.push(unruly);
+  const pool = { eligible: eligibleOf("most", all.slice(100)), masked: new Set([150]), count: 2 };
+  const { found } = await gatherCandidates(search, pool);
+  expect(found.flatMap(({ items }) => items).sort((a, b) => a - b)).toEqual(
+    all.slice(100).filter((item) => item !== 150),
+  );
+});
+
+test("a ranker that was fitted on fewer signals reads just those", async () => {
+  const { secondStage } = model;
+  const without = ({ data, shape: [rows, columns] }) => ({
+    data: data.filter((_, at) => Math.floor(at / columns) !== 8),
+    shape: [rows - 1, columns],
+  });
+  const zeroed = ({ data, shape }) => ({
+    data: data.map((value, at) => (Math.floor(at / shape[1]) === 8 ? 0 : value)),
+    shape,
+  });
+  const random = new Random(1);
+  const fitted = {
+    ...secondStage,
+    outputs: { ...secondStage.outputs, data: random.noise(secondStage.outputs.data.length, 1) },
+  };
+  const lists = [];
+  // Row 8 of each matrix weighs the eighth signal.
+  for (const change of [without, zeroed, (same) => same]) {
+    const weights = Object.entries(fitted).map(([name, one]) => [
+      name,
+      one.shape.length === 2 ? change(one) : one,
+    ]);
+    const own = await startModel({
+      ...file,
+      model: { ...model, secondStage: Object.fromEntries(weights) },
+    });
+    const options = { count: 10, strategy: "AUTO", rescore: true };
+    const [{ entries }] = await own.rank(eligibleOf("all", all), options, [
+      { history: histories[0], masked: [] },
+    ]);
+    lists.push(entries.map(({ item, score }) => ({ item, score })));
+    await own.release();
+  }
+  expect(lists[0]).toEqual(closely(lists[1]));
+  expect(lists[0]).not.toEqual(closely(lists[2]));
 });

@@ -84,11 +84,11 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
     checkCanceled() {},
   });
   expect(model.report.titleLoss.after).toBeLessThan(model.report.titleLoss.before / 2);
-  const ranker = await kind.load({ model, itemNumbers: indicesBelow(3) });
-  const [{ entries }] = await ranker.rank({ items: new Set([0, 1, 2]) }, { count: 1 }, [
+  const served = await kind.load({ model, itemNumbers: indicesBelow(3) });
+  const [{ entries }] = await served.recommend({ items: new Set([0, 1, 2]) }, { count: 1 }, [
     { history: [0, 1], masked: [] },
   ]);
-  await ranker.release();
+  await served.release();
   expect(entries).toEqual([{ item: 2, query: "ef", score: 1 }]);
 });
 

@@ -86,17 +86,17 @@ test.each([true, false])(
       ],
       { knownTitles, width: 32, epochs: 150, learningRate: 0.01 },
     );
-    const ranker = await kind.load({ model, itemNumbers: indicesBelow(7) });
+    const served = await kind.load({ model, itemNumbers: indicesBelow(7) });
     const queries = [
       [0, 3],
       [1, 2, 6],
     ].map((history) => ({ history, masked: [] }));
-    const rankings = await ranker.rank(
+    const rankings = await served.recommend(
       { items: new Bitmap(indicesBelow(7)) },
       { count: 7 },
       queries,
     );
-    await ranker.release();
+    await served.release();
     const found = new Set(rankings.flatMap(({ entries }) => entries.map(({ item }) => item)));
     expect([...found].sort()).toEqual([0, 3, 4, 5]);
   },

@@ -1,29 +1,34 @@
-// Which items hold each rare term. The codes lead to what has had events, so an item with few or
-// none becomes a candidate by the words that it shares with the history.
+// Which items hold each rare term.
 
-import type { RowSums } from "../../../engine/row-sums.js";
-import { buildSparse, type SparseMatrix } from "../../../tensor/sparse.js";
-import type { WordRows } from "../../content/word-rows.js";
+import type { RowSums } from "../../engine/row-sums.js";
+import { buildSparse, type SparseMatrix } from "../../tensor/sparse.js";
+import type { WordRows } from "../content/word-rows.js";
 
 /** A term of more items says little, and would make a request's cost grow with the catalog. */
 const mostHolders = 512;
 
+/** [term, item] */
+export function holdersOf(
+  { offsets, terms, weights }: WordRows,
+  itemNumbers: Int32Array,
+  termCount: number,
+): SparseMatrix {
+  const counts = new Int32Array(termCount);
+  for (let at = 0; at < terms.length; at++) counts[terms[at]]++;
+  return buildSparse(termCount, itemNumbers.length, (visit) => {
+    for (let row = 0; row < itemNumbers.length; row++) {
+      for (let at = offsets[row]; at < offsets[row + 1]; at++) {
+        if (counts[terms[at]] <= mostHolders) visit(terms[at], itemNumbers[row], weights[at]);
+      }
+    }
+  });
+}
+
 export class WordHolders {
-  private readonly trained: SparseMatrix; // [term, item]
   /** For each term, the weight that it has in each new or edited item. */
   private readonly later: Map<number, number>[] = [];
 
-  constructor({ offsets, terms, weights }: WordRows, itemNumbers: Int32Array, termCount: number) {
-    const counts = new Int32Array(termCount);
-    for (let at = 0; at < terms.length; at++) counts[terms[at]]++;
-    this.trained = buildSparse(termCount, itemNumbers.length, (visit) => {
-      for (let row = 0; row < itemNumbers.length; row++) {
-        for (let at = offsets[row]; at < offsets[row + 1]; at++) {
-          if (counts[terms[at]] <= mostHolders) visit(terms[at], itemNumbers[row], weights[at]);
-        }
-      }
-    });
-  }
+  constructor(private readonly trained: SparseMatrix) {}
 
   /** Both are tables of one row. */
   replace(item: number, before: WordRows | undefined, after: WordRows): void {

@@ -1,5 +1,6 @@
-// Ranks eligible items with the generative model, and gives new and edited items their codes.
+// Serves the generative model: searches, rescores, and gives new and edited items their codes.
 
+import { BestItems, type ScoredItem } from "../../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../../engine/bitmap.js";
 import {
   type EligibleItems,
@@ -14,71 +15,114 @@ import { indicesBelow } from "../../../tensor/matrix.js";
 import { quantizedRow } from "../../../tensor/quantized.js";
 import { intsOf } from "../../../tensor/session.js";
 import { type CodeScorer, CodeSearch } from "../../code-search.js";
-import { wordRow } from "../../content/word-rows.js";
+import { joinWordRows, type WordRows } from "../../content/word-rows.js";
+import { factTablesOf } from "../../facts/item-facts.js";
 import type { ModelFile } from "../../model-file.js";
 import type {
-  Ranker,
-  RankerOptions,
+  ItemChanges,
+  Proposal,
+  RankerInputs,
   Ranking,
   RankOptions,
   RankQuery,
-  RewordedItem,
+  RescoreTask,
+  ServingOptions,
   TraceRequest,
-} from "../../ranker.js";
+  TwoStageModel,
+} from "../../serving.js";
 import { createItemEncoder, type ItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
+import { signalCountOf } from "./second-stage.js";
 import { ServingGraphs } from "./serving-graphs.js";
-import { Signals } from "./signals.js";
 
-const mostRescored = 1024;
 const mostScoredByCodes = 64;
 
-export class GenerativeRanker implements Ranker {
-  private readonly search: CodeSearch<State>;
+export class GenerativeServing implements TwoStageModel {
+  readonly detailCount = 0;
+  readonly levels: number;
+  private readonly scorer: CodeScorer<Float32Array>;
+  private readonly search: CodeSearch<Float32Array>;
 
   private constructor(
+    private readonly file: ModelFile<GenerativeModel>,
     private readonly table: ItemTable,
     private readonly tries: LiveTries,
     private readonly graphs: ServingGraphs,
     private readonly encoder: ItemEncoder,
-    signals: Signals,
   ) {
-    this.search = new CodeSearch(table, tries, scorerOf(graphs, signals));
+    this.levels = table.depth;
+    this.scorer = scorerOf(graphs);
+    this.search = new CodeSearch(table, tries, this.scorer);
   }
 
-  static async load(file: ModelFile<GenerativeModel>, options: RankerOptions): Promise<Ranker> {
+  static async load(
+    file: ModelFile<GenerativeModel>,
+    options: ServingOptions,
+  ): Promise<TwoStageModel> {
     const table = new ItemTable(file);
-    return new GenerativeRanker(
+    return new GenerativeServing(
+      file,
       table,
       new LiveTries(table, new Bitmap(file.itemNumbers), options.trieCacheBytes),
       await ServingGraphs.compile(file.model, table),
       await createItemEncoder(file.model),
-      new Signals(file.model, table),
     );
   }
 
-  rank(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Ranking[]> {
+  async rankerInputs(): Promise<RankerInputs> {
+    const { model, itemNumbers } = this.file;
+    return {
+      tables: factTablesOf({ ...model, itemNumbers }, model.contentSpace.vocabulary.terms),
+      signalCount: signalCountOf(model.secondStage),
+    };
+  }
+
+  recommend(
+    eligible: EligibleItems,
+    options: RankOptions,
+    queries: RankQuery[],
+  ): Promise<Ranking[]> {
     this.table.makeRoom(eligible.items.words.length * 32);
     return this.search.rank(eligible, options, queries);
   }
 
-  async updateItems(items: RewordedItem[]): Promise<void> {
+  propose(
+    eligible: EligibleItems,
+    options: RankOptions,
+    queries: RankQuery[],
+  ): Promise<Proposal[]> {
+    this.table.makeRoom(eligible.items.words.length * 32);
+    return this.search.propose(eligible, options, queries);
+  }
+
+  async rescore(tasks: RescoreTask[]): Promise<ScoredItem[][]> {
+    const histories = tasks.filter(({ state }) => !state).map(({ history }) => history);
+    const encoded = histories.length > 0 ? await this.scorer.encode(histories) : [];
+    const lists: ScoredItem[][] = [];
+    for (const { state, items, signals, count } of tasks) {
+      const best = new BestItems(count);
+      const own = state ?? (encoded.shift() as Float32Array);
+      await this.graphs.rescore(own, items, signals, (item, score) => best.offer(item, score));
+      lists.push(best.best());
+    }
+    return lists;
+  }
+
+  async update({ reworded }: ItemChanges): Promise<WordRows> {
     const { table, tries } = this;
+    if (reworded.length === 0) return joinWordRows([]);
     const { codes, vectors, words } = await this.encoder.encode(
-      items.map(({ content }) => content),
-      Int32Array.from(items, ({ item }) => table.trainedRow(item)),
+      reworded.map(({ content }) => content),
+      Int32Array.from(reworded, ({ item }) => table.trainedRow(item)),
     );
-    items.forEach(({ item }, at) => {
+    reworded.forEach(({ item }, at) => {
       table.makeRoom(item + 1);
       const own = codes.subarray(at * table.depth, (at + 1) * table.depth);
       if (tries.codesOf(item).some((code, level) => code !== own[level])) tries.willRecode(item);
-      table.set(item, own, quantizedRow(vectors, at), wordRow(words, at));
+      table.set(item, own, quantizedRow(vectors, at));
     });
-  }
-
-  async removeItems(items: number[]): Promise<void> {
-    for (const item of items) this.table.dropWords(item);
+    return words;
   }
 
   async semanticIds(items: readonly number[]): Promise<number[][]> {
@@ -122,32 +166,17 @@ export class GenerativeRanker implements Ranker {
   }
 }
 
-interface State {
-  history: number[];
-  vector: Tensor;
-}
-
-function scorerOf(graphs: ServingGraphs, signals: Signals): CodeScorer<State> {
-  const statesIn = (outputs: Record<string, Tensor>, histories: number[][]): State[] =>
-    histories.map((history, row) => ({ history, vector: graphs.stateOf(outputs, row) }));
-  let current: State | undefined;
-  const signalsFor = (state: State): Signals => {
-    if (state !== current) signals.turnTo(state.history);
-    current = state;
-    return signals;
-  };
+function scorerOf(graphs: ServingGraphs): CodeScorer<Float32Array> {
+  const statesIn = (outputs: Record<string, Tensor>, histories: number[][]): Float32Array[] =>
+    histories.map((_, row) => graphs.stateOf(outputs, row));
   return {
     beamsPerRun: 4096,
-    mostScoredAll: ({ rescore }) => (rescore ? mostRescored : mostScoredByCodes),
+    mostScoredAll: () => mostScoredByCodes,
     encode: async (histories) => statesIn(await graphs.encode(histories), histories),
     search: async (histories, search) => {
       const { found, outputs } = await graphs.search(histories, search);
       return { found, states: statesIn(outputs, histories) };
     },
-    suggest: (state, isAllowed) => signalsFor(state).suggest(isAllowed),
-    score: (state, items, { rescore, levelWeights }, take) =>
-      rescore
-        ? graphs.rescore(state.vector, signalsFor(state), items, take)
-        : graphs.scoreByCodes(state.vector, items, levelWeights, take),
+    score: (...task) => graphs.scoreByCodes(...task),
   };
 }

@@ -2,7 +2,7 @@
 
 import { Bm25 } from "../../../search/bm25.js";
 import type { ModelFile } from "../../model-file.js";
-import type { Ranker, Ranking } from "../../ranker.js";
+import type { Ranking, ServingModel } from "../../serving.js";
 import { clamp } from "../../settings.js";
 import type { Gpt4RecModel } from "./model.js";
 import { QueryWriter } from "./query-writer.js";
@@ -14,12 +14,17 @@ export const [leastQueries, mostQueries] = [20, 64];
 export async function loadGpt4Rec({
   model,
   itemNumbers,
-}: ModelFile<Gpt4RecModel>): Promise<Ranker> {
+}: ModelFile<Gpt4RecModel>): Promise<ServingModel> {
   const index = new Bm25();
   for (const [row, title] of model.titles.entries()) index.put(itemNumbers[row], title);
   const writer = await QueryWriter.compile(model);
   return {
-    async rank(eligible, { count, beamWidth: given, isComparing }, queries): Promise<Ranking[]> {
+    detailCount: 0,
+    async recommend(
+      eligible,
+      { count, beamWidth: given, isComparing },
+      queries,
+    ): Promise<Ranking[]> {
       const beamWidth = Math.min(given ?? clamp(count, leastQueries, mostQueries), mostQueries);
       const rankings: Ranking[] = [];
       for (const { history, masked } of queries) {
@@ -35,11 +40,9 @@ export async function loadGpt4Rec({
       }
       return rankings;
     },
-    async updateItems(items): Promise<void> {
-      for (const { item, content } of items) index.put(item, content.title);
-    },
-    async removeItems(items): Promise<void> {
-      for (const item of items) index.put(item, undefined);
+    async update({ reworded, removed }): Promise<void> {
+      for (const item of removed) index.put(item, undefined);
+      for (const { item, content } of reworded) index.put(item, content.title);
     },
     release: (): Promise<void> => writer.release(),
   };

@@ -6,13 +6,13 @@ import { compile, type Session } from "../../../tensor/session.js";
 import type { ItemContent } from "../../learning.js";
 import type { ModelFile } from "../../model-file.js";
 import { rowsByItem } from "../../model-file.js";
-import type { Ranker, Ranking, RankOptions, RankQuery, RewordedItem } from "../../ranker.js";
+import type { ItemChanges, Ranking, RankOptions, RankQuery, ServingModel } from "../../serving.js";
 import { RowScorer } from "../../top-rows.js";
 import { itemCoder, slotCount } from "./features.js";
 import type { NovaModel } from "./model.js";
 import { type PastEvent, queriesOf, queryGraph } from "./queries.js";
 
-export class NovaRanker implements Ranker {
+export class NovaServing implements ServingModel {
   readonly detailCount: number;
   private readonly rows: Int32Array; // [item]
   private readonly codesOf: (content: ItemContent) => number[];
@@ -32,15 +32,15 @@ export class NovaRanker implements Ranker {
     this.codesOf = itemCoder(file.model.features);
   }
 
-  static async load(file: ModelFile<NovaModel>): Promise<Ranker> {
-    return new NovaRanker(
+  static async load(file: ModelFile<NovaModel>): Promise<ServingModel> {
+    return new NovaServing(
       file,
       await compile(queryGraph(file.model)),
       await RowScorer.compile(file.model.targets),
     );
   }
 
-  async rank(
+  async recommend(
     eligible: EligibleItems,
     { count }: RankOptions,
     queries: RankQuery[],
@@ -62,8 +62,8 @@ export class NovaRanker implements Ranker {
     }));
   }
 
-  async updateItems(items: RewordedItem[]): Promise<void> {
-    for (const { item, content } of items) this.laterCodes.set(item, this.codesOf(content));
+  async update({ reworded }: ItemChanges): Promise<void> {
+    for (const { item, content } of reworded) this.laterCodes.set(item, this.codesOf(content));
   }
 
   async release(): Promise<void> {

@@ -1,20 +1,21 @@
 // Ranks with DiffRec: every eligible item that had events at training, by its restored value.
 
 import type { ModelFile } from "../../model-file.js";
-import type { Ranker, Ranking } from "../../ranker.js";
+import type { Ranking, ServingModel } from "../../serving.js";
 import type { DiffRecModel } from "./model.js";
 import { Scorer } from "./scorer.js";
 
 export async function loadDiffRec({
   model,
   itemNumbers,
-}: ModelFile<DiffRecModel>): Promise<Ranker> {
+}: ModelFile<DiffRecModel>): Promise<ServingModel> {
   const scorer = await Scorer.compile(
     model,
     model.columns.rows.map((row) => itemNumbers[row]),
   );
   return {
-    async rank(eligible, { count }, queries): Promise<Ranking[]> {
+    detailCount: 0,
+    async recommend(eligible, { count }, queries): Promise<Ranking[]> {
       const lists = await scorer.best(
         queries.map(({ history }) => history),
         count,
@@ -25,6 +26,8 @@ export async function loadDiffRec({
       );
       return lists.map((entries) => ({ entries, isExact: true }));
     },
+    // It reads no words.
+    update: async (): Promise<void> => {},
     release: (): Promise<void> => scorer.release(),
   };
 }

@@ -9,21 +9,32 @@ import {
 } from "../../../engine/live-tries.js";
 import { CodeSearch } from "../../code-search.js";
 import type { ModelFile } from "../../model-file.js";
-import type { Ranker, RankerOptions, Ranking, RankOptions, RankQuery } from "../../ranker.js";
+import type {
+  DecodingModel,
+  Ranking,
+  RankOptions,
+  RankQuery,
+  ServingOptions,
+} from "../../serving.js";
 import type { ImportedModel } from "./model.js";
 import { ImportedScorer } from "./scorer.js";
 
-export class ImportedRanker implements Ranker {
+export class ImportedServing implements DecodingModel {
+  readonly detailCount = 0;
   private readonly knownParts = new WeakMap<Bitmap, Bitmap>();
 
   private constructor(
+    readonly levels: number,
     private readonly known: Bitmap,
     private readonly tries: LiveTries,
     private readonly scorer: ImportedScorer,
     private readonly search: Pick<CodeSearch<unknown>, "rank">,
   ) {}
 
-  static async load(file: ModelFile<ImportedModel>, options: RankerOptions): Promise<Ranker> {
+  static async load(
+    file: ModelFile<ImportedModel>,
+    options: ServingOptions,
+  ): Promise<DecodingModel> {
     const { model, itemNumbers } = file;
     const { depth, codebookSize } = model;
     const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
@@ -34,11 +45,11 @@ export class ImportedRanker implements Ranker {
     const known = new Bitmap(itemNumbers);
     const tries = new LiveTries(table, known, options.trieCacheBytes);
     const scorer = await ImportedScorer.compile(model, table);
-    return new ImportedRanker(known, tries, scorer, new CodeSearch(table, tries, scorer));
+    return new ImportedServing(depth, known, tries, scorer, new CodeSearch(table, tries, scorer));
   }
 
   /** A history with no known item gets an empty list. */
-  async rank(
+  async recommend(
     eligible: EligibleItems,
     options: RankOptions,
     queries: RankQuery[],
@@ -49,13 +60,12 @@ export class ImportedRanker implements Ranker {
       masked: query.masked.filter(isKnown),
     }));
     const asked = own.filter(({ history }) => history.length > 0);
-    const byCodes = { ...options, rescore: false };
-    const rankings = await this.search.rank(this.knownOf(eligible), byCodes, asked);
+    const rankings = await this.search.rank(this.knownOf(eligible), options, asked);
     return own.map((query) => rankings[asked.indexOf(query)] ?? { entries: [], isExact: true });
   }
 
   /** Its codes come from a file and not from an item's words, so an edit changes nothing. */
-  async updateItems(): Promise<void> {}
+  async update(): Promise<void> {}
 
   async semanticIds(items: readonly number[]): Promise<number[][]> {
     return items.map((item) => (this.known.has(item) ? [...this.tries.codesOf(item)] : []));

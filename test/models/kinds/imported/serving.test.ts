@@ -18,10 +18,10 @@ const exports = { t5: await readExport(sourceOf("t5")), gpt2: await readExport(s
 
 async function load({ model, ids }) {
   const file = { model, itemNumbers: Int32Array.from(ids, numberOf) };
-  const ranker = await modelKind("imported").load(file, { trieCacheBytes: 1e7 });
-  atEnd(() => ranker.release());
+  const served = await modelKind("imported").load(file, { trieCacheBytes: 1e7 });
+  atEnd(() => served.release());
   async function lists(items, { key = items.join(), ...options }, queries) {
-    const rankings = await ranker.rank(
+    const rankings = await served.recommend(
       { key, items: new Bitmap(items), catalogVersion: 1 },
       { count: 10, strategy: "BEAM", rescore: true, ...options },
       queries.map((query) => ({ masked: [], ...query })),
@@ -29,11 +29,11 @@ async function load({ model, ids }) {
     return rankings.map(({ entries }) => entries);
   }
   const list = async (items, options, query) => (await lists(items, options, [query]))[0];
-  return { ranker, lists, list };
+  return { served, lists, list };
 }
 
 describe.each(["t5", "gpt2"])("%s", async (name) => {
-  const { ranker, lists, list } = await load(exports[name]);
+  const { served, lists, list } = await load(exports[name]);
   const history = [4, 50, 12];
 
   test.each(casesOf(name))("it returns what generate does, case %#", async (expected) => {
@@ -75,7 +75,10 @@ describe.each(["t5", "gpt2"])("%s", async (name) => {
   });
 
   test.each(["BEAM", "EXHAUSTIVE"])("%s never returns an item with no codes", async (strategy) => {
-    await ranker.updateItems([{ item: 500, content: { title: "New", attributes: {} } }]);
+    await served.update({
+      reworded: [{ item: 500, content: { title: "New", attributes: {} } }],
+      removed: [],
+    });
     const found = await list([1, 2, 3, 6, 8, 500], { strategy }, { history, masked: [3, 8] });
     expect(itemsOf(found).sort()).toEqual([2, 6]);
     expect(await list([1, 500], { strategy }, { history })).toEqual([]);
@@ -92,7 +95,7 @@ describe.each(["t5", "gpt2"])("%s", async (name) => {
   test("a semantic ID is the file's numbers, or empty", async () => {
     const given = readJson(sourceOf(name).codes)["item-7"];
     const codes = String(given).match(/\d+/g).map(Number);
-    expect(await ranker.semanticIds([14, 15, 500])).toEqual([codes, [], []]);
+    expect(await served.semanticIds([14, 15, 500])).toEqual([codes, [], []]);
   });
 });
 

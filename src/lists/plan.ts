@@ -1,0 +1,47 @@
+// Step 1 of a list: what is asked, once the placement, its arm and the cursor have had their say.
+
+import { checkLimit } from "../limits.js";
+import type { Reading } from "../shop/follower.js";
+import type { Shop } from "../shop/shop.js";
+import { FeedCursors } from "./cursor.js";
+import { kindOf, type ListKind } from "./kinds.js";
+import { applyPlacement, type Placed } from "./placements/resolve.js";
+import { checkFirst, type ListOptions, listOptionsOf, type PageRequest } from "./request.js";
+
+export interface Plan extends Placed {
+  kind: ListKind;
+  /** The user's history and attributes. */
+  reading: Reading;
+  /** Missing for the active model. */
+  modelId?: string | null;
+  options: ListOptions;
+  /** The items of the earlier pages, in order. */
+  shown: number[];
+  /** How many more items the feed may hold before its depth limit. */
+  room: number;
+  cursors: FeedCursors;
+}
+
+export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
+  const { limits, clock } = shop.db;
+  checkFirst(given.first, limits);
+  const reading = await shop.read(given.userId ?? undefined);
+  const { request, arm, layout } = applyPlacement(shop.config, given, clock());
+  // By what the caller gave, so that a feed goes on after its placement has changed.
+  const cursors = new FeedCursors(shop.signingSecret, given);
+  const shown = given.after == null ? [] : cursors.read(given.after);
+  checkLimit("The next item's rank", shown.length + 1, limits, "feedDepth");
+  const room = limits.feedDepth - shown.length;
+  return {
+    request,
+    arm,
+    layout: given.isUnarranged ? undefined : layout,
+    kind: kindOf(request),
+    reading,
+    modelId: request.options?.model,
+    options: listOptionsOf(request, Math.min(given.first, room), limits),
+    shown,
+    room,
+    cursors,
+  };
+}

@@ -1,0 +1,19 @@
+// The beam search along the trie of the eligible items. It alone reaches any item under any rule, at
+// a cost that does not grow with the catalog. All that it arrives at goes to the ranker.
+
+import type { Source } from "../search.js";
+
+export const decoder: Source = {
+  name: "the decoder",
+  shownAs: "MODEL",
+  async find({ model, ranker, options, history, isAbandoned }, { eligible, masked, count }) {
+    if (!model || !ranker) return undefined;
+    const { items, ...decoding } = await model.proposals.load({
+      eligible,
+      options: { ...options, count },
+      query: { history, masked: [...masked] },
+      isAbandoned,
+    });
+    return { items, decoding };
+  },
+};

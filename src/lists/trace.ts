@@ -1,0 +1,23 @@
+// The decoder's search for a page, level by level, for those who want to watch it.
+
+import type { TraceLevel } from "../engine/trace.js";
+import type { Shop } from "../shop/shop.js";
+import type { Page } from "./page.js";
+
+/** Undefined unless a model that was trained here decoded it. `most` is the branches on a level. */
+export async function traceOf(
+  shop: Shop,
+  { decoding, steps }: Page,
+  most: number,
+): Promise<TraceLevel[] | undefined> {
+  const pool = steps.rankings.find((ranked) => ranked.decoding)?.pool;
+  if (!decoding || !pool) return undefined;
+  const { history, options } = steps.search;
+  return shop.models.use(decoding.model.id, async (model) => {
+    if (!model?.client.threads.traits.isTwoStage) return undefined;
+    const catalog = shop.constraints.eligible(shop.constraints.bind({ isEnforced: false }));
+    await model.follow();
+    const query = { history, masked: [...pool.masked] };
+    return model.client.threads.onFirst("trace", catalog, pool.eligible, { query, options, most });
+  });
+}

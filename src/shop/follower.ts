@@ -1,0 +1,126 @@
+// Follows a shop's two logs, of catalog changes and of events. It keeps the copy of the catalog from
+// ever being behind a request, and brings any other copy up to date when a request needs that one.
+
+import { UnavailableError } from "../errors.js";
+import { type CatalogChanges, readChanges } from "../store/catalog/changes.js";
+import type { ItemEdits } from "../store/catalog/item-types.js";
+import type { Database } from "../store/database/database.js";
+import { readHistories, type UserHistory } from "../store/events/histories.js";
+import type { EventsHead } from "../store/events/log.js";
+import { batchLoader } from "./batching.js";
+import type { LiveCatalog } from "./live-catalog.js";
+
+/**
+ * - `loading`: the whole catalog is being read. Its items are newer than its sets, so lists wait.
+ * - `serving`: the copy is whole, and takes in changes one version after another.
+ * - `diverged`: the database has lost writes that the copy holds. Only a restart helps.
+ */
+export type ShopState = "loading" | "serving" | "diverged";
+
+/** Something in memory that is made from a log. */
+export interface LiveCopy {
+  /** How far it has got. */
+  readonly position: number;
+  /** Takes in all that is known by now. No two calls overlap. */
+  advance(): Promise<void>;
+}
+
+/** Where the event log ended when the follower looked. Its looks are numbered, from 1. */
+export type Look = EventsHead & { look: number };
+
+export type Reading = UserHistory & Look & { erasures: number };
+
+const nobody: UserHistory = { userId: "", events: [], attributes: null, erasedIn: 0 };
+
+export class Follower implements LiveCopy {
+  state: ShopState = "loading";
+  latest: Look = { look: 0, lastEventNumber: 0, lastEventChange: 0 };
+  readonly stats = { reloads: 0, lagVersions: 0, currentAtMs: performance.now() };
+  private readonly advancing = new Map<LiveCopy, Promise<void>>();
+  // A batch is read after all of its requests have started, so each sees every earlier write.
+  private readonly readings = batchLoader<string, Reading>((ids) => this.readBatch(ids));
+
+  constructor(
+    private readonly db: Database,
+    private readonly catalog: LiveCatalog,
+  ) {
+    db.commits.on("items", this.takeEdits);
+  }
+
+  /** The catalog's version, or -1 while it is not whole. */
+  get position(): number {
+    return this.state === "loading" ? -1 : this.catalog.constraints.version;
+  }
+
+  /** Brings the catalog up to date, and reads the user's history in the same round trip. */
+  read(userId = ""): Promise<Reading> {
+    return this.readings.load(userId);
+  }
+
+  /** All who wait for one copy share its steps. */
+  async catchUp(copy: LiveCopy, position: number): Promise<void> {
+    while (copy.position < position) {
+      const step =
+        this.advancing.get(copy) ?? copy.advance().finally(() => this.advancing.delete(copy));
+      this.advancing.set(copy, step);
+      await step;
+    }
+  }
+
+  /** Waits until the catalog is whole, and at least at this version. */
+  async reach(catalogVersion = 0): Promise<void> {
+    await this.catchUp(this, catalogVersion);
+    if (this.state !== "diverged") return;
+    throw new UnavailableError(
+      "The database has gone back to an earlier state, as after a restore or a failover. This server must be restarted.",
+    );
+  }
+
+  async advance(): Promise<void> {
+    const since = this.position;
+    const changes = since < 0 ? undefined : await readChanges(this.db, since);
+    if (changes) this.applyAfter(since, changes);
+    else await this.reload();
+  }
+
+  stop(): void {
+    this.db.commits.off("items", this.takeEdits);
+  }
+
+  /** Takes a write of this process from its writer, which spares reading it back. */
+  private readonly takeEdits = ({ since, ...edits }: ItemEdits): void => {
+    const { activeModelId } = this.catalog;
+    this.applyAfter(since, { ...edits, activeModelId, sets: [], deletedSetIds: [] });
+  };
+
+  /** Changes fit only the version that they follow. At any other, `advance` reads what is missing. */
+  private applyAfter(since: number, changes: CatalogChanges): void {
+    if (this.position === since) this.catalog.apply(changes);
+  }
+
+  private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
+    const [{ version }, startMs] = [this.catalog.constraints, performance.now()];
+    const distinct = [...new Set(userIds)].filter(Boolean);
+    const { catalogVersion, users, ...head } = await readHistories(this.db, distinct);
+    if (catalogVersion < version) this.state = "diverged";
+    this.stats.lagVersions = Math.max(0, catalogVersion - this.catalog.constraints.version);
+    await this.reach(catalogVersion);
+    this.stats.currentAtMs = startMs;
+    const latest = { ...head, look: this.latest.look + 1 };
+    this.latest = latest;
+    const byId = new Map(distinct.map((id, at) => [id, users[at]]));
+    return userIds.map((id) => ({ ...(byId.get(id) ?? nobody), ...latest }));
+  }
+
+  /** At the start, and when the change log no longer goes back as far as the copy. */
+  private async reload(): Promise<void> {
+    if (this.catalog.constraints.version > 0) this.stats.reloads++;
+    this.enter("loading");
+    await this.catalog.readWhole(this.db);
+    this.enter("serving");
+  }
+
+  private enter(state: ShopState): void {
+    if (this.state !== "diverged") this.state = state;
+  }
+}

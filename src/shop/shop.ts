@@ -1,0 +1,82 @@
+// All that a process holds in memory of one shop. Two shops in one process share nothing.
+
+import type { Constraints } from "../constraints/constraints.js";
+import type { Item } from "../store/catalog/item-types.js";
+import { findItemsByNumber } from "../store/catalog/items.js";
+import { readSigningSecret } from "../store/config/keys.js";
+import type { Database } from "../store/database/database.js";
+import { batchLoader } from "./batching.js";
+import { Follower, type Reading } from "./follower.js";
+import { LiveCatalog } from "./live-catalog.js";
+import type { LiveConfig } from "./live-config.js";
+import { LiveEvents } from "./live-events.js";
+import { LoadedModels, type ModelSource } from "./loaded-models.js";
+import { Popularity } from "./popularity.js";
+import { RequestLog } from "./request-log.js";
+import { TitleSearch } from "./title-search.js";
+
+export interface ShopOptions {
+  /** A model that is not in the database, such as one under evaluation. */
+  unsaved?: ModelSource;
+  /** How a page's items are read. The default reads them whole. */
+  findItems?: typeof findItemsByNumber;
+}
+
+export class Shop {
+  readonly catalog: LiveCatalog;
+  readonly constraints: Constraints;
+  readonly follower: Follower;
+  readonly events: LiveEvents;
+  readonly popularity: Popularity;
+  readonly models: LoadedModels;
+  readonly titles: TitleSearch;
+  readonly requests: RequestLog;
+  /** Stored items, by number. */
+  readonly items = batchLoader<number, Item | undefined>(async (numbers) => {
+    const { findItems = findItemsByNumber } = this.options;
+    const items = await findItems(this.db, [...new Set(numbers)]);
+    const byNumber = new Map(items.map((item) => [item.number, item]));
+    return numbers.map((number) => byNumber.get(number));
+  });
+
+  private constructor(
+    readonly db: Database,
+    readonly signingSecret: string,
+    private readonly options: ShopOptions,
+  ) {
+    this.catalog = new LiveCatalog(db);
+    this.constraints = this.catalog.constraints;
+    this.follower = new Follower(db, this.catalog);
+    this.events = new LiveEvents(db, this.catalog, this.follower);
+    this.popularity = new Popularity(this.constraints.items);
+    this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
+    this.titles = new TitleSearch(this.constraints, this.follower);
+    this.requests = new RequestLog(db);
+  }
+
+  static async open(db: Database, options: ShopOptions = {}): Promise<Shop> {
+    const shop = new Shop(db, await readSigningSecret(db), options);
+    await shop.follower.reach();
+    return shop;
+  }
+
+  get config(): LiveConfig {
+    return this.catalog.config;
+  }
+
+  /** After it, the catalog holds every write that returned before the call. Gives the user's history. */
+  read(userId?: string): Promise<Reading> {
+    return this.follower.read(userId);
+  }
+
+  /** Brings the catalog and the active model to this version, so that no request has to. */
+  async takeIn(catalogVersion: number): Promise<void> {
+    await this.follower.reach(catalogVersion);
+    await this.models.use(undefined, async (model) => model?.follow());
+  }
+
+  close(): Promise<void> {
+    this.follower.stop();
+    return this.models.close();
+  }
+}
