@@ -49,7 +49,7 @@ async function withItems(
 ): Promise<Page & { items: Item[] }> {
   for (;;) {
     const page = await makeList(shop, request, watch);
-    const items = await Promise.all(page.entries.map(({ item }) => shop.items.load(item)));
+    const items = await shop.shown.read(page.entries.map(({ item }) => item));
     watch.lap("load");
     if (items.every((item): item is Item => item?.parentNumber === null)) return { ...page, items };
   }

@@ -35,7 +35,7 @@ export type ListSource = Omit<
   "nodes" | "edges" | "pageInfo" | "model"
 > & {
   nodes: Item[];
-  edges: LazyEdge[];
+  edges(): LazyEdge[];
   pageInfo: PageInfo;
   model?: Model;
   page: ServedPage;
@@ -96,17 +96,20 @@ export async function recommend(context: Context, request: ListArguments): Promi
   let influences: Promise<Map<number, Influence[]>> | undefined;
   return {
     nodes: page.items,
-    edges: page.entries.map(({ item, source, ...entry }, index) => ({
-      ...entry,
-      source: source.shownAs,
-      node: page.items[index],
-      cursor: () => page.cursorAt(index),
-      async influences(): Promise<Influence[]> {
-        influences ??= influencesOn(context.shop, page);
-        return (await influences).get(item) ?? [];
-      },
-      rank: page.offset + index + 1,
-    })),
+    edges: () =>
+      page.entries.map(({ item, source, score, query, quota }, index) => ({
+        score,
+        query,
+        quota,
+        source: source.shownAs,
+        node: page.items[index],
+        cursor: () => page.cursorAt(index),
+        async influences(): Promise<Influence[]> {
+          influences ??= influencesOn(context.shop, page);
+          return (await influences).get(item) ?? [];
+        },
+        rank: page.offset + index + 1,
+      })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
     eligibleCount: page.eligibleCount,
     requestId: page.requestId,
@@ -151,6 +154,7 @@ export const recommendationResolvers: Resolvers = {
     similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
   },
   RecommendationConnection: {
+    edges: ({ edges }) => edges(),
     async trace({ page }, { first }, { shop, db }) {
       checkFirst(first, db.limits);
       return (await traceOf(shop, page, first)) ?? null;

@@ -13,6 +13,7 @@ import { LiveEvents } from "./live-events.js";
 import { LoadedModels, type ModelSource } from "./loaded-models.js";
 import { Popularity } from "./popularity.js";
 import { RequestLog } from "./request-log.js";
+import { ShownItems } from "./shown-items.js";
 import { TitleSearch } from "./title-search.js";
 
 export interface ShopOptions {
@@ -31,6 +32,7 @@ export class Shop {
   readonly models: LoadedModels;
   readonly titles: TitleSearch;
   readonly requests: RequestLog;
+  readonly shown: ShownItems;
   /** Stored items, by number. */
   readonly items = batchLoader<number, Item | undefined>(async (numbers) => {
     const { findItems = findItemsByNumber } = this.options;
@@ -52,6 +54,7 @@ export class Shop {
     this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
     this.titles = new TitleSearch(this.constraints, this.follower);
     this.requests = new RequestLog(db);
+    this.shown = new ShownItems(this.constraints.items, this.items);
   }
 
   static async open(db: Database, options: ShopOptions = {}): Promise<Shop> {

@@ -1,6 +1,7 @@
 // The beam search along the trie of the eligible items. It alone reaches any item under any rule, at
 // a cost that does not grow with the catalog. All that it arrives at goes to the ranker.
 
+import { setImmediate } from "node:timers/promises";
 import type { Source } from "../search.js";
 
 export const decoder: Source = {
@@ -14,6 +15,9 @@ export const decoder: Source = {
       query: { history, masked: [...masked] },
       isAbandoned,
     });
+    // A batch's requests all resume at once. Taking a turn each, they share the history's profile
+    // without making it again at every await.
+    if (decoding.batchSize > 1) await setImmediate();
     return { items, decoding };
   },
 };

@@ -46,7 +46,7 @@ export async function gatherCandidates(search: Search, pool: Pool): Promise<Cand
       masked.add(item);
       items.push(item);
     }
-    found.push({ ...finding, source, items });
+    found.push({ source, items, entries: finding.entries, decoding: finding.decoding });
     lacking = Math.max(0, lacking - items.length);
   }
   return { pool, found };
