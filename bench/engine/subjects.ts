@@ -3,10 +3,7 @@
 import type { DecoderModel } from "../../src/engine/decoder.js";
 import type { CodeTable } from "../../src/engine/sort.js";
 import { Network } from "../../src/models/kinds/generative/network.js";
-import {
-  parseSettings,
-  type ResolvedSettings,
-} from "../../src/models/kinds/generative/settings.js";
+import type { ResolvedSettings } from "../../src/models/kinds/generative/settings.js";
 import { type Graph, sizeOf, type Tensor, type Value } from "../../src/tensor/graph.js";
 import { gather, logSoftmax } from "../../src/tensor/ops.js";
 import { Random } from "../../src/tensor/random.js";

@@ -1,5 +1,6 @@
 // Ranks eligible items with any model that generates codes: along their trie, or all if they are few.
 
+import { chunk } from "es-toolkit/array";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { type Bitmap, fixedSize, numbersIn } from "../engine/bitmap.js";
 import type { Found } from "../engine/decoder.js";
@@ -15,6 +16,8 @@ import type { Proposal, Ranking, RankOptions, RankQuery, TraceRequest } from "./
 /** A request's options, with the defaults filled in. */
 export type SearchSettings = Required<Pick<RankOptions, "count" | "beamWidth" | "levelWeights">>;
 export type Take = (item: number, score: number) => void;
+/** Both have an element for each history. */
+export type Searched<State> = { found: Found[]; states: State[] };
 
 /** A model's own part of the work. `State` is what it makes of one history. */
 export interface CodeScorer<State> {
@@ -23,13 +26,14 @@ export interface CodeScorer<State> {
   /** Up to this size AUTO scores every item, which is exact, and cheap for so few. */
   mostScoredAll(settings: SearchSettings): number;
   encode(histories: number[][]): Promise<State[]>;
-  search(histories: number[][], search: BeamSearch): Promise<{ found: Found[]; states: State[] }>;
+  search(histories: number[][], search: BeamSearch): Promise<Searched<State>>;
   score(
     state: State,
     items: Int32Array,
     levelWeights: readonly number[],
     take: Take,
   ): Promise<void>;
+  release(): Promise<void>;
 }
 
 // A run's memory grows with its beams times a request's masked items.
@@ -83,14 +87,13 @@ export class CodeSearch<State> {
     queries: RankQuery[],
   ): Promise<(Omit<Proposal, "state"> & { state?: State })[]> {
     const settings = this.settingsFor(options, fixedSize(eligible.items));
-    return (await this.searchInBatches(eligible, settings, queries)).map(
-      ({ items, bound, state }) => ({
-        items: Int32Array.from(items),
-        state,
-        beamWidth: settings.beamWidth,
-        isExact: bound === -Infinity,
-      }),
-    );
+    const beams = await this.searchInBatches(eligible, settings, queries);
+    return beams.map(({ items, bound, state }) => ({
+      items: Int32Array.from(items),
+      state,
+      beamWidth: settings.beamWidth,
+      isExact: bound === -Infinity,
+    }));
   }
 
   async trace(
@@ -153,17 +156,14 @@ export class CodeSearch<State> {
     const searched = new Map<RankQuery, Beam<State>>();
     const together = queries.filter(({ masked }) => masked.length <= mostMasked);
     const batchSize = Math.ceil(this.scorer.beamsPerRun / settings.beamWidth);
-    for (let from = 0; from < together.length; from += batchSize) {
-      const batch = together.slice(from, from + batchSize);
-      (await this.search(view, settings, batch)).forEach(
-        (best, at) => void searched.set(batch[at], best),
-      );
+    for (const batch of chunk(together, batchSize)) {
+      const beams = await this.search(view, settings, batch);
+      for (const [at, beam] of beams.entries()) searched.set(batch[at], beam);
     }
     const results: Beam<State>[] = [];
     for (const query of queries) {
-      results.push(
-        searched.get(query) ?? (await this.searchAlone(eligible.items, settings, query)),
-      );
+      const beam = searched.get(query) ?? (await this.searchAlone(eligible.items, settings, query));
+      results.push(beam);
     }
     return results;
   }
@@ -191,12 +191,8 @@ export class CodeSearch<State> {
     const results: Ranking[] = [];
     for (const [row, { masked }] of queries.entries()) {
       const best = new BestItems(settings.count);
-      await this.scorer.score(
-        states[row],
-        without(items, masked),
-        settings.levelWeights,
-        (item, score) => best.offer(item, score),
-      );
+      const take: Take = (item, score) => best.offer(item, score);
+      await this.scorer.score(states[row], without(items, masked), settings.levelWeights, take);
       results.push({ entries: best.best(), isExact: true });
     }
     return results;

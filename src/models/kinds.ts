@@ -2,100 +2,77 @@
 
 import { didYouMean, InputError } from "../errors.js";
 import { exportDiffRec } from "./kinds/diffrec/export.js";
-import type { DiffRecModel } from "./kinds/diffrec/model.js";
 import { loadDiffRec } from "./kinds/diffrec/serving.js";
-import {
-  diffRecSettings,
-  parseSettings as parseDiffRecSettings,
-} from "./kinds/diffrec/settings.js";
+import { diffRecSettings, parseDiffRecSettings } from "./kinds/diffrec/settings.js";
 import { exportGenerative } from "./kinds/generative/export.js";
-import type { GenerativeModel } from "./kinds/generative/model.js";
-import { GenerativeServing } from "./kinds/generative/serving.js";
-import { generativeSettings, parseSettings } from "./kinds/generative/settings.js";
+import { loadGenerative } from "./kinds/generative/serving.js";
+import { generativeSettings, parseGenerativeSettings } from "./kinds/generative/settings.js";
 import { exportGpt4Rec } from "./kinds/gpt4rec/export.js";
-import type { Gpt4RecModel } from "./kinds/gpt4rec/model.js";
 import { loadGpt4Rec } from "./kinds/gpt4rec/serving.js";
-import {
-  gpt4RecSettings,
-  parseSettings as parseGpt4RecSettings,
-} from "./kinds/gpt4rec/settings.js";
+import { gpt4RecSettings, parseGpt4RecSettings } from "./kinds/gpt4rec/settings.js";
 import type { ImportedModel } from "./kinds/imported/model.js";
-import { ImportedServing } from "./kinds/imported/serving.js";
+import { loadImported } from "./kinds/imported/serving.js";
 import { exportNova } from "./kinds/nova-bert/export.js";
-import type { NovaModel } from "./kinds/nova-bert/model.js";
-import { NovaServing } from "./kinds/nova-bert/serving.js";
-import { novaSettings, parseSettings as parseNovaSettings } from "./kinds/nova-bert/settings.js";
+import { loadNova } from "./kinds/nova-bert/serving.js";
+import { novaSettings, parseNovaSettings } from "./kinds/nova-bert/settings.js";
 import type { TrainedModel } from "./learning.js";
-import type { ModelFile } from "./model-file.js";
+import type { ExportedFiles, ModelFile } from "./model-file.js";
 import type { ServingModel, ServingOptions } from "./serving.js";
 import type { Setting } from "./settings.js";
 
-type Settings = Record<string, unknown>;
-
-export interface ModelKind<Model extends TrainedModel = TrainedModel> {
+export interface ModelKind {
   settings: Record<string, Setting<unknown>>;
   /** What its beam search makes. The options of one mean nothing to a kind that has none. */
   generates?: "codes" | "queries";
   /** Throws an InputError if a setting is unknown or out of range. */
-  parseSettings(settings: Settings): object;
-  load(file: ModelFile<Model>, options: ServingOptions): Promise<ServingModel>;
-  /** Its files by name. `ids` names the item in each of the model's rows. */
-  export(model: Model, ids: string[]): Record<string, Uint8Array | string>;
+  parseSettings(settings: Record<string, unknown>): object;
+  load(file: ModelFile<TrainedModel>, options: ServingOptions): Promise<ServingModel>;
+  /** `ids` names the item in each of the model's rows. */
+  export(model: TrainedModel, ids: string[]): ExportedFiles;
 }
 
-const generative: ModelKind<GenerativeModel> = {
-  settings: generativeSettings,
-  generates: "codes",
-  parseSettings,
-  load: (file, options) => GenerativeServing.load(file, options),
-  export: exportGenerative,
+const trainable: Record<string, ModelKind> = {
+  generative: {
+    settings: generativeSettings,
+    generates: "codes",
+    parseSettings: parseGenerativeSettings,
+    load: loadGenerative,
+    export: exportGenerative,
+  },
+  "nova-bert": {
+    settings: novaSettings,
+    parseSettings: parseNovaSettings,
+    load: loadNova,
+    export: exportNova,
+  },
+  diffrec: {
+    settings: diffRecSettings,
+    parseSettings: parseDiffRecSettings,
+    load: loadDiffRec,
+    export: exportDiffRec,
+  },
+  gpt4rec: {
+    settings: gpt4RecSettings,
+    generates: "queries",
+    parseSettings: parseGpt4RecSettings,
+    load: loadGpt4Rec,
+    export: exportGpt4Rec,
+  },
 };
 
-const novaBert: ModelKind<NovaModel> = {
-  settings: novaSettings,
-  parseSettings: parseNovaSettings,
-  load: (file) => NovaServing.load(file),
-  export: exportNova,
-};
-
-const diffRec: ModelKind<DiffRecModel> = {
-  settings: diffRecSettings,
-  parseSettings: parseDiffRecSettings,
-  load: loadDiffRec,
-  export: exportDiffRec,
-};
-
-const gpt4Rec: ModelKind<Gpt4RecModel> = {
-  settings: gpt4RecSettings,
-  generates: "queries",
-  parseSettings: parseGpt4RecSettings,
-  load: loadGpt4Rec,
-  export: exportGpt4Rec,
-};
-
-function refuseTraining(): never {
-  throw new InputError("An imported model is trained elsewhere. Run: espalier model import");
-}
-
-const imported: ModelKind<ImportedModel> = {
+const imported: ModelKind = {
   settings: {},
-  parseSettings: refuseTraining,
-  load: (file, options) => ImportedServing.load(file, options),
-  export: ({ files }) => files,
+  parseSettings(): never {
+    throw new InputError("An imported model is trained elsewhere. Run: espalier model import");
+  },
+  load: loadImported,
+  export: ({ files }: ImportedModel) => files,
 };
-
-const trainable = new Map<string, ModelKind>([
-  ["generative", generative],
-  ["nova-bert", novaBert],
-  ["diffrec", diffRec],
-  ["gpt4rec", gpt4Rec],
-]);
-const kinds = new Map<string, ModelKind>([...trainable, ["imported", imported]]);
 
 export function modelKind(name: string): ModelKind {
-  const kind = kinds.get(name);
-  if (kind) return kind;
-  const names = [...trainable.keys()];
+  if (name === "imported") return imported;
+  if (Object.hasOwn(trainable, name)) return trainable[name];
+  const names = Object.keys(trainable);
   const fix = didYouMean(name, names) || ` Use one of: ${names.join(", ")}.`;
   throw new InputError(`There is no kind of model "${name}".${fix}`);
 }

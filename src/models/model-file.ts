@@ -20,11 +20,13 @@ export interface ModelFile<Model = unknown> {
   model: Model;
 }
 
+/** A model as other programs can run it: each file's content, by its name. */
+export type ExportedFiles = Record<string, Uint8Array | string>;
+
 /** Each item's row, or -1. */
 export function rowsByItem(itemNumbers: Int32Array): Int32Array {
-  const rows = new Int32Array(itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0)).fill(
-    -1,
-  );
+  const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
+  const rows = new Int32Array(itemCount).fill(-1);
   for (let row = 0; row < itemNumbers.length; row++) rows[itemNumbers[row]] = row;
   return rows;
 }

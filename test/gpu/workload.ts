@@ -9,7 +9,10 @@ import { signalNames } from "../../src/lists/rank/signals.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
 import { ItemTable } from "../../src/models/kinds/generative/item-table.js";
 import { ServingGraphs } from "../../src/models/kinds/generative/serving-graphs.js";
-import { parseSettings, resolveSettings } from "../../src/models/kinds/generative/settings.js";
+import {
+  parseGenerativeSettings,
+  resolveSettings,
+} from "../../src/models/kinds/generative/settings.js";
 import { useDevice } from "../../src/tensor/device.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
@@ -35,7 +38,7 @@ const codes = Int32Array.from([...pairs].flatMap(codesOf));
 const eventCounts = all.map(() => 1 + random.below(9));
 
 const given = { width, codebookSize, historyLength: 4, negatives: 64, batchSize: 32, epochs: 1 };
-const settings = resolveSettings(parseSettings(given), itemCount, 96);
+const settings = resolveSettings(parseGenerativeSettings(given), itemCount, 96);
 const steps = [];
 const content = { data: random.noise(itemCount * 8, 1), shape: [itemCount, 8] };
 const learner = await createLearner({ content, codes, eventCounts }, settings, random);
@@ -85,7 +88,7 @@ async function searchesAlong(items) {
 }
 
 async function scores(score) {
-  const state = graphs.stateOf(await graphs.encode(histories), 0);
+  const [state] = await graphs.encode(histories);
   const byItem = [];
   await score(state, all.subarray(0, 200), (item, value) => (byItem[item] = value));
   return byItem;
@@ -102,7 +105,7 @@ await setTimeout(50);
 const freed = watch.bytesFreed();
 
 const exhaustive = await scores((state, items, take) =>
-  graphs.scoreByCodes(state, items, levelWeights, take),
+  graphs.score(state, items, levelWeights, take),
 );
 const rescored = [await rescore()];
 table.set(0, codes.subarray(0, 3), randomVectors(1));

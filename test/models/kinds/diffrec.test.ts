@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { historyMatrix } from "../../../src/models/kinds/diffrec/columns.js";
 import { Denoiser, withFold } from "../../../src/models/kinds/diffrec/denoiser.js";
 import { Schedule } from "../../../src/models/kinds/diffrec/schedule.js";
-import { parseSettings, resolveSettings } from "../../../src/models/kinds/diffrec/settings.js";
+import {
+  parseDiffRecSettings,
+  resolveSettings,
+} from "../../../src/models/kinds/diffrec/settings.js";
 import { StepSampler } from "../../../src/models/kinds/diffrec/step-sampler.js";
 import { modelKind } from "../../../src/models/kinds.js";
 import { Graph } from "../../../src/tensor/graph.js";
@@ -14,7 +17,7 @@ import { historiesOf } from "../../support/histories.js";
 
 const range = (length) => [...Array(length).keys()];
 const near = (numbers, digits = 5) => [...numbers].map((number) => expect.closeTo(number, digits));
-const settingsOf = (given) => resolveSettings(parseSettings(given), 10, 10);
+const settingsOf = (given) => resolveSettings(parseDiffRecSettings(given), 10, 10);
 const loud = { steps: 3, noiseScale: 0.5, noiseMin: 0.2, noiseMax: 0.9 };
 const quiet = { report() {}, checkCanceled() {} };
 const untitled = { title: null, description: null, attributes: {} };

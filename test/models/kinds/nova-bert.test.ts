@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { Bitmap } from "../../../src/engine/bitmap.js";
 import { chooseFeatures } from "../../../src/models/kinds/nova-bert/features.js";
 import { Network } from "../../../src/models/kinds/nova-bert/network.js";
-import { parseSettings, resolveSettings } from "../../../src/models/kinds/nova-bert/settings.js";
+import {
+  parseNovaSettings,
+  resolveSettings,
+} from "../../../src/models/kinds/nova-bert/settings.js";
 import { Tokens, tokenInputs } from "../../../src/models/kinds/nova-bert/tokens.js";
 import { modelKind } from "../../../src/models/kinds.js";
 import { Graph } from "../../../src/tensor/graph.js";
@@ -22,7 +25,7 @@ const features = {
 /** Each layer's values and the queries, for two histories that differ in side information alone. */
 async function runOn(given, items) {
   const settings = resolveSettings(
-    parseSettings({ width: 8, historyLength: 3, ...given }),
+    parseNovaSettings({ width: 8, historyLength: 3, ...given }),
     100,
     10,
   );

@@ -87,7 +87,7 @@ function noiseMaxOf({ noiseMax, latent }: DiffRecSettings): number {
   return noiseMax ?? (latent ? 0.02 : 0.01);
 }
 
-export function parseSettings(input: Record<string, unknown>): DiffRecSettings {
+export function parseDiffRecSettings(input: Record<string, unknown>): DiffRecSettings {
   const settings = readSettings(diffRecSettings, input);
   const { noiseMin, corruptionSteps, steps } = settings;
   if (noiseMin >= noiseMaxOf(settings)) {

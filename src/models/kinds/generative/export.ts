@@ -4,14 +4,12 @@ import { Graph, type Value } from "../../../tensor/graph.js";
 import { cast, gather } from "../../../tensor/ops.js";
 import { dequantized } from "../../../tensor/quantized.js";
 import { standaloneOnnx } from "../../../tensor/standalone.js";
+import type { ExportedFiles } from "../../model-file.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
 
 /** `ids` names the item in each of the model's rows. */
-export function exportGenerative(
-  model: GenerativeModel,
-  ids: string[],
-): Record<string, Uint8Array | string> {
+export function exportGenerative(model: GenerativeModel, ids: string[]): ExportedFiles {
   const { codes } = model;
   const { width, historyLength, levels } = model.settings;
   const graph = new Graph();
@@ -25,7 +23,7 @@ export function exportGenerative(
   const state = graph.input("state", "float32", ["batch", width]);
   const candidates = graph.input("candidates", "int32", ["batch", "candidates"]);
 
-  const files: Record<string, Uint8Array | string> = {
+  const files: ExportedFiles = {
     "encoder.onnx": standaloneOnnx({ state: network.encode(vectorsOf(history), lengths) }),
     "rescorer.onnx": standaloneOnnx({
       scores: network.similarity(state, vectorsOf(candidates)),

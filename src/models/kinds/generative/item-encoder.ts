@@ -1,7 +1,7 @@
 // Gives items their vectors, and codes to those that the training had no events for.
 
 import { codesOf } from "../../../semantic-ids/tokenizer.js";
-import { Graph } from "../../../tensor/graph.js";
+import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
 import { indicesBelow, type Matrix, rowRange } from "../../../tensor/matrix.js";
 import {
   dequantized,
@@ -10,11 +10,12 @@ import {
   quantizedFeeds,
   quantizedInput,
   quantizedOutputs,
+  quantizeInBlocks,
   readQuantized,
   sharedRows,
   takeQuantized,
 } from "../../../tensor/quantized.js";
-import { compile, intsOf, type Session } from "../../../tensor/session.js";
+import { compile, intsOf } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import { createContentEncoder } from "../../content/content.js";
 import type { WordRows } from "../../content/word-rows.js";
@@ -22,7 +23,6 @@ import type { ItemContent } from "../../learning.js";
 import type { FirstStage } from "./model.js";
 import { Network } from "./network.js";
 
-const ITEMS_PER_RUN = 4_096;
 // Another device would round differently, and every process must arrive at the same codes.
 const onCpu = { device: "cpu" } as const;
 
@@ -46,12 +46,10 @@ export interface ItemEncoder {
 export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder> {
   const { contentSpace, tokenizerSpace, eventCounts } = model;
   const { levels } = model.settings;
-  const input = new Graph().input("content", "float32", [
-    1,
-    (tokenizerSpace ?? contentSpace).width,
-  ]);
+  const { width } = tokenizerSpace ?? contentSpace;
+  const input = new Graph().input("content", "float32", [1, width]);
   const tokenizing = await compile({ codes: codesOf(model.tokenizer, input) }, onCpu);
-  const embedding = await compileEmbedding(model);
+  const embedding = await compile(quantizedOutputs("vectors", vectorsGraph(model)), onCpu);
   const reader = await createContentEncoder(contentSpace);
   const idReader = tokenizerSpace && (await createContentEncoder(tokenizerSpace));
   return {
@@ -60,14 +58,17 @@ export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder>
       const { vectors: content, words } = await reader.encode(contents);
       const forIds = (await idReader?.encode(contents))?.vectors ?? content;
       const codes = new Int32Array(rows.length * levels);
+      const vectors = sharedRows(rows.length, model.learned.width);
       for (const [item, row] of rows.entries()) {
         const own =
           row >= 0 && eventCounts[row] > 0
             ? model.codes.subarray(row * levels, (row + 1) * levels)
             : intsOf((await tokenizing.run({ content: rowRange(forIds, item, item + 1) })).codes);
         codes.set(own, item * levels);
+        const outputs = await embedding.run(vectorFeeds(model, content, rows, item, item + 1));
+        putQuantized(vectors, item, readQuantized("vectors", outputs));
       }
-      return { codes, words, vectors: await embed(embedding, model, content, rows, 1) };
+      return { codes, words, vectors };
     },
     async release(): Promise<void> {
       for (const part of [tokenizing, embedding, reader, idReader]) await part?.release();
@@ -76,38 +77,31 @@ export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder>
 }
 
 /** The vectors of the training's items, whose `content` is at hand. */
-export async function catalogVectors(model: Unfinished, content: Matrix): Promise<QuantizedRows> {
-  const session = await compileEmbedding(model);
+export function catalogVectors(model: Unfinished, content: Matrix): Promise<QuantizedRows> {
   const rows = indicesBelow(content.shape[0]);
-  return embed(session, model, content, rows, ITEMS_PER_RUN).finally(() => session.release());
+  return quantizeInBlocks(vectorsGraph(model), rows.length, (start, end) =>
+    vectorFeeds(model, content, rows, start, end),
+  );
 }
 
-function compileEmbedding({ weights, settings, contentSpace }: Unfinished): Promise<Session> {
+function vectorsGraph({ weights, settings, contentSpace }: Unfinished): Value {
   const graph = new Graph();
-  const vectors = new Network(fixedWeights(graph, weights), settings).itemVectors(
+  return new Network(fixedWeights(graph, weights), settings).itemVectors(
     graph.input("content", "float32", ["item", contentSpace.width]),
     dequantized(quantizedInput(graph, "learned", ["item", settings.width])),
   );
-  return compile(quantizedOutputs("vectors", vectors), onCpu);
 }
 
-async function embed(
-  session: Session,
+/** For the items from `start` up to `end`. */
+function vectorFeeds(
   { learned }: Unfinished,
   content: Matrix,
   rows: Int32Array,
-  itemsPerRun: number,
-): Promise<QuantizedRows> {
-  const vectors = sharedRows(rows.length, learned.width);
-  for (let start = 0; start < rows.length; start += itemsPerRun) {
-    const outputs = await session.run({
-      content: rowRange(content, start, start + itemsPerRun),
-      ...quantizedFeeds(
-        "learned",
-        takeQuantized(learned, rows.subarray(start, start + itemsPerRun)),
-      ),
-    });
-    putQuantized(vectors, start, readQuantized("vectors", outputs));
-  }
-  return vectors;
+  start: number,
+  end: number,
+): Record<string, Tensor> {
+  return {
+    content: rowRange(content, start, end),
+    ...quantizedFeeds("learned", takeQuantized(learned, rows.subarray(start, end))),
+  };
 }

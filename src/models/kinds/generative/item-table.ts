@@ -23,15 +23,11 @@ export class ItemTable implements CodeTable {
   private laterCount = 0;
 
   constructor({ model, itemNumbers }: Omit<ModelFile<FirstStage>, "kind">) {
-    const depth = model.settings.levels;
+    const { levels: depth, codebookSize, width } = model.settings;
     this.depth = depth;
-    this.codebookSize = model.settings.codebookSize;
+    this.codebookSize = codebookSize;
     this.trained = model.vectors;
-    this.later = {
-      values: new Int8Array(),
-      scales: new Float32Array(),
-      width: model.settings.width,
-    };
+    this.later = { values: new Int8Array(), scales: new Float32Array(), width };
     this.trainedRows = rowsByItem(itemNumbers);
     this.codes = new Uint16Array(this.trainedRows.length * depth);
     itemNumbers.forEach((item, row) => {

@@ -15,7 +15,7 @@ import {
   trainingThreads,
 } from "../../learning.js";
 import type { FirstStage } from "./model.js";
-import { parseSettings, resolveSettings } from "./settings.js";
+import { parseGenerativeSettings, resolveSettings } from "./settings.js";
 import { applyTokenizer, type Tokenized, tokenize } from "./tokenizer.js";
 
 export type PreparedItems = Omit<FirstStage, "vectors" | "learned" | "weights">;
@@ -27,7 +27,7 @@ export function prepareAlone(
   monitor: TrainingMonitor,
 ): ReturnType<typeof prepareItems> {
   const itemCount = data.contents.length;
-  const settings = resolveSettings(parseSettings(given), itemCount, 1);
+  const settings = resolveSettings(parseGenerativeSettings(given), itemCount, 1);
   return prepareItems(
     data,
     { settings, eventCounts: new Int32Array(itemCount) },

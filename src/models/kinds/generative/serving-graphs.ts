@@ -1,5 +1,6 @@
 // The generative model's compiled graphs, and what each is fed.
 
+import { range } from "es-toolkit/math";
 import { possibleLayouts } from "../../../engine/beam-search.js";
 import { Decoder, type DecoderModel } from "../../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
@@ -8,9 +9,9 @@ import type { BeamSearch } from "../../../engine/search-feeds.js";
 import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
 import { mul } from "../../../tensor/ops.js";
 import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
-import { compile, floatsOf, type Session, withSession } from "../../../tensor/session.js";
+import { compile, floatsOf, runOnce, type Session } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
-import type { Take } from "../../code-search.js";
+import type { CodeScorer, Searched, Take } from "../../code-search.js";
 import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
@@ -24,6 +25,7 @@ const candidatesPerRun = 1024;
 // The runtime rounds the rows left over after whole blocks differently, which would reorder ties.
 const rowsPerBlock = 4;
 const freeBeamWidth = 64;
+const mostScoredByCodes = 64;
 
 /** Takes the vectors of each request's `history`, and its `lengths`. */
 function decoderModel(model: GenerativeModel): DecoderModel {
@@ -34,7 +36,9 @@ function decoderModel(model: GenerativeModel): DecoderModel {
   };
 }
 
-export class ServingGraphs {
+export class ServingGraphs implements CodeScorer<Float32Array> {
+  readonly beamsPerRun = 4096;
+
   private constructor(
     private readonly model: GenerativeModel,
     private readonly table: ItemTable,
@@ -53,14 +57,11 @@ export class ServingGraphs {
     const scorer = servingNetwork(scoring, model);
     const given = scoring.input("state", "float32", ["batch", width]);
     const candidates = quantizedInput(scoring, "candidates", ["batch", "candidates", width]);
+    const signalCount = signalCountOf(model.secondStage);
     const scores = finalScores(
       fixedWeights(scoring, model.secondStage),
       mul(scorer.similarity(given, candidates.values), candidates.scales),
-      scoring.input("signals", "float32", [
-        "batch",
-        "candidates",
-        signalCountOf(model.secondStage),
-      ]),
+      scoring.input("signals", "float32", ["batch", "candidates", signalCount]),
     );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
@@ -71,14 +72,17 @@ export class ServingGraphs {
     return new ServingGraphs(model, table, sessions, decoder);
   }
 
-  /** Gives `state`, [batch, width]. */
-  encode(histories: number[][]): Promise<Record<string, Tensor>> {
-    return this.sessions.encode.run(this.historyFeeds(histories));
+  mostScoredAll(): number {
+    return mostScoredByCodes;
   }
 
-  /** Its outputs hold `state` too. */
-  search(histories: number[][], search: BeamSearch): ReturnType<Decoder["search"]> {
-    return this.decoder.search(this.historyFeeds(histories), search);
+  async encode(histories: number[][]): Promise<Float32Array[]> {
+    return rowsOf((await this.sessions.encode.run(this.historyFeeds(histories))).state);
+  }
+
+  async search(histories: number[][], search: BeamSearch): Promise<Searched<Float32Array>> {
+    const { found, outputs } = await this.decoder.search(this.historyFeeds(histories), search);
+    return { found, states: rowsOf(outputs.state) };
   }
 
   /** The codes [batch, level * beam] of the best IDs, whether or not they name items. */
@@ -87,25 +91,17 @@ export class ServingGraphs {
     const { nextCode } = decoderModel(this.model)(graph);
     const outputs = { codes: freeSearchGraph(graph, this.table, freeBeamWidth, nextCode) };
     // Only an evaluation asks, a few hundred histories at a time, so the graph is not kept.
-    return (await withSession(outputs, {}, (session) => session.run(this.historyFeeds(histories))))
-      .codes;
+    return (await runOnce(outputs, this.historyFeeds(histories))).codes;
   }
 
-  stateOf(outputs: Record<string, Tensor>, row: number): Float32Array {
-    const { width } = this.model.settings;
-    return floatsOf(outputs.state).slice(row * width, (row + 1) * width);
-  }
-
-  scoreByCodes(
+  score(
     state: Float32Array,
     items: Int32Array,
     levelWeights: readonly number[],
     take: Take,
   ): Promise<void> {
-    const request = {
-      modelFeeds: { state: { data: state, shape: [1, state.length] } },
-      levelWeights,
-    };
+    const modelFeeds = { state: { data: state, shape: [1, state.length] } };
+    const request = { modelFeeds, levelWeights };
     return scoreExhaustively(this.sessions.codes, request, items, this.table, take);
   }
 
@@ -142,4 +138,10 @@ export class ServingGraphs {
     const { historyLength } = this.model.settings;
     return historyFeeds(histories, historyLength, (items) => this.table.vectorsOf(items));
   }
+}
+
+/** Copies, so that a state can be sent to another thread without the rest of its batch. */
+function rowsOf(states: Tensor): Float32Array[] {
+  const [count, width] = states.shape;
+  return range(count).map((row) => floatsOf(states).slice(row * width, (row + 1) * width));
 }

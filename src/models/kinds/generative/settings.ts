@@ -72,7 +72,7 @@ export type GenerativeSettings = SettingsOf<typeof generativeSettings>;
 
 export type ResolvedSettings = Resolved<GenerativeSettings>;
 
-export function parseSettings(input: Record<string, unknown>): GenerativeSettings {
+export function parseGenerativeSettings(input: Record<string, unknown>): GenerativeSettings {
   const settings = checkHeads(readSettings(generativeSettings, input));
   const sources = ["tokenizer", "tokenizerFrom", "ids"].filter((name) => input[name]);
   if (sources.length > 1) {

@@ -1,10 +1,11 @@
 // GPT4Rec as files that any ONNX runtime can run.
 
 import { standaloneOnnx } from "../../../tensor/standalone.js";
+import type { ExportedFiles } from "../../model-file.js";
 import { cachedRunGraph } from "./cached-run.js";
 import type { Gpt4RecModel } from "./model.js";
 
-export function exportGpt4Rec(model: Gpt4RecModel): Record<string, Uint8Array | string> {
+export function exportGpt4Rec(model: Gpt4RecModel): ExportedFiles {
   const { vocabulary, trie } = model;
   const { logProbs, added } = cachedRunGraph(model);
   const asLists = (_: string, value: unknown): unknown =>

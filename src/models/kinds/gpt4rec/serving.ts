@@ -11,27 +11,20 @@ import { expectedMatches, retrieve } from "./retrieval.js";
 /** One query for each item does best, within what a request can afford. */
 export const [leastQueries, mostQueries] = [20, 64];
 
-export async function loadGpt4Rec({
-  model,
-  itemNumbers,
-}: ModelFile<Gpt4RecModel>): Promise<ServingModel> {
+export async function loadGpt4Rec(file: ModelFile<Gpt4RecModel>): Promise<ServingModel> {
+  const { model, itemNumbers } = file;
   const index = new Bm25();
   for (const [row, title] of model.titles.entries()) index.put(itemNumbers[row], title);
   const writer = await QueryWriter.compile(model);
   return {
     detailCount: 0,
-    async recommend(
-      eligible,
-      { count, beamWidth: given, isComparing },
-      queries,
-    ): Promise<Ranking[]> {
+    async recommend(eligible, options, queries): Promise<Ranking[]> {
+      const { count, beamWidth: given, isComparing } = options;
       const beamWidth = Math.min(given ?? clamp(count, leastQueries, mostQueries), mostQueries);
       const rankings: Ranking[] = [];
       for (const { history, masked } of queries) {
-        const interests = await writer.write(
-          history.map((item) => index.titleOf(item)),
-          beamWidth,
-        );
+        const titles = history.map((item) => index.titleOf(item));
+        const interests = await writer.write(titles, beamWidth);
         const left = new Set(masked);
         const isAllowed = (item: number): boolean => eligible.items.has(item) && !left.has(item);
         const search = { index, settings: model.settings, isAllowed };

@@ -67,7 +67,7 @@ export type Gpt4RecSettings = SettingsOf<typeof gpt4RecSettings>;
 export type NetworkSettings = Resolved<Omit<Gpt4RecSettings, "k1" | "b">>;
 export type ResolvedSettings = Resolved<Gpt4RecSettings>;
 
-export function parseSettings(input: Record<string, unknown>): Gpt4RecSettings {
+export function parseGpt4RecSettings(input: Record<string, unknown>): Gpt4RecSettings {
   const settings = checkHeads(readSettings(gpt4RecSettings, input));
   const fixed = ["vocabularySize", "width", "layers", "heads"].find((name) => name in input);
   if (settings.base && fixed) {

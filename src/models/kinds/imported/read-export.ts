@@ -11,7 +11,7 @@ import type { ServingModel } from "../../serving.js";
 import { readCodes } from "./codes-file.js";
 import type { Files, ImportedModel, PromptFormat } from "./model.js";
 import { chooseGraphFiles, declaredVocabularySize, readParts } from "./parts.js";
-import { ImportedServing } from "./serving.js";
+import { loadImported } from "./serving.js";
 import { tokenizerFiles, Vocabulary } from "./vocabulary.js";
 
 /** Tokens by name or by ID. */
@@ -132,7 +132,7 @@ async function tryOut(model: ImportedModel, itemCount: number): Promise<void> {
   let scored: number;
   try {
     const file = { kind: "imported", itemNumbers, model };
-    loaded = await ImportedServing.load(file, { trieCacheBytes: 2 ** 20 });
+    loaded = await loadImported(file, { trieCacheBytes: 2 ** 20 });
     const [{ entries }] = await loaded.recommend(eligible, options, [query]);
     scored = entries.filter(({ score }) => Number.isFinite(score)).length;
   } catch (cause) {

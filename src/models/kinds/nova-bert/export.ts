@@ -4,11 +4,12 @@ import { Graph } from "../../../tensor/graph.js";
 import { gather } from "../../../tensor/ops.js";
 import type { QuantizedRows } from "../../../tensor/quantized.js";
 import { standaloneOnnx } from "../../../tensor/standalone.js";
+import type { ExportedFiles } from "../../model-file.js";
 import type { NovaModel } from "./model.js";
 import { queryGraph } from "./queries.js";
 
 /** `ids` names the item in each of the model's rows. */
-export function exportNova(model: NovaModel, ids: string[]): Record<string, Uint8Array | string> {
+export function exportNova(model: NovaModel, ids: string[]): ExportedFiles {
   const tableOf = ({ values, scales, width }: QuantizedRows): Uint8Array => {
     const graph = new Graph();
     const rows = graph.input("rows", "int32", ["batch", "position"]);

@@ -52,7 +52,7 @@ export const novaSettings = {
 export type NovaSettings = SettingsOf<typeof novaSettings>;
 export type ResolvedSettings = Resolved<NovaSettings>;
 
-export function parseSettings(input: Record<string, unknown>): NovaSettings {
+export function parseNovaSettings(input: Record<string, unknown>): NovaSettings {
   return checkHeads(readSettings(novaSettings, input));
 }
 

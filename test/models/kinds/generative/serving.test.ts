@@ -156,7 +156,7 @@ test.each([[[1, 1, 1]], [[1, 0.5, 0]], [[1, 0, 0]], [[0, 0, 0]]])(
 
 test("pruning spares most requests the scoring of every item", async () => {
   const queries = histories.map((history) => ({ history, masked: history }));
-  const scoring = vi.spyOn(ServingGraphs.prototype, "scoreByCodes");
+  const scoring = vi.spyOn(ServingGraphs.prototype, "score");
   const options = { count: 2, beamWidth: 2, rescore: false, strategy: "EXHAUSTIVE" };
   await served.recommend(eligibleOf("all", all), options, queries);
   const unpruned = scoring.mock.calls.filter(([, items]) => items.length > 0);

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../../src/errors.js";
 import {
-  parseSettings,
+  parseGenerativeSettings,
   resolveSettings,
 } from "../../../../src/models/kinds/generative/settings.js";
 
 test("settings may be numbers or text", () => {
-  expect(parseSettings({ seed: "7", dropout: "0.25", epochs: 3 })).toMatchObject({
+  expect(parseGenerativeSettings({ seed: "7", dropout: "0.25", epochs: 3 })).toMatchObject({
     seed: 7,
     dropout: 0.25,
     epochs: 3,
@@ -20,16 +20,16 @@ test.each([
   [{ dropout: 1 }, 'The setting "dropout" must be a number from 0 to 0.9, not 1.'],
   [{ width: 50, heads: 4 }, 'The setting "width" (50) must be a multiple of "heads" (4).'],
 ])("%j is refused", (input, message) => {
-  expect(() => parseSettings(input)).toThrow(new InputError(message));
+  expect(() => parseGenerativeSettings(input)).toThrow(new InputError(message));
 });
 
 test("missing settings follow the size of the data, and given ones stay", () => {
   const [tiny, large] = [20, 5_000_000].map((size) =>
-    resolveSettings(parseSettings({}), size, size),
+    resolveSettings(parseGenerativeSettings({}), size, size),
   );
   expect(tiny.epochs).toBeGreaterThan(large.epochs);
   expect(tiny.width).toBeLessThan(large.width);
   expect([tiny.codebookSize, large.codebookSize]).toEqual([16, 256]);
-  const given = resolveSettings(parseSettings({ epochs: 2, heads: 3 }), 20, 20);
+  const given = resolveSettings(parseGenerativeSettings({ epochs: 2, heads: 3 }), 20, 20);
   expect([given.epochs, given.width % 3]).toEqual([2, 0]);
 });

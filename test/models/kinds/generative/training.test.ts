@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { createItemEncoder } from "../../../../src/models/kinds/generative/item-encoder.js";
 import type { GenerativeModel } from "../../../../src/models/kinds/generative/model.js";
 import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
-import { parseSettings } from "../../../../src/models/kinds/generative/settings.js";
+import { parseGenerativeSettings } from "../../../../src/models/kinds/generative/settings.js";
 import type {
   ItemContent,
   TrainingMonitor,
@@ -36,11 +36,15 @@ function train(
   settings = {},
   monitor: Partial<TrainingMonitor> = {},
 ) {
-  return trainGenerative({ contents, histories: historiesOf(histories) }, parseSettings(settings), {
-    report() {},
-    checkCanceled() {},
-    ...monitor,
-  });
+  return trainGenerative(
+    { contents, histories: historiesOf(histories) },
+    parseGenerativeSettings(settings),
+    {
+      report() {},
+      checkCanceled() {},
+      ...monitor,
+    },
+  );
 }
 
 /** For each history, every item's score by its codes and by its vector. */

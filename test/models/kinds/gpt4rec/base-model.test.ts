@@ -4,7 +4,10 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { readBaseModel } from "../../../../src/models/kinds/gpt4rec/base-model.js";
 import { Network } from "../../../../src/models/kinds/gpt4rec/network.js";
-import { parseSettings, resolveSettings } from "../../../../src/models/kinds/gpt4rec/settings.js";
+import {
+  parseGpt4RecSettings,
+  resolveSettings,
+} from "../../../../src/models/kinds/gpt4rec/settings.js";
 import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
 import { modelKind } from "../../../../src/models/kinds.js";
 import { Graph } from "../../../../src/tensor/graph.js";
@@ -20,7 +23,7 @@ const fixtures = fileURLToPath(new URL("fixtures", import.meta.url));
 const tiny = join(fixtures, "gpt2");
 const short = { historyLength: 2, titleLength: 16 };
 const read = (base, more) =>
-  readBaseModel(resolveSettings(parseSettings({ base, ...short, ...more }), 1));
+  readBaseModel(resolveSettings(parseGpt4RecSettings({ base, ...short, ...more }), 1));
 
 async function expectReferenceLogits({ settings, weights, vocabulary }, file, digits) {
   const { titles, tokens, sampled, logits } = JSON.parse(readFileSync(join(fixtures, file)));
