@@ -19,10 +19,6 @@ export type SettingsOf<Table> = {
 /** With every default that depends on the data filled in. */
 export type Resolved<Settings> = { [Name in keyof Settings]-?: NonNullable<Settings[Name]> };
 
-type DerivedOf<Settings> = {
-  [Name in keyof Settings as undefined extends Settings[Name] ? Name : never]: Settings[Name];
-};
-
 class ValueType<Value extends string | number | boolean> {
   constructor(
     private readonly schema: z.ZodType<Value>,
@@ -93,15 +89,6 @@ export function readSettings<Table extends Record<string, Setting<unknown>>>(
   return Object.fromEntries(entries);
 }
 
-/** Fills in the derived settings that were left out. */
-export function withDefaults<Settings extends object>(
-  settings: Settings,
-  defaults: DerivedOf<Settings>,
-): Resolved<Settings> {
-  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
-  return { ...settings, ...defaults, ...Object.fromEntries(given) } as Resolved<Settings>;
-}
-
 export function checkHeads<Settings extends { width?: number; heads: number }>(
   settings: Settings,
 ): Settings {
@@ -109,10 +96,6 @@ export function checkHeads<Settings extends { width?: number; heads: number }>(
   throw new InputError(
     `The setting "width" (${settings.width}) must be a multiple of "heads" (${settings.heads}).`,
   );
-}
-
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(most, Math.max(least, value));
 }
 
 export const seedSetting = integer(0, 2 ** 31 - 1).default(1, "Fixes every random choice.");

@@ -1,5 +1,6 @@
 // Holds the latest events out of a training, and says how well lists predict them.
 
+import { clamp } from "es-toolkit/math";
 import {
   type Case,
   countEvents,
@@ -8,7 +9,6 @@ import {
   keepEvents,
 } from "../models/histories.js";
 import type { CurvePoint, Figures, TrainingReport } from "../models/learning.js";
-import { clamp } from "../models/settings.js";
 import type { Random } from "../tensor/random.js";
 
 /** With fewer, chance would decide when to stop. */

@@ -1,6 +1,6 @@
 // The same for all candidates. It lets the ranker weigh the others differently for a long history.
 
-import { clamp } from "../../../models/settings.js";
+import { clamp } from "es-toolkit/math";
 import type { Signal } from "../signal.js";
 
 export const historyLength: Signal = {

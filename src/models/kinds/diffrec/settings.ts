@@ -1,9 +1,9 @@
 // The settings of DiffRec, and the defaults that depend on the size of the data.
 
+import { clamp } from "es-toolkit/math";
 import { InputError } from "../../../errors.js";
 import {
   choice,
-  clamp,
   flag,
   integer,
   number,
@@ -12,7 +12,6 @@ import {
   type SettingsOf,
   seedSetting,
   sizes,
-  withDefaults,
 } from "../../settings.js";
 
 export const diffRecSettings = {
@@ -111,12 +110,16 @@ export function resolveSettings(
   const preset = presets[settings.latent ? "latent" : userCount < fewUsers ? "few" : "usual"];
   const {
     hidden = preset.hidden,
+    learningRate = preset.learningRate,
+    weightDecay = preset.weightDecay,
+    dropout = preset.dropout,
     batchSize = Math.min(userCount, clamp(Math.ceil(userCount / 8), 32, 400)),
   } = settings;
   const perEpoch =
     6 * weightCount({ ...settings, hidden }, itemCount) * userCount * (1 + updateCost / batchSize);
-  const epochs = clamp(Math.round(budget / perEpoch), 4, 400);
-  return withDefaults(settings, { ...preset, noiseMax: noiseMaxOf(settings), batchSize, epochs });
+  const epochs = settings.epochs ?? clamp(Math.round(budget / perEpoch), 4, 400);
+  const noiseMax = noiseMaxOf(settings);
+  return { ...settings, hidden, learningRate, weightDecay, dropout, noiseMax, batchSize, epochs };
 }
 
 export function hiddenWidths({ hidden }: { hidden: string }): number[] {

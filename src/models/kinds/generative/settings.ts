@@ -1,11 +1,11 @@
 // The settings of the generative model, and the defaults that depend on the size of the data.
 
+import { clamp } from "es-toolkit/math";
 import { InputError } from "../../../errors.js";
 import { contentSettings } from "../../content/content.js";
 import {
   checkHeads,
   choice,
-  clamp,
   integer,
   loopSettings,
   number,
@@ -13,7 +13,6 @@ import {
   readSettings,
   type SettingsOf,
   text,
-  withDefaults,
 } from "../../settings.js";
 import { mostDomains } from "./domains.js";
 
@@ -90,14 +89,15 @@ export function resolveSettings(
   exampleCount: number,
 ): ResolvedSettings {
   const usualWidth = exampleCount < 1_000 ? 32 : exampleCount < 30_000 ? 64 : 128;
-  const width = settings.width ?? settings.heads * Math.ceil(usualWidth / settings.heads);
-  return withDefaults(settings, {
-    width,
-    codeWidth: 2 * width,
-    learningRate: 0.256 / width,
-    codebookSize: clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
-    batchSize: Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
-    epochs: clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
-    tokenizerSteps: clamp(Math.round(itemCount / 8), 300, 3_000),
-  });
+  const {
+    width = settings.heads * Math.ceil(usualWidth / settings.heads),
+    codeWidth = 2 * width,
+    learningRate = 0.256 / width,
+    codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
+    batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
+    epochs = clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
+    tokenizerSteps = clamp(Math.round(itemCount / 8), 300, 3_000),
+  } = settings;
+  const sizes = { width, codeWidth, codebookSize };
+  return { ...settings, ...sizes, learningRate, batchSize, epochs, tokenizerSteps };
 }

@@ -1,9 +1,9 @@
 // Ranks with GPT4Rec: writes search queries, and looks them up among the eligible items' titles.
 
+import { clamp } from "es-toolkit/math";
 import { Bm25 } from "../../../search/bm25.js";
 import type { ModelFile } from "../../model-file.js";
 import type { Ranking, ServingModel } from "../../serving.js";
-import { clamp } from "../../settings.js";
 import type { Gpt4RecModel } from "./model.js";
 import { QueryWriter } from "./query-writer.js";
 import { expectedMatches, retrieve } from "./retrieval.js";

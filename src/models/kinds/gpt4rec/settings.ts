@@ -1,9 +1,9 @@
 // The settings of GPT4Rec, and the defaults that depend on the data and on a base model.
 
+import { clamp } from "es-toolkit/math";
 import { InputError } from "../../../errors.js";
 import {
   checkHeads,
-  clamp,
   flag,
   integer,
   number,

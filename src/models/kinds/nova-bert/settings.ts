@@ -1,9 +1,9 @@
 // The settings of NOVA-BERT, and the defaults that depend on the size of the data.
 
+import { clamp } from "es-toolkit/math";
 import {
   checkHeads,
   choice,
-  clamp,
   flag,
   integer,
   loopSettings,
