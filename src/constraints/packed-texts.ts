@@ -18,10 +18,6 @@ interface Page {
 export class PackedTexts {
   private readonly pages: Page[] = [];
 
-  get sizeBytes(): number {
-    return this.pages.reduce((sum, { bytes, spans }) => sum + bytes.length + spans.byteLength, 0);
-  }
-
   /** The item must have a text, here and in every other reading method. */
   get(item: number): string {
     const { bytes, spans } = this.pages[item >>> pageBits];

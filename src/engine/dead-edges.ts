@@ -1,6 +1,9 @@
 // An item is masked if it is in the trie but this request must not get it. An edge is dead if it
 // leads only to masked items. The search skips dead edges, so that no beam is wasted on one.
 
+import { groupBy } from "../group-by.js";
+import { memoize } from "../memoize.js";
+import type { TrieView } from "./live-tries.js";
 import { findEdge, startOf, type Trie } from "./trie.js";
 
 export interface DeadEdge {
@@ -43,6 +46,21 @@ export function findDeadEdges(trie: Trie, maskedCodes: Iterable<ArrayLike<number
     losses = parentLosses;
   }
   return deadEdges;
+}
+
+/** The dead edges that all requests of a view share are found only once. */
+const sharedBy = memoize(({ trie, masked }: TrieView) => ({
+  deadEdges: findDeadEdges(trie, masked.values()),
+  byFirstCode: groupBy(masked.values(), (codes) => codes[0]),
+}));
+
+/** `own` has the codes of the items that only this request masks. An edge may be listed twice. */
+export function deadEdgesIn(view: TrieView, own: Uint16Array[]): DeadEdge[][] {
+  const { deadEdges, byFirstCode } = sharedBy(view);
+  // The view's masked items can add to the request's only where they have the same first code.
+  const firstCodes = new Set(own.map((codes) => codes[0]));
+  const near = [...firstCodes].flatMap((code) => byFirstCode.get(code) ?? []);
+  return findDeadEdges(view.trie, own.concat(near)).map((dead, at) => dead.concat(deadEdges[at]));
 }
 
 function countOf(offsets: Int32Array | undefined, node: number): number {

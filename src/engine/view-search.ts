@@ -1,12 +1,12 @@
 // Turns a search along a view's trie into the search that a newly built trie would give, so that no
 // page depends on a trie's age. The added items' prefixes compete for each level's places.
 
-import { type AddedPrefix, addedPrefixesOf } from "./added-prefixes.js";
+import { memoize } from "../memoize.js";
 import type { DeadEdge } from "./dead-edges.js";
 import type { Found, LevelBeams } from "./decoder.js";
 import type { TrieView } from "./live-tries.js";
 import type { CodeTable } from "./sort.js";
-import { itemsOfLeaf, parentOf, type TrieLevel } from "./trie.js";
+import { findEdge, itemsOfLeaf, parentOf, type TrieLevel } from "./trie.js";
 
 /** One request. */
 export interface ViewSearch {
@@ -19,6 +19,16 @@ export interface ViewSearch {
   scorePrefixes(items: Int32Array, level: number): Promise<Map<number, number>>;
   /** Searches the trie again, with only so many beams on its first levels. */
   searchNarrower(firstWidths: number[]): Promise<Found>;
+}
+
+/** A node in a small prefix tree of the items that became eligible after the trie was built. */
+interface AddedPrefix {
+  /** The same prefix in the view's trie, if it is there. */
+  node?: number;
+  /** The added items that start with it. */
+  items: number[];
+  /** By code. */
+  children: Map<number, AddedPrefix>;
 }
 
 interface Beam {
@@ -109,3 +119,24 @@ async function childrenBesideTrie(
   const scores = await scorePrefixes(examples, level);
   return children.map((child, at) => ({ ...child, score: scores.get(examples[at]) as number }));
 }
+
+/** The root of the tree, which stands for the empty prefix. */
+const addedPrefixesOf = memoize((view: TrieView, { codes, depth }: CodeTable) => {
+  const root: AddedPrefix = { node: 0, items: view.added, children: new Map() };
+  for (const item of view.added) {
+    let parent = root;
+    for (const [at, level] of view.trie.levels.entries()) {
+      const code = codes[item * depth + at];
+      let prefix = parent.children.get(code);
+      if (!prefix) {
+        const edge = parent.node === undefined ? undefined : findEdge(level, parent.node, code);
+        const isInTrie = edge !== undefined && level.codes[edge] === code;
+        prefix = { node: isInTrie ? edge : undefined, items: [], children: new Map() };
+        parent.children.set(code, prefix);
+      }
+      prefix.items.push(item);
+      parent = prefix;
+    }
+  }
+  return root;
+});

@@ -3,13 +3,13 @@
 import { chunk } from "es-toolkit/array";
 import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { type Bitmap, fixedSize, numbersIn } from "../engine/bitmap.js";
+import { deadEdgesIn } from "../engine/dead-edges.js";
 import type { Found } from "../engine/decoder.js";
 import type { EligibleItems, LiveTries, TrieView } from "../engine/live-tries.js";
 import type { BeamSearch } from "../engine/search-feeds.js";
 import type { CodeTable } from "../engine/sort.js";
 import { type TraceLevel, traceSearch } from "../engine/trace.js";
 import { buildTrie } from "../engine/trie.js";
-import { deadEdgesIn } from "../engine/view-edges.js";
 import { completeSearch } from "../engine/view-search.js";
 import type { Proposal, Ranking, RankOptions, RankQuery, TraceRequest } from "./serving.js";
 

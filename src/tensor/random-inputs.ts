@@ -1,6 +1,7 @@
 // Random tensors as inputs of a graph, since the runtime's random operators do not run on WebGPU.
 
 import { sizeOf, staticShape, type Tensor, type Value } from "./graph.js";
+import { mul } from "./ops.js";
 import type { Random } from "./random.js";
 
 /** How many different tensors there are of each shape. */
@@ -32,5 +33,16 @@ export class RandomInputs {
       feeds[`${name}.${index}`] = { data: this.pool.subarray(start, start + sizeOf(shape)), shape };
     }
     return feeds;
+  }
+}
+
+/** Zeroes a random share of a value's numbers in training. */
+export class Dropout extends RandomInputs {
+  constructor(rate: number, random: Random) {
+    super("dropout", random, () => (random.chance(rate) ? 0 : 1 / (1 - rate)));
+  }
+
+  apply(x: Value): Value {
+    return mul(x, this.like(x));
   }
 }

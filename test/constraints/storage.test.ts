@@ -45,10 +45,10 @@ test("packed texts take back the space of what is rewritten or removed", () => {
       if (round > 0) texts.remove(item);
       texts.add(item, `${round} ${item}`.padEnd(200));
     }
-    expect(texts.sizeBytes).toBeLessThan(items.length * 200 * 1.3);
+    expect(bytesHeldBy(texts)).toBeLessThan(items.length * 200 * 1.3);
   }
   for (const item of items) texts.remove(item);
-  expect(texts.sizeBytes).toBe(items.length * 8);
+  expect(bytesHeldBy(texts)).toBe(items.length * 8);
 });
 
 test("a full dictionary has room again once its values are released", () => {
@@ -188,3 +188,7 @@ test("rules read the texts that have outgrown their dictionary", () => {
   const variables = { text: rows[196].description };
   expect(select("description = $text", { variables })).toEqual(["item 196"]);
 });
+
+function bytesHeldBy({ pages }) {
+  return pages.reduce((sum, { bytes, spans }) => sum + bytes.length + spans.byteLength, 0);
+}

@@ -1,11 +1,10 @@
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { layoutOf } from "../../src/engine/beam-search.js";
-import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { deadEdgesIn, findDeadEdges } from "../../src/engine/dead-edges.js";
 import { Decoder } from "../../src/engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
 import { buildTrie } from "../../src/engine/trie.js";
-import { deadEdgesIn } from "../../src/engine/view-edges.js";
 import { completeSearch } from "../../src/engine/view-search.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { add, gather, mul } from "../../src/tensor/ops.js";

@@ -4,11 +4,10 @@ import { expect, test, vi } from "vitest";
 import { layoutOf, possibleLayouts } from "../../src/engine/beam-search.js";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
-import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { deadEdgesIn, findDeadEdges } from "../../src/engine/dead-edges.js";
 import { LiveTries } from "../../src/engine/live-tries.js";
 import { subtrieInSteps } from "../../src/engine/subtrie.js";
 import { buildTrie, finish, startOf } from "../../src/engine/trie.js";
-import { deadEdgesIn } from "../../src/engine/view-edges.js";
 
 /** Every [item, codes] that a walk from the root reaches. */
 function walk(trie, level = 0, node = 0, prefix = []) {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, test, vi } from "vitest";
 import { createContentEncoder, encodeContents } from "../../src/models/content/content.js";
-import { readEncoderFiles } from "../../src/models/content/encoder-files.js";
+import { readEncoderFiles } from "../../src/models/content/sentence-encoder.js";
 import { readModelFile, writeModelFile } from "../../src/models/model-file.js";
 
 const name = "Xenova/all-MiniLM-L6-v2";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Dropout } from "../../src/tensor/dropout.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { Random } from "../../src/tensor/random.js";
+import { Dropout } from "../../src/tensor/random-inputs.js";
 import { floatsOf, withSession } from "../../src/tensor/session.js";
 
 test("dropout zeroes its share, keeps the mean, and differs from step to step", async () => {

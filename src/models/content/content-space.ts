@@ -2,7 +2,14 @@
 
 import type { Vocabulary } from "../../search/tf-idf.js";
 import type { Matrix } from "../../tensor/matrix.js";
-import type { EncoderFiles } from "./encoder-files.js";
+
+/** A pretrained encoder is stored whole, so no process that serves it has to download anything. */
+export interface EncoderFiles {
+  name: string;
+  onnx: Uint8Array;
+  tokenizer: Uint8Array;
+  tokenizerConfig: Uint8Array;
+}
 
 export interface ContentSpace {
   /** Kept whatever the source is, because ranking also compares items by their exact words. */

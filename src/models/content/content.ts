@@ -10,8 +10,7 @@ import { createSparseMultiplier, type SparseMatrix } from "../../tensor/sparse.j
 import type { ItemContent } from "../learning.js";
 import { choice, integer, type SettingsOf, text } from "../settings.js";
 import type { ContentSpace } from "./content-space.js";
-import { readEncoderFiles } from "./encoder-files.js";
-import { createSentenceEncoder } from "./sentence-encoder.js";
+import { createSentenceEncoder, readEncoderFiles } from "./sentence-encoder.js";
 import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
 
 const SAMPLE_SIZE = 50_000;

@@ -1,6 +1,7 @@
 // An item's text as the mean of a pretrained encoder's token states.
 
 import { Tokenizer } from "@huggingface/tokenizers";
+import { chunk } from "es-toolkit/array";
 import { z } from "zod";
 import { InputError } from "../../errors.js";
 import { groupBy } from "../../group-by.js";
@@ -12,18 +13,28 @@ import { reduceSum } from "../../tensor/ops.js";
 import { compile } from "../../tensor/session.js";
 import { parseJson } from "../json-file.js";
 import type { ItemContent } from "../learning.js";
-import type { EncoderFiles } from "./encoder-files.js";
+import { readPretrained } from "../pretrained-files.js";
+import type { EncoderFiles } from "./content-space.js";
 
 const MOST_TOKENS = 64;
 /** More than the tokens can hold, so that a long description is not split up in vain. */
 const MOST_CHARACTERS = 600;
 const STATES = "last_hidden_state";
+const paths = ["onnx/model.onnx", "tokenizer.json", "tokenizer_config.json"];
 const knownInputs = ["input_ids", "attention_mask", "token_type_ids"];
 
 export interface SentenceEncoder {
   /** [item, width], each of length 1. With one item a run, no row depends on the others. */
   encode(contents: readonly ItemContent[], itemsPerRun: number): Promise<Matrix>;
   release(): Promise<void>;
+}
+
+export async function readEncoderFiles(name: string): Promise<EncoderFiles> {
+  const files: Uint8Array[] = [];
+  for (const path of paths)
+    files.push(await readPretrained({ setting: "encoder", name, paths }, path));
+  const [onnx, tokenizer, tokenizerConfig] = files;
+  return { name, onnx, tokenizer, tokenizerConfig };
 }
 
 export async function createSentenceEncoder(
@@ -78,9 +89,9 @@ function cut(ids: number[]): number[] {
 }
 
 /** Batches of rows that need no padding. */
-function* ofEqualLength(tokens: number[][], size: number): Generator<number[]> {
+function ofEqualLength(tokens: number[][], size: number): number[][] {
   const rowsByLength = groupBy(tokens.keys(), (row) => tokens[row].length);
-  for (const rows of rowsByLength.values()) while (rows.length > 0) yield rows.splice(0, size);
+  return [...rowsByLength.values()].flatMap((rows) => chunk(rows, size));
 }
 
 function feedsOf(batch: number[][]): Record<string, Tensor> {

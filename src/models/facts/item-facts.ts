@@ -2,11 +2,10 @@
 // and which follow which. Sources and signals read it.
 
 import { RowSums } from "../../engine/row-sums.js";
-import type { SparseMatrix } from "../../tensor/sparse.js";
+import { buildSparse, type SparseMatrix } from "../../tensor/sparse.js";
 import type { WordRows } from "../content/word-rows.js";
 import { rowsByItem } from "../model-file.js";
 import type { Transitions } from "../transitions.js";
-import { holdersOf, WordHolders } from "./word-holders.js";
 
 /** Plain data, which passes between threads. A row is an item's place in the training data. */
 export interface FactTables {
@@ -14,32 +13,44 @@ export interface FactTables {
   eventCounts: Int32Array; // [row]
   transitions: Transitions;
   words: WordRows;
+  /** Which items hold each rare term. */
   holders: SparseMatrix; // [term, item]
   /** 1 for a term that stands for an attribute's whole value. */
   isAttribute: Uint8Array; // [term]
 }
 
+/** A term of more items says little, and would make a request's cost grow with the catalog. */
+const mostHolders = 512;
 const noWords = { offsets: new Int32Array(2), terms: new Uint16Array(), weights: new Int8Array() };
 
 export function factTablesOf(
   { itemNumbers, eventCounts, transitions, words }: Omit<FactTables, "holders" | "isAttribute">,
   terms: string[],
 ): FactTables {
-  const holders = holdersOf(words, itemNumbers, terms.length);
+  const counts = new Int32Array(terms.length);
+  for (let at = 0; at < words.terms.length; at++) counts[words.terms[at]]++;
+  const holders = buildSparse(terms.length, itemNumbers.length, (visit) => {
+    for (let row = 0; row < itemNumbers.length; row++) {
+      for (let at = words.offsets[row]; at < words.offsets[row + 1]; at++) {
+        const term = words.terms[at];
+        if (counts[term] <= mostHolders) visit(term, itemNumbers[row], words.weights[at]);
+      }
+    }
+  });
   const isAttribute = Uint8Array.from(terms, (term) => Number(term.includes("=")));
   return { itemNumbers, eventCounts, transitions, words, holders, isAttribute };
 }
 
 export class ItemFacts {
   private readonly rows: Int32Array; // [item]
-  private readonly holders: WordHolders;
   /** Of the items that are new or edited since the training, each as a table of one row. */
   private readonly laterWords = new Map<number, WordRows>();
+  /** For each term, the weight that it has in each of those items. */
+  private readonly laterHolders: Map<number, number>[] = [];
   private readonly likeness: RowSums; // [item]
 
   constructor(readonly tables: FactTables) {
     this.rows = rowsByItem(tables.itemNumbers);
-    this.holders = new WordHolders(tables.holders);
     this.likeness = new RowSums(this.rows.length);
   }
 
@@ -58,13 +69,26 @@ export class ItemFacts {
 
   /** By item, how strongly it holds these terms. The next call overwrites the result. */
   holdersOf(terms: [term: number, weight: number][]): RowSums {
-    this.likeness.clear();
-    for (const [term, weight] of terms) this.holders.addHolders(this.likeness, term, weight);
-    return this.likeness;
+    const { likeness } = this;
+    const { offsets, columns, values } = this.tables.holders;
+    likeness.clear();
+    for (const [term, share] of terms) {
+      for (let at = offsets[term]; at < offsets[term + 1]; at++) {
+        likeness.add(columns[at], share * values[at]);
+      }
+      const later = this.laterHolders[term];
+      if (!later || later.size > mostHolders) continue;
+      for (const [item, weight] of later) likeness.add(item, share * weight);
+    }
+    return likeness;
   }
 
   setWords(item: number, words: WordRows): void {
-    this.holders.replace(item, this.laterWords.get(item), words);
+    for (const term of this.laterWords.get(item)?.terms ?? []) this.laterHolders[term].delete(item);
+    words.terms.forEach((term, at) => {
+      this.laterHolders[term] ??= new Map();
+      this.laterHolders[term].set(item, words.weights[at]);
+    });
     this.laterWords.set(item, words);
     this.likeness.makeRoom(item + 1);
   }

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Bitmap } from "../../../src/engine/bitmap.js";
 import { chooseFeatures } from "../../../src/models/kinds/nova-bert/features.js";
 import { Network } from "../../../src/models/kinds/nova-bert/network.js";
@@ -9,6 +9,7 @@ import {
 import { Tokens, tokenInputs } from "../../../src/models/kinds/nova-bert/tokens.js";
 import { modelKind } from "../../../src/models/kinds.js";
 import { Graph } from "../../../src/tensor/graph.js";
+import * as layers from "../../../src/tensor/layers.js";
 import { Random } from "../../../src/tensor/random.js";
 import { withSession } from "../../../src/tensor/session.js";
 import { fixedWeights, TrainableWeights } from "../../../src/tensor/weights.js";
@@ -37,7 +38,10 @@ async function runOn(given, items) {
   const [scratch, graph] = [new Graph(), new Graph()];
   const weights = new TrainableWeights(scratch, new Random(1));
   encode(scratch, weights);
-  const { queries, values } = encode(graph, fixedWeights(graph, weights.stored()));
+  const attention = vi.spyOn(layers, "attention");
+  const queries = encode(graph, fixedWeights(graph, weights.stored()));
+  const values = attention.mock.calls.map(([, , attended]) => attended);
+  attention.mockRestore();
   return withSession({ queries, ...values }, {}, async (session) => {
     const runs = [];
     for (const other of [0, 1]) {

@@ -1,13 +1,12 @@
 // DiffRec while it learns: each step corrupts a batch of histories, and restores them.
 
 import { createAdamW, type Optimizer } from "../../../tensor/adamw.js";
-import { Dropout } from "../../../tensor/dropout.js";
 import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
 import { mean } from "../../../tensor/layers.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
 import { add, div, exp, logSoftmax, mul, reduceSum, sub } from "../../../tensor/ops.js";
 import type { Random } from "../../../tensor/random.js";
-import { RandomInputs } from "../../../tensor/random-inputs.js";
+import { Dropout, RandomInputs } from "../../../tensor/random-inputs.js";
 import { floatsOf, type SessionOptions } from "../../../tensor/session.js";
 import { type StoredWeights, TrainableWeights, type Weights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";

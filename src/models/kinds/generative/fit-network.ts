@@ -1,11 +1,11 @@
 // The network while it learns: one step for each batch, and its weights as they stand.
 
 import { createAdamW } from "../../../tensor/adamw.js";
-import { Dropout } from "../../../tensor/dropout.js";
 import { Graph } from "../../../tensor/graph.js";
 import { type Matrix, rowRange, zeroMatrix } from "../../../tensor/matrix.js";
 import { mul } from "../../../tensor/ops.js";
 import type { Random } from "../../../tensor/random.js";
+import { Dropout } from "../../../tensor/random-inputs.js";
 import type { SessionOptions } from "../../../tensor/session.js";
 import { type StoredWeights, TrainableWeights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";

@@ -1,10 +1,10 @@
 // The language model while it learns, and its loss on titles that it has not learned from.
 
 import { createAdamW } from "../../../tensor/adamw.js";
-import { Dropout } from "../../../tensor/dropout.js";
 import { Graph } from "../../../tensor/graph.js";
 import { identityMatrix } from "../../../tensor/matrix.js";
 import type { Random } from "../../../tensor/random.js";
+import { Dropout } from "../../../tensor/random-inputs.js";
 import { floatsOf, type SessionOptions, withSession } from "../../../tensor/session.js";
 import { fixedWeights, TrainableWeights, type Weights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";

@@ -1,12 +1,12 @@
 // NOVA-BERT while it learns: each step hides some items of its histories, and predicts them.
 
 import { createAdamW } from "../../../tensor/adamw.js";
-import { Dropout } from "../../../tensor/dropout.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
 import { unitLength } from "../../../tensor/layers.js";
 import type { Matrix } from "../../../tensor/matrix.js";
 import { gather, reshape } from "../../../tensor/ops.js";
 import type { Random } from "../../../tensor/random.js";
+import { Dropout } from "../../../tensor/random-inputs.js";
 import type { SessionOptions } from "../../../tensor/session.js";
 import { TrainableWeights } from "../../../tensor/weights.js";
 import { detailOf, type Histories, weightOf } from "../../histories.js";
@@ -45,7 +45,7 @@ export async function createLearner(
   const dropout = new Dropout(settings.dropout, random);
   const own = weights.touchedRows("learned", learned);
   const network = new Network(weights, settings, features, (x) => dropout.apply(x));
-  const { queries } = network.encode(
+  const queries = network.encode(
     gather(unitLength(own), graph.input("inputs", "int32", [lanes, length])),
     tokenInputs(graph, features, [lanes, length]),
   );

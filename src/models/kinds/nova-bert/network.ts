@@ -23,13 +23,6 @@ import type { Features } from "./features.js";
 import type { ResolvedSettings } from "./settings.js";
 import type { TokenInputs } from "./tokens.js";
 
-export interface Encoded {
-  /** Its dot product with an item's vector is that item's score. */
-  queries: Value; // [lane, position, width]
-  /** Each layer's attention values, which side information must not reach unless it is invasive. */
-  values: Value[];
-}
-
 export class Network {
   constructor(
     private readonly weights: Weights,
@@ -38,8 +31,8 @@ export class Network {
     private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
   ) {}
 
-  /** `items` holds item vectors, as [lane, position, width]. */
-  encode(items: Value, tokens: TokenInputs): Encoded {
+  /** From item vectors to queries, both [lane, position, width]. Their dot product is a score. */
+  encode(items: Value, tokens: TokenInputs): Value {
     const { weights, settings, dropout } = this;
     const { width, heads, layers, side, temperature } = settings;
     const { isMasked, windows } = tokens;
@@ -55,7 +48,6 @@ export class Network {
     const ages = unsqueeze(cast(tokens.ages, "float32"), 1);
     const gaps = sub(unsqueeze(ages, 3), unsqueeze(ages, 2));
     const distances = max(gaps, mul(gaps, -1)); // [lane, 1, position, position]
-    const values: Value[] = [];
     for (let layer = 0; layer < layers; layer++) {
       const block = new TransformerBlock(weights, layer, { width, heads, dropout });
       // Not the block's ordinary attention: side information may enter the queries and keys alone,
@@ -64,13 +56,13 @@ export class Network {
         const fused = side === "non-invasive" ? this.fuse(`layer${layer}`, pure, sides) : pure;
         // Attention starts as a mean of the nearest items, which saves most passes of the training.
         const bias = block.fadeWithDistance(mask, distances);
-        values.push(add(pure, block.linear("value", pure)));
+        const values = add(pure, block.linear("value", pure));
         const [queries, keys] = [block.linear("query", fused), block.linear("key", fused)];
-        const mixed = attention(queries, keys, values[layer], bias, heads);
+        const mixed = attention(queries, keys, values, bias, heads);
         return add(mixed, block.linear("mix", mixed));
       });
     }
-    return { queries: mul(unitLength(norm(weights, "stateNorm", x)), 1 / temperature), values };
+    return mul(unitLength(norm(weights, "stateNorm", x)), 1 / temperature);
   }
 
   /** What queries are scored against: `learned` [item, width] plus attributes [item, slot]. */

@@ -29,7 +29,7 @@ export interface PastEvent {
 export function queryGraph({ settings, features, weights }: NovaModel): { query: Value } {
   const graph = new Graph();
   const shape = ["batch", settings.historyLength + 1];
-  const { queries } = new Network(fixedWeights(graph, weights), settings, features).encode(
+  const queries = new Network(fixedWeights(graph, weights), settings, features).encode(
     dequantized(quantizedInput(graph, "items", [...shape, settings.width])),
     tokenInputs(graph, features, shape),
   );
