@@ -125,11 +125,8 @@ export class Constraints {
     const open = rule.references.flatMap((reference) =>
       reference.kind === "variable" ? [[reference.name, null]] : [],
     );
-    const values = new Values(
-      text,
-      { variables: { ...Object.fromEntries(open), ...known } },
-      this.limits,
-    );
+    const variables = { ...Object.fromEntries(open), ...known };
+    const values = new Values(text, { variables }, this.limits);
     const sets =
       comingSetIds.length > 0
         ? new Set([...this.sets.byId.keys(), ...comingSetIds])
@@ -159,10 +156,8 @@ export class Constraints {
     const rules = parts.flatMap((part) => {
       const { rule: text, variables, guard } = part;
       if (text === undefined) return [];
-      const [rule, values] = [
-        this.rules.memo(text),
-        new Values(text, { variables, user, anchor }, this.limits),
-      ];
+      const rule = this.rules.memo(text);
+      const values = new Values(text, { variables, user, anchor }, this.limits);
       // A frame's names were checked when it was saved, which may have been ahead of its attributes.
       const allowUnknownAttributes = part !== own;
       checkRule(rule, values, { attributes, sets: sets.byId, guard, allowUnknownAttributes });

@@ -125,12 +125,8 @@ class Step {
     const edges = add(gather(offsets, add(nodes, 1)), slots); // [batch, beam, width]
     const codes = cast(lookUp(this.vector("codes", "uint16"), edges), "int32");
     const signs = mul(cast(sub(edges, gather(offsets, nodes)), "float32"), -impossible);
-    const { picks, finish } = this.pick(
-      beams,
-      gatherElements(logProbs, codes, 2),
-      signs,
-      this.input("width", "int32", [1]),
-    );
+    const own = gatherElements(logProbs, codes, 2);
+    const { picks, finish } = this.pick(beams, own, signs, this.input("width", "int32", [1]));
     return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 

@@ -50,10 +50,8 @@ export class Decoder {
     if (known) return known;
     const graph = new Graph();
     const { nextCode, outputs } = this.model(graph);
-    const session = compile(
-      { ...outputs, ...beamSearchGraph(graph, layout, isWeighted, nextCode) },
-      this.options,
-    );
+    const beams = beamSearchGraph(graph, layout, isWeighted, nextCode);
+    const session = compile({ ...outputs, ...beams }, this.options);
     this.sessions.set(key, session);
     return session;
   }

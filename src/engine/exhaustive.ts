@@ -13,20 +13,15 @@ export function exhaustiveGraph(
   { depth, codebookSize }: Omit<CodeTable, "codes">,
   nextCode: NextCode,
 ): { scores: Value } {
-  let scores = graph.constant(new Float32Array(1), [1]); // [node]
+  let scores = graph.constant(new Float32Array(1)); // [node]
   let prefix: Value[] = []; // [level][node]
   let grownFrom: Value | undefined;
   for (let level = 0; level < depth; level++) {
     const parents = graph.input(`parents${level}`, "int32", [`edges${level}`]);
     const codes = graph.input(`codes${level}`, "int32", [`edges${level}`]);
     const weight = graph.input(`weight${level}`, "float32", [1]);
-    const logProbs = reshape(
-      nextCode(
-        prefix.map((code) => unsqueeze(code, 0)),
-        grownFrom,
-      ),
-      [`all${level}`],
-    );
+    const asBeams = prefix.map((code) => unsqueeze(code, 0));
+    const logProbs = reshape(nextCode(asBeams, grownFrom), [`all${level}`]);
     const own = gather(logProbs, add(mul(parents, codebookSize), codes));
     scores = add(gather(scores, parents), mul(own, weight));
     prefix = [...prefix.map((earlier) => gather(earlier, parents)), codes];

@@ -27,7 +27,7 @@ export function freeSearchGraph(
   for (let level = 0; level < depth; level++) {
     const count = Math.min(beamWidth, codebookSize ** (level + 1));
     const sums = scores ? add(nextCode(prefix), unsqueeze(scores, 2)) : nextCode(prefix);
-    const keep = graph.constant(BigInt64Array.of(BigInt(count)), [1]);
+    const keep = graph.constant(BigInt64Array.of(BigInt(count)));
     const { values, indices } = topK(reshape(sums, ["batch", -1]), keep, count);
     const parents = div(indices, codebookSize);
     const codes = scores ? sub(indices, mul(parents, codebookSize)) : indices;

@@ -120,7 +120,7 @@ function addDeadEdges(
     };
 }
 
-let positions = vectorOf(new Int32Array());
+let positions: Tensor = vectorOf(new Int32Array());
 
 /** One array serves every search, and grows to the most candidates that any has had. */
 function positionsFor(count: number): Tensor {

@@ -38,26 +38,18 @@ export async function traceSearch(
     { items: task.items, prefix: [], isListed: true },
   ];
   for (let level = 0; level < depth; level++) {
-    const children = beams.flatMap(({ items, prefix, isListed }) =>
-      Array.from(
-        groupBy(items, (item) => codes[item * depth + level]),
-        ([code, own]) => {
-          const eligible = own.filter(task.isEligible);
-          const counts = { itemCount: own.length, eligibleCount: eligible.length };
-          const branch = {
-            ...counts,
-            codes: [...prefix, code],
-            score: 0,
-            example: eligible[0] ?? own[0],
-          };
-          return { branch, items: own, isParentListed: isListed };
-        },
-      ),
-    );
-    const scores = await task.scorePrefixes(
-      Int32Array.from(children, ({ branch }) => branch.example),
-      level,
-    );
+    const children = beams.flatMap(({ items, prefix, isListed }) => {
+      const byCode = groupBy(items, (item) => codes[item * depth + level]);
+      return Array.from(byCode, ([code, own]) => {
+        const eligible = own.filter(task.isEligible);
+        const counts = { itemCount: own.length, eligibleCount: eligible.length };
+        const example = eligible[0] ?? own[0];
+        const branch = { ...counts, codes: [...prefix, code], score: 0, example };
+        return { branch, items: own, isParentListed: isListed };
+      });
+    });
+    const examples = Int32Array.from(children, ({ branch }) => branch.example);
+    const scores = await task.scorePrefixes(examples, level);
     for (const { branch } of children) branch.score = scores.get(branch.example) as number;
     children.sort((a, b) => b.branch.score - a.branch.score);
 

@@ -60,18 +60,10 @@ export class AttributeColumns {
         );
       }
       const type = types.get(index);
-      const settled = type
-        ? { type }
-        : asStored(
-            stored.filter((held) => held.name === name && held.keyed === (key !== undefined)),
-          );
-      const survey = new AttributeSurvey(
-        column,
-        name,
-        separator ?? separators.get(index),
-        settled,
-        options,
-      );
+      const held = stored.filter((one) => one.name === name && one.keyed === (key !== undefined));
+      const settled = type ? { type } : asStored(held);
+      const between = separator ?? separators.get(index);
+      const survey = new AttributeSurvey(column, name, between, settled, options);
       this.columns.push({ index, name, key, survey });
     });
   }
@@ -118,10 +110,8 @@ export class AttributeColumns {
       const patch = new Map<string, AttributePatch[string]>();
       this.columns.forEach(({ name, key }, at) => {
         const value = readers[at](row);
-        patch.set(
-          name,
-          key === undefined ? value : { ...(patch.get(name) as object), [key]: value },
-        );
+        const otherKeys = patch.get(name) as object;
+        patch.set(name, key === undefined ? value : { ...otherKeys, [key]: value });
       });
       return Object.fromEntries(patch);
     };

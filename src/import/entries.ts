@@ -74,12 +74,9 @@ export async function surveyEntries(
       if (id === undefined) continue;
       attributes.see(row);
       lastLines.set(id, row.line);
-      if (skuIndex >= 0)
-        variantIds.see(
-          id,
-          { sku: wholeNumber(row.cells[skuIndex]), choices: choicesOf(row) },
-          row.line,
-        );
+      if (skuIndex < 0) continue;
+      const sku = wholeNumber(row.cells[skuIndex]);
+      variantIds.see(id, { sku, choices: choicesOf(row) }, row.line);
     }
   }
   const mayHaveVariants = skuIndex >= 0 || choiceColumn !== undefined;

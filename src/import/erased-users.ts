@@ -14,10 +14,8 @@ export async function withoutErased<Row extends UserInput>(
   db: Database,
   rows: Row[],
 ): Promise<Row[]> {
-  const erasedAt = await erasureTimes(
-    db,
-    rows.map(({ id }) => id),
-  );
+  const ids = rows.map(({ id }) => id);
+  const erasedAt = await erasureTimes(db, ids);
   return rows.filter(({ id, attributes }) => {
     const erasure = erasedAt.get(id);
     if (!erasure) return true;

@@ -39,10 +39,8 @@ export class TouchedRows {
 
 /** Takes queries [example, width] and vectors [row, width], and adds the input `targets`. */
 export function sampledLosses(queries: Value, vectors: Value, negatives: number): Value {
-  const {
-    graph,
-    shape: [size],
-  } = queries;
+  const { graph } = queries;
+  const [size] = queries.shape;
   const targets = graph.input("targets", "int32", [size]);
   const right = reduceSum(mul(queries, gather(vectors, targets)), 1, true);
   const others = matmul(queries, transpose(gather(vectors, graph.range(negatives))));

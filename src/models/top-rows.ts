@@ -28,10 +28,8 @@ export class RowScorer {
     const graph = new Graph();
     const { values, scales } = quantizedInput(graph, "rows", ["row", vectors.width]);
     const queries = graph.input("queries", "float32", ["query", vectors.width]);
-    return new RowScorer(
-      await compile({ products: mul(matmul(queries, transpose(values)), scales) }, options),
-      vectors,
-    );
+    const products = mul(matmul(queries, transpose(values)), scales);
+    return new RowScorer(await compile({ products }, options), vectors);
   }
 
   /** For each query the best `count` of `rows`, best first, less those that `maskedOf` names. */
@@ -50,13 +48,10 @@ export class RowScorer {
       const fed = block.length === 1 ? Int32Array.of(block[0], -1) : block;
       const feeds = quantizedFeeds("rows", takeQuantized(this.vectors, fed));
       const products = floatsOf((await this.session.run({ queries: padded, ...feeds })).products);
-      bests.forEach((best, query) => {
-        best.offerAll(
-          block,
-          products.subarray(query * fed.length),
-          (row) => !masks[query].has(row),
-        );
-      });
+      for (const [query, best] of bests.entries()) {
+        const scores = products.subarray(query * fed.length);
+        best.offerAll(block, scores, (row) => !masks[query].has(row));
+      }
     }
     return bests.map((best) => best.best());
   }

@@ -65,22 +65,17 @@ export async function restartDeadCodes(
 ): Promise<void> {
   const { levels, codebookSize } = mixture;
   const names: string[] = [];
-  const seen = await runOn(
-    weights,
-    content,
-    indicesBelow(content.shape[0]),
-    fitting,
-    (fixed, latent) => {
-      const outputs: Record<string, Value> = {};
-      for (const [name, { codes, residuals, isUsed }] of route(fixed, latent, mixture).quantizers) {
-        names.push(name);
-        outputs[`${name}.codes`] = codes;
-        if (isUsed) outputs[`${name}.isUsed`] = isUsed;
-        for (const [level, residual] of residuals.entries()) outputs[`${name}.${level}`] = residual;
-      }
-      return outputs;
-    },
-  );
+  const outputsOf = (fixed: Weights, latent: Value): Record<string, Value> => {
+    const outputs: Record<string, Value> = {};
+    for (const [name, { codes, residuals, isUsed }] of route(fixed, latent, mixture).quantizers) {
+      names.push(name);
+      outputs[`${name}.codes`] = codes;
+      if (isUsed) outputs[`${name}.isUsed`] = isUsed;
+      for (const [level, residual] of residuals.entries()) outputs[`${name}.${level}`] = residual;
+    }
+    return outputs;
+  };
+  const seen = await runOn(weights, content, indicesBelow(content.shape[0]), fitting, outputsOf);
   for (const name of names) {
     const codes = intsOf(seen[`${name}.codes`]);
     const items = indicesBelow(codes.length / levels).filter(
@@ -90,11 +85,8 @@ export async function restartDeadCodes(
       const used = new Set(items.map((item) => codes[item * levels + level]));
       const dead = indicesBelow(codebookSize).filter((code) => !used.has(code));
       const drawn = dead.map(() => items[fitting.random.below(items.length)]);
-      putRows(
-        weights.tensor(codebookName(name, level)),
-        dead,
-        takeRows(matrixOf(seen[`${name}.${level}`]), drawn),
-      );
+      const residuals = matrixOf(seen[`${name}.${level}`]);
+      putRows(weights.tensor(codebookName(name, level)), dead, takeRows(residuals, drawn));
     }
   }
 }
@@ -107,10 +99,8 @@ function runOn(
   { random, threads }: Fitting,
   outputsOf: (fixed: Weights, latent: Value) => Record<string, Value>,
 ): Promise<Record<string, Tensor>> {
-  const sample = takeRows(
-    content,
-    random.sample(rows.length, SAMPLE_SIZE).map((at) => rows[at]),
-  );
+  const drawn = random.sample(rows.length, SAMPLE_SIZE).map((at) => rows[at]);
+  const sample = takeRows(content, drawn);
   const graph = new Graph();
   const fixed = fixedWeights(graph, weights.stored());
   const latent = encodeLatent(fixed, graph.input("sample", "float32", sample.shape));

@@ -2,7 +2,7 @@
 
 import { InputError } from "../errors.js";
 import { cosineSchedule, createAdamW } from "../tensor/adamw.js";
-import { Graph, type Value } from "../tensor/graph.js";
+import { Graph, staticShape, type Value } from "../tensor/graph.js";
 import { mean, unitLength } from "../tensor/layers.js";
 import { type Matrix, takeRows } from "../tensor/matrix.js";
 import { add, mul, reduceSum, reshape } from "../tensor/ops.js";
@@ -53,11 +53,8 @@ export async function fitAutoencoder(
         );
         const { data } = takeRows(content, Int32Array.from(rows));
         const rate = LEARNING_RATE * cosineSchedule((step - 0.5) / steps);
-        if (
-          !Number.isFinite(
-            await optimizer.step({ batch: { data, shape: batch.shape.map(Number) } }, rate),
-          )
-        ) {
+        const feeds = { batch: { data, shape: staticShape(batch) } };
+        if (!Number.isFinite(await optimizer.step(feeds, rate))) {
           throw new InputError(
             'The tokenizer\'s loss stopped being finite. Train again with a lower "calibrationWeight".',
           );

@@ -70,7 +70,7 @@ export function quantize(points: Value, codebooks: readonly Value[]): Value {
 export function nearestCenter(points: Value, centers: Value): { codes: Value; residuals: Value } {
   const halfSquares = mul(reduceSum(mul(centers, centers), 1), 0.5);
   const closeness = sub(matmul(points, transpose(centers)), halfSquares);
-  const codes = topK(closeness, points.graph.constant(BigInt64Array.of(1n), [1]), 1).indices;
+  const codes = topK(closeness, points.graph.constant(BigInt64Array.of(1n)), 1).indices;
   return { codes, residuals: sub(points, gather(centers, reshape(codes, [-1]))) };
 }
 
@@ -79,10 +79,8 @@ function lloydStep(count: number, width: number, size: number): Record<string, V
   const graph = new Graph();
   const points = graph.input("residuals", "float32", [count, width]);
   const spares = graph.input("spares", "float32", [size, width]);
-  const { codes, residuals } = nearestCenter(
-    points,
-    graph.input("centers", "float32", [size, width]),
-  );
+  const centers = graph.input("centers", "float32", [size, width]);
+  const { codes, residuals } = nearestCenter(points, centers);
   return { centers: meansByCode(points, reshape(codes, [count]), size, spares), residuals };
 }
 
@@ -95,7 +93,7 @@ export async function centersOfCodes(
   const graph = new Graph();
   let residuals = unitLength(graph.input("points", "float32", points.shape));
   const codebooks = levels.map((data) => {
-    const codes = graph.constant(data, [data.length]);
+    const codes = graph.constant(data);
     // An unused code gets a center so far away that no new point will take it.
     const centers = meansByCode(residuals, codes, size, 10);
     residuals = sub(residuals, gather(centers, codes));

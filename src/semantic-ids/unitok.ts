@@ -48,7 +48,7 @@ export function route(weights: Weights, latent: Value, mixture: Mixture): Routed
   if (experts === 0) return { value, losses, quantizers, ids: shared.codes };
 
   const gates = softmax(linear(weights, "router", latent, experts));
-  const count = graph.constant(BigInt64Array.of(BigInt(activeExperts)), [1]);
+  const count = graph.constant(BigInt64Array.of(BigInt(activeExperts)));
   const chosen = topK(gates, count, activeExperts).indices; // [item, active expert]
   const hits = equal(unsqueeze(chosen, 2), graph.range(experts));
   const isChosen = reduceSum(cast(hits, "float32"), 1); // [item, expert]

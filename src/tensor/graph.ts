@@ -119,7 +119,7 @@ export class Graph {
     return this.value({ kind: "input", name }, dtype, shape);
   }
 
-  constant(data: TensorData, shape: readonly number[]): Value {
+  constant(data: TensorData, shape: readonly number[] = [data.length]): Value {
     if (data.length !== sizeOf(shape)) {
       throw new Error(`${data.length} numbers do not fill the shape [${shape}].`);
     }
@@ -149,7 +149,7 @@ export class Graph {
   }
 }
 
-export function vectorOf(data: TensorData): Tensor {
+export function vectorOf<Data extends TensorData>(data: Data): Tensor<Data> {
   return { data, shape: [data.length] };
 }
 

@@ -12,10 +12,7 @@ const NEWTON_STEPS = 28;
 
 export async function invertInPlace(
   matrix: Matrix,
-  {
-    onProgress,
-    ...options
-  }: SessionOptions & { onProgress?(done: number, total: number): void } = {},
+  options: SessionOptions & { onProgress?(done: number, total: number): void } = {},
 ): Promise<void> {
   const [size] = matrix.shape;
   const graph = new Graph();
@@ -28,9 +25,8 @@ export async function invertInPlace(
   try {
     for (let pivot = 0; pivot < size; pivot += BLOCK) {
       const own = rowRange(matrix, pivot, pivot + BLOCK);
-      const scaled = matrixOf(
-        (await scaling.run({ block: takeBlock(own, pivot, 1), rows: own })).rows,
-      );
+      const pivots = await scaling.run({ block: takeBlock(own, pivot, 1), rows: own });
+      const scaled = matrixOf(pivots.rows);
       own.data.set(scaled.data);
       for (let first = 0; first < size; first += BLOCK) {
         if (first === pivot) continue;
@@ -42,7 +38,7 @@ export async function invertInPlace(
         });
         other.data.set(floatsOf(outputs.rows));
       }
-      onProgress?.(pivot + BLOCK, size);
+      options.onProgress?.(pivot + BLOCK, size);
     }
   } finally {
     await scaling.release();

@@ -26,7 +26,7 @@ function fused(value: Value, op: Fused["op"], inputs: Value[], attributes: Attri
 
 /** ONNX takes shapes and axes as int64 inputs. */
 function integers({ graph }: Value, numbers: readonly number[]): Value {
-  return graph.constant(BigInt64Array.from(numbers, BigInt), [numbers.length]);
+  return graph.constant(BigInt64Array.from(numbers, BigInt));
 }
 
 function pair(a: Operand, b: Operand): [Value, Value] {
@@ -171,11 +171,8 @@ export function logSoftmax(x: Value): Value {
 export function stopGradient(x: Value): Value {
   const { graph, dtype, shape } = x;
   const gradient = (upstream: Value): Value => upstream;
-  return graph.value(
-    { kind: "shortcut", value: x, input: graph.scalar(0), gradient },
-    dtype,
-    shape,
-  );
+  const input = graph.scalar(0);
+  return graph.value({ kind: "shortcut", value: x, input, gradient }, dtype, shape);
 }
 
 /** ONNX's default, which the gradient has to match. */

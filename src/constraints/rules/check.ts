@@ -188,11 +188,8 @@ class Checker {
     if (!attribute) {
       if (allowUnknownAttributes) return undefined;
       const quote = mayBeText && kind === "attribute" ? ` If it is text, write '${name}'.` : "";
-      const fix =
-        didYouMean(
-          name,
-          [...attributes.byName.keys()].filter((other) => !this.isHidden(other)),
-        ) + quote;
+      const visible = [...attributes.byName.keys()].filter((other) => !this.isHidden(other));
+      const fix = didYouMean(name, visible) + quote;
       const cause = `No item has had an attribute "${name}".`;
       this.fail(operand, cause + (fix || " List them with the attributes query."));
     }
@@ -210,10 +207,8 @@ class Checker {
   }
 
   private fail({ start }: Operand, cause: string): never {
-    const {
-      current,
-      known: { guard },
-    } = this;
+    const { current } = this;
+    const { guard } = this.known;
     // In a rule that others wrote, the cause would give away a private attribute's name and types.
     const isSecret =
       guard?.callersVariables && current && privateNamesIn(current, guard.privateNames).length > 0;

@@ -124,12 +124,10 @@ export class RuleEvaluator {
   private test(subject: Operand, operator: Operator, fixed: Operand, isReversed = false): AtomTest {
     const cell = this.values.of(fixed, this.evaluation.nowMs);
     const asText = isTextField(subject);
-    const make = (): AtomTest =>
-      this.comparer.test(
-        operator,
-        asText ? atomsOf(cell).map(scalarOf) : atomsOf(cell),
-        isReversed,
-      );
+    const make = (): AtomTest => {
+      const atoms = asText ? atomsOf(cell).map(scalarOf) : atomsOf(cell);
+      return this.comparer.test(operator, atoms, isReversed);
+    };
     for (const now of nowsIn(subject)) for (const atom of atomsOf(cell)) this.watch(now, atom);
     if (operator === "=" && fixed.kind !== "list" && Array.isArray(cell)) {
       // A list from a $ name can be long, and the rule may name it many times.

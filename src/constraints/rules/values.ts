@@ -41,10 +41,8 @@ export class Values {
       default: {
         const written = this.text.slice(operand.start, operand.end);
         if (!this.references.has(written)) {
-          this.references.set(
-            written,
-            operand.kind === "variable" ? this.read(operand) : this.attribute(operand),
-          );
+          const cell = operand.kind === "variable" ? this.read(operand) : this.attribute(operand);
+          this.references.set(written, cell);
         }
         return this.references.get(written);
       }

@@ -82,13 +82,8 @@ async function* parseRows(
 ): AsyncGenerator<Row[]> {
   const parser = new RowParser(header, limits);
   const { rows } = parser;
-  const tooLong = (): InputError =>
-    pastRowLimit(
-      file.name,
-      parser.line,
-      limits,
-      "Look for a quote that is not closed, or shorten the row.",
-    );
+  const fix = "Look for a quote that is not closed, or shorten the row.";
+  const tooLong = (): InputError => pastRowLimit(file.name, parser.line, limits, fix);
   // Each error also reaches the callback of the write that caused it.
   parser.on("error", () => {});
   const feed = async (text?: string): Promise<void> => {

@@ -1,5 +1,6 @@
 // Reads a Parquet file as records, one row group at a time.
 
+import { chunk } from "es-toolkit/array";
 import {
   type AsyncBuffer,
   parquetMetadataAsync,
@@ -38,15 +39,10 @@ export async function parquetRecords(input: InputFile): Promise<RecordFile> {
     let line = 0;
     for (const { num_rows } of metadata.row_groups) {
       const range = { rowStart: line, rowEnd: line + Number(num_rows) };
-      const values = await parquetReadObjects({
-        file,
-        metadata,
-        compressors,
-        columns,
-        ...range,
-      }).catch(refuse(`${name}:${line + 1}: The file`));
-      for (let from = 0; from < values.length; from += recordsAtOnce) {
-        yield values.slice(from, from + recordsAtOnce).map((value) => {
+      const reading = parquetReadObjects({ file, metadata, compressors, columns, ...range });
+      const values = await reading.catch(refuse(`${name}:${line + 1}: The file`));
+      for (const some of chunk(values, recordsAtOnce)) {
+        yield some.map((value) => {
           for (const column of singles) value[column] &&= asWritten(value[column]);
           return { line: ++line, value };
         });

@@ -93,11 +93,12 @@ async function checkSize(bytes: Buffer, name: string, limits: Limits): Promise<v
       const text = tail + piece.toString("latin1");
       // A single cell far out makes the reader fill the whole rectangle up to it.
       for (const [, letters, digits] of text.matchAll(/ r="([A-Z]{1,3})(\d+)"[^>/]*>/g)) {
-        rows = Math.max(rows, Number(digits));
-        columns = Math.max(
-          columns,
-          [...letters].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0),
+        const column = [...letters].reduce(
+          (sum, letter) => 26 * sum + letter.charCodeAt(0) - 64,
+          0,
         );
+        rows = Math.max(rows, Number(digits));
+        columns = Math.max(columns, column);
       }
       tail = text.slice(-100);
     }

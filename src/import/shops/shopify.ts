@@ -21,14 +21,11 @@ export async function asShopify(table: Table): Promise<Table | undefined> {
     const namesOf = new Map<string, string[]>();
     return (row): Row => {
       const cells = [...row.cells];
+      const names = options.map(([name]) => cells[name]);
       const earlier = namesOf.get(cells[handle]);
       // The further pictures are the product's, whichever variant's row they stand on.
       if (earlier) for (const index of pictures) cells[index] = "";
-      else
-        namesOf.set(
-          cells[handle],
-          options.map(([name]) => cells[name]),
-        );
+      else namesOf.set(cells[handle], names);
       options.forEach(([name, value], at) => {
         if (cells[value] === "Default Title") [cells[name], cells[value]] = ["", ""];
         else if (cells[value]) cells[name] ||= earlier?.[at] ?? "";

@@ -63,11 +63,8 @@ export async function fitContentSpace(
     const { shape } = await encoder.encode(contents.slice(0, 1), 1).finally(encoder.release);
     return { vocabulary, width: shape[1], source: { kind: "encoder", files } };
   }
-  const basis = await truncatedSvd(
-    createTfIdf(vocabulary)(documents),
-    settings.contentWidth,
-    fitting,
-  );
+  const weighted = createTfIdf(vocabulary)(documents);
+  const basis = await truncatedSvd(weighted, settings.contentWidth, fitting);
   return { vocabulary, width: basis.shape[1], source: { kind: "tf-idf", basis } };
 }
 

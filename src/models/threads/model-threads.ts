@@ -49,10 +49,8 @@ export class ModelThreads {
 
   /** On the thread that has least to do. */
   onAny<Name extends Verb>(...call: Call<Name>): Promise<Answer<Name>> {
-    return run(
-      this.lanes.reduce((a, b) => (b.callsInFlight < a.callsInFlight ? b : a)),
-      call,
-    );
+    const idlest = this.lanes.reduce((a, b) => (b.callsInFlight < a.callsInFlight ? b : a));
+    return run(idlest, call);
   }
 
   /** For answers that depend on what one thread has cached. */

@@ -64,16 +64,11 @@ export function countSets(db: Database, contains?: string): Promise<number> {
 
 export function checkSet(id: string, input: SetInput, limits: Limits): Problem[] {
   const { description, rule, include, exclude } = input;
+  const path = ["input", "description"];
   return [
     checkId(["id"], id, limits),
-    checkText(["input", "description"], description),
-    checkSize(
-      ["input", "description"],
-      "Its length",
-      description?.length ?? 0,
-      limits,
-      "textLength",
-    ),
+    checkText(path, description),
+    checkSize(path, "Its length", description?.length ?? 0, limits, "textLength"),
     checkText(["input", "rule"], rule?.text),
     ...checkLists({ include, exclude }, limits).map((problem) => within("input", problem)),
   ].filter((problem) => problem !== undefined);

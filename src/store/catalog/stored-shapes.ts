@@ -1,5 +1,6 @@
 // What an import has to keep: the type of each stored attribute, and the variants of each item.
 
+import { groupBy } from "../../group-by.js";
 import type { Database } from "../database/database.js";
 import type { Attributes } from "../inputs.js";
 import { type HeldType, typesHeld } from "./attributes.js";
@@ -16,12 +17,11 @@ export async function storedTypes(db: Database, kind: "items" | "users"): Promis
   }
   const held = (await db.prisma.heldType.findMany()) as HeldType[];
   const types: HeldType[] = [];
-  for (const ever of groups(held, ({ name }) => name)) {
+  for (const [name, ever] of groupBy(held, ({ name }) => name)) {
     if (ever.length === 1) {
       types.push(...ever);
       continue;
     }
-    const { name } = ever[0];
     // "HeldType" keeps every type that there ever was, so only the items can tell which is in use now.
     const sample = await db.prisma.$queryRaw<Holder[]>`
       SELECT jsonb_build_object(${name}::text, attributes -> ${name}::text) AS attributes
@@ -33,8 +33,9 @@ export async function storedTypes(db: Database, kind: "items" | "users"): Promis
 
 function prevailing(sample: Holder[]): HeldType[] {
   const seen = sample.flatMap((holder) => typesHeld([holder]));
-  return groups(seen, ({ name, keyed }) => `${keyed} ${name}`).flatMap((all) => {
-    const byUse = groups(all, ({ type }) => type)
+  const byAttribute = groupBy(seen, ({ name, keyed }) => `${keyed} ${name}`);
+  return [...byAttribute.values()].flatMap((all) => {
+    const byUse = [...groupBy(all, ({ type }) => type).values()]
       .sort((a, b) => b.length - a.length)
       .map(([held]) => held);
     // Some texts look like times, so an attribute that has both counts as text.
@@ -42,12 +43,6 @@ function prevailing(sample: Holder[]): HeldType[] {
     const most = byUse.find(({ type }) => type !== "list" && !(hasText && type === "time"));
     return byUse.filter((held) => held === most || held.type === "list");
   });
-}
-
-function groups(types: HeldType[], keyOf: (held: HeldType) => string): HeldType[][] {
-  const byKey = new Map<string, HeldType[]>();
-  for (const held of types) if (!byKey.get(keyOf(held))?.push(held)) byKey.set(keyOf(held), [held]);
-  return [...byKey.values()];
 }
 
 export interface StoredVariant {

@@ -102,6 +102,13 @@ export async function openDatabase(
   };
 }
 
+/** Thrown inside a transaction to roll it back. It carries what the write answers. */
+export class Undone<Result> extends Error {
+  constructor(readonly result: Result) {
+    super();
+  }
+}
+
 /** A transaction on the driver itself, for what Prisma cannot do: cursors, and whole scripts of SQL. */
 export async function inTransaction<Result>(
   pool: pg.Pool,

@@ -2,6 +2,7 @@
 
 import type { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
+import { memoize } from "../../memoize.js";
 
 export interface Client {
   /** True for another process. While this process is busy, guests get at most half of the time. */
@@ -24,7 +25,7 @@ export class Session {
   private guestsResumeMs = 0;
   private silence?: NodeJS.Timeout;
   /** Keeps each connection's requests in the order in which it sent them. */
-  private readonly lines = new WeakMap<Client, Mutex>();
+  private readonly lineOf = memoize((_: Client) => new Mutex());
 
   /** After a panic, as when the disk is full, PGlite's next statement would never return. */
   constructor(
@@ -36,7 +37,7 @@ export class Session {
   send(client: Client, request: Uint8Array): void {
     // A client's Terminate message is dropped, because the session must outlive the connection.
     if (request[0] === "X".charCodeAt(0)) return;
-    this.afterEarlier(client, async () => {
+    void this.lineOf(client).runExclusive(async () => {
       if (this.owner?.client !== client) await this.takeTurn(client);
       clearTimeout(this.silence);
       const response = await this.execute(request);
@@ -51,7 +52,7 @@ export class Session {
   }
 
   leave(client: Client): void {
-    this.afterEarlier(client, async () => {
+    void this.lineOf(client).runExclusive(async () => {
       if (this.owner?.client !== client) return;
       clearTimeout(this.silence);
       await this.pglite.exec("ROLLBACK");
@@ -62,12 +63,6 @@ export class Session {
   /** Runs `work` while no transaction is open. */
   between<Result>(work: (pglite: PGlite) => Promise<Result>): Promise<Result> {
     return this.turn.runExclusive(() => work(this.pglite));
-  }
-
-  private afterEarlier(client: Client, work: () => Promise<void>): void {
-    const line = this.lines.get(client) ?? new Mutex();
-    this.lines.set(client, line);
-    void line.runExclusive(work);
   }
 
   private async takeTurn(client: Client): Promise<void> {

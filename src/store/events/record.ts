@@ -1,6 +1,6 @@
 // Records events: checks them, stores those that are new, and says which differ from a stored one.
 
-import type { Database, Transaction } from "../database/database.js";
+import { type Database, type Transaction, Undone } from "../database/database.js";
 import type { Problem, WriteResult } from "../inputs.js";
 import { screenRows, within } from "../validation.js";
 import {
@@ -55,11 +55,8 @@ export async function recordEvents(
   );
   if (joined.length === 0 || (atomic && problems.length > 0))
     return { count: 0, changed: 0, problems };
-  const batch = batchOf(
-    joined.map(({ line }) => line.total),
-    nowMs,
-  );
-  const stored = await storeEvents(db, batch, { atomic });
+  const totals = joined.map(({ line }) => line.total);
+  const stored = await storeEvents(db, batchOf(totals, nowMs), { atomic });
   for (const { path, ...problem } of stored.problems) {
     const [place, ...rest] = path;
     problems.push(within(joined[Number(place)].index, { ...problem, path: rest }));
@@ -99,13 +96,6 @@ function joinLines(
   return joined;
 }
 
-/** Rolls the transaction back, and carries the causes. */
-class Refused extends Error {
-  constructor(readonly problems: Problem[]) {
-    super();
-  }
-}
-
 export async function storeEvents(
   db: Database,
   batch: EventBatch,
@@ -123,7 +113,7 @@ export async function storeEvents(
     if (count === batch.events.length) return { count, due, problems: [], corrections: [] };
     // Afterwards, so that an event is compared with the earlier ones of its own batch too.
     const differences = await findDifferences(tx, batch, { isRecord });
-    if (atomic && differences.problems.length > 0) throw new Refused(differences.problems);
+    if (atomic && differences.problems.length > 0) throw new Undone(differences.problems);
     return { count, due, ...differences };
   };
   try {
@@ -135,7 +125,7 @@ export async function storeEvents(
     await correctLines(db, corrections);
     return { added: count, corrected: corrections.length, problems };
   } catch (error) {
-    if (error instanceof Refused) return { added: 0, corrected: 0, problems: error.problems };
+    if (error instanceof Undone) return { added: 0, corrected: 0, problems: error.result };
     throw error;
   }
 }

@@ -178,10 +178,8 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
       RETURNING "Event".number, "Event"."userId"`;
     const userIds = [...new Set(lines.flatMap(({ userId }) => userId ?? []))];
     await createMissingUsers(tx, userIds);
-    await logChange(
-      tx,
-      [...lines, ...copies].map(({ number }) => number),
-    );
+    const numbers = [...lines, ...copies].map(({ number }) => number);
+    await logChange(tx, numbers);
     return restartSummaries(tx, userIds);
   });
   await foldPending(db, due);

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { mergeAttributes } from "../catalog/attributes.js";
-import type { Database, Transaction } from "../database/database.js";
+import { type Database, type Transaction, Undone } from "../database/database.js";
 import { holdOffRewrites } from "../events/log.js";
 import type { Attributes, UserInput, WriteResult } from "../inputs.js";
 import { checkBytes, checkUser, isStorable, screenRows, within } from "../validation.js";
@@ -34,13 +34,6 @@ export function countUsers(db: Database, startsWith?: string): Promise<number> {
   return db.prisma.user.count({ where: { id: { startsWith } } });
 }
 
-/** Rolls the transaction back, and carries what the write answers. */
-class Undone extends Error {
-  constructor(readonly result: WriteResult) {
-    super();
-  }
-}
-
 export async function upsertUsers(
   db: Database,
   rows: readonly UserInput[],
@@ -49,10 +42,8 @@ export async function upsertUsers(
   const { valid, problems } = screenRows(rows, db.limits, checkUser);
   const write = async (tx: Transaction): Promise<WriteResult> => {
     await holdOffRewrites(tx);
-    const ids = await accountsOf(
-      tx,
-      valid.map(([, { id }]) => id),
-    );
+    const givenIds = valid.map(([, { id }]) => id);
+    const ids = await accountsOf(tx, givenIds);
     const changed = new Set(await createMissingUsers(tx, ids));
     // Locked, so that two merges into one user cannot lose each other's attributes.
     const stored = await tx.$queryRaw<User[]>`

@@ -26,12 +26,8 @@ export async function clusterColumns(
   clusters: number,
   fitting: Fitting,
 ): Promise<Columns> {
-  const all = await coOccurrenceVectors(
-    histories,
-    rows[rows.length - 1] + 1,
-    coOccurrenceWidth,
-    fitting,
-  );
+  const itemCount = rows[rows.length - 1] + 1;
+  const all = await coOccurrenceVectors(histories, itemCount, coOccurrenceWidth, fitting);
   const graph = new Graph();
   const vectors = unitLength(graph.input("coOccurrence", "float32", ["item", all.shape[1]]));
   const feeds = { coOccurrence: takeRows(all, rows) };

@@ -46,15 +46,10 @@ export class Compressor {
   /** Logits [user, column]. */
   decode(latents: Value): Value {
     const { weights, partWidth } = this;
-    const parts = this.clusterSizes.map((size, at) =>
-      linear(
-        weights,
-        `decoder${at}`,
-        slice(latents, 1, at * partWidth, (at + 1) * partWidth),
-        size,
-        0.2,
-      ),
-    );
+    const parts = this.clusterSizes.map((size, at) => {
+      const own = slice(latents, 1, at * partWidth, (at + 1) * partWidth);
+      return linear(weights, `decoder${at}`, own, size, 0.2);
+    });
     return concat(parts, 1);
   }
 }

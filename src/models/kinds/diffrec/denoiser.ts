@@ -58,12 +58,11 @@ export class Denoiser {
   }
 
   private inner(sum: Value): Value {
-    return this.widths
-      .slice(1)
-      .reduce(
-        (x, width, layer) => tanh(linear(this.weights, `layer${layer}`, x, width, 1)),
-        tanh(sum),
-      );
+    let x = tanh(sum);
+    for (const [layer, width] of this.widths.slice(1).entries()) {
+      x = tanh(linear(this.weights, `layer${layer}`, x, width, 1));
+    }
+    return x;
   }
 
   private leave(hidden: Value, biasShare: number): Value {
@@ -83,13 +82,8 @@ export class Denoiser {
       const frequency = 10_000 ** (-(2 * Math.floor((at % STEP_WIDTH) / 2)) / STEP_WIDTH);
       return (at % 2 === 0 ? Math.cos : Math.sin)(Math.floor(at / STEP_WIDTH) * frequency);
     });
-    return linear(
-      this.weights,
-      "step",
-      graph.constant(waves, [count, STEP_WIDTH]),
-      this.widths[0],
-      0.02,
-    );
+    const embeddings = graph.constant(waves, [count, STEP_WIDTH]);
+    return linear(this.weights, "step", embeddings, this.widths[0], 0.02);
   }
 }
 

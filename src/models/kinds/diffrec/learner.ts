@@ -134,12 +134,9 @@ function batchLoss(
 ): { loss: Value; stepLosses: Value } {
   const { batchSize, predicts } = settings;
   const histories = graph.input("histories", "float32", [batchSize, columns.rows.length]);
-  const [signalShares, noiseShares, lossWeights, chances] = [
-    "signalShares",
-    "noiseShares",
-    "lossWeights",
-    "chances",
-  ].map((name) => graph.input(name, "float32", [batchSize, 1]));
+  const perUser = (name: string): Value => graph.input(name, "float32", [batchSize, 1]);
+  const [signalShares, noiseShares] = [perUser("signalShares"), perUser("noiseShares")];
+  const [lossWeights, chances] = [perUser("lossWeights"), perUser("chances")];
   const diffuse = (
     clean: Value,
     hide: (x: Value) => Value,

@@ -1,5 +1,6 @@
 // Scores every item that has a column, in one run for a batch of histories.
 
+import { chunk } from "es-toolkit/array";
 import { BestItems, type ScoredItem } from "../../../engine/best-items.js";
 import { Graph, type Value } from "../../../tensor/graph.js";
 import { atLeastTwoRows } from "../../../tensor/matrix.js";
@@ -18,11 +19,10 @@ import { Schedule } from "./schedule.js";
 const cellsPerRun = 2 ** 21;
 
 /** The graph takes the input `histories`. Both it and the scores are ["batch", column]. */
-export function scoringGraph({ settings, columns, weights: stored }: DiffRecModel): {
-  scores: Value;
-} {
+export function scoringGraph(model: DiffRecModel): { scores: Value } {
+  const { settings, columns } = model;
   const graph = new Graph();
-  const weights = fixedWeights(graph, stored);
+  const weights = fixedWeights(graph, model.weights);
   const histories = graph.input("histories", "float32", ["batch", columns.rows.length]);
   const compressor = settings.latent
     ? new Compressor(weights, columns.clusterSizes, settings)
@@ -33,10 +33,7 @@ export function scoringGraph({ settings, columns, weights: stored }: DiffRecMode
     // The same noise for every request, so that pages and replicas agree.
     const random = new Random(settings.seed);
     const { signal, noise } = new Schedule(settings).corruption(settings.corruptionSteps);
-    const drawn = graph.constant(
-      new Float32Array(width).map(() => random.normal()),
-      [width],
-    );
+    const drawn = graph.constant(new Float32Array(width).map(() => random.normal()));
     start = add(mul(start, signal), mul(drawn, noise));
   }
   const end = new Denoiser(weights, settings, width).reverse(start);
@@ -68,20 +65,12 @@ export class Scorer {
     count: number,
     allowedFor: (history: number) => (item: number) => boolean,
   ): Promise<ScoredItem[][]> {
-    const { items, columnOf, model } = this;
-    const perRun = Math.ceil(cellsPerRun / items.length);
+    const { items, model, session } = this;
+    const columnOf = (item: number): number => this.columnOf[item] ?? -1;
     const lists: ScoredItem[][] = [];
-    while (lists.length < histories.length) {
-      const some = histories.slice(lists.length, lists.length + perRun);
-      const matrix = historyMatrix(
-        some,
-        (item) => columnOf[item] ?? -1,
-        items.length,
-        model.settings,
-      );
-      const scores = floatsOf(
-        (await this.session.run({ histories: atLeastTwoRows(matrix) })).scores,
-      );
+    for (const some of chunk(histories, Math.ceil(cellsPerRun / items.length))) {
+      const matrix = historyMatrix(some, columnOf, items.length, model.settings);
+      const scores = floatsOf((await session.run({ histories: atLeastTwoRows(matrix) })).scores);
       for (let start = 0; start < some.length * items.length; start += items.length) {
         const best = new BestItems(count);
         best.offerAll(items, scores.subarray(start), allowedFor(lists.length));

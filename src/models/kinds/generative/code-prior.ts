@@ -32,7 +32,7 @@ export function codePrior(
 ): CodePrior {
   const tables = tablesOf(codes, eventCounts, size);
   const logits = tables.logits.map((table) => graph.constant(table, [table.length / size, size]));
-  const children = tables.children.map((table) => graph.constant(table, [table.length]));
+  const children = tables.children.map((table) => graph.constant(table));
   return (prefix: readonly Value[]): Value => {
     if (prefix.length >= logits.length) return graph.scalar(0);
     let node = graph.scalar(ROOT, "int32");

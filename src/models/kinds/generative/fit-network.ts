@@ -47,17 +47,10 @@ export async function createLearner(
 
   return {
     *epoch(histories: Histories): Generator<Step> {
-      for (const batch of epochLanes(
-        histories,
-        { lanes, length: historyLength, tail: 1 },
-        random,
-      )) {
-        const { feeds, touched } = batchFeeds(
-          histories,
-          batch,
-          random.sample(itemCount, negatives),
-          items,
-        );
+      const shape = { lanes, length: historyLength, tail: 1 };
+      for (const batch of epochLanes(histories, shape, random)) {
+        const drawn = random.sample(itemCount, negatives);
+        const { feeds, touched } = batchFeeds(histories, batch, drawn, items);
         // Hide some items' learned vectors, so the network copes with new items, which have none.
         const data = Float32Array.from(
           touched,

@@ -28,12 +28,8 @@ export function prepareAlone(
 ): ReturnType<typeof prepareItems> {
   const itemCount = data.contents.length;
   const settings = resolveSettings(parseGenerativeSettings(given), itemCount, 1);
-  return prepareItems(
-    data,
-    { settings, eventCounts: new Int32Array(itemCount) },
-    new Random(settings.seed),
-    monitor,
-  );
+  const eventCounts = new Int32Array(itemCount);
+  return prepareItems(data, { settings, eventCounts }, new Random(settings.seed), monitor);
 }
 
 export async function prepareItems(
@@ -49,11 +45,8 @@ export async function prepareItems(
   });
   const { contents, storedTokenizer } = data;
   const contentSpace = await fitContentSpace(contents, settings, stage("Learning words"));
-  const { vectors: content, words } = await encodeContents(
-    contentSpace,
-    contents,
-    stage("Reading items"),
-  );
+  const reading = stage("Reading items");
+  const { vectors: content, words } = await encodeContents(contentSpace, contents, reading);
   let tokenized: Tokenized;
   if (storedTokenizer) {
     const { tokenizer } = storedTokenizer;

@@ -1,5 +1,6 @@
 // Gives items their semantic IDs, by the tokenizer that the settings choose.
 
+import { mapValues } from "es-toolkit/object";
 import { InputError } from "../../../errors.js";
 import { coOccurrenceVectors } from "../../../semantic-ids/co-occurrence.js";
 import { fitAutoencoder } from "../../../semantic-ids/fit-autoencoder.js";
@@ -40,18 +41,18 @@ export async function tokenize(
   stage: (name: string) => Fitting,
 ): Promise<Tokenized> {
   const fitting = stage("Assigning IDs");
+  const allRows = indicesBelow(contents.length);
   if (givenCodes) return followCodes(givenCodes, content, fitting);
   if (settings.tokenizer === "k-means") {
-    const relating = stage("Relating items");
     const coOccurrence = await coOccurrenceVectors(
       histories,
       contents.length,
       CO_OCCURRENCE_WIDTH,
-      relating,
+      stage("Relating items"),
     );
     const { codes, tokenizer } = await byKMeans(content, coOccurrence, settings, fitting);
     // An item with no events occurs with no other, so it gets the codes that a new item would.
-    const alone = indicesBelow(contents.length).filter((row) => eventCounts[row] === 0);
+    const alone = allRows.filter((row) => eventCounts[row] === 0);
     const { levels } = settings;
     const theirs = await applyTokenizer(tokenizer, takeRows(content, alone), fitting);
     for (const [at, row] of alone.entries())
@@ -59,9 +60,7 @@ export async function tokenize(
     return { codes, tokenizer };
   }
   const isMixture = settings.tokenizer === "unitok";
-  const domains = isMixture
-    ? domainsOf(contents, settings.domain)
-    : [indicesBelow(contents.length)];
+  const domains = isMixture ? domainsOf(contents, settings.domain) : [allRows];
   const { levels, codebookSize, activeExperts, tokenizerSteps: steps } = settings;
   const experts = settings.experts || domains.length;
   if (isMixture && activeExperts > experts) {
@@ -69,16 +68,10 @@ export async function tokenize(
       `The setting "activeExperts" is ${activeExperts}, but there are only ${experts} experts. Lower it, or set "experts".`,
     );
   }
-  const mixture = {
-    levels,
-    codebookSize,
-    ...(isMixture ? { experts, activeExperts } : { experts: 0, activeExperts: 0 }),
-  };
-  const autoencoder = {
-    ...mixture,
-    steps,
-    calibrationWeight: isMixture ? settings.calibrationWeight : 0,
-  };
+  const routing = isMixture ? { experts, activeExperts } : { experts: 0, activeExperts: 0 };
+  const mixture = { levels, codebookSize, ...routing };
+  const calibrationWeight = isMixture ? settings.calibrationWeight : 0;
+  const autoencoder = { ...mixture, steps, calibrationWeight };
   const weights = await fitAutoencoder(content, domains, autoencoder, fitting);
   const tokenizer: Tokenizer = { kind: "autoencoder", mixture, weights };
   return { tokenizer, codes: await applyTokenizer(tokenizer, content, fitting) };
@@ -144,11 +137,8 @@ function inBlocks(
   return withSession({ codes }, options, async (session) => {
     const all = new Int32Array(itemCount * levels);
     for (let start = 0; start < itemCount; start += ITEMS_PER_RUN) {
-      const block = Object.entries(inputs).map(([name, rows]) => [
-        name,
-        rowRange(rows, start, start + ITEMS_PER_RUN),
-      ]);
-      all.set(intsOf((await session.run(Object.fromEntries(block))).codes), start * levels);
+      const block = mapValues(inputs, (rows) => rowRange(rows, start, start + ITEMS_PER_RUN));
+      all.set(intsOf((await session.run(block)).codes), start * levels);
     }
     return all;
   });

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { InputError } from "../../../errors.js";
+import { vectorOf } from "../../../tensor/graph.js";
 import { takeColumns } from "../../../tensor/matrix.js";
 import { LAYER_NORM_EPSILON } from "../../../tensor/ops.js";
 import type { StoredWeights } from "../../../tensor/weights.js";
@@ -14,6 +15,7 @@ import { type NetworkSettings, sequenceLength } from "./settings.js";
 
 const paths = ["config.json", "tokenizer.json", "model.safetensors"];
 
+const anyConfig = z.object({ model_type: z.string() });
 const size = z.int().positive();
 /** What is optional here must have the value that the network computes with. */
 const gpt2Config = z.object({
@@ -37,11 +39,7 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
   const read = (path: string): Promise<Uint8Array> =>
     readPretrained({ setting: "base", name, paths }, path);
   const [configBytes, configName] = [await read("config.json"), `The config.json of ${name}`];
-  const { model_type: type } = parseJson(
-    configBytes,
-    configName,
-    z.object({ model_type: z.string() }),
-  );
+  const { model_type: type } = parseJson(configBytes, configName, anyConfig);
   if (type !== "gpt2") {
     throw new InputError(
       `${name} has the architecture "${type}", and GPT4Rec fine-tunes only "gpt2". Use distilbert/distilgpt2 or openai-community/gpt2, or leave out the setting "base".`,
@@ -80,10 +78,7 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
     const { data } = tensorOf(`${from}.bias`, [tos.length * outputs]);
     tos.forEach((to, part) => {
       weights[`${to}.matrix`] = takeColumns(matrix, part * outputs, outputs);
-      weights[`${to}.bias`] = {
-        data: data.slice(part * outputs, (part + 1) * outputs),
-        shape: [outputs],
-      };
+      weights[`${to}.bias`] = vectorOf(data.slice(part * outputs, (part + 1) * outputs));
     });
   };
   takeNorm("stateNorm", "ln_f");

@@ -57,23 +57,14 @@ export async function createLearner(
 
   return {
     *epoch(histories: Histories): Generator<Step> {
-      const windows = cutWindows(
-        histories,
-        { length: settings.historyLength + 1, tail: 0 },
-        random,
-      );
+      const shape = { length: settings.historyLength + 1, tail: 0 };
+      const { starts, lengths } = cutWindows(histories, shape, random);
       const promptOf = (window: number): number[][] => {
-        const start = windows.starts[window];
-        return Array.from(
-          histories.items.subarray(start, start + windows.lengths[window]),
-          (row) => titles[row],
-        );
+        const rows = histories.items.subarray(starts[window], starts[window] + lengths[window]);
+        return Array.from(rows, (row) => titles[row]);
       };
-      const { firsts, nexts } = packLanes(
-        windows.starts.map((_, window) => tokensIn(promptOf(window))),
-        length,
-        random,
-      );
+      const tokenCounts = starts.map((_, window) => tokensIn(promptOf(window)));
+      const { firsts, nexts } = packLanes(tokenCounts, length, random);
       const order = random.sample(firsts.length, lanes * epochSize(histories));
       for (let first = 0; first < order.length; first += lanes) {
         const batch = new Batch(model, separator);
@@ -102,11 +93,8 @@ export function lastTitleLoss(
 ): Promise<number> {
   const { settings } = model;
   const graph = new Graph();
-  const loss = batchLoss(
-    graph,
-    new Network(fixedWeights(graph, model.weights), settings),
-    settings,
-  );
+  const network = new Network(fixedWeights(graph, model.weights), settings);
+  const loss = batchLoss(graph, network, settings);
   return withSession({ loss }, options, async (session) => {
     let [sum, counted] = [0, 0];
     for (let next = 0; next < prompts.length; options.onProgress(next, prompts.length)) {

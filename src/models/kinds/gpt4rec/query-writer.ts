@@ -40,10 +40,8 @@ export class QueryWriter {
     const { graph } = logProbs;
     const totals = reshape(add(logProbs, graph.input("scores", "float32", ["place", 1])), [-1]);
     const { values, indices } = topK(totals, graph.input("count", "int64", [1]), "best");
-    return new QueryWriter(
-      model,
-      await compile({ ...added, best: values, picks: indices }, options),
-    );
+    const session = await compile({ ...added, best: values, picks: indices }, options);
+    return new QueryWriter(model, session);
   }
 
   /** At most `count` distinct queries, the most likely first. `titles` are oldest first. */
@@ -122,12 +120,8 @@ export class QueryWriter {
         BigInt64Array.of(BigInt(Math.min(count + beams.length, beams.length * size))),
       ),
     };
-    if (trie)
-      feeds.priors = priorsOf(
-        trie,
-        beams.map(({ node }) => node),
-        size,
-      );
+    const nodes = beams.map(({ node }) => node);
+    if (trie) feeds.priors = priorsOf(trie, nodes, size);
     const outputs = await this.session.run(feeds);
     cache.add(unread, outputs);
     const scores = floatsOf(outputs.best);

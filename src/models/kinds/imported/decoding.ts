@@ -1,6 +1,7 @@
 // Writes an imported model into a search graph: a call of its decoder per level, with its key-value
 // cache following the beams. A run serves one request, so a beam is a row of the model's batch.
 
+import { mapValues } from "es-toolkit/object";
 import type { NextCode } from "../../../engine/beam-search.js";
 import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
@@ -38,11 +39,9 @@ export function importedNextCode(graph: Graph, parts: Parts, model: ImportedMode
   const { codebookSize } = model;
   const prompt = graph.input("prompt", "int32", [1, "position"]);
   const positions = graph.input("positions", "int32", ["position"]);
-  const integer = (value: number): Value => graph.constant(Int32Array.of(value), [1]);
+  const integer = (value: number): Value => graph.constant(Int32Array.of(value));
   const tokensOf = (level: number): Value =>
-    graph.constant(model.tokens.subarray(level * codebookSize, (level + 1) * codebookSize), [
-      codebookSize,
-    ]);
+    graph.constant(model.tokens.subarray(level * codebookSize, (level + 1) * codebookSize));
   const lastPosition = parts.encoder ? integer(0) : gather(positions, integer(-1));
 
   let call = firstCall(parts, prompt, positions, model.settings.decoderStartToken);
@@ -52,7 +51,8 @@ export function importedNextCode(graph: Graph, parts: Parts, model: ImportedMode
     let columns = reshape(tokensOf(level), [1, codebookSize]);
     if (last) {
       const tokens = reshape(gather(tokensOf(level - 1), last), ["row", 1]);
-      const carried = parents ? reordered(call.carried, reshape(parents, ["row"])) : call.carried;
+      const rows = parents && reshape(parents, ["row"]);
+      const carried = rows ? mapValues(call.carried, (value) => gather(value, rows)) : call.carried;
       call = nextCall(parts, carried, tokens, add(lastPosition, level));
       columns = add(filled(tokens, 0), columns);
     }
@@ -73,7 +73,7 @@ function firstCall(parts: Parts, prompt: Value, positions: Value, startToken = 0
     const states = encoded("last_hidden_state", ["row"]);
     carried = { encoder_attention_mask: mask, encoder_hidden_states: states };
     tokens = graph.constant(Int32Array.of(startToken), [1, 1]);
-    places = graph.constant(Int32Array.of(0), [1]);
+    places = graph.constant(Int32Array.of(0));
   }
   const feeds = { ...carried, ...tokenFeeds(tokens, places) };
   for (const port of parts.first.inputs.filter(isPast)) feeds[port.name] = emptyCache(graph, port);
@@ -102,12 +102,6 @@ function tokenFeeds(tokens: Value, positions: Value): Feeds {
     position_ids: add(filled(tokens, 0), positions),
     cache_position: positions,
   };
-}
-
-function reordered(carried: Feeds, rows: Value): Feeds {
-  return Object.fromEntries(
-    Object.entries(carried).map(([name, value]) => [name, gather(value, rows)]),
-  );
 }
 
 /** The export leaves two axes open: the batch, which gets one row, and positions, with none. */

@@ -48,10 +48,8 @@ export function chooseFeatures(
     const lists = valuesByName.get(name) as string[][];
     const values = mostCommon(lists.flat(), MOST_VALUES);
     const known = new Set(values);
-    const slots = lists.reduce(
-      (most, { length }) => Math.min(MOST_SLOTS, Math.max(most, length)),
-      1,
-    );
+    const longest = lists.reduce((most, { length }) => Math.max(most, length), 1);
+    const slots = Math.min(MOST_SLOTS, longest);
     return {
       feature: { name, values, slots },
       items: lists.filter((list) => list.some((value) => known.has(value))).length,
@@ -64,16 +62,12 @@ export function chooseFeatures(
     names.length > 0
       ? surveyed
       : useful.sort((a, b) => b.items - a.items).slice(0, MOST_ATTRIBUTES);
+  const types = Array.from(histories.types, (type) => histories.typeNames[type]);
+  const ratings = [...histories.ratings].filter(Number.isFinite).map(nearestHalf);
   return {
     attributes: chosen.map(({ feature }) => feature),
-    types: mostCommon(
-      Array.from(histories.types, (type) => histories.typeNames[type]),
-      MOST_EVENT_VALUES,
-    ),
-    ratings: mostCommon(
-      [...histories.ratings].filter(Number.isFinite).map(nearestHalf),
-      MOST_EVENT_VALUES,
-    ),
+    types: mostCommon(types, MOST_EVENT_VALUES),
+    ratings: mostCommon(ratings, MOST_EVENT_VALUES),
   };
 }
 

@@ -24,15 +24,12 @@ const LAST_MASK_CHANCE = 0.7;
 
 export async function createLearner(
   model: Omit<NovaModel, "vectors" | "targets" | "weights">,
-  {
-    learned,
-    knownRows,
-    meanLength,
-  }: { learned: Matrix; knownRows: Int32Array; meanLength: number },
+  items: { learned: Matrix; knownRows: Int32Array; meanLength: number },
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<Learner> {
   const { settings, features, attributeCodes } = model;
+  const { learned, knownRows, meanLength } = items;
   const { width, maskShare } = settings;
   const length = settings.historyLength + 1;
   const lanes = Math.ceil(settings.batchSize / length);
@@ -73,16 +70,12 @@ export async function createLearner(
       if (windows[at] === 0) continue;
       age = windows[at] === windows[at + 1] ? age + 1 : 0;
       const row = histories.items[events[at]];
-      if (
-        masked < mostMasked &&
-        (masked === 0 || random.chance(age === 0 ? LAST_MASK_CHANCE : maskShare))
-      ) {
+      const chance = age === 0 ? LAST_MASK_CHANCE : maskShare;
+      if (masked < mostMasked && (masked === 0 || random.chance(chance))) {
         tokens.mask(at, windows[at], age);
-        [places[masked], targets[masked], importance[masked++]] = [
-          at,
-          rows.placeOf(row),
-          weightOf(histories, events[at]),
-        ];
+        places[masked] = at;
+        targets[masked] = rows.placeOf(row);
+        importance[masked++] = weightOf(histories, events[at]);
       } else {
         inputs[at] = rows.placeOf(row);
         const codes = attributeCodes.subarray(row * slots, (row + 1) * slots);
@@ -108,7 +101,7 @@ export async function createLearner(
       for (const batch of epochLanes(histories, { lanes, length, tail: 0 }, random))
         yield stepOf(histories, batch);
     },
-    epochSize: ({ items }: Histories): number => items.length,
+    epochSize: (histories: Histories): number => histories.items.length,
     current: optimizer.current,
     release: (): Promise<void> => optimizer.release(),
   };
