@@ -3,7 +3,10 @@
 import type { DecoderModel } from "../../src/engine/decoder.js";
 import type { CodeTable } from "../../src/engine/sort.js";
 import { Network } from "../../src/models/kinds/generative/network.js";
-import type { ResolvedSettings } from "../../src/models/kinds/generative/settings.js";
+import {
+  parseGenerativeSettings,
+  type ResolvedSettings,
+} from "../../src/models/kinds/generative/settings.js";
 import { type Graph, sizeOf, type Tensor, type Value } from "../../src/tensor/graph.js";
 import { gather, logSoftmax } from "../../src/tensor/ops.js";
 import { Random } from "../../src/tensor/random.js";
@@ -39,7 +42,7 @@ export function randomIds(count: number, { depth, codebookSize }: Shape): CodeTa
 export function defaultModel({ codebookSize }: Shape): Subject {
   const random = new Random(1);
   const settings = {
-    ...parseSettings({}),
+    ...parseGenerativeSettings({}),
     width,
     codeWidth: 2 * width,
     codebookSize,

@@ -36,15 +36,9 @@ function train(
   settings = {},
   monitor: Partial<TrainingMonitor> = {},
 ) {
-  return trainGenerative(
-    { contents, histories: historiesOf(histories) },
-    parseGenerativeSettings(settings),
-    {
-      report() {},
-      checkCanceled() {},
-      ...monitor,
-    },
-  );
+  const data = { contents, histories: historiesOf(histories) };
+  const quiet = { report() {}, checkCanceled() {} };
+  return trainGenerative(data, parseGenerativeSettings(settings), { ...quiet, ...monitor });
 }
 
 /** For each history, every item's score by its codes and by its vector. */
