@@ -2,7 +2,7 @@
 
 import { beforeEach } from "vitest";
 import { openDatabase } from "../../../src/store/database/database.js";
-import { plan } from "../../import/files.js";
+import { check } from "../../import/files.js";
 import { atEnd, temporaryFolder } from "../../support/database.js";
 import { needPostgres, startPostgres } from "../../support/postgres.js";
 import { startServer } from "../../support/server.js";
@@ -66,9 +66,9 @@ async function open(database) {
       return (await db.pool.query(sql)).rows.map(withoutNulls);
     },
     async load(kind, lines, options) {
-      const planned = await plan(kind, `${lines.join("\n")}\n`, { ...options, db });
-      const summary = await planned.run(db);
-      const badRows = planned.badRows.listed.map(({ line, message }) => `${line}: ${message}`);
+      const checked = await check(kind, `${lines.join("\n")}\n`, { ...options, db });
+      const summary = await checked.run(db);
+      const badRows = checked.badRows.listed.map(({ line, message }) => `${line}: ${message}`);
       return { ...summary, badRows };
     },
   };

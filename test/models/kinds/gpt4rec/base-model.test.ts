@@ -35,9 +35,12 @@ async function expectReferenceLogits({ settings, weights, vocabulary }, file, di
   const mask = new Float32Array(length ** 2).map((_, at) =>
     at % length > at / length ? MASKED : 0,
   );
+  const oneTitle = graph.constant(new Int32Array(length), [1, length]);
   const { states } = network.read({
     tokens: graph.constant(Int32Array.from(tokens), [1, length]),
     positions: graph.constant(indicesBelow(length), [1, length]),
+    titles: oneTitle,
+    keyTitles: oneTitle,
     mask: graph.constant(mask, [1, 1, length, length]),
   });
   const outputs = {
