@@ -45,13 +45,8 @@ const config = {
 const [arrivalCount, hourMs] = [60, 3_600_000];
 
 export async function stockShop(db: Database, { items, users, events }: Shop): Promise<void> {
-  const isDemo =
-    (
-      await findItems(
-        db,
-        items.map(({ id }) => id),
-      )
-    ).length > 0;
+  const ids = items.map(({ id }) => id);
+  const isDemo = (await findItems(db, ids)).length > 0;
   if (!isDemo && (await countItemsEver(db)) > 0) {
     throw new InputError(
       "This database holds a shop already, and the demo would add its own to it. Choose an empty folder with --data, or unset DATABASE_URL and ESPALIER_DATA.",

@@ -2,8 +2,7 @@
 
 import type { Constraints } from "../../constraints/constraints.js";
 import { needsRead } from "../../constraints/rules/privacy.js";
-import { RuleError } from "../../constraints/rules/rule-error.js";
-import { didYouMean, InputError } from "../../errors.js";
+import { didYouMean } from "../../errors.js";
 import type { Limits } from "../../limits.js";
 import {
   type Definition,
@@ -17,6 +16,7 @@ import type { Problem } from "../../store/inputs.js";
 import { invalid } from "../../store/validation.js";
 import { listOptionsOf } from "../request.js";
 import { addedPrivateUses, layoutsOf } from "./private-parts.js";
+import { problemIn, problemsOfShape } from "./problems.js";
 
 export interface Checked {
   definition: Definition;
@@ -38,28 +38,17 @@ export interface Surroundings {
 
 export function checkDefinition(given: unknown, surroundings: Surroundings): Checked {
   const { data, error } = definitionShape.safeParse(withoutNulls(given));
-  if (error) {
-    return {
-      definition: {},
-      uses: [],
-      problems: error.issues.map(({ path, message }) =>
-        invalid(path as Problem["path"], `${message}.`),
-      ),
-    };
-  }
+  if (error) return { definition: {}, uses: [], problems: problemsOfShape(error) };
   // As it will come back from the database, so that an unchanged one compares equal.
   const checked: Checked = { definition: JSON.parse(JSON.stringify(data)), uses: [], problems: [] };
   checkLayout(data, [], checked, surroundings);
   const { arms = [] } = data;
   arms.forEach((arm, at) => {
     checkLayout(arm, ["arms", at], checked, surroundings);
-    if (arms.findIndex(({ name }) => name === arm.name) < at)
-      checked.problems.push(
-        invalid(
-          ["arms", at, "name"],
-          `Two arms are named "${arm.name}". Give each a name of its own.`,
-        ),
-      );
+    if (arms.findIndex(({ name }) => name === arm.name) < at) {
+      const message = `Two arms are named "${arm.name}". Give each a name of its own.`;
+      checked.problems.push(invalid(["arms", at, "name"], message));
+    }
   });
   if (arms.length > 0 && arms.every(({ weight }) => weight === 0))
     checked.problems.push(
@@ -81,61 +70,55 @@ function checkVariables(
   );
 }
 
+/** Throws if the rule has a mistake, and otherwise gives the sets that it names. */
+function checkRule(
+  { rule, variables }: NonNullable<Layout["where"]>,
+  surroundings: Surroundings,
+): string[] {
+  if (rule === undefined) return [];
+  const { constraints, allowUnknownAttributes, comingSetIds } = surroundings;
+  const { stored = {}, hidden = new Set<string>() } = surroundings;
+  const isKept = layoutsOf(stored).some((before) => before.where?.rule === rule);
+  const callersVariables = isKept ? new Set<string>() : undefined;
+  const guard = { privateNames: hidden, mayReadUser: true, callersVariables };
+  return constraints.checkAhead(rule, variables, {
+    allowUnknownAttributes: allowUnknownAttributes || isKept,
+    comingSetIds,
+    guard: hidden.size > 0 ? guard : undefined,
+  });
+}
+
 function checkLayout(
   layout: Layout,
   base: Problem["path"],
   { uses, problems }: Checked,
   surroundings: Surroundings,
 ): void {
-  const { constraints, limits, allowUnknownAttributes = false, comingSetIds } = surroundings;
+  const { constraints, limits, allowUnknownAttributes } = surroundings;
   const { where = {}, options = {}, quotas = [], pins = [], boosts = [], caps = [] } = layout;
   const { stored = {}, hidden = new Set<string>() } = surroundings;
   const use = (kind: Use["kind"], id: string, ...path: Problem["path"]): void =>
     void uses.push({ kind, id, path: [...base, ...path] });
-  const refuse = (message: string, ...path: Problem["path"]): void =>
+  const refuse = (path: Problem["path"], message: string): void =>
     void problems.push(invalid([...base, ...path], message));
-  const attempt = (check: () => unknown, ...path: Problem["path"]): void => {
-    try {
-      check();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({
-        code: error instanceof RuleError ? "INVALID_RULE" : "INVALID",
-        path: [...base, ...path],
-        message: error.message,
-      });
-    }
+  const attempt = (path: Problem["path"], check: () => unknown): void => {
+    const problem = problemIn([...base, ...path], check);
+    if (problem) problems.push(problem);
   };
 
   for (const [at, id] of (where.constraintSets ?? []).entries())
     use("set", id, "where", "constraintSets", at);
-  attempt(
-    () => {
-      if (where.rule === undefined) return;
-      const isKept = layoutsOf(stored).some((before) => before.where?.rule === where.rule);
-      const guard = {
-        privateNames: hidden,
-        mayReadUser: true,
-        callersVariables: isKept ? new Set<string>() : undefined,
-      };
-      const named = constraints.checkAhead(where.rule, where.variables, {
-        allowUnknownAttributes: allowUnknownAttributes || isKept,
-        comingSetIds,
-        guard: hidden.size > 0 ? guard : undefined,
-      });
-      for (const id of named) use("set", id, "where", "rule");
-    },
-    "where",
-    "rule",
-  );
+  attempt(["where", "rule"], () => {
+    for (const id of checkRule(where, surroundings)) use("set", id, "where", "rule");
+  });
   if (options.model) use("model", options.model, "options", "model");
-  attempt(() => listOptionsOf({ options }, 0, limits), "options");
+  attempt(["options"], () => listOptionsOf({ options }, 0, limits));
 
   for (const [name, list] of Object.entries({ quotas, pins, boosts })) {
     list.forEach((entry, at) => {
       if ("constraintSet" in entry) use("set", entry.constraintSet, name, at, "constraintSet");
       if (entry.from && entry.until && entry.until <= entry.from)
-        refuse("The window ends before it starts.", name, at, "until");
+        refuse([name, at, "until"], "The window ends before it starts.");
     });
   }
   // The sum is at its highest at the start of some window.
@@ -144,23 +127,17 @@ function checkLayout(
       .filter((quota) => (quota.from ?? "") <= from && from < (quota.until ?? "~"))
       .reduce((sum, { count, every }) => sum + count / every, 0);
   const most = Math.max(0, ...quotas.map(sharesAt));
+  const percent = Math.ceil(100 * most - 1e-6);
   if (most > 1 + 1e-9)
-    refuse(
-      `The quotas add up to ${Math.ceil(100 * most - 1e-6)}% of the page. Lower a count.`,
-      "quotas",
-    );
+    refuse(["quotas"], `The quotas add up to ${percent}% of the page. Lower a count.`);
   pins.forEach((pin, at) => {
+    const path = ["pins", at, "position"];
     if (pin.position > limits.feedDepth)
-      refuse(`A feed ends at position ${limits.feedDepth}.`, "pins", at, "position");
+      refuse(path, `A feed ends at position ${limits.feedDepth}.`);
     const overlaps = (other: Window): boolean =>
       (pin.from ?? "") < (other.until ?? "~") && (other.from ?? "") < (pin.until ?? "~");
     if (pins.slice(0, at).some((other) => other.position === pin.position && overlaps(other)))
-      refuse(
-        `Two pins have position ${pin.position} at the same time. Move one.`,
-        "pins",
-        at,
-        "position",
-      );
+      refuse(path, `Two pins have position ${pin.position} at the same time. Move one.`);
   });
   const keptCaps = layoutsOf(stored).flatMap((before) => before.caps ?? []);
   const known = [...constraints.attributes.byName.keys()].filter((name) => !hidden.has(name));
@@ -168,10 +145,7 @@ function checkLayout(
     if (known.includes(attribute) || keptCaps.some((cap) => cap.attribute === attribute)) return;
     const path = ["caps", at, "attribute"];
     if (!allowUnknownAttributes)
-      refuse(
-        `No item has had an attribute "${attribute}".${didYouMean(attribute, known)}`,
-        ...path,
-      );
-    else if (hidden.has(attribute)) refuse(needsRead(attribute), ...path);
+      refuse(path, `No item has had an attribute "${attribute}".${didYouMean(attribute, known)}`);
+    else if (hidden.has(attribute)) refuse(path, needsRead(attribute));
   });
 }

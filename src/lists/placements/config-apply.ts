@@ -2,7 +2,6 @@
 
 import { fields } from "../../constraints/attribute-table.js";
 import type { Constraints } from "../../constraints/constraints.js";
-import { InputError } from "../../errors.js";
 import type { Limits } from "../../limits.js";
 import type { Author } from "../../store/author.js";
 import {
@@ -23,6 +22,7 @@ import type { Problem } from "../../store/inputs.js";
 import { checkId, invalid } from "../../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { type Config, configShape } from "./config-shape.js";
+import { problemOf, problemsOfShape } from "./problems.js";
 
 export interface ApplyOptions {
   author: Author;
@@ -58,19 +58,12 @@ export async function applyConfig(
   options: ApplyOptions,
 ): Promise<Applied> {
   const { data, error } = configShape.safeParse(withoutNulls(given));
-  if (error)
-    return {
-      changes: [],
-      problems: error.issues.map(({ path, message }) =>
-        invalid(path as Problem["path"], `${message}.`),
-      ),
-    };
+  if (error) return { changes: [], problems: problemsOfShape(error) };
   try {
     const { changes } = await writeAs(db, options.author, async (write) => {
-      const applier = new Applier(db, constraints, write, data, options);
-      await applier.run();
-      if (options.dryRun) throw new Stop({ changes: applier.changes, problems: [] });
-      return { changes: applier.changes };
+      const changes = await new Applier(db, constraints, write, data, options).run();
+      if (options.dryRun) throw new Stop({ changes, problems: [] });
+      return { changes };
     });
     return { changes, problems: [] };
   } catch (stop) {
@@ -89,7 +82,7 @@ function refuse(problems: (Problem | undefined)[], ...place: string[]): void {
 }
 
 class Applier {
-  readonly changes: string[] = [];
+  private readonly changes: string[] = [];
 
   constructor(
     private readonly db: Database,
@@ -99,7 +92,7 @@ class Applier {
     private readonly options: ApplyOptions,
   ) {}
 
-  async run(): Promise<void> {
+  async run(): Promise<string[]> {
     await this.applySets();
     await this.applyPlacements();
     const { db, write, config } = this;
@@ -117,14 +110,10 @@ class Applier {
     }
     if (this.options.prune) await this.prune();
     if (this.changes.length > 0) write.log({ touchesConfig: true });
+    return this.changes;
   }
 
-  private note(
-    kind: string,
-    id: string,
-    before: number | undefined,
-    after: number | undefined,
-  ): void {
+  private note(kind: string, id: string, before?: number, after?: number): void {
     if (before !== after)
       this.changes.push(`${before === undefined ? "added" : "changed"} ${kind} ${id}`);
   }
@@ -140,36 +129,23 @@ class Applier {
     const apply = async (id: string): Promise<void> => {
       const set = waiting.get(id);
       if (!set || !waiting.delete(id)) return;
+      const place = ["constraintSets", id];
       const { description = null, rule: text, ...rest } = set;
       let rule = null;
       try {
         if (text !== undefined)
-          rule = {
-            text,
-            uses: constraints.checkSavedRule(text, { ...options, comingSetIds }),
-          };
+          rule = { text, uses: constraints.checkSavedRule(text, { ...options, comingSetIds }) };
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        refuse(
-          [{ code: "INVALID_RULE", path: ["rule"], message: error.message }],
-          "constraintSets",
-          id,
-        );
+        refuse([problemOf(error, ["rule"], "INVALID_RULE")], ...place);
       }
-      for (const used of rule?.uses ?? []) await apply(used);
-      if (options.prune)
-        refuse(
-          (rule?.uses ?? []).map((used) => this.checkKept(used, ["rule"])),
-          "constraintSets",
-          id,
-        );
-      refuse(checkSet(id, { ...rest, description, rule }, db.limits), "constraintSets", id);
-      const { set: stored, problems } = await upsertSetIn(write, id, {
-        ...rest,
-        description,
-        rule,
-      });
-      refuse(problems, "constraintSets", id);
+      const uses = rule?.uses ?? [];
+      for (const used of uses) await apply(used);
+      const pruned = uses.map((used) => this.checkKept(used, ["rule"]));
+      refuse(pruned, ...place);
+      const input = { ...rest, description, rule };
+      refuse(checkSet(id, input, db.limits), ...place);
+      const { set: stored, problems } = await upsertSetIn(write, id, input);
+      refuse(problems, ...place);
       this.note("set", id, versions.get(id), stored?.version);
     };
     for (const id of comingSetIds) await apply(id);
@@ -180,31 +156,23 @@ class Applier {
     const versions = new Map(
       (await listPlacements(write.tx)).map(({ id, version }) => [id, version]),
     );
-    const surroundings = {
-      ...options,
-      constraints,
-      limits: db.limits,
-      comingSetIds: Object.keys(config.constraintSets),
-    };
+    const comingSetIds = Object.keys(config.constraintSets);
+    const surroundings = { ...options, constraints, limits: db.limits, comingSetIds };
     for (const [id, given] of Object.entries(config.placements)) {
       const checked = checkDefinition(given, surroundings);
       const pruned = checked.uses.map((use) =>
-        options.prune && use.kind === "set" ? this.checkKept(use.id, use.path) : undefined,
+        use.kind === "set" ? this.checkKept(use.id, use.path) : undefined,
       );
       refuse([checkId([], id, db.limits), ...checked.problems, ...pruned], "placements", id);
-      const { placement, problems } = await storePlacement(
-        write,
-        id,
-        checked,
-        new Date(db.clock()),
-      );
+      const now = new Date(db.clock());
+      const { placement, problems } = await storePlacement(write, id, checked, now);
       refuse(problems, "placements", id);
       this.note("placement", id, versions.get(id), placement?.version);
     }
   }
 
   private checkKept(setId: string, path: Problem["path"]): Problem | undefined {
-    if (Object.hasOwn(this.config.constraintSets, setId)) return undefined;
+    if (!this.options.prune || Object.hasOwn(this.config.constraintSets, setId)) return undefined;
     return {
       code: "IN_USE",
       path,
@@ -226,14 +194,12 @@ class Applier {
     if (setIds.length > 0) write.log({ setIds });
     changes.push(...setIds.map((id) => `deleted set ${id}`));
     const types = { where: { name: { notIn: Object.keys(config.eventTypes) } } };
-    changes.push(
-      ...(await tx.eventType.findMany(types)).map(({ name }) => `reset event type ${name}`),
-    );
+    for (const { name } of await tx.eventType.findMany(types))
+      changes.push(`reset event type ${name}`);
     await tx.eventType.deleteMany(types);
     const names = { where: { name: { notIn: config.privateAttributes } } };
-    changes.push(
-      ...(await tx.privateAttribute.findMany(names)).map(({ name }) => `made ${name} public`),
-    );
+    for (const { name } of await tx.privateAttribute.findMany(names))
+      changes.push(`made ${name} public`);
     await tx.privateAttribute.deleteMany(names);
   }
 }

@@ -11,7 +11,7 @@ import {
 } from "../../store/config/placements.js";
 import type { Database } from "../../store/database/database.js";
 import type { Problem } from "../../store/inputs.js";
-import { checkId, checkVersion, within } from "../../store/validation.js";
+import { checkId, checkVersion, notFound, within } from "../../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { addedPrivateUses } from "./private-parts.js";
 
@@ -28,7 +28,7 @@ export interface PlacementEdit {
 type Outcome = { placement?: Placement; problems: Problem[] };
 
 export function noSuchPlacement(id: string): Problem {
-  return { code: "NOT_FOUND", path: ["id"], message: `There is no placement "${id}".` };
+  return notFound(["id"], `There is no placement "${id}".`);
 }
 
 export function editPlacement(
@@ -44,17 +44,17 @@ export function editPlacement(
       checkVersion(`The placement "${id}"`, expectedVersion, stored);
     if (problem) return { problems: [problem] };
 
+    const secrets = { hidden, limits: db.limits };
     const save = async (
-      given: object,
-      allowUnknownAttributes: boolean | undefined,
       argument: string,
+      given: object,
+      allowUnknownAttributes?: boolean,
     ): Promise<Outcome> => {
       const checked = checkDefinition(given, {
+        ...secrets,
         constraints,
-        limits: db.limits,
         allowUnknownAttributes,
         stored: stored?.definition,
-        hidden,
       });
       const outcome =
         checked.problems.length > 0
@@ -64,18 +64,17 @@ export function editPlacement(
     };
     if ("input" in change)
       return save(
+        "input",
         { ...stored?.definition, ...change.input },
         change.allowUnknownAttributes,
-        "input",
       );
     const [revision] = await listPlacementRevisions(write.tx, id, change.version, 1);
     if (stored && revision?.version === change.version) {
-      const secrets = { hidden, limits: db.limits };
       return addedPrivateUses(revision.definition, stored.definition, secrets).length > 0
         ? { problems: [privateVersion(change.version)] }
-        : save(revision.definition, true, "version");
+        : save("version", revision.definition, true);
     }
     const message = `The placement "${id}" has versions 1 to ${stored?.version}, and no version ${change.version}.`;
-    return { problems: [{ code: "NOT_FOUND", path: ["version"], message }] };
+    return { problems: [notFound(["version"], message)] };
   });
 }

@@ -35,6 +35,7 @@ const [alpha, z] = [0.05, 1.96];
 /** With fewer, the normal approximation is not to be trusted. */
 const [leastUsers, leastOutcomes] = [30, 10];
 const none: OutcomeSums = { events: 0, y: 0, yy: 0, ny: 0 };
+const unused = { users: 0, units: 0, n: 0, nn: 0, clicks: none, conversions: none };
 
 export async function reportOn(
   db: Database,
@@ -58,19 +59,7 @@ export async function reportOn(
     ...(definition.arms ?? []).map(({ name }) => name),
     ...sums.map(({ arm }) => arm),
   ]);
-  const all = Array.from(
-    names,
-    (arm) =>
-      sums.find((one) => one.arm === arm) ?? {
-        arm,
-        users: 0,
-        units: 0,
-        n: 0,
-        nn: 0,
-        clicks: none,
-        conversions: none,
-      },
-  );
+  const all = Array.from(names, (arm) => sums.find((one) => one.arm === arm) ?? { ...unused, arm });
   return { since, ...judge(all) };
 }
 

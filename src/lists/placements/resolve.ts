@@ -75,11 +75,8 @@ export function armOf(
   const open = arms.filter(({ weight }) => weight > 0);
   if (userId == null || open.length < 2) return open.at(0);
   const draws = open.map(({ name, weight }) => {
-    const bits = hash("sha256", JSON.stringify([placementId, name, userId]), "buffer").readUIntBE(
-      0,
-      6,
-    );
-    return -Math.log((bits + 0.5) / 2 ** 48) / weight;
+    const digest = hash("sha256", JSON.stringify([placementId, name, userId]), "buffer");
+    return -Math.log((digest.readUIntBE(0, 6) + 0.5) / 2 ** 48) / weight;
   });
   return open[draws.indexOf(Math.min(...draws))];
 }

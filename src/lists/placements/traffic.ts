@@ -26,10 +26,8 @@ export async function trafficOf(
     total: pointOf(sinceMs, rows),
     steps: Array.from({ length: steps }, (_, step) => {
       const startMs = sinceMs + step * stepMs;
-      return pointOf(
-        startMs,
-        rows.filter(({ minute }) => minute.getTime() === startMs),
-      );
+      const own = rows.filter(({ minute }) => minute.getTime() === startMs);
+      return pointOf(startMs, own);
     }),
   };
 }
