@@ -25,11 +25,10 @@ export async function trainAndJudge(
   const model = await trainModel(db, { kind, settings, activate: false }, monitor);
   const active = isScheduled && (await findActiveModel(db));
   const doubt = active && whyClearlyWorse(trainingReportOf(model), trainingReportOf(active));
-  if (doubt)
-    return {
-      modelId: model.id,
-      note: `It was not activated: ${doubt} activateModel overrules this.`,
-    };
+  if (doubt) {
+    const note = `It was not activated: ${doubt} activateModel overrules this.`;
+    return { modelId: model.id, note };
+  }
   if (activate) {
     monitor.report?.({ stage: "Loading it on the servers", done: 0, total: 1 });
     await rollOut(db, model);

@@ -4,7 +4,7 @@ import type {
   CodeReport,
   TrainedModel,
   TrainingData,
-  TrainingProgress,
+  TrainingMonitor,
 } from "../models/learning.js";
 import { startThread, type Thread } from "../models/threads/thread.js";
 
@@ -25,9 +25,7 @@ export interface TrainingThread {
   tokenize(task: Omit<TrainingTask, "kind">, canceled: Int32Array): Promise<FittedTokenizer>;
 }
 
-export interface TrainingListener {
-  report(progress: TrainingProgress): void;
-}
+export type TrainingListener = Pick<TrainingMonitor, "report">;
 
 export type TrainingOptions = Partial<TrainingListener> & { signal?: AbortSignal };
 
@@ -36,18 +34,7 @@ export interface FittedTokenizer {
   codes: CodeReport;
 }
 
-export function trainInThread(task: TrainingTask, options: TrainingOptions): Promise<TrainedFile> {
-  return inThread((thread, canceled) => thread.train(task, canceled), options);
-}
-
-export function tokenizeInThread(
-  task: Omit<TrainingTask, "kind">,
-  options: TrainingOptions,
-): Promise<FittedTokenizer> {
-  return inThread((thread, canceled) => thread.tokenize(task, canceled), options);
-}
-
-async function inThread<Result>(
+export async function inThread<Result>(
   work: (thread: Thread<TrainingThread>["call"], canceled: Int32Array) => Promise<Result>,
   { report, signal }: TrainingOptions,
 ): Promise<Result> {

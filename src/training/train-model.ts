@@ -12,10 +12,9 @@ import {
 import { withNamedInputs } from "./named-inputs.js";
 import {
   type FittedTokenizer,
+  inThread,
   type TrainedFile,
   type TrainingOptions,
-  tokenizeInThread,
-  trainInThread,
 } from "./thread.js";
 
 export interface ModelTask {
@@ -39,10 +38,11 @@ export async function trainModel(
 export async function trainOn(
   db: Database,
   task: ModelTask,
-  data: CatalogTrainingData,
+  catalog: CatalogTrainingData,
   options: TrainingOptions,
 ): Promise<TrainedFile> {
-  return trainInThread({ ...task, data: await withNamedInputs(db, data, task.settings) }, options);
+  const data = await withNamedInputs(db, catalog, task.settings);
+  return inThread((thread, canceled) => thread.train({ ...task, data }, canceled), options);
 }
 
 /** From the items alone, so that it knows nothing of any event that a model is later tested on. */
@@ -52,5 +52,6 @@ export async function fitTokenizer(
   options: TrainingOptions,
 ): Promise<FittedTokenizer> {
   const items = { ...(await readItemData(db)), histories: noHistories };
-  return tokenizeInThread({ settings, data: await withNamedInputs(db, items, settings) }, options);
+  const data = await withNamedInputs(db, items, settings);
+  return inThread((thread, canceled) => thread.tokenize({ settings, data }, canceled), options);
 }

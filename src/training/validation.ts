@@ -24,8 +24,15 @@ export interface HeldOut {
   /** All events, which the cases point into. */
   histories: Histories;
   training: Histories;
+  itemCount: number;
   /** In random order, so any first few are a sample. */
   cases: Case[];
+}
+
+export interface Validated {
+  heldOut: HeldOut;
+  /** Those of the first cases, under the model. */
+  positions: number[];
 }
 
 /** Undefined if there are too few events. */
@@ -51,6 +58,7 @@ export function holdOut(
   if (cases.length < leastCases) return undefined;
   return {
     histories,
+    itemCount,
     training: keepEvents(histories, (event, user) => event < ends[user]),
     cases: Array.from(random.sample(cases.length), (at) => cases[at]),
   };
@@ -60,32 +68,35 @@ export function targetsOf({ items }: Histories, { event, end = event + 1 }: Case
   return items.subarray(event, end);
 }
 
+export function pastOf({ items }: Histories, { start, event }: Case): Int32Array {
+  return items.subarray(start, event);
+}
+
 /** The rows that a case's list leaves out: its user's earlier items, but for those to be predicted. */
 export function seenBy(histories: Histories, one: Case): Set<number> {
-  const seen = new Set(histories.items.subarray(one.start, one.event));
+  const seen = new Set(pastOf(histories, one));
   for (const row of targetsOf(histories, one)) seen.delete(row);
   return seen;
+}
+
+export function gainOf(positions: readonly number[]): number {
+  return positions.reduce((sum, position) => sum + 1 / Math.log2(position + 2), 0);
 }
 
 /** Of each case's position in its list, from 0, or -1 if the list lacks it. */
 export function figuresAt(cutoff: number, positions: readonly number[]): Figures {
   const hits = positions.filter((position) => position >= 0 && position < cutoff);
-  const gain = hits.reduce((sum, position) => sum + 1 / Math.log2(position + 2), 0);
-  return { recall: hits.length / positions.length, ndcg: gain / positions.length };
+  return { recall: hits.length / positions.length, ndcg: gainOf(hits) / positions.length };
 }
 
-/** `positions` are those of the first cases, under the model. */
-export function reportOf(
-  curve: CurvePoint[],
-  validated?: { heldOut: HeldOut; itemCount: number; positions: number[] },
-): TrainingReport {
+export function reportOf(curve: CurvePoint[], validated?: Validated): TrainingReport {
   if (!validated) {
     const warning = `The model was not validated, since fewer than ${leastCases} events could be held out. Import more events, and train again.`;
     return { curve, warnings: [warning] };
   }
-  const { heldOut, itemCount, positions } = validated;
+  const { positions } = validated;
   const model = figuresAt(10, positions);
-  const popularity = figuresAt(10, byPopularity(heldOut, itemCount, positions.length));
+  const popularity = figuresAt(10, byPopularity(validated));
   const warning = `The model does not beat popularity on validation: NDCG@10 is ${model.ndcg.toFixed(4)} against ${popularity.ndcg.toFixed(4)}. Check that the events have the right users and times, or import more of them.`;
   return {
     validation: { events: positions.length, model, popularity },
@@ -94,13 +105,13 @@ export function reportOf(
   };
 }
 
-function byPopularity(heldOut: HeldOut, itemCount: number, caseCount: number): number[] {
-  const { histories, training, cases } = heldOut;
+function byPopularity({ heldOut, positions }: Validated): number[] {
+  const { histories, training, itemCount, cases } = heldOut;
   const counts = countEvents(training, itemCount);
   const places = new Int32Array(itemCount);
   const order = places.map((_, row) => row).sort((a, b) => counts[b] - counts[a] || a - b);
   for (const [place, row] of order.entries()) places[row] = place;
-  return cases.slice(0, caseCount).map((one) => {
+  return cases.slice(0, positions.length).map((one) => {
     const place = places[histories.items[one.event]];
     return place - [...seenBy(histories, one)].filter((row) => places[row] < place).length;
   });

@@ -61,8 +61,8 @@ test("each user's latest events are held out, more of them in a long history", (
 test("a model that does not beat popularity is warned of", () => {
   // Item 5 is third by its events, and first once the user's own two are left out.
   const lists = [...Array(200).fill([0, 1, 0, 1, 0, 1, 5]), [5, 5]];
-  const heldOut = holdOut(historiesOf(lists), 60, new Random(1));
-  const report = reportOf([], { heldOut, itemCount: 6, positions: Array(200).fill(2) });
+  const heldOut = holdOut(historiesOf(lists), 6, new Random(1));
+  const report = reportOf([], { heldOut, positions: Array(200).fill(2) });
   expect(report.validation).toEqual({
     events: 200,
     model: { recall: 1, ndcg: 0.5 },

@@ -3,7 +3,7 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
 import { modelKind } from "../../models/kinds.js";
-import type { TrainingReport } from "../../models/learning.js";
+import type { TrainedModel } from "../../models/learning.js";
 import { readConstraints } from "../../shop/live-catalog.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
@@ -46,13 +46,7 @@ export interface EvaluationTask {
 export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
   diversityBy: string;
   /** One for each model and seed. */
-  trainings: {
-    name: string;
-    kind: string;
-    settings: object;
-    seconds: number;
-    report?: TrainingReport;
-  }[];
+  trainings: (TrainedModel & { name: string; kind: string; seconds: number })[];
   scopes: {
     within?: string;
     items: number;
@@ -93,25 +87,19 @@ export async function evaluate(
   for (const { name, kind, settings } of task.models) {
     const decodings = decodingsFor(kind, task.decodings);
     for (const seeded of task.seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
-      const model = await serveOnSplit(db, { kind, settings: seeded }, data, split, monitor);
-      trainings.push({ name, ...model.trained, seconds: model.trainingSeconds });
-      try {
+      const modelTask = { kind, settings: seeded };
+      const trained = await serveOnSplit(db, modelTask, data, split, monitor, async (asker) => {
         for (const [how, decoding] of Object.entries(decodings))
-          await measure(how ? `${name}: ${how}` : name, model.listerFor(decoding));
-      } finally {
-        await model.close();
-      }
+          await measure(how ? `${name}: ${how}` : name, asker.listerFor(decoding));
+      });
+      trainings.push({ name, ...trained });
     }
   }
   const fitting = (done: number, total: number): void => {
     monitor.signal?.throwIfAborted();
     monitor.report?.({ stage: "Fitting EASE", done, total });
   };
-  for await (const baseline of baselinesOf(
-    { ...data, training: split.training },
-    task.easeRidge,
-    fitting,
-  ))
+  for await (const baseline of baselinesOf(data, split.training, task.easeRidge, fitting))
     await measure(...baseline);
 
   return {

@@ -1,7 +1,7 @@
 // The figures of lists, with their 95% confidence intervals.
 
 import type { Case, Histories } from "../../models/histories.js";
-import { seenBy, targetsOf } from "../validation.js";
+import { gainOf, pastOf, seenBy, targetsOf } from "../validation.js";
 import { type List, listLength, type Scope } from "./lists.js";
 
 export const cutoffs = [1, 5, 10, 20];
@@ -45,11 +45,8 @@ export class Tally {
   ) {}
 
   add(lists: List[]): void {
-    const {
-      histories,
-      scope: { cases, isEligible },
-      sums,
-    } = this;
+    const { histories, scope, sums } = this;
+    const { cases, isEligible } = scope;
     this.runs.push(
       cutoffs.map((k) =>
         lists.map(({ rows }, at) => this.figuresOf(rows.slice(0, k), k, cases[at])),
@@ -93,10 +90,8 @@ export class Tally {
     const hits = [...targets].map((row) => rows.indexOf(row)).filter((position) => position >= 0);
     const labelsIn = (some: Iterable<number>): Set<string> =>
       new Set([...some].flatMap((row) => [...labels[row]]));
-    const [past, shown] = [
-      labelsIn(histories.items.subarray(one.start, one.event)),
-      labelsIn(rows),
-    ];
+    const past = labelsIn(pastOf(histories, one));
+    const shown = labelsIn(rows);
     return {
       recall: hits.length / targets.size,
       ndcg: gainOf(hits) / gainOf([...Array(Math.min(cutoff, targets.size)).keys()]),
@@ -104,10 +99,6 @@ export class Tally {
       historyCoverage: [...past].filter((label) => shown.has(label)).length / (past.size || 1),
     };
   }
-}
-
-function gainOf(positions: number[]): number {
-  return positions.reduce((sum, position) => sum + 1 / Math.log2(position + 2), 0);
 }
 
 /** One user's cases are not independent, so their errors are summed before they are squared. */

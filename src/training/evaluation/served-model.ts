@@ -11,39 +11,30 @@ import type { CatalogTrainingData } from "../../store/models/training-data.js";
 import { indicesBelow } from "../../tensor/matrix.js";
 import type { TrainedFile, TrainingOptions } from "../thread.js";
 import { type ModelTask, trainOn } from "../train-model.js";
-import { seenBy } from "../validation.js";
+import { pastOf, seenBy } from "../validation.js";
 import { type List, type Lister, listLength, type Scope } from "./lists.js";
 import type { Split } from "./split.js";
 
 /** As a client's options, or the search with no trie, filtered afterwards. */
 export type Decoding = Omit<RecommendationOptions, "model" | "includeSeen"> | "unconstrained";
 
-export interface ServedModel {
-  trained: Omit<TrainedFile, "bytes">;
-  trainingSeconds: number;
-  listerFor(decoding: Decoding): Lister;
-  close(): Promise<void>;
-}
-
 const modelId = "under-evaluation";
 const mostDetails = 200;
 
+/** Calls `measure` while the model is served, and gives the facts of its training. */
 export async function serveOnSplit(
   db: Database,
   task: ModelTask,
   data: CatalogTrainingData,
   { training, newItems }: Split,
   monitor: TrainingOptions,
-): Promise<ServedModel> {
+  measure: (asker: Asker) => Promise<void>,
+): Promise<Omit<TrainedFile, "bytes"> & { seconds: number }> {
   const withheld = newItems?.withheld ?? new Set();
   const startMs = performance.now();
-  const { bytes, ...trained } = await trainOn(
-    db,
-    task,
-    withoutRows({ ...data, histories: training }, withheld),
-    monitor,
-  );
-  const trainingSeconds = (performance.now() - startMs) / 1000;
+  const known = withoutRows({ ...data, histories: training }, withheld);
+  const { bytes, ...trained } = await trainOn(db, task, known, monitor);
+  const seconds = (performance.now() - startMs) / 1000;
   const record = {
     id: modelId,
     kind: trained.kind,
@@ -57,7 +48,6 @@ export async function serveOnSplit(
     wantedUntil: null,
   };
   const shop = await Shop.open(db, { unsaved: { record, bytes } });
-  const close = (): Promise<void> => shop.close();
   const arrivals = Array.from(withheld, (row) => ({
     item: data.itemNumbers[row],
     content: data.contents[row],
@@ -66,19 +56,11 @@ export async function serveOnSplit(
     await shop.models.use(modelId, async (model) =>
       model?.client.update({ reworded: arrivals, removed: [] }),
     );
-  } catch (error) {
-    await close();
-    throw error;
+    await measure(new Asker(shop, data));
+  } finally {
+    await shop.close();
   }
-  const asker = new Asker(shop, data);
-  const listerFor = (decoding: Decoding): Lister =>
-    decoding === "unconstrained"
-      ? (cases, scope) => asker.generateFreely(cases, scope)
-      : (cases, scope) => {
-          const where = filterFor(scope);
-          return Promise.all(cases.map((one) => asker.list(one, where, decoding)));
-        };
-  return { trained, trainingSeconds, listerFor, close };
+  return { ...trained, seconds };
 }
 
 function filterFor({ within, onlyIds }: Scope): ItemFilter {
@@ -98,12 +80,20 @@ class Asker {
     this.rowOf = new Map(Array.from(data.itemNumbers, (item, row) => [item, row]));
   }
 
+  listerFor(decoding: Decoding): Lister {
+    if (decoding === "unconstrained") return (cases, scope) => this.generateFreely(cases, scope);
+    return (cases, scope) => {
+      const where = filterFor(scope);
+      return Promise.all(cases.map((one) => this.list(one, where, decoding)));
+    };
+  }
+
   /** The model's entries alone: the popular items that would follow them know of the held-out events. */
-  async list(one: Case, where: ItemFilter, options: RecommendationOptions): Promise<List> {
+  private async list(one: Case, where: ItemFilter, options: RecommendationOptions): Promise<List> {
     const { histories, ids } = this.data;
     const from = Math.max(one.start, one.event - mostDetails);
     const { entries } = await makeList(this.shop, {
-      recentItemIds: Array.from(histories.items.subarray(one.start, one.event), (row) => ids[row]),
+      recentItemIds: Array.from(pastOf(histories, one), (row) => ids[row]),
       recentDetails: Array.from(indicesBelow(one.event - from), (at) =>
         detailOf(histories, from + at),
       ),
@@ -117,11 +107,9 @@ class Asker {
     return { rows: this.rowsOf(own.map(({ item }) => item)) };
   }
 
-  async generateFreely(cases: Case[], { isEligible }: Scope): Promise<List[]> {
+  private async generateFreely(cases: Case[], { isEligible }: Scope): Promise<List[]> {
     const { histories, itemNumbers } = this.data;
-    const asked = cases.map(({ start, event }) =>
-      Array.from(histories.items.subarray(start, event), (row) => itemNumbers[row]),
-    );
+    const asked = cases.map((one) => Array.from(pastOf(histories, one), (row) => itemNumbers[row]));
     const { constraints } = this.shop;
     const catalog = constraints.eligible(constraints.bind({ isEnforced: false }));
     const generated = await this.shop.models.use(modelId, (model) =>

@@ -29,42 +29,37 @@ export function splitEvents(histories: Histories, protocol: Protocol, name: Spli
   }[protocol](histories, periods);
 }
 
-/** A user with fewer than three events is only learned from. */
 function leaveOneOut(histories: Histories, periods: number): Split {
+  const split = cutEachUser(histories, (start, end) => ({ start, event: end - periods }));
+  if (split.cases.length > 0) return split;
+  throw new InputError(
+    "No user has the three events that an evaluation needs: one each to train, validate and test. Import more events.",
+  );
+}
+
+/** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */
+function withinUsers(histories: Histories, periods: number): Split {
+  const split = cutEachUser(histories, (start, end) => {
+    const cuts = [10, 8, 7].map((tenths) => start + Math.floor(((end - start) * tenths) / 10));
+    return { start, event: cuts[periods], end: cuts[periods - 1] };
+  });
+  if (split.cases.length > 0) return split;
+  throw new InputError(
+    "No user has enough events to be split 7:1:2. Import more events, or use --protocol leave-one-out.",
+  );
+}
+
+/** The training gets what comes before each user's case, and all of a user with under three events. */
+function cutEachUser(histories: Histories, caseOf: (start: number, end: number) => Case): Split {
   const { offsets } = histories;
   const ends = offsets.slice(1);
   const cases: Case[] = [];
   ends.forEach((end, user) => {
     if (end - offsets[user] < 3) return;
-    ends[user] -= periods;
-    cases.push({ start: offsets[user], event: ends[user] });
+    const one = caseOf(offsets[user], end);
+    ends[user] = one.event;
+    if (one.event !== one.end) cases.push(one);
   });
-  if (cases.length === 0) {
-    throw new InputError(
-      "No user has the three events that an evaluation needs: one each to train, validate and test. Import more events.",
-    );
-  }
-  return { training: keepEvents(histories, (event, user) => event < ends[user]), cases };
-}
-
-/** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */
-function withinUsers(histories: Histories, periods: number): Split {
-  const { offsets } = histories;
-  const ends = offsets.slice(1);
-  const cases: Case[] = [];
-  ends.forEach((last, user) => {
-    const start = offsets[user];
-    const cuts = [10, 8, 7].map((tenths) => start + Math.floor(((last - start) * tenths) / 10));
-    if (last - start < 3) return;
-    ends[user] = cuts[periods];
-    if (cuts[periods] < cuts[periods - 1])
-      cases.push({ start, event: cuts[periods], end: cuts[periods - 1] });
-  });
-  if (cases.length === 0) {
-    throw new InputError(
-      "No user has enough events to be split 7:1:2. Import more events, or use --protocol leave-one-out.",
-    );
-  }
   return { training: keepEvents(histories, (event, user) => event < ends[user]), cases };
 }
 

@@ -64,7 +64,7 @@ export async function trainDiffRec(
       training,
       heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
     );
-    const validated = heldOut && { heldOut, itemCount, positions: await validate(heldOut) };
+    const validated = heldOut && { heldOut, positions: await validate(heldOut) };
     await loop.finish(histories);
     return { ...(await current()), report: { ...reportOf(loop.curve, validated), parameters } };
   } finally {

@@ -25,7 +25,7 @@ import { TrainingLoop } from "../loop.js";
 import { candidateLists, shortlistLength } from "../ranker/candidate-lists.js";
 import { fitSecondStage, positionsIn, unfittedSecondStage } from "../ranker/fit-ranker.js";
 import { shortlistsOf } from "../ranker/shortlists.js";
-import { figuresAt, type HeldOut, holdOut, reportOf } from "../validation.js";
+import { figuresAt, type HeldOut, holdOut, reportOf, type Validated } from "../validation.js";
 
 export async function trainGenerative(
   data: TrainingData,
@@ -66,10 +66,7 @@ export async function trainGenerative(
       ...(await firstStage()),
       transitions: countTransitions(data.histories, itemCount),
       secondStage: fitted?.secondStage ?? unfittedSecondStage(random),
-      report: {
-        ...reportOf(loop.curve, fitted && { heldOut, itemCount, positions: fitted.positions }),
-        codes: codeReport,
-      },
+      report: { ...reportOf(loop.curve, fitted), codes: codeReport },
     };
   } finally {
     await learner.release();
@@ -91,20 +88,17 @@ async function fitTo(
   heldOut: HeldOut,
   random: Random,
   monitor: TrainingMonitor,
-): Promise<{ secondStage: StoredWeights; positions: number[] }> {
+): Promise<Validated & { secondStage: StoredWeights }> {
   const options = { threads, onProgress: stageOf(monitor, "Validating") };
   const shortlists = await shortlistsOf(model, heldOut, shortlistLength, options);
   const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
   const asNew = await catalogVectors(unlearned, content);
   const { drafts, ...lists } = await candidateLists(model, asNew, heldOut, shortlists, random);
-  const secondStage = await fitSecondStage(
-    lists,
-    random,
-    stageOf(monitor, "Fitting the second stage"),
-  );
+  const onProgress = stageOf(monitor, "Fitting the second stage");
+  const secondStage = await fitSecondStage(lists, random, onProgress);
   const positions = heldOut.cases.map(() => -1);
   for (const [at, position] of (await positionsIn(lists, secondStage)).entries()) {
     if (drafts[at].kind === "top") positions[drafts[at].caseAt] = position;
   }
-  return { secondStage, positions };
+  return { heldOut, positions, secondStage };
 }

@@ -4,7 +4,11 @@ import type { LanguageModel } from "../../models/kinds/gpt4rec/model.js";
 import { QueryWriter } from "../../models/kinds/gpt4rec/query-writer.js";
 import { retrieve } from "../../models/kinds/gpt4rec/retrieval.js";
 import { leastQueries } from "../../models/kinds/gpt4rec/serving.js";
-import { type OnProgress, trainingThreads as threads } from "../../models/learning.js";
+import {
+  stageOf,
+  type TrainingMonitor,
+  trainingThreads as threads,
+} from "../../models/learning.js";
 import type { Interest } from "../../models/serving.js";
 import { Bm25, type Bm25Settings, defaultBm25 } from "../../search/bm25.js";
 import { figuresAt, type HeldOut, seenBy } from "../validation.js";
@@ -18,8 +22,9 @@ export async function tuneSearch(
   titles: (string | null)[],
   { histories, cases }: HeldOut,
   given: Partial<Bm25Settings>,
-  onProgress: OnProgress,
+  monitor: TrainingMonitor,
 ): Promise<{ settings: Bm25Settings; positions: number[] }> {
+  const onProgress = stageOf(monitor, "Tuning the search");
   const written: Interest[][] = [];
   const writer = await QueryWriter.compile(model, { threads });
   try {
@@ -39,14 +44,9 @@ export async function tuneSearch(
       onProgress(cases.length, cases.length);
       const positions = cases.map((one, at) => {
         const seen = seenBy(histories, one);
-        const search = {
-          index,
-          settings: { k1, b },
-          isAllowed: (row: number): boolean => !seen.has(row),
-        };
-        return retrieve(search, written[at], 10).findIndex(
-          ({ item }) => item === histories.items[one.event],
-        );
+        const isAllowed = (row: number): boolean => !seen.has(row);
+        const found = retrieve({ index, settings: { k1, b }, isAllowed }, written[at], 10);
+        return found.findIndex(({ item }) => item === histories.items[one.event]);
       });
       return { settings: { k1, b }, positions, ndcg: figuresAt(10, positions).ndcg };
     }),

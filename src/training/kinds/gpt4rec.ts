@@ -13,7 +13,6 @@ import { type Gpt4RecSettings, resolveSettings } from "../../models/kinds/gpt4re
 import { buildTitleTrie } from "../../models/kinds/gpt4rec/title-trie.js";
 import { learnVocabulary, titleCoder } from "../../models/kinds/gpt4rec/vocabulary.js";
 import {
-  stageOf,
   type TrainingData,
   type TrainingMonitor,
   trainingThreads as threads,
@@ -73,15 +72,7 @@ export async function trainGpt4Rec(
     await loop.climb(training, prompts && (async () => Math.exp(-(await lossOn(prompts)))));
     const titleLoss = prompts && { before: before as number, after: await lossOn(prompts) };
     const asked = heldOut && { ...heldOut, cases: heldOut.cases.slice(0, counts.search) };
-    const tuned =
-      asked &&
-      (await tuneSearch(
-        await current(),
-        titles,
-        asked,
-        given,
-        stageOf(monitor, "Tuning the search"),
-      ));
+    const tuned = asked && (await tuneSearch(await current(), titles, asked, given, monitor));
     model.trie = trieOf(histories);
     await loop.finish(histories);
     const { k1 = defaultBm25.k1, b = defaultBm25.b } = tuned?.settings ?? given;
@@ -89,10 +80,7 @@ export async function trainGpt4Rec(
       ...(await current()),
       settings: { ...settings, k1, b },
       titles,
-      report: {
-        ...reportOf(loop.curve, tuned && { heldOut, itemCount, positions: tuned.positions }),
-        titleLoss,
-      },
+      report: { ...reportOf(loop.curve, tuned && { ...tuned, heldOut }), titleLoss },
     };
   } finally {
     await learner.release();
@@ -127,12 +115,8 @@ function promptsOf(
   { titles }: CodedTitles,
   historyLength: number,
 ): number[][][] {
-  return cases
-    .slice(0, count)
-    .map(({ start, event }) =>
-      Array.from(
-        histories.items.subarray(Math.max(start, event - historyLength), event + 1),
-        (row) => titles[row],
-      ),
-    );
+  return cases.slice(0, count).map(({ start, event }) => {
+    const rows = histories.items.subarray(Math.max(start, event - historyLength), event + 1);
+    return Array.from(rows, (row) => titles[row]);
+  });
 }

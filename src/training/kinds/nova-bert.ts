@@ -52,22 +52,14 @@ export async function trainNova(
   const current = async (): Promise<NovaModel> =>
     withVectors({ ...fixed, weights: await learner.current() }, learned);
   const validate = async (all: HeldOut): Promise<number[]> =>
-    positionsOf(
-      await current(),
-      { ...all, cases: all.cases.slice(0, casesPerCheck(itemCount)) },
-      monitor,
-    );
+    positionsOf(await current(), all, monitor);
   try {
     const loop = new TrainingLoop(learner, settings, monitor);
     await loop.climb(
       training,
       heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
     );
-    const validated = heldOut && {
-      heldOut,
-      itemCount,
-      positions: await validate(heldOut),
-    };
+    const validated = heldOut && { heldOut, positions: await validate(heldOut) };
     await loop.finish(histories);
     return { ...(await current()), report: reportOf(loop.curve, validated) };
   } finally {
@@ -77,9 +69,10 @@ export async function trainNova(
 
 async function positionsOf(
   model: NovaModel,
-  { histories, cases }: HeldOut,
+  { histories, itemCount, cases: all }: HeldOut,
   monitor: TrainingMonitor,
 ): Promise<number[]> {
+  const cases = all.slice(0, casesPerCheck(itemCount));
   const slots = slotCount(model.features);
   const eventsBefore = ({ start, event }: Case): PastEvent[] => {
     const count = Math.min(event - start, model.settings.historyLength);
@@ -93,12 +86,7 @@ async function positionsOf(
     queriesOf(session, model, cases.length, (at) => eventsBefore(cases[at])),
   );
   const options = { threads, onProgress: monitor.checkCanceled };
-  const lists = await topRows(
-    queries,
-    model.targets,
-    100,
-    (at) => seenBy(histories, cases[at]),
-    options,
-  );
+  const seenOf = (at: number): Set<number> => seenBy(histories, cases[at]);
+  const lists = await topRows(queries, model.targets, 100, seenOf, options);
   return cases.map(({ event }, at) => lists[at].indexOf(histories.items[event]));
 }

@@ -20,7 +20,7 @@ import {
 } from "../../tensor/quantized.js";
 import type { Random } from "../../tensor/random.js";
 import { floatsOf, withSession } from "../../tensor/session.js";
-import { type HeldOut, seenBy } from "../validation.js";
+import { type HeldOut, pastOf, seenBy } from "../validation.js";
 import { type CandidateLists, listLength } from "./fit-ranker.js";
 import type { Shortlists } from "./shortlists.js";
 
@@ -67,18 +67,16 @@ export async function candidateLists(
       drafts.push({ kind, caseAt, rows });
       signalRows.push(signalsOf(profile, rows, signalNames.length, kind === "new"));
     };
-    profile.turnTo(histories.items.subarray(one.start, one.event));
+    profile.turnTo(pastOf(histories, one));
     const found = new Set(shortlists[caseAt]);
     const isOpen = (row: number): boolean => !seen.has(row) && !found.has(row);
     for (const find of [followingItems, alikeItems])
       for (const row of find(profile, isOpen)) found.add(row);
     if (found.has(target)) draft("top", found);
     const extra = (["narrow", "new"] as const)[caseAt % casesPerExtraList];
-    if (extra)
-      draft(
-        extra,
-        random.sample(rowCount, listLength).filter((row) => !seen.has(row)),
-      );
+    if (!extra) return;
+    const drawn = random.sample(rowCount, listLength).filter((row) => !seen.has(row));
+    draft(extra, drawn);
   });
 
   const all = zeroMatrix(drafts.length, listLength * signalNames.length);
@@ -103,22 +101,16 @@ function similaritiesOf(
     const similarities = zeroMatrix(drafts.length, listLength);
     similarities.data.fill(MASKED);
     for (const kind of ["top", "narrow", "new"] as const) {
-      for (
-        const left = [...drafts.keys()].filter((at) => drafts[at].kind === kind);
-        left.length > 0;
-      ) {
+      const left = [...drafts.keys()].filter((at) => drafts[at].kind === kind);
+      while (left.length > 0) {
         const batch = left.splice(-listsPerRun);
         const rows = new Int32Array(batch.length * listLength).fill(-1);
         for (const [place, at] of batch.entries()) rows.set(drafts[at].rows, place * listLength);
+        const items = takeQuantized(vectorsOf(kind), rows);
+        const cases = Int32Array.from(batch, (at) => drafts[at].caseAt);
         const outputs = await session.run({
-          ...quantizedFeeds("items", takeQuantized(vectorsOf(kind), rows), [
-            batch.length,
-            listLength,
-          ]),
-          queries: takeRows(
-            queries,
-            Int32Array.from(batch, (at) => drafts[at].caseAt),
-          ),
+          ...quantizedFeeds("items", items, [batch.length, listLength]),
+          queries: takeRows(queries, cases),
         });
         for (const [place, at] of batch.entries()) {
           const start = place * listLength;

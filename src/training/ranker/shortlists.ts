@@ -9,7 +9,7 @@ import { Graph } from "../../tensor/graph.js";
 import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
 import { takeQuantized } from "../../tensor/quantized.js";
 import { floatsOf, withSession } from "../../tensor/session.js";
-import { type HeldOut, seenBy } from "../validation.js";
+import { type HeldOut, pastOf, seenBy } from "../validation.js";
 
 const casesPerRun = 256;
 
@@ -31,12 +31,9 @@ export async function shortlistsOf(
   const queries = zeroMatrix(cases.length, width);
   await withSession({ query }, options, async (session) => {
     for (let first = 0; first < cases.length; first += casesPerRun) {
-      const feeds = historyFeeds(
-        cases
-          .slice(first, first + casesPerRun)
-          .map((c) => histories.items.subarray(c.start, c.event)),
-        historyLength,
-        (rows) => takeQuantized(model.vectors, rows),
+      const pasts = cases.slice(first, first + casesPerRun).map((one) => pastOf(histories, one));
+      const feeds = historyFeeds(pasts, historyLength, (rows) =>
+        takeQuantized(model.vectors, rows),
       );
       queries.data.set(floatsOf((await session.run(feeds)).query), first * width);
     }

@@ -2,11 +2,11 @@
 
 import { RowSums } from "../../../engine/row-sums.js";
 import { type Case, countEvents, type Histories } from "../../../models/histories.js";
-import type { ItemContent, OnProgress } from "../../../models/learning.js";
+import type { OnProgress, TrainingData } from "../../../models/learning.js";
 import { addTransitions, countTransitions } from "../../../models/transitions.js";
 import { Bm25 } from "../../../search/bm25.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
-import { seenBy } from "../../validation.js";
+import { pastOf, seenBy } from "../../validation.js";
 import { type List, type Lister, listLength } from "../lists.js";
 import { fitEase, usualRidge } from "./ease.js";
 
@@ -15,16 +15,10 @@ type Best = (
   isAllowed: (row: number) => boolean,
 ) => Promise<number[]> | number[];
 
-export interface BaselineData {
-  contents: ItemContent[];
-  /** All events, which the cases point into. */
-  histories: Histories;
-  training: Histories;
-}
-
 /** Each by its name, made only when its turn comes. A list that a method cannot fill stays short. */
 export async function* baselinesOf(
-  { contents, histories, training }: BaselineData,
+  { contents, histories }: TrainingData,
+  training: Histories,
   ridges = [usualRidge],
   onProgress?: OnProgress,
 ): AsyncGenerator<[string, Lister]> {
@@ -50,13 +44,9 @@ export async function* baselinesOf(
     ),
   ];
 
+  const popular = order.filter((row) => counts[row] > 0);
   for (const ridge of ridges) {
-    const ease = await fitEase(
-      training,
-      order.filter((row) => counts[row] > 0),
-      ridge,
-      onProgress,
-    );
+    const ease = await fitEase(training, popular, ridge, onProgress);
     try {
       yield [
         ridge === usualRidge && ridges.length === 1 ? "EASE" : `EASE, ridge ${ridge}`,
@@ -67,10 +57,8 @@ export async function* baselinesOf(
     }
   }
 
-  const [transitions, sums] = [
-    countTransitions(training, contents.length),
-    new RowSums(contents.length),
-  ];
+  const transitions = countTransitions(training, contents.length);
+  const sums = new RowSums(contents.length);
   yield [
     "transitions",
     listerOf(histories, (history, isAllowed) => {
@@ -86,7 +74,7 @@ function listerOf(histories: Histories, best: Best): Lister {
     const lists: List[] = [];
     for (const one of cases) {
       const seen = seenBy(histories, one);
-      const history = histories.items.subarray(one.start, one.event);
+      const history = pastOf(histories, one);
       lists.push({ rows: await best(history, (row) => isEligible[row] === 1 && !seen.has(row)) });
     }
     return lists;

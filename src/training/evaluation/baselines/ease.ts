@@ -38,18 +38,14 @@ export async function fitEase(
   await invertInPlace(precision, { threads: 2, device: "cpu", onProgress });
 
   const graph = new Graph();
-  const diagonal = graph.constant(
-    new Float32Array(size).map((_, at) => precision.data[at * (size + 1)]),
-    [size],
-  );
+  const ownPrecisions = new Float32Array(size).map((_, at) => precision.data[at * (size + 1)]);
+  const diagonal = graph.constant(ownPrecisions, [size]);
   const own = gather(
     graph.input("precision", "float32", [size, size]),
     graph.input("places", "int32", ["item"]),
   );
-  const session = await compile(
-    { scores: mul(reduceSum(own, 0), div(-1, diagonal)) },
-    { device: "cpu" },
-  );
+  const outputs = { scores: mul(reduceSum(own, 0), div(-1, diagonal)) };
+  const session = await compile(outputs, { device: "cpu" });
   return {
     async best(history, count, isAllowed): Promise<number[]> {
       const data = placesIn(history);
