@@ -11,16 +11,10 @@ import { exportConfig } from "../lists/placements/config-export.js";
 import { parseConfig } from "../lists/placements/config-text.js";
 import { readConstraints } from "../shop/live-catalog.js";
 import { commandLine } from "../store/author.js";
+import { cannotWrite } from "./files.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
-import {
-  addStorageOptions,
-  requireDatabase,
-  type StorageOptions,
-  withDatabase,
-} from "./storage.js";
+import { addStorageOptions, requireDatabase, withDatabase } from "./storage.js";
 import { print, printableYaml } from "./terminal.js";
-
-type Place = StorageOptions & RemoteOptions;
 
 export function configCommand(): Command {
   const exporting = new Command("export")
@@ -41,17 +35,17 @@ export function configCommand(): Command {
   return command;
 }
 
-async function runExport(file: string | undefined, options: Place): Promise<void> {
+async function readConfig(options: RemoteOptions): Promise<object> {
   const remote = remoteOf(options);
-  if (!remote) requireDatabase(options, "There is nothing to export", "import items FILE");
-  const config = remote
-    ? (await remote.ask<{ config: object }>("{ config }")).config
-    : await withDatabase(options, exportConfig);
-  const text = printableYaml(config);
+  if (remote) return (await remote.ask<{ config: object }>("{ config }")).config;
+  const useDatabase = requireDatabase(options, "There is nothing to export");
+  return useDatabase(exportConfig);
+}
+
+async function runExport(file: string | undefined, options: RemoteOptions): Promise<void> {
+  const text = printableYaml(await readConfig(options));
   if (file === undefined) return void process.stdout.write(text);
-  await writeFile(file, text).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`);
-  });
+  await writeFile(file, text).catch((error) => cannotWrite(file, error));
   print(`Wrote the configuration to ${file}.`);
 }
 
@@ -68,7 +62,7 @@ async function readDocument(path: string): Promise<unknown> {
 
 async function runApply(
   path: string,
-  { data, url, ...flags }: Place & Omit<ApplyOptions, "author">,
+  { data, url, ...flags }: RemoteOptions & Omit<ApplyOptions, "author">,
 ): Promise<void> {
   const config = await readDocument(path);
   if (config == null)
@@ -80,10 +74,7 @@ async function runApply(
   const { changes, problems } = remote
     ? (await remote.ask<{ applyConfig: Applied }>(mutation, { config, ...flags })).applyConfig
     : await withDatabase({ data }, async (db) =>
-        applyConfig(db, await readConstraints(db), config, {
-          ...flags,
-          author: commandLine,
-        }),
+        applyConfig(db, await readConstraints(db), config, { ...flags, author: commandLine }),
       );
   if (problems.length > 0) {
     const lines = problems.map(
@@ -92,12 +83,6 @@ async function runApply(
     );
     throw InputError.ofLines([...lines, "Nothing was changed."]);
   }
-  print(
-    ...changes,
-    changes.length === 0
-      ? "Nothing differs."
-      : flags.dryRun
-        ? "This was a dry run: nothing was changed."
-        : "Applied.",
-  );
+  const outcome = flags.dryRun ? "This was a dry run: nothing was changed." : "Applied.";
+  print(...changes, changes.length === 0 ? "Nothing differs." : outcome);
 }

@@ -1,8 +1,5 @@
 // espalier demo
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Command } from "commander";
 import { makeKey } from "../access/keys.js";
 import { exampleQueries } from "../demo/examples.js";
@@ -10,8 +7,9 @@ import { generateShop } from "../demo/shop.js";
 import { stockShop } from "../demo/stock.js";
 import { countModels } from "../store/models/models.js";
 import { trainModel } from "../training/train-model.js";
-import { withProgress } from "./model-options.js";
-import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serving.js";
+import { withTemporaryFolder } from "./files.js";
+import { withProgress } from "./progress.js";
+import { addServingOptions, type ServingOptions, serveUntilInterrupted } from "./serve.js";
 
 export function demoCommand(): Command {
   return addServingOptions(new Command("demo"))
@@ -24,12 +22,7 @@ export function demoCommand(): Command {
 async function demo(options: ServingOptions): Promise<void> {
   const { DATABASE_URL, ESPALIER_DATA } = process.env;
   if (options.data || DATABASE_URL || ESPALIER_DATA) return serveDemo(options);
-  const data = mkdtempSync(join(tmpdir(), "espalier-demo-"));
-  try {
-    await serveDemo({ ...options, data });
-  } finally {
-    rmSync(data, { recursive: true, force: true });
-  }
+  return withTemporaryFolder("espalier-demo-", (data) => serveDemo({ ...options, data }));
 }
 
 function serveDemo(options: ServingOptions): Promise<void> {
@@ -46,7 +39,7 @@ function serveDemo(options: ServingOptions): Promise<void> {
       await stockShop(db, shop);
       const task = { kind: "generative", settings: {}, activate: true };
       if ((await countModels(db)) === 0) {
-        await withProgress(signal, (monitor) => trainModel(db, task, monitor));
+        await withProgress(({ report }) => trainModel(db, task, { signal, report }));
       }
       const explorer = { queries: exampleQueries(shop), key: isKeyShared ? adminKey : undefined };
       return { adminKey, explorer, runsJobs: true };

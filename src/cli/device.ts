@@ -1,21 +1,14 @@
 // --device: where graphs run.
 
 import { type Command, Option } from "commander";
+import { once } from "es-toolkit/function";
 import { InputError } from "../errors.js";
 import { type Device, useDevice } from "../tensor/device.js";
 import { hardwareOnly, hasGraphicsCard, works } from "../tensor/find-device.js";
-import type { TrainingOptions } from "../training/thread.js";
 import { printError } from "./terminal.js";
 
 export interface DeviceOptions {
   device: Device | "auto";
-}
-
-export interface DeviceChoice {
-  /** Says once what `auto` chose. Call it when the work starts, so that a refusal is one message. */
-  announce(): void;
-  /** Wraps a monitor so that the choice is announced before the first report of progress. */
-  announcing(monitor: TrainingOptions): TrainingOptions;
 }
 
 const missing = {
@@ -29,31 +22,20 @@ export function addDeviceOption(command: Command): Command {
   return command.addOption(option.choices(["auto", "cpu", "webgpu", "cuda"]).default("auto"));
 }
 
-/** Sets the device of the process. Call it before any thread starts. */
-export async function chooseDevice({ device }: DeviceOptions): Promise<DeviceChoice> {
-  let news: string | undefined;
+/**
+ * Sets the device of the process. Call it before any thread starts. Gives a function that says once
+ * what `auto` chose. Call that when the work starts, so that a refusal is one message.
+ */
+export async function chooseDevice({ device }: DeviceOptions): Promise<() => void> {
   if (device === "auto") {
     const hasGpu = hasGraphicsCard() && (await takeHardwareAdapter());
     useDevice(hasGpu ? "webgpu" : "cpu");
-    news = hasGpu ? "Device: webgpu." : "Device: cpu (found no GPU to use).";
-  } else {
-    if (device !== "cpu" && !(await works(device))) throw new InputError(missing[device]);
-    useDevice(device);
+    const news = hasGpu ? "Device: webgpu." : "Device: cpu (found no GPU to use).";
+    return once(() => printError(news));
   }
-  const announce = (): void => {
-    if (news) printError(news);
-    news = undefined;
-  };
-  return {
-    announce,
-    announcing: (monitor) => ({
-      ...monitor,
-      report(progress): void {
-        announce();
-        monitor.report?.(progress);
-      },
-    }),
-  };
+  if (device !== "cpu" && !(await works(device))) throw new InputError(missing[device]);
+  useDevice(device);
+  return () => {};
 }
 
 async function takeHardwareAdapter(): Promise<boolean> {

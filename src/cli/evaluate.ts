@@ -1,37 +1,19 @@
 // espalier evaluate
 
-import { Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { tasks } from "../jobs/tasks.js";
 import { readLimits } from "../limits.js";
 import { apiNameOf } from "../resolvers/enum-names.js";
 import type { EvaluationTask, Report } from "../training/evaluation/evaluate.js";
 import { protocols } from "../training/evaluation/split.js";
-import { collect, wholeNumber } from "./arguments.js";
+import { repeatable, wholeNumber } from "./arguments.js";
 import { decodingsIn } from "./decodings.js";
-import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { tablesOf } from "./evaluation-tables.js";
-import { interruption } from "./interrupt.js";
-import {
-  addModelOptions,
-  type ModelOptions,
-  pairsIn,
-  taskOf,
-  withProgress,
-} from "./model-options.js";
-import { addUrlOption, type Remote, type RemoteOptions, remoteOf } from "./remote.js";
-import { runRemoteJob } from "./remote-job.js";
-import {
-  addStorageOptions,
-  requireDatabase,
-  type StorageOptions,
-  withDatabase,
-} from "./storage.js";
+import { type JobOptions, jobCommand, runLocalJob, runRemoteJob } from "./job.js";
+import { pairsIn, taskOf } from "./model-options.js";
+import { type Remote, remoteOf } from "./remote.js";
 
-interface Options
-  extends ModelOptions,
-    StorageOptions,
-    DeviceOptions,
-    RemoteOptions,
-    Omit<EvaluationTask, "models" | "decodings"> {
+interface Options extends JobOptions, Omit<EvaluationTask, "models" | "decodings"> {
   compare?: string[];
   decoding?: string[];
   json?: boolean;
@@ -43,14 +25,12 @@ export function evaluateCommand(): Command {
     "--split <split>",
     "which of them to predict; choose settings on validation",
   );
-  return addUrlOption(addDeviceOption(addStorageOptions(addModelOptions(new Command("evaluate")))))
+  return jobCommand("evaluate")
     .description(
       "train without some events, and measure how well models and baselines predict them",
     )
-    .option(
-      "--compare <settings>",
-      'another model, as in "kind=nova-bert fusion=add"; repeat it for more',
-      collect,
+    .addOption(
+      repeatable("--compare <settings>", 'another model, as in "kind=nova-bert fusion=add"'),
     )
     .option(
       "--seeds <numbers>",
@@ -59,20 +39,17 @@ export function evaluateCommand(): Command {
     )
     .addOption(protocol.choices(protocols).default("leave-one-out"))
     .addOption(split.choices(["test", "validation"]).default("test"))
-    .option(
-      "--within <set>",
-      "also measure inside this constraint set; repeat it for more",
-      collect,
-    )
-    .option(
-      "--decoding <options>",
-      'in place of the usual ones, as in "strategy=BEAM beamWidth=16"; repeat it for more',
-      collect,
+    .addOption(repeatable("--within <set>", "also measure inside this constraint set"))
+    .addOption(
+      repeatable(
+        "--decoding <options>",
+        'in place of the usual ones, as in "strategy=BEAM beamWidth=16"',
+      ),
     )
     .option(
       "--sample <cases>",
       "predict at most this many events, the same ones in every run",
-      wholeNumber(1, 2 ** 31 - 1),
+      wholeNumber(1),
     )
     .option(
       "--diversity-by <attribute>",
@@ -89,7 +66,7 @@ export function evaluateCommand(): Command {
 }
 
 function seedsIn(text: string): number[] {
-  const seeds = text.split(",").map((part) => wholeNumber(0, 2 ** 31 - 1)(part.trim()));
+  const seeds = text.split(",").map((part) => wholeNumber(0)(part.trim()));
   if (new Set(seeds).size < seeds.length) throw new InvalidArgumentError("Give each seed once.");
   return seeds;
 }
@@ -129,15 +106,8 @@ async function run(options: Options): Promise<void> {
 
 const interrupted = "The evaluation was interrupted.";
 
-async function evaluateHere(task: EvaluationTask, options: Options): Promise<Report> {
-  requireDatabase(options);
-  const device = await chooseDevice(options);
-  const signal = interruption(interrupted);
-  // Loaded here, so that the other commands start without the models' code.
-  const { evaluate } = await import("../training/evaluation/evaluate.js");
-  return withDatabase(options, (db) =>
-    withProgress(signal, (monitor) => evaluate(db, task, device.announcing(monitor))),
-  );
+function evaluateHere(task: EvaluationTask, options: Options): Promise<Report> {
+  return runLocalJob(options, interrupted, (db, monitor) => tasks.evaluate(db, task, monitor));
 }
 
 async function evaluateThere(remote: Remote, task: EvaluationTask): Promise<Report> {
@@ -154,8 +124,11 @@ async function evaluateThere(remote: Remote, task: EvaluationTask): Promise<Repo
       ),
   };
   const mutation = { name: "evaluateModels", inputType: "EvaluationInput", input };
-  const { evaluation } = await withProgress(interruption(interrupted), (monitor) =>
-    runRemoteJob<{ evaluation: Report }>(remote, mutation, "evaluation", monitor),
+  const job = await runRemoteJob<{ evaluation: Report }>(
+    remote,
+    interrupted,
+    mutation,
+    "evaluation",
   );
-  return evaluation;
+  return job.evaluation;
 }

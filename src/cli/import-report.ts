@@ -4,7 +4,7 @@ import type { Kind } from "../import/fields.js";
 import type { ImportReport, Layout } from "../import/import-file.js";
 import type { ImportOptions, Summary } from "../import/steps.js";
 import { printable } from "../printable.js";
-import { figure, some } from "./counts.js";
+import { figure, some } from "./terminal.js";
 
 export function describeLayout({ columns, eventType }: Layout): string[] {
   const width = Math.max(...columns.map(({ column }) => printable(column).length));

@@ -3,24 +3,14 @@
 import { Command, Option } from "commander";
 import { defaultEventType } from "../import/event-rows.js";
 import { fieldsOf, type Kind } from "../import/fields.js";
-import {
-  describeBadRows,
-  type ImportReport,
-  importFile,
-  type Layout,
-} from "../import/import-file.js";
+import { describeBadRows, importFile, type Layout } from "../import/import-file.js";
 import type { ImportOptions } from "../import/steps.js";
 import { readLimits } from "../limits.js";
-import { collect } from "./arguments.js";
+import { collect, repeatable } from "./arguments.js";
 import { describeLayout, describeSummary } from "./import-report.js";
-import { ProgressBar } from "./progress.js";
+import { withProgress } from "./progress.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
-import {
-  addStorageOptions,
-  type StorageOptions,
-  withDatabase,
-  withDatabaseOrEmpty,
-} from "./storage.js";
+import { addStorageOptions, withDatabase, withDatabaseOrEmpty } from "./storage.js";
 import { print, printError } from "./terminal.js";
 
 export function importCommand(): Command {
@@ -65,11 +55,7 @@ function kindCommand(kind: Kind, description: string): Command {
       .option("--force", "let --replace delete any number");
   }
   command
-    .option(
-      "--skip <column>",
-      "leave this column out, and its stored values alone; repeat it for more",
-      collect,
-    )
+    .addOption(repeatable("--skip <column>", "leave this column out, and its stored values alone"))
     .option("--dry-run", "show the mapping, the problems and what would change, and write nothing")
     .option("--strict", "import nothing if any row is bad")
     .option("--format <format>", "such as jsonl or csv.gz (default: by the file's name, or csv)")
@@ -88,25 +74,23 @@ function kindCommand(kind: Kind, description: string): Command {
 async function runImport(
   kind: Kind,
   path: string,
-  { data, url, ...options }: ImportOptions & StorageOptions & RemoteOptions,
+  { data, url, ...options }: ImportOptions & RemoteOptions,
 ): Promise<void> {
-  const bar = new ProgressBar();
-  const onLayout = (layout: Layout): void => {
-    bar.stop();
-    print(...describeLayout(layout));
-  };
   const remote = remoteOf({ data, url });
-  const run = async (): Promise<ImportReport> => {
+  const report = await withProgress(async (bar) => {
+    const onLayout = (layout: Layout): void => {
+      bar.stop();
+      print(...describeLayout(layout));
+    };
     if (!remote) {
       const task = { ...options, kind, path, limits: readLimits(process.env) };
       const open = options.dryRun ? withDatabaseOrEmpty : withDatabase;
       return importFile({ ...task, onLayout, report: bar.report }, (use) => open({ data }, use));
     }
-    const report = await remote.upload(kind, path, options, bar.report);
-    onLayout(report);
-    return report;
-  };
-  const report = await run().finally(() => bar.stop());
+    const uploaded = await remote.upload(kind, path, options, bar.report);
+    onLayout(uploaded);
+    return uploaded;
+  });
   for (const note of report.notes) printError(note);
   if (report.badRows.count > 0) {
     printError(...describeBadRows(report.name, report.badRows));

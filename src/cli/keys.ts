@@ -14,16 +14,14 @@ import {
 } from "./storage.js";
 import { print, printError } from "./terminal.js";
 
+const makeOne = "key create NAME --scopes SCOPES";
+
 export function keyCommand(): Command {
   const create = new Command("create")
     .description("make a key, and print its secret, which cannot be shown again")
     .argument("<name>", "what it is for")
     .requiredOption("--scopes <scopes>", `with commas: ${scopes.join(", ")}`, scopesIn)
-    .option(
-      "--requests-per-minute <count>",
-      "in place of the usual rate limit",
-      wholeNumber(1, 2 ** 31 - 1),
-    )
+    .option("--requests-per-minute <count>", "in place of the usual rate limit", wholeNumber(1))
     .action(async (name: string, options: StorageOptions & Omit<KeyInput, "name">) => {
       const made = await withDatabase(options, (db) => createKey(db, { ...options, name }));
       if ("problem" in made) throw new InputError(made.problem.message);
@@ -33,8 +31,8 @@ export function keyCommand(): Command {
   const list = new Command("list")
     .description("show every key, without its secret")
     .action(async (options: StorageOptions) => {
-      requireDatabase(options, "There are no keys", "key create NAME --scopes SCOPES");
-      const keys = await withDatabase(options, (db) => listKeys(db));
+      const useDatabase = requireDatabase(options, "There are no keys", makeOne);
+      const keys = await useDatabase((db) => listKeys(db));
       const lines = keys.map(({ id, name, scopes, revokedAt }) =>
         [id, name, scopes.join(), ...(revokedAt ? ["revoked"] : [])].join("  "),
       );
@@ -44,8 +42,8 @@ export function keyCommand(): Command {
     .description("end a key and its tokens, at once, on every server")
     .argument("<id>", "as espalier key list shows it")
     .action(async (id: string, options: StorageOptions) => {
-      requireDatabase(options, "There are no keys", "key create NAME --scopes SCOPES");
-      if (!(await withDatabase(options, (db) => revokeKey(db, id))).isFound)
+      const useDatabase = requireDatabase(options, "There are no keys", makeOne);
+      if (!(await useDatabase((db) => revokeKey(db, id))).isFound)
         throw new InputError("No key has this ID. Run: espalier key list");
       print(`Revoked the key ${id}.`);
     });

@@ -1,10 +1,8 @@
-// What train and evaluate share: the kind of model, its settings, and the progress of its training.
+// What train and evaluate share: the kind of model and its settings.
 
 import { type Command, InvalidArgumentError } from "commander";
 import { InputError } from "../errors.js";
-import type { TrainingOptions } from "../training/thread.js";
 import type { ModelTask } from "../training/train-model.js";
-import { ProgressBar } from "./progress.js";
 
 export interface ModelOptions {
   kind: string;
@@ -40,18 +38,6 @@ export async function taskOf({ kind, set: settings = {} }: ModelOptions): Promis
   const { modelKind } = await import("../models/kinds.js");
   modelKind(kind).parseSettings(settings);
   return { kind, settings };
-}
-
-export async function withProgress<Result>(
-  signal: AbortSignal,
-  work: (options: TrainingOptions) => Promise<Result>,
-): Promise<Result> {
-  const bar = new ProgressBar();
-  try {
-    return await work({ signal, report: bar.report });
-  } finally {
-    bar.stop();
-  }
 }
 
 function addSetting(text: string, settings: Record<string, string> = {}): Record<string, string> {

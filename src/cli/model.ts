@@ -5,13 +5,8 @@ import { join } from "node:path";
 import { Command } from "commander";
 import type { ExportSource } from "../models/kinds/imported/read-export.js";
 import { wholeNumber } from "./arguments.js";
-import {
-  addStorageOptions,
-  requireDatabase,
-  requireEmptyFolder,
-  type StorageOptions,
-  withDatabase,
-} from "./storage.js";
+import { requireEmptyFolder } from "./files.js";
+import { addStorageOptions, requireDatabase, type StorageOptions } from "./storage.js";
 import { print } from "./terminal.js";
 
 export function modelCommand(): Command {
@@ -22,7 +17,7 @@ export function modelCommand(): Command {
     .option(
       "--token-offsets <ids>",
       "for integer codes, the token ID of each level's code 0, as in 1,257,513",
-      (text) => listIn(text).map(wholeNumber(0, 2 ** 31 - 1)),
+      (text) => listIn(text).map(wholeNumber(0)),
     )
     .option(
       "--history-length <items>",
@@ -57,12 +52,12 @@ async function runImport(
   folder: string,
   options: Omit<ExportSource, "folder"> & StorageOptions & { activate: boolean },
 ): Promise<void> {
-  requireDatabase(options, "There are no items to recommend", "import items FILE");
+  const useDatabase = requireDatabase(options, "There are no items to recommend");
   // Loaded here, so that the other commands start without the models' code.
   const { readExport } = await import("../models/kinds/imported/read-export.js");
   const { storeImportedModel } = await import("../training/model-transfer.js");
   const read = await readExport({ ...options, folder });
-  const { record, coded, uncoded, unknownIds } = await withDatabase(options, (db) =>
+  const { record, coded, uncoded, unknownIds } = await useDatabase((db) =>
     storeImportedModel(db, read, options),
   );
   print(
@@ -83,10 +78,10 @@ async function runExport(
   folder: string,
   options: StorageOptions & { model?: string },
 ): Promise<void> {
-  requireDatabase(options, "There is no model to export", "import items FILE");
+  const useDatabase = requireDatabase(options, "There is no model to export");
   await requireEmptyFolder(folder);
   const { exportModel } = await import("../training/model-transfer.js");
-  const { id, files } = await withDatabase(options, (db) => exportModel(db, options.model));
+  const { id, files } = await useDatabase((db) => exportModel(db, options.model));
   await mkdir(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   print(`Wrote the model ${id} to ${folder}: ${Object.keys(files).sort().join(", ")}.`);

@@ -4,6 +4,11 @@ import { Presets, SingleBar } from "cli-progress";
 import type { TrainingProgress } from "../models/learning.js";
 import { printable } from "../printable.js";
 
+export function withProgress<Result>(work: (bar: ProgressBar) => Promise<Result>): Promise<Result> {
+  const bar = new ProgressBar();
+  return work(bar).finally(() => bar.stop());
+}
+
 export class ProgressBar {
   private bar?: SingleBar;
   private stage?: string;

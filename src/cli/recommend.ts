@@ -5,24 +5,18 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { Command, InvalidArgumentError } from "commander";
 import { stringify } from "csv-stringify/sync";
-import { InputError } from "../errors.js";
 import { readUserIds } from "../import/user-ids.js";
 import type { ServedPage } from "../lists/serve.js";
 import type { Database } from "../store/database/database.js";
 import { erasedAmong } from "../store/users/erasures.js";
 import { countUsers, listUsers } from "../store/users/users.js";
-import { collect, wholeNumber } from "./arguments.js";
-import { some } from "./counts.js";
+import { repeatable, wholeNumber } from "./arguments.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
+import { cannotWrite } from "./files.js";
 import { interruption } from "./interrupt.js";
 import { ProgressBar } from "./progress.js";
-import {
-  addStorageOptions,
-  requireDatabase,
-  type StorageOptions,
-  withDatabase,
-} from "./storage.js";
-import { print } from "./terminal.js";
+import { addStorageOptions, requireDatabase, type StorageOptions } from "./storage.js";
+import { print, some } from "./terminal.js";
 
 interface Options extends StorageOptions, DeviceOptions {
   placement?: string;
@@ -41,13 +35,9 @@ export function recommendCommand(): Command {
     .argument("<file>", "CSV, or JSON Lines if its name ends in .jsonl")
     .option("--placement <id>", "the placement that makes the lists")
     .option("--users <file>", "a file with a column of user IDs (default: all users)")
-    .option("--first <count>", "the length of each list", wholeNumber(1, 2 ** 31 - 1), 10)
+    .option("--first <count>", "the length of each list", wholeNumber(1), 10)
     .option("--variables <json>", 'for the placement\'s rule, as in {"market": "de"}', objectIn)
-    .option(
-      "--attribute <name>",
-      "add a column with this attribute of each item; repeat it for more",
-      collect,
-    )
+    .addOption(repeatable("--attribute <name>", "add a column with this attribute of each item"))
     .action(run);
 }
 
@@ -81,40 +71,38 @@ function rowsOf(
   ]);
 }
 
+function jsonLinesOf(rows: unknown[][], names: string[]): string {
+  const objects = rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])));
+  return objects.map((object) => `${JSON.stringify(object)}\n`).join("");
+}
+
+function csvOf(rows: unknown[][]): string {
+  // A spreadsheet would run a cell that starts with = + - or @.
+  return stringify(rows, {
+    escape_formulas: true,
+    cast: {
+      boolean: String,
+      number: (value) => ({ value: String(value), escape_formulas: false }),
+    },
+  });
+}
+
 async function run(file: string, options: Options): Promise<void> {
-  requireDatabase(options, "There are no items to recommend", "import items FILE");
+  const useDatabase = requireDatabase(options, "There are no items to recommend");
   const given = options.users === undefined ? undefined : await readUserIds(options.users);
   const names = [...columns, ...(options.attribute ?? [])];
   const isJson = /\.(jsonl|ndjson)$/i.test(file);
-  // A spreadsheet would run a cell that starts with = + - or @.
-  const textOf = (rows: unknown[][]): string =>
-    isJson
-      ? rows
-          .map(
-            (row) =>
-              `${JSON.stringify(Object.fromEntries(names.map((name, at) => [name, row[at]])))}\n`,
-          )
-          .join("")
-      : stringify(rows, {
-          escape_formulas: true,
-          cast: {
-            boolean: String,
-            number: (value) => ({ value: String(value), escape_formulas: false }),
-          },
-        });
+  const textOf = (rows: unknown[][]): string => (isJson ? jsonLinesOf(rows, names) : csvOf(rows));
   await chooseDevice(options);
   const signal = interruption("Interrupted. No file was written.");
   const { Shop } = await import("../shop/shop.js");
   const { serveList } = await import("../lists/serve.js");
   const [bar, draft] = [new ProgressBar(), `${file}.${process.pid}.part`];
   let [done, leftOut] = [0, 0];
-  await withDatabase(options, async (db) => {
+  await useDatabase(async (db) => {
     const shop = await Shop.open(db);
-    const request = {
-      placement: options.placement,
-      first: options.first,
-      where: { variables: options.variables },
-    };
+    const { placement, first, variables } = options;
+    const request = { placement, first, where: { variables } };
     const total = given?.length ?? (await countUsers(db));
     async function* texts(): AsyncGenerator<string> {
       if (!isJson) yield textOf([names]);
@@ -137,10 +125,9 @@ async function run(file: string, options: Options): Promise<void> {
       await rename(draft, file);
     } catch (error) {
       await rm(draft, { force: true });
-      const { code, path } = error as NodeJS.ErrnoException;
-      throw path === draft
-        ? new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`)
-        : error;
+      const failure = error as NodeJS.ErrnoException;
+      if (failure.path === draft) cannotWrite(file, failure);
+      throw error;
     } finally {
       bar.stop();
       await shop.close();

@@ -15,7 +15,7 @@ import type { TrainingProgress } from "../models/learning.js";
 import type { ImportNews } from "../server/uploads.js";
 import type { StorageOptions } from "./storage.js";
 
-export interface RemoteOptions {
+export interface RemoteOptions extends StorageOptions {
   url?: string;
 }
 
@@ -31,7 +31,7 @@ export function addUrlOption(command: Command): Command {
   );
 }
 
-export function remoteOf({ url, data }: RemoteOptions & StorageOptions): Remote | undefined {
+export function remoteOf({ url, data }: RemoteOptions): Remote | undefined {
   if (url === undefined) return undefined;
   if (data) throw new InputError("--url and --data each name a shop. Leave out one of them.");
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))

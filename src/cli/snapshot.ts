@@ -4,16 +4,15 @@ import { Command } from "commander";
 import { exportDatabase } from "../store/snapshot/export.js";
 import type { Manifest } from "../store/snapshot/format.js";
 import { readManifest, restoreDatabase } from "../store/snapshot/restore.js";
-import { some } from "./counts.js";
-import { ProgressBar } from "./progress.js";
+import { requireEmptyFolder } from "./files.js";
+import { withProgress } from "./progress.js";
 import {
   addStorageOptions,
   requireDatabase,
-  requireEmptyFolder,
   type StorageOptions,
   withDatabase,
 } from "./storage.js";
-import { print } from "./terminal.js";
+import { print, some } from "./terminal.js";
 
 export function exportCommand(): Command {
   return addStorageOptions(new Command("export"))
@@ -22,12 +21,11 @@ export function exportCommand(): Command {
     )
     .argument("<dir>", "a new or empty folder")
     .action(async (folder: string, options: StorageOptions) => {
-      requireDatabase(options, "There is nothing to export", "import items FILE");
+      const useDatabase = requireDatabase(options, "There is nothing to export");
       await requireEmptyFolder(folder);
-      const bar = new ProgressBar();
-      const manifest = await withDatabase(options, (db) =>
-        exportDatabase(db, folder, bar.report),
-      ).finally(() => bar.stop());
+      const manifest = await withProgress(({ report }) =>
+        useDatabase((db) => exportDatabase(db, folder, report)),
+      );
       print(`Exported ${describe(manifest)} to ${folder}. It holds secrets, so keep it private.`);
     });
 }
@@ -39,12 +37,9 @@ export function restoreCommand(): Command {
     .action(async (folder: string, options: StorageOptions) => {
       // First, so that a wrong path makes no data folder.
       await readManifest(folder);
-      const bar = new ProgressBar();
-      const manifest = await withDatabase(
-        options,
-        (db) => restoreDatabase(db, folder, bar.report),
-        { mayJoin: false },
-      ).finally(() => bar.stop());
+      const manifest = await withProgress(({ report }) =>
+        withDatabase(options, (db) => restoreDatabase(db, folder, report), { mayJoin: false }),
+      );
       print(`Restored ${describe(manifest)}, as they were at ${manifest.createdAt}.`);
     });
 }

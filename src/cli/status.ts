@@ -2,10 +2,9 @@
 
 import { Command } from "commander";
 import { type Counts, readStatus } from "../store/status.js";
-import { figure } from "./counts.js";
 import { addUrlOption, type RemoteOptions, remoteOf } from "./remote.js";
-import { addStorageOptions, type StorageOptions, withDatabaseOrEmpty } from "./storage.js";
-import { print } from "./terminal.js";
+import { addStorageOptions, withDatabaseOrEmpty } from "./storage.js";
+import { figure, print } from "./terminal.js";
 
 interface Shown extends Counts {
   activeModel: { id: string; createdAt: Date | string } | null;
@@ -31,14 +30,14 @@ export function statusCommand(): Command {
   return addUrlOption(addStorageOptions(new Command("status")))
     .description("show counts, the active model, what is running, and what to do next")
     .option("--json", "print it as JSON")
-    .action(async (options: StorageOptions & RemoteOptions & { json?: boolean }) => {
+    .action(async (options: RemoteOptions & { json?: boolean }) => {
       const status = await read(options);
       if (options.json) console.log(JSON.stringify(status, null, 2));
       else print(...describe(status));
     });
 }
 
-async function read(options: StorageOptions & RemoteOptions): Promise<Shown> {
+async function read(options: RemoteOptions): Promise<Shown> {
   const remote = remoteOf(options);
   const query = `{ status { ${names.join(" ")} activeModel { id createdAt } processes { host serves runsJobs } unknownEventTypes nextStep } }`;
   if (remote) return (await remote.ask<{ status: Shown }>(query)).status;

@@ -1,13 +1,12 @@
 // Which database a command works on.
 
 import { existsSync } from "node:fs";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
-import { constants, setPriority, tmpdir } from "node:os";
-import { join } from "node:path";
+import { constants, setPriority } from "node:os";
 import type { Command } from "commander";
 import { InputError } from "../errors.js";
 import { readLimits } from "../limits.js";
 import { type Database, type DatabaseLocation, openDatabase } from "../store/database/database.js";
+import { withTemporaryFolder } from "./files.js";
 
 export interface StorageOptions {
   data?: string;
@@ -45,8 +44,7 @@ export async function withDatabaseOrEmpty<Result>(
   use: (db: Database) => Promise<Result>,
 ): Promise<Result> {
   if (missingFolder(options) === undefined) return withDatabase(options, use);
-  const data = await mkdtemp(join(tmpdir(), "espalier-"));
-  return withDatabase({ data }, use).finally(() => rm(data, { recursive: true }));
+  return withTemporaryFolder("espalier-", (data) => withDatabase({ data }, use));
 }
 
 function missingFolder(options: StorageOptions): string | undefined {
@@ -54,23 +52,17 @@ function missingFolder(options: StorageOptions): string | undefined {
   return "url" in location || existsSync(location.folder) ? undefined : location.folder;
 }
 
-/** For a command that writes files. */
-export async function requireEmptyFolder(folder: string): Promise<void> {
-  const isFree = await readdir(folder).then(
-    (names) => names.length === 0,
-    ({ code }: NodeJS.ErrnoException) => code === "ENOENT",
-  );
-  if (!isFree) throw new InputError(`${folder} is not an empty folder. Give a new or empty one.`);
-}
-
-/** For a command that needs data, so that a mistyped folder is not made only to be found empty. */
+/**
+ * For a command that needs data, so that a mistyped folder is not made only to be found empty. It
+ * refuses at once, and gives `withDatabase` for that database.
+ */
 export function requireDatabase(
   options: StorageOptions,
-  lack = "There are no events to learn from",
-  command = "import events FILE",
-): void {
+  lack: string,
+  command = "import items FILE",
+): <Result>(use: (db: Database) => Promise<Result>) => Promise<Result> {
   const folder = missingFolder(options);
-  if (folder === undefined) return;
+  if (folder === undefined) return (use) => withDatabase(options, use);
   throw new InputError(
     `${lack}: the data folder ${folder} does not exist. Check --data, or run: espalier ${command}`,
   );

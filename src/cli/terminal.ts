@@ -15,6 +15,14 @@ export function printError(...lines: string[]): void {
   console.error(lines.map(printable).join("\n"));
 }
 
+export function figure(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function some(count: number, noun: string): string {
+  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** YAML that is safe for a terminal, and that still parses to the same value. */
 export function printableYaml(value: unknown): string {
   const document = new Document(value);

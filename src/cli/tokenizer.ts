@@ -2,17 +2,13 @@
 
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
-import { InputError } from "../errors.js";
 import type { CodeReport } from "../models/learning.js";
 import { fitTokenizer } from "../training/train-model.js";
+import { cannotWrite } from "./files.js";
 import { interruption } from "./interrupt.js";
-import { addSetOption, type ModelOptions, taskOf, withProgress } from "./model-options.js";
-import {
-  addStorageOptions,
-  requireDatabase,
-  type StorageOptions,
-  withDatabase,
-} from "./storage.js";
+import { addSetOption, type ModelOptions, taskOf } from "./model-options.js";
+import { withProgress } from "./progress.js";
+import { addStorageOptions, requireDatabase, type StorageOptions } from "./storage.js";
 import { print } from "./terminal.js";
 
 export function tokenizerCommand(): Command {
@@ -34,13 +30,11 @@ async function run(
   options: Omit<ModelOptions, "kind"> & StorageOptions,
 ): Promise<void> {
   const { settings } = await taskOf({ ...options, kind: "generative" });
-  requireDatabase(options, "There are no items to fit a tokenizer on", "import items FILE");
+  const useDatabase = requireDatabase(options, "There are no items to fit a tokenizer on");
   const signal = interruption("The tokenizer was interrupted.");
-  const { bytes, codes } = await withDatabase(options, (db) =>
-    withProgress(signal, (monitor) => fitTokenizer(db, settings, monitor)),
+  const { bytes, codes } = await useDatabase((db) =>
+    withProgress(({ report }) => fitTokenizer(db, settings, { signal, report })),
   );
-  await writeFile(file, bytes).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new InputError(`Cannot write ${file} (${code}). Check the path and its permissions.`);
-  });
+  await writeFile(file, bytes).catch((error) => cannotWrite(file, error));
   print(`Wrote the tokenizer to ${file}.`, describeCodes(codes));
 }

@@ -23,13 +23,13 @@ async function run(options: DeviceOptions): Promise<void> {
   }
   const { keepEventsDays } = readOperation();
   const interrupted = once(interruption("The worker was stopped."), "abort");
-  const device = await chooseDevice(options);
+  const announceDevice = await chooseDevice(options);
   const { startDuties } = await import("../jobs/duties.js");
   await withDatabase({}, async (db) => {
-    const duties = await startDuties(db, { runsJobs: true, keepEventsDays });
-    device.announce();
+    const stopDuties = await startDuties(db, { runsJobs: true, keepEventsDays });
+    announceDevice();
     print("Waiting for jobs.");
     await interrupted;
-    await duties.stop();
+    await stopDuties.stop();
   });
 }
