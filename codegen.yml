@@ -9,7 +9,7 @@ generates:
       useIndexSignature: true
       mapperTypeSuffix: Source
       contextType: ../context.js#Context
-      scalars: { JSON: unknown, DateTime: Date }
+      scalars: { JSON: unknown, DateTime: { input: Date, output: Date | string } }
       mappers:
         Attribute: ../../constraints/attribute-table.js#Attribute
         Block: ../../store/catalog/blocks.js#Block

@@ -30,6 +30,6 @@ async function run(options: DeviceOptions): Promise<void> {
     announceDevice();
     print("Waiting for jobs.");
     await interrupted;
-    await stopDuties.stop();
+    await stopDuties();
   });
 }

@@ -25,16 +25,13 @@ export interface DutyOptions {
   keepEventsDays?: number;
 }
 
-export interface Duties {
-  stop(): Promise<void>;
-}
-
 const [secondMs, hourMs] = [1_000, 3_600_000];
 
+/** Gives the function that stops them. */
 export async function startDuties(
   db: Database,
   { shop, runsJobs, keepEventsDays }: DutyOptions,
-): Promise<Duties> {
+): Promise<() => Promise<void>> {
   const id = randomUUID();
   const warmed = new Set<string>();
   let takenVersion = 0;
@@ -114,15 +111,13 @@ export async function startDuties(
     shop && repeat("Logging requests", secondMs, signal, () => shop.requests.flush()),
     runsJobs && work(db, signal),
   ]);
-  return {
-    async stop(): Promise<void> {
-      stopping.abort();
-      await running;
-      await shop?.requests
-        .flush()
-        .catch((err) => log.warn({ err }, "The last requests were not logged"));
-      // If the database is away, the row grows old, which says the same.
-      await removeProcess(db, id).catch(() => {});
-    },
+  return async () => {
+    stopping.abort();
+    await running;
+    await shop?.requests
+      .flush()
+      .catch((err) => log.warn({ err }, "The last requests were not logged"));
+    // If the database is away, the row grows old, which says the same.
+    await removeProcess(db, id).catch(() => {});
   };
 }

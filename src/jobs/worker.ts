@@ -42,22 +42,17 @@ async function run(db: Database, job: Job, stopping: AbortSignal): Promise<void>
   log.info({ jobId, kind, attempts }, "job started");
   const meter = new ProgressMeter(partsOf(job));
   const over = new AbortController();
-  const stop = (): void => over.abort();
-  stopping.addEventListener("abort", stop);
-  if (stopping.aborted) stop();
-  const beating = repeat("A job's heartbeat", 500, over.signal, async () => {
-    if (!(await beatJob(db, job, meter.current))) stop();
+  const signal = AbortSignal.any([stopping, over.signal]);
+  const beating = repeat("A job's heartbeat", 500, signal, async () => {
+    if (!(await beatJob(db, job, meter.current))) over.abort();
   });
   try {
-    const outcome = await perform(db, job, {
-      signal: over.signal,
-      report: (progress) => meter.take(progress),
-    });
+    const outcome = await perform(db, job, { signal, report: (progress) => meter.take(progress) });
     await finishJob(db, job, { state: "SUCCEEDED", ...outcome });
     log.info({ jobId, modelId: outcome.modelId, note: outcome.note }, "job succeeded");
   } catch (error) {
     const outage = outageOf(error);
-    if (over.signal.aborted) return await handBackJob(db, job);
+    if (signal.aborted) return await handBackJob(db, job);
     log.warn({ jobId, err: error }, "job failed");
     if (outage) return await retryJob(db, job, outage.message);
     const cause =
@@ -66,8 +61,7 @@ async function run(db: Database, job: Job, stopping: AbortSignal): Promise<void>
         : "The job met a fault. The worker's log has the cause.";
     await finishJob(db, job, { state: "FAILED", error: cause });
   } finally {
-    stopping.removeEventListener("abort", stop);
-    stop();
+    over.abort();
     await beating;
   }
 }

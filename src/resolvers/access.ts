@@ -5,15 +5,15 @@ import { createKey } from "../access/keys.js";
 import { has, type Scope, type Token } from "../access/scopes.js";
 import { longestToken } from "../access/tokens.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
-import { InputError } from "../errors.js";
+import { problemOf } from "../lists/placements/problems.js";
 import { filterOf } from "../lists/request.js";
 import { countKeys, listKeys, revokeKey } from "../store/config/keys.js";
 import type { Problem } from "../store/inputs.js";
-import { checkId, checkSize, invalid, within } from "../store/validation.js";
-import { paginate, textKey } from "./connection.js";
+import { checkId, checkSize, invalid, notFound } from "../store/validation.js";
+import { storedList } from "./connection.js";
 import type { Context } from "./context.js";
 import type { Resolvers, UserTokenInput } from "./generated/schema.js";
-import { followed, userErrorsOf } from "./payloads.js";
+import { followed, refused } from "./payloads.js";
 
 async function tokenOf(
   { db, shop, caller }: Context,
@@ -54,10 +54,7 @@ async function tokenOf(
       message: "A token's rule cannot have $anchor, which its holder chooses.",
     };
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    if (error instanceof RuleError)
-      return { code: "INVALID_RULE", path: ["where", "rule"], message: error.message };
-    return invalid(["where"], error.message);
+    return problemOf(error, error instanceof RuleError ? ["where", "rule"] : ["where"]);
   }
 }
 
@@ -68,19 +65,12 @@ export const accessResolvers: Resolvers = {
       scopes: scopes as Scope[],
       userId: token?.userId,
     }),
-    apiKeys: (_, page, { db }) =>
-      paginate(page, db.limits, {
-        name: "keys",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listKeys(db, take, after),
-        count: () => countKeys(db),
-      }),
+    apiKeys: storedList("keys", listKeys, countKeys),
   },
   Mutation: {
     async createApiKey(_, { input }, context) {
       const made = await createKey(context.db, input);
-      if ("problem" in made) return { userErrors: userErrorsOf([made.problem], "input") };
+      if ("problem" in made) return refused(made.problem, "input");
       await followed(context, made.catalogVersion);
       return { ...made, userErrors: [] };
     },
@@ -89,24 +79,16 @@ export const accessResolvers: Resolvers = {
       await followed(context, catalogVersion);
       if (isFound) return { revokedId: id, userErrors: [] };
       // Without the ID, which may be a secret that was given by mistake.
-      return {
-        userErrors: [
-          {
-            code: "NOT_FOUND",
-            path: ["id"],
-            message: "No key has this ID. List them with the apiKeys query.",
-          },
-        ],
-      };
+      return refused(notFound(["id"], "No key has this ID. List them with the apiKeys query."));
     },
     async createUserToken(_, { input }, context) {
       const made = await tokenOf(context, input);
-      if ("code" in made) return { userErrors: userErrorsOf([within("input", made)]) };
+      if ("code" in made) return refused(made, "input");
       const token = await context.gate.tokens.seal(made);
       if (token.length <= longestToken)
         return { token, expiresAt: new Date(made.expiresMs), userErrors: [] };
       const message = `The token would have ${token.length} characters, and a header can hold ${longestToken}. Save the filter as a constraint set.`;
-      return { userErrors: [{ code: "TOO_LARGE", path: ["input", "where"], message }] };
+      return refused({ code: "TOO_LARGE", path: ["input", "where"], message });
     },
   },
 };

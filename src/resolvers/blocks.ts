@@ -3,7 +3,7 @@
 import { blockItems, countBlocks, listBlocks, unblockItems } from "../store/catalog/blocks.js";
 import { paginate, textKey } from "./connection.js";
 import type { Resolvers } from "./generated/schema.js";
-import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+import { payloadOf, refusalOfSize } from "./payloads.js";
 
 export const blockResolvers: Resolvers = {
   Query: {
@@ -18,19 +18,12 @@ export const blockResolvers: Resolvers = {
   },
   Mutation: {
     async blockItems(_, { ids, reason }, context) {
-      const tooMany = tooManyRows(context, "ids", ids);
-      if (tooMany) return { ...(await refusal(context, tooMany)), unknownIds: [] };
-      const { problems, catalogVersion, ...rest } = await blockItems(context.db, ids, reason);
-      const userErrors = userErrorsOf(problems);
-      return { ...rest, userErrors, catalogVersion: await followed(context, catalogVersion) };
+      const tooMany = await refusalOfSize(context, "ids", ids);
+      if (tooMany) return { ...tooMany, unknownIds: [] };
+      return payloadOf(context, blockItems(context.db, ids, reason));
     },
-    async unblockItems(_, { ids }, context) {
-      const tooMany = tooManyRows(context, "ids", ids);
-      if (tooMany) return refusal(context, tooMany);
-      const { count, problems, catalogVersion } = await unblockItems(context.db, ids);
-      const userErrors = userErrorsOf(problems);
-      return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
-    },
+    unblockItems: (_, { ids }, context) =>
+      refusalOfSize(context, "ids", ids) ?? payloadOf(context, unblockItems(context.db, ids)),
   },
   Item: {
     async block({ id, number, parentNumber }, _, { loaders, shop }) {

@@ -3,16 +3,22 @@
 import { authorOf } from "../access/scopes.js";
 import { applyConfig, checkAttributeName } from "../lists/placements/config-apply.js";
 import { exportConfig } from "../lists/placements/config-export.js";
+import { measureAllLists } from "../store/catalog/set-entries.js";
 import { setAttributePrivacy } from "../store/config/config.js";
 import { headVersion } from "../store/database/change-log.js";
 import { writeCatalog } from "../store/database/commit.js";
 import { checkEventType, defineEventType } from "../store/events/types.js";
 import type { Resolvers } from "./generated/schema.js";
-import { followed, refusal, userErrorsOf } from "./payloads.js";
+import { followed, refusal, refused, userErrorsOf } from "./payloads.js";
 
 export const configResolvers: Resolvers = {
   Query: {
-    config: (_, __, { db }) => exportConfig(db),
+    // The configuration has no pages and no loader, and holds every list of every set.
+    config: (_, __, { db, answer }) =>
+      answer.loadInTurn(async () => {
+        answer.expect(await measureAllLists(db));
+        return exportConfig(db);
+      }),
     async eventTypes(_, __, { shop }) {
       await shop.read();
       return [...shop.config.eventTypes.byName.values()];
@@ -21,10 +27,7 @@ export const configResolvers: Resolvers = {
   Mutation: {
     async setEventType(_, { name, input }, { db, shop }) {
       const problem = checkEventType(name, input, db.limits);
-      if (problem)
-        return {
-          userErrors: userErrorsOf([problem], problem.path[0] === "name" ? undefined : "input"),
-        };
+      if (problem) return refused(problem, problem.path[0] === "name" ? undefined : "input");
       const { catalogVersion } = await writeCatalog(db, async (write) => ({
         isChanged: await defineEventType(write, name, input),
       }));

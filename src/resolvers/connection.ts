@@ -5,6 +5,7 @@ import { type ZodType, z } from "zod";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import { checkFirst } from "../lists/request.js";
+import type { Database } from "../store/database/database.js";
 import { isStorable } from "../store/validation.js";
 import type { AnswerSize } from "./answer-size.js";
 import type { Context } from "./context.js";
@@ -13,6 +14,8 @@ export interface PageArguments {
   first: number;
   after?: string | null;
 }
+
+type SearchArguments = PageArguments & { search?: string | null };
 
 export interface PageInfo {
   hasNextPage: boolean;
@@ -30,7 +33,7 @@ export interface Connection<Node> {
   pageInfo: PageField<PageInfo>;
 }
 
-export interface List<Node, Key> {
+interface List<Node, Key> {
   /** Tells this list's cursors from those of others. */
   name: string;
   key: ZodType<Key>;
@@ -43,7 +46,7 @@ export const textKey = z.string().refine(isStorable);
 export const numberKey = z.int32().nonnegative();
 
 /** Escapes the wildcards in a search for IDs, since Prisma hands the text to LIKE as it is. */
-export function likeText(search: string | null | undefined, limits: Limits): string | undefined {
+function likeText(search: string | null | undefined, limits: Limits): string | undefined {
   if (!search) return undefined;
   checkLimit("The length of search", search.length, limits, "idLength");
   if (!isStorable(search)) throw new InputError("search has a character that no ID can have.");
@@ -79,6 +82,22 @@ export async function paginate<Node, Key>(
       pageInfoOf(nodes.length, (index) => cursorOf(nodes[index]), hasNextPage, after),
     ),
   };
+}
+
+/** The resolver of a field that lists stored rows, with their IDs as cursors. */
+export function storedList<Node extends { id: string }>(
+  name: string,
+  list: (db: Database, take: number, after?: string, search?: string) => Promise<Node[]>,
+  count: (db: Database, search?: string) => Promise<number>,
+): (parent: unknown, args: SearchArguments, context: Context) => Promise<Connection<Node>> {
+  return (_, { search, ...page }, { db }) =>
+    paginate(page, db.limits, {
+      name,
+      key: textKey,
+      keyOf: ({ id }) => id,
+      read: (take, after) => list(db, take, after, likeText(search, db.limits)),
+      count: () => count(db, likeText(search, db.limits)),
+    });
 }
 
 /** Enough for a page of the usual size. */

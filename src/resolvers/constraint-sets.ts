@@ -1,10 +1,12 @@
-// Constraint sets and their history.
+// Constraint sets, their history, and previews of changes to them.
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
-import { RuleError } from "../constraints/rules/rule-error.js";
+import { previewSet } from "../constraints/set-preview.js";
 import { Bitmap } from "../engine/bitmap.js";
-import { InputError } from "../errors.js";
+import { checkLimit } from "../limits.js";
+import { problemOf } from "../lists/placements/problems.js";
 import { checkFirst } from "../lists/request.js";
+import type { Author } from "../store/author.js";
 import {
   countSets,
   deleteSet,
@@ -15,22 +17,19 @@ import {
   updateSetItems,
   upsertSet,
 } from "../store/catalog/constraint-sets.js";
-import { likeText, numberKey, paginate, textKey } from "./connection.js";
+import type { Database } from "../store/database/database.js";
+import { numberKey, paginate, storedList } from "./connection.js";
 import type { Context } from "./context.js";
 import type { ConstraintSetInput, Resolvers, ResolversParentTypes } from "./generated/schema.js";
 import { pageOfItems } from "./items.js";
-import { followed, refusal, userErrorsOf } from "./payloads.js";
+import { payloadOf, refusal } from "./payloads.js";
 
-async function payloadOf(
+async function setPayloadOf(
   context: Context,
-  { set, problems, catalogVersion }: SetWriteResult,
+  write: (db: Database, author: Author) => Promise<SetWriteResult>,
 ): Promise<ResolversParentTypes["ConstraintSetPayload"]> {
-  const userErrors = userErrorsOf(problems);
-  return {
-    constraintSet: set,
-    userErrors,
-    catalogVersion: await followed(context, catalogVersion),
-  };
+  const { set, ...payload } = await payloadOf(context, write(context.db, authorOf(context.caller)));
+  return { ...payload, constraintSet: set };
 }
 
 /** Whether a saved rule names an attribute that the caller may not read. */
@@ -71,14 +70,13 @@ function firstOf(ids: string[], first: number | null | undefined, { db }: Contex
 export const constraintSetResolvers: Resolvers = {
   Query: {
     constraintSet: (_, { id }, { loaders }) => loaders.set.load(id),
-    constraintSets: (_, { search, ...page }, { db }) =>
-      paginate(page, db.limits, {
-        name: "sets",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listSets(db, take, after, likeText(search, db.limits)),
-        count: () => countSets(db, likeText(search, db.limits)),
-      }),
+    constraintSets: storedList("sets", listSets, countSets),
+    async previewConstraintSet(_, { id, input }, { shop, db }) {
+      for (const list of ["include", "exclude"] as const)
+        checkLimit(`The length of ${list}`, input[list]?.length ?? 0, db.limits, "idsPerList");
+      await shop.read();
+      return previewSet(shop.constraints, id, input, db.clock(), db.limits);
+    },
   },
   Mutation: {
     async upsertConstraintSet(_, { id, input, expectedVersion }, context) {
@@ -86,39 +84,21 @@ export const constraintSetResolvers: Resolvers = {
       try {
         rule = await checkedRule(context, id, input);
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        const code = error instanceof RuleError ? "INVALID_RULE" : "TOO_LARGE";
-        return refusal(context, { code, path: ["input", "rule"], message: error.message });
+        return refusal(context, problemOf(error, ["input", "rule"], "TOO_LARGE"));
       }
-      return payloadOf(
-        context,
-        await upsertSet(
-          context.db,
-          id,
-          { ...input, rule },
-          expectedVersion,
-          authorOf(context.caller),
-        ),
+      return setPayloadOf(context, (db, author) =>
+        upsertSet(db, id, { ...input, rule }, expectedVersion, author),
       );
     },
-    updateConstraintSetItems: async (_, { id, ...lists }, context) =>
-      payloadOf(context, await updateSetItems(context.db, id, lists, authorOf(context.caller))),
-    revertConstraintSet: async (_, { id, version, expectedVersion }, context) =>
-      payloadOf(
-        context,
-        await revertSet(
-          context.db,
-          id,
-          version,
-          expectedVersion,
-          authorOf(context.caller),
-          (text) => isHiddenRule(context, text),
-        ),
+    updateConstraintSetItems: (_, { id, ...lists }, context) =>
+      setPayloadOf(context, (db, author) => updateSetItems(db, id, lists, author)),
+    revertConstraintSet: (_, { id, version, expectedVersion }, context) =>
+      setPayloadOf(context, (db, author) =>
+        revertSet(db, id, version, expectedVersion, author, (text) => isHiddenRule(context, text)),
       ),
     async deleteConstraintSet(_, { id }, context) {
-      const { constraintSet, userErrors } = await payloadOf(
-        context,
-        await deleteSet(context.db, id, authorOf(context.caller)),
+      const { constraintSet, userErrors } = await setPayloadOf(context, (db, author) =>
+        deleteSet(db, id, author),
       );
       return { deletedId: constraintSet?.id, userErrors };
     },
@@ -157,6 +137,13 @@ export const constraintSetResolvers: Resolvers = {
         return { ...report, builtAtVersion: String(report.builtAtVersion) };
       });
     },
+  },
+  ConstraintSetPreview: {
+    items: ({ after }, page, context) => pageOfItems(context, page, after),
+    entering: ({ before, after }, page, context) =>
+      pageOfItems(context, page, after.new_difference(before)),
+    leaving: ({ before, after }, page, context) =>
+      pageOfItems(context, page, before.new_difference(after)),
   },
   ConstraintSetRevision: {
     included: async (revision, _, { loaders }) => (await loaders.setLists.load(revision)).included,

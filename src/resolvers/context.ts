@@ -1,14 +1,16 @@
-// What every resolver is given.
+// What every resolver is given, and what a token's holder may know and speak for.
 
+import { once } from "es-toolkit/function";
 import type { Gate } from "../access/gate.js";
 import type { Caller, Token } from "../access/scopes.js";
 import { type Visibility, visibilityOf } from "../access/visibility.js";
+import { AccessError } from "../errors.js";
 import type { ServedPage } from "../lists/serve.js";
 import type { Shop } from "../shop/shop.js";
 import type { Item } from "../store/catalog/item-types.js";
 import type { Database } from "../store/database/database.js";
 import { type AnswerRoom, AnswerSize } from "./answer-size.js";
-import type { Loaders } from "./loaders.js";
+import { type Loaders, loadersOf } from "./loaders.js";
 
 /** Tells the log, the metrics and the traces of one request. */
 export interface RequestWatch {
@@ -23,7 +25,6 @@ export interface Parts {
   db: Database;
   shop: Shop;
   gate: Gate;
-  loadersFor(answer: AnswerSize): Loaders;
   room: AnswerRoom;
 }
 
@@ -49,28 +50,21 @@ export function contextOf(
   watch: RequestWatch,
   isAbandoned: () => boolean,
 ): Context {
-  let confirming: ReturnType<Gate["confirm"]> | undefined;
-  let seeing: Promise<Visibility> | undefined;
-  const confirm = (): ReturnType<Gate["confirm"]> => {
-    confirming ??= parts.gate.confirm(caller);
-    return confirming;
-  };
   const token = caller?.token;
-  const visibility = (): Promise<Visibility> => {
-    seeing ??= confirm().then((user) =>
-      visibilityOf(parts.shop.constraints, token as Token, user?.attributes),
-    );
-    return seeing;
+  const confirm = once(() => parts.gate.confirm(caller));
+  const visibility = async (): Promise<Visibility> => {
+    const user = await confirm();
+    return visibilityOf(parts.shop.constraints, token as Token, user?.attributes);
   };
   const answer = new AnswerSize(parts.room, parts.db.limits, caller);
   return {
     ...parts,
     watch,
     answer,
-    loaders: parts.loadersFor(answer),
+    loaders: loadersOf(parts.db, answer),
     caller: caller as Caller,
     confirm,
-    visibility: token?.where && visibility,
+    visibility: token?.where && once(visibility),
     groups: new Map(),
     isAbandoned,
   };
@@ -83,4 +77,15 @@ export async function ifVisible(
 ): Promise<Item | null> {
   const [item, isVisible] = await Promise.all([loading, visibility?.()]);
   return item && (isVisible?.(item.number) ?? true) ? item : null;
+}
+
+/** A token speaks for its own user, whether the request names them, the account that they were merged into, or nobody. */
+export async function userNamedBy(
+  { caller: { token }, confirm }: Context,
+  given: string | null | undefined,
+): Promise<string | undefined> {
+  if (!token) return given ?? undefined;
+  if (given != null && given !== token.userId && given !== (await confirm())?.userId)
+    throw new AccessError("FORBIDDEN", "The token is for another user.");
+  return given ?? token.userId;
 }

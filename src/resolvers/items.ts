@@ -6,6 +6,7 @@ import { BestItems, type ScoredItem } from "../engine/best-items.js";
 import { Bitmap, numbersAfter } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
 import { filterOf, type ItemFilter } from "../lists/request.js";
+import { memoize } from "../memoize.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { deleteItems, upsertItems } from "../store/catalog/items.js";
 import type { Attributes } from "../store/inputs.js";
@@ -13,7 +14,7 @@ import { type Connection, numberKey, type PageArguments, paginate } from "./conn
 import { type Context, ifVisible } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
 import { listedItemBytes } from "./meter.js";
-import { followed, refusal, tooManyRows, userErrorsOf } from "./payloads.js";
+import { payloadOf, refusalOfSize } from "./payloads.js";
 
 /** The items that pass a filter now, whatever is enforced. */
 async function matchingItems(
@@ -108,16 +109,14 @@ function isHidden(name: string, { caller, shop }: Context): boolean {
 }
 
 /** One for each read of a row. Its aliases would otherwise all be copied before any is counted. */
-const publicCopies = new WeakMap<Attributes, Attributes>();
+const publicCopyOf = memoize((attributes: Attributes, privateNames: ReadonlySet<string>) =>
+  Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name))),
+);
 
-function readable(attributes: Attributes, context: Context): Attributes {
-  const { privateNames } = context.shop.config;
-  if (privateNames.size === 0 || has(context.caller, "READ")) return attributes;
-  const copy =
-    publicCopies.get(attributes) ??
-    Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name)));
-  publicCopies.set(attributes, copy);
-  return copy;
+function readable(attributes: Attributes, { caller, shop }: Context): Attributes {
+  const { privateNames } = shop.config;
+  if (privateNames.size === 0 || has(caller, "READ")) return attributes;
+  return publicCopyOf(attributes, privateNames);
 }
 
 export const itemResolvers: Resolvers = {
@@ -132,20 +131,11 @@ export const itemResolvers: Resolvers = {
     },
   },
   Mutation: {
-    async upsertItems(_, { items, atomic }, context) {
-      const tooMany = tooManyRows(context, "items", items);
-      if (tooMany) return refusal(context, tooMany);
-      const { count, problems, catalogVersion } = await upsertItems(context.db, items, { atomic });
-      const userErrors = userErrorsOf(problems, "items");
-      return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
-    },
-    async deleteItems(_, { ids }, context) {
-      const tooMany = tooManyRows(context, "ids", ids);
-      if (tooMany) return refusal(context, tooMany);
-      const { count, problems, catalogVersion } = await deleteItems(context.db, ids);
-      const userErrors = userErrorsOf(problems, "ids");
-      return { count, userErrors, catalogVersion: await followed(context, catalogVersion) };
-    },
+    upsertItems: (_, { items, atomic }, context) =>
+      refusalOfSize(context, "items", items) ??
+      payloadOf(context, upsertItems(context.db, items, { atomic }), "items"),
+    deleteItems: (_, { ids }, context) =>
+      refusalOfSize(context, "ids", ids) ?? payloadOf(context, deleteItems(context.db, ids), "ids"),
   },
   Item: {
     title: (item, _, { loaders }) => loaders.itemPart(item, "title"),

@@ -1,20 +1,17 @@
 // Turns a mutation's input into a job's task, and finds its mistakes now and not in a worker.
 
 import { unknownSet } from "../constraints/rules/check.js";
-import { InputError } from "../errors.js";
+import { problemIn } from "../lists/placements/problems.js";
 import { listOptionsOf } from "../lists/request.js";
 import type { Problem } from "../store/inputs.js";
-import { checkText, invalid, isRecord, within } from "../store/validation.js";
+import { checkText, invalid, isRecord, notFound, within } from "../store/validation.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
 import type { ModelTask } from "../training/train-model.js";
 import type { Context } from "./context.js";
 import { ownNameOf } from "./enum-names.js";
-import type { EvaluationInput, ModelKind } from "./generated/schema.js";
+import type { EvaluationInput, TrainModelInput } from "./generated/schema.js";
 
-interface ModelInput {
-  kind?: ModelKind;
-  settings?: unknown;
-}
+type ModelInput = Pick<TrainModelInput, "kind" | "settings">;
 
 const mostTrainings = 100;
 
@@ -86,17 +83,7 @@ export async function checkEvaluation(
   const unknown = setIds?.find((id) => !byId.has(id));
   return unknown === undefined
     ? checkTexts([], input)
-    : { code: "NOT_FOUND", path: ["within"], message: unknownSet(unknown, byId.keys()) };
-}
-
-function problemIn(path: Problem["path"], check: () => void): Problem | undefined {
-  try {
-    check();
-    return undefined;
-  } catch (error) {
-    if (error instanceof InputError) return invalid(path, error.message);
-    throw error;
-  }
+    : notFound(["within"], unknownSet(unknown, byId.keys()));
 }
 
 function checkTexts(path: Problem["path"], value: unknown): Problem | undefined {

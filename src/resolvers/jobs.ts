@@ -1,6 +1,5 @@
 // Trainings and evaluations as jobs, and the schedule that starts them.
 
-import type { Problem } from "../store/inputs.js";
 import { addJob, cancelJob } from "../store/jobs/job-queue.js";
 import { countJobs, findJobs, listJobs } from "../store/jobs/jobs.js";
 import {
@@ -9,63 +8,40 @@ import {
   findSchedule,
   saveSchedule,
 } from "../store/models/training-schedule.js";
-import { within } from "../store/validation.js";
-import { paginate, textKey } from "./connection.js";
+import { notFound } from "../store/validation.js";
+import { storedList } from "./connection.js";
 import { apiNameOf } from "./enum-names.js";
-import type { ModelKind, Resolvers, UserError } from "./generated/schema.js";
+import type { ModelKind, Resolvers } from "./generated/schema.js";
 import { checkEvaluation, checkModel, evaluationTaskOf, modelTaskOf } from "./job-inputs.js";
-import { userErrorsOf } from "./payloads.js";
-
-function refused(problem: Problem): { userErrors: UserError[] } {
-  return { userErrors: userErrorsOf([within("input", problem)]) };
-}
+import { refused } from "./payloads.js";
 
 export const jobResolvers: Resolvers = {
   Query: {
     job: (_, { id }, { loaders }) => loaders.job.load(id),
-    jobs: (_, page, { db }) =>
-      paginate(page, db.limits, {
-        name: "jobs",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listJobs(db, take, after),
-        count: () => countJobs(db),
-      }),
+    jobs: storedList("jobs", listJobs, countJobs),
     trainingSchedule: (_, __, { db }) => findSchedule(db),
   },
   Mutation: {
     async trainModel(_, { input }, { db }) {
       const problem = await checkModel(input);
-      if (problem) return refused(problem);
-      return {
-        job: await addJob(db.prisma, "TRAINING", {
-          ...modelTaskOf(input),
-          activate: input.activate,
-        }),
-        userErrors: [],
-      };
+      if (problem) return refused(problem, "input");
+      const task = { ...modelTaskOf(input), activate: input.activate };
+      return { job: await addJob(db.prisma, "TRAINING", task), userErrors: [] };
     },
     async evaluateModels(_, { input }, context) {
       const problem = await checkEvaluation(input, context);
-      if (problem) return refused(problem);
-      return {
-        job: await addJob(context.db.prisma, "EVALUATION", evaluationTaskOf(input)),
-        userErrors: [],
-      };
+      if (problem) return refused(problem, "input");
+      const job = await addJob(context.db.prisma, "EVALUATION", evaluationTaskOf(input));
+      return { job, userErrors: [] };
     },
     async cancelJob(_, { id }, { db }) {
       const [before] = await findJobs(db, [id]);
-      if (!before)
-        return {
-          userErrors: [{ code: "NOT_FOUND", path: ["id"], message: `There is no job "${id}".` }],
-        };
+      if (!before) return refused(notFound(["id"], `There is no job "${id}".`));
       await cancelJob(db, id);
       const [job] = await findJobs(db, [id]);
       if (job.state === "CANCELED") return { job, userErrors: [] };
-      return {
-        job,
-        userErrors: [{ code: "CONFLICT", path: ["id"], message: "The job has ended already." }],
-      };
+      const message = "The job has ended already.";
+      return { job, ...refused({ code: "CONFLICT", path: ["id"], message }) };
     },
     async setTrainingSchedule(_, { input }, { db }) {
       if (!input) {
@@ -74,11 +50,9 @@ export const jobResolvers: Resolvers = {
       }
       const timing = { cron: input.cron, timeZone: input.timeZone ?? "UTC" };
       const problem = checkTiming(timing) ?? (await checkModel(input));
-      if (problem) return refused(problem);
-      return {
-        trainingSchedule: await saveSchedule(db, { ...timing, ...modelTaskOf(input) }),
-        userErrors: [],
-      };
+      if (problem) return refused(problem, "input");
+      const trainingSchedule = await saveSchedule(db, { ...timing, ...modelTaskOf(input) });
+      return { trainingSchedule, userErrors: [] };
     },
   },
   Job: {

@@ -3,8 +3,11 @@
 // counts what it reads towards the size of its answer.
 
 import DataLoader from "dataloader";
-import { type Block, findBlocks } from "../store/catalog/blocks.js";
-import { type ConstraintSet, findSets } from "../store/catalog/constraint-sets.js";
+import { chunk } from "es-toolkit/array";
+import { mapValues } from "es-toolkit/object";
+import { memoize } from "../memoize.js";
+import { findBlocks } from "../store/catalog/blocks.js";
+import { findSets } from "../store/catalog/constraint-sets.js";
 import {
   findShortItems,
   type ItemPart,
@@ -13,41 +16,26 @@ import {
 } from "../store/catalog/item-parts.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { measureLists, readLists, type SetLists } from "../store/catalog/set-entries.js";
-import {
-  listRevisions,
-  type RevisionPage,
-  type SetRevision,
-} from "../store/catalog/set-revisions.js";
-import { findPlacements, type Placement } from "../store/config/placements.js";
+import { listRevisions } from "../store/catalog/set-revisions.js";
+import { findPlacements } from "../store/config/placements.js";
 import type { Database } from "../store/database/database.js";
-import { countEvents, type Event, type EventPage, listEvents } from "../store/events/listing.js";
-import { findJobs, type Job } from "../store/jobs/jobs.js";
-import { findModels, type Model } from "../store/models/models.js";
-import { findUsers, type User } from "../store/users/users.js";
+import { countEvents, listEvents } from "../store/events/listing.js";
+import { findJobs } from "../store/jobs/jobs.js";
+import { findModels } from "../store/models/models.js";
+import { findUsers } from "../store/users/users.js";
 import { type AnswerSize, sizeOfRows } from "./answer-size.js";
 
 interface Loader<Key, Value> {
   load(key: Key): Promise<Value>;
 }
 
-type Find<Row> = (db: Database, ids: readonly string[]) => Promise<Row[]>;
+type Read<Key, Value> = (db: Database, keys: readonly Key[]) => Promise<Value[]>;
+type MakeLoader<Key, Value> = (db: Database, answer: AnswerSize) => Loader<Key, Value>;
 type ListsKey = { setId: string; catalogVersion?: bigint };
-
-export interface Loaders {
-  item: Loader<string, Item | null>;
-  /** An item's title, description or attributes, which its row may have come without. */
-  itemPart<Part extends ItemPart>(item: Item, part: Part): Item[Part] | Promise<Item[Part]>;
-  block: Loader<string, Block | null>;
-  user: Loader<string, User | null>;
-  set: Loader<string, ConstraintSet | null>;
-  model: Loader<string, Model | null>;
-  job: Loader<string, Job | null>;
-  placement: Loader<string, Placement | null>;
-  events: Loader<EventPage, Event[]>;
-  eventCount: Loader<string, number>;
-  setLists: Loader<ListsKey, SetLists>;
-  revisions: Loader<RevisionPage, SetRevision[]>;
-}
+type PartLoader = <Part extends ItemPart>(
+  item: Item,
+  part: Part,
+) => Item[Part] | Promise<Item[Part]>;
 
 /** Of rows that may each be as large as an item, how many one statement reads. */
 const rowsPerRead = 32;
@@ -55,80 +43,80 @@ const partsPerRead = 16;
 /** What a row of a page counts as before it is read. */
 const expectedRowBytes = 256;
 
-/** Gives the loaders of one request. */
-export function createLoaders(db: Database): (answer: AnswerSize) => Loaders {
-  const batched = <Key, Value>(
-    load: (db: Database, keys: readonly Key[]) => Promise<Value[]>,
-    maxBatchSize?: number,
-  ): DataLoader<Key, Value> =>
-    new DataLoader((keys) => load(db, keys), { cache: false, maxBatchSize });
-
-  /** A lookup of one row shares a statement with other requests. More rows are read in turns. */
-  const byId = <Row>(
-    find: Find<Row>,
-    idOf: (row: Row) => string,
-    perRead = rowsPerRead,
-  ): ((answer: AnswerSize) => Loader<string, Row | null>) => {
-    const read = findInOrder(find, idOf);
-    const shared = batched(read, rowsPerRead);
-    return (answer) =>
-      whenUsed(async (ids) => {
-        if (ids.some((id) => id !== ids[0]))
-          return readInTurns(answer, ids, perRead, (some) => read(db, some));
-        const row = await shared.load(ids[0]);
-        answer.addLoaded(sizeOfRows(row));
-        return ids.map(() => row);
-      });
-  };
-
-  const paged = <Page extends { take: number }, Row>(
-    list: (db: Database, pages: readonly Page[]) => Promise<Row[][]>,
-  ): ((answer: AnswerSize) => Loader<Page, Row[]>) => {
-    const shared = batched(list);
-    return (answer) => ({
-      async load(page): Promise<Row[]> {
-        const expectedBytes = page.take * expectedRowBytes;
-        answer.addLoaded(expectedBytes);
-        answer.throwIfRefused();
-        const rows = await shared.load(page);
-        answer.addLoaded(sizeOfRows(rows) - expectedBytes);
-        return rows;
-      },
-    });
-  };
-
-  const item = batched(findInOrder(findShortItems, ({ id }) => id));
-  const eventCount = batched(countEvents);
-  const [events, revisions] = [paged(listEvents), paged(listRevisions)];
+const makers = {
+  item: shared(findInOrder(findShortItems, ({ id }) => id)),
+  /** An item's title, description or attributes, which its row may have come without. */
+  itemPart: itemParts,
   // A block's reason is far shorter than an item can be.
-  const block = byId(findBlocks, ({ itemId }) => itemId, 16 * rowsPerRead);
-  const user = byId(findUsers, ({ id }) => id);
-  const set = byId(findSets, ({ id }) => id);
-  const model = byId(findModels, ({ id }) => id);
-  const job = byId(findJobs, ({ id }) => id);
-  const placement = byId(
+  block: byId(findBlocks, ({ itemId }) => itemId, 16 * rowsPerRead),
+  user: byId(findUsers, ({ id }) => id),
+  set: byId(findSets, ({ id }) => id),
+  model: byId(findModels, ({ id }) => id),
+  job: byId(findJobs, ({ id }) => id),
+  placement: byId(
     ({ prisma }, ids) => findPlacements(prisma, ids),
     ({ id }) => id,
-  );
+  ),
+  events: paged(listEvents),
+  eventCount: shared(countEvents),
+  setLists,
+  revisions: paged(listRevisions),
+};
 
-  return (answer) => ({
-    item,
-    itemPart: itemParts(db, answer),
-    block: block(answer),
-    user: user(answer),
-    set: set(answer),
-    model: model(answer),
-    job: job(answer),
-    placement: placement(answer),
-    events: events(answer),
-    eventCount,
-    setLists: whenUsed((sets) => readSetLists(db, answer, sets)),
-    revisions: revisions(answer),
+export type Loaders = { [Name in keyof typeof makers]: ReturnType<(typeof makers)[Name]> };
+
+/** Gives the loaders of one request. */
+export function loadersOf(db: Database, answer: AnswerSize): Loaders {
+  return mapValues(makers, (make) => make(db, answer)) as Loaders;
+}
+
+/** One loader for all requests to a database. */
+function shared<Key, Value>(
+  read: Read<Key, Value>,
+  maxBatchSize?: number,
+): (db: Database) => Loader<Key, Value> {
+  return memoize((db) => new DataLoader((keys) => read(db, keys), { cache: false, maxBatchSize }));
+}
+
+/** A lookup of one row shares a statement with other requests. More rows are read in turns. */
+function byId<Row>(
+  find: Read<string, Row>,
+  idOf: (row: Row) => string,
+  perRead = rowsPerRead,
+): MakeLoader<string, Row | null> {
+  const read = findInOrder(find, idOf);
+  const sharedLoader = shared(read, rowsPerRead);
+  return (db, answer) =>
+    whenUsed(async (ids) => {
+      if (ids.some((id) => id !== ids[0]))
+        return readInTurns(answer, ids, perRead, (some) => read(db, some));
+      const row = await sharedLoader(db).load(ids[0]);
+      answer.addLoaded(sizeOfRows(row));
+      return ids.map(() => row);
+    });
+}
+
+function paged<Page extends { take: number }, Row>(
+  list: Read<Page, Row[]>,
+): MakeLoader<Page, Row[]> {
+  const sharedLoader = shared(list);
+  return (db, answer) => ({
+    async load(page): Promise<Row[]> {
+      const expectedBytes = page.take * expectedRowBytes;
+      answer.addLoaded(expectedBytes);
+      answer.throwIfRefused();
+      const rows = await sharedLoader(db).load(page);
+      answer.addLoaded(sizeOfRows(rows) - expectedBytes);
+      return rows;
+    },
   });
 }
 
 /** Makes `find` give one result for each ID, in the IDs' order, as DataLoader needs. */
-function findInOrder<Row>(find: Find<Row>, idOf: (row: Row) => string): Find<Row | null> {
+function findInOrder<Row>(
+  find: Read<string, Row>,
+  idOf: (row: Row) => string,
+): Read<string, Row | null> {
   return async (db, ids) => {
     const rows = new Map((await find(db, [...new Set(ids)])).map((row) => [idOf(row), row]));
     return ids.map((id) => rows.get(id) ?? null);
@@ -154,17 +142,15 @@ async function readInTurns<Key, Value>(
   perRead: number,
   read: (keys: Key[]) => Promise<Value[]>,
 ): Promise<Value[]> {
-  const distinct = [...new Set(keys)];
   const found = new Map<Key, Value>();
-  for (let from = 0; from < distinct.length; from += perRead) {
-    const some = distinct.slice(from, from + perRead);
+  for (const some of chunk([...new Set(keys)], perRead)) {
     const values = await answer.loadInTurn(() => read(some));
     for (const [at, key] of some.entries()) found.set(key, values[at]);
   }
   return keys.map((key) => found.get(key) as Value);
 }
 
-function itemParts(db: Database, answer: AnswerSize): Loaders["itemPart"] {
+function itemParts(db: Database, answer: AnswerSize): PartLoader {
   const loaders: Partial<Record<ItemPart, Loader<number, unknown>>> = {};
   return <Part extends ItemPart>(item: Item, part: Part): Item[Part] | Promise<Item[Part]> => {
     if (!isLeftOut(item, part)) return item[part];
@@ -175,17 +161,15 @@ function itemParts(db: Database, answer: AnswerSize): Loaders["itemPart"] {
   };
 }
 
-async function readSetLists(
-  db: Database,
-  answer: AnswerSize,
-  sets: readonly ListsKey[],
-): Promise<SetLists[]> {
+function setLists(db: Database, answer: AnswerSize): Loader<ListsKey, SetLists> {
   const nameOf = ({ setId, catalogVersion }: ListsKey): string => `${catalogVersion} ${setId}`;
-  const distinct = [...new Map(sets.map((set) => [nameOf(set), set])).values()];
-  const lists = await answer.loadInTurn(async () => {
-    answer.expect(await measureLists(db, distinct));
-    return readLists(db.prisma, distinct);
+  return whenUsed(async (sets) => {
+    const distinct = [...new Map(sets.map((set) => [nameOf(set), set])).values()];
+    const lists = await answer.loadInTurn(async () => {
+      answer.expect(await measureLists(db, distinct));
+      return readLists(db.prisma, distinct);
+    });
+    const found = new Map(distinct.map((set, at) => [nameOf(set), lists[at]]));
+    return sets.map((set) => found.get(nameOf(set)) as SetLists);
   });
-  const found = new Map(distinct.map((set, at) => [nameOf(set), lists[at]]));
-  return sets.map((set) => found.get(nameOf(set)) as SetLists);
 }

@@ -1,6 +1,6 @@
 // Trained models.
 
-import { InputError } from "../errors.js";
+import { problemOf } from "../lists/placements/problems.js";
 import { warmUp } from "../lists/serve.js";
 import {
   countModels,
@@ -12,11 +12,12 @@ import {
   trainingReportOf,
 } from "../store/models/models.js";
 import { rollOut } from "../store/models/processes.js";
-import { paginate, textKey } from "./connection.js";
+import { notFound } from "../store/validation.js";
+import { storedList } from "./connection.js";
 import type { Context } from "./context.js";
 import { apiNameOf, ownNameOf } from "./enum-names.js";
 import type { ModelKind, Resolvers, ResolversParentTypes } from "./generated/schema.js";
-import { followed, userErrorsOf } from "./payloads.js";
+import { followed, refused, userErrorsOf } from "./payloads.js";
 
 async function activate(
   context: Context,
@@ -29,42 +30,32 @@ async function activate(
     await followed(context, (await rollOut(context.db, model)).catalogVersion);
     return { model, userErrors: [] };
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { userErrors: [{ code: "INVALID", path, message: error.message }] };
+    return refused(problemOf(error, path));
   }
 }
 
 export const modelResolvers: Resolvers = {
   Query: {
     model: (_, { id }, { loaders }) => loaders.model.load(id),
-    models: (_, page, { db }) =>
-      paginate(page, db.limits, {
-        name: "models",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listModels(db, take, after),
-        count: () => countModels(db),
-      }),
+    models: storedList("models", listModels, countModels),
     async modelSettings(_, { kind }) {
       // Loaded here, so that a server that is never asked goes without the models' code.
       const { modelKind } = await import("../models/kinds.js");
-      return Object.entries(modelKind(ownNameOf(kind)).settings).map(([name, setting]) => ({
-        name,
-        ...setting,
-      }));
+      const { settings } = modelKind(ownNameOf(kind));
+      return Object.entries(settings).map(([name, setting]) => ({ name, ...setting }));
     },
   },
   Mutation: {
     async activateModel(_, { id }, context) {
       const model = await context.loaders.model.load(id);
       if (model) return activate(context, model, ["id"]);
-      return { userErrors: [{ code: "NOT_FOUND", path: ["id"], message: noSuchModel(id) }] };
+      return refused(notFound(["id"], noSuchModel(id)));
     },
     async activatePreviousModel(_, __, context) {
       const model = await findPreviousModel(context.db);
       if (model) return activate(context, model, []);
       const message = "No other stored model has been active. Name one with activateModel.";
-      return { userErrors: [{ code: "NOT_FOUND", path: [], message }] };
+      return refused(notFound([], message));
     },
     async deleteModel(_, { id }, { db, shop }) {
       const { problems } = await deleteModel(db, id);

@@ -20,27 +20,39 @@ export function userErrorsOf(problems: Problem[], argument?: string): UserError[
     .map(({ path, ...rest }) => ({ ...rest, path: path.map(String) }));
 }
 
-/** The payload that refuses a mutation, with nothing changed. */
-export async function refusal(
-  { db }: Context,
-  problem: Problem,
-): Promise<{ count: number; catalogVersion: string; userErrors: UserError[] }> {
-  const catalogVersion = String(await headVersion(db));
-  return { count: 0, catalogVersion, userErrors: userErrorsOf([problem]) };
+type Written = { problems: Problem[]; catalogVersion: number };
+type CatalogPayload = { userErrors: UserError[]; catalogVersion: string };
+type Refusal = CatalogPayload & { count: number };
+
+export function refused(problem: Problem, argument?: string): { userErrors: UserError[] } {
+  return { userErrors: userErrorsOf([problem], argument) };
 }
 
-export function tooManyRows(
-  { db }: Context,
+/** The same, for a payload that also has a count or the catalog's version. */
+export async function refusal({ db }: Context, problem: Problem): Promise<Refusal> {
+  return { ...refused(problem), count: 0, catalogVersion: String(await headVersion(db)) };
+}
+
+/** Undefined unless the argument has too many rows. */
+export function refusalOfSize(
+  context: Context,
   argument: string,
-  rows: unknown[],
-): Problem | undefined {
-  return checkSize(
-    [argument],
-    `The number of ${argument}`,
-    rows.length,
-    db.limits,
-    "rowsPerMutation",
-  );
+  { length }: unknown[],
+): Promise<Refusal> | undefined {
+  const what = `The number of ${argument}`;
+  const problem = checkSize([argument], what, length, context.db.limits, "rowsPerMutation");
+  return problem && refusal(context, problem);
+}
+
+/** Of a write to the catalog, once this server has taken it in. */
+export async function payloadOf<Result extends Written>(
+  context: Context,
+  writing: Promise<Result>,
+  argument?: string,
+): Promise<Omit<Result, keyof Written> & CatalogPayload> {
+  const { problems, catalogVersion, ...rest } = await writing;
+  const userErrors = userErrorsOf(problems, argument);
+  return { ...rest, userErrors, catalogVersion: await followed(context, catalogVersion) };
 }
 
 /** Takes in a committed write, so that the next request finds that work done. */

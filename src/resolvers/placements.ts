@@ -7,17 +7,16 @@ import { withoutPrivateParts } from "../lists/placements/private-parts.js";
 import { reportOn } from "../lists/placements/report.js";
 import { trafficOf } from "../lists/placements/traffic.js";
 import { writeAs } from "../store/catalog/constraint-sets.js";
-import type { Window } from "../store/config/placement-definition.js";
 import {
   countPlacements,
   deletePlacementIn,
   listPlacementRevisions,
   listPlacements,
 } from "../store/config/placements.js";
-import { numberKey, paginate, textKey } from "./connection.js";
+import { numberKey, paginate, storedList } from "./connection.js";
 import type { Context } from "./context.js";
-import type { Arm, Resolvers, ResolversParentTypes } from "./generated/schema.js";
-import { followed, userErrorsOf } from "./payloads.js";
+import type { Resolvers, ResolversParentTypes } from "./generated/schema.js";
+import { followed, payloadOf, refused } from "./payloads.js";
 
 const mostHours = 90 * 24;
 
@@ -28,45 +27,27 @@ async function edit(
   const { db, shop, caller } = context;
   await shop.read();
   const hidden = hiddenFrom(caller, shop.config.privateNames);
-  const { placement, problems, catalogVersion } = await editPlacement(db, shop.constraints, {
-    ...change,
-    author: authorOf(caller),
-    hidden,
-  });
+  const author = authorOf(caller);
+  const editing = editPlacement(db, shop.constraints, { ...change, author, hidden });
+  const { placement, ...payload } = await payloadOf(context, editing);
   return {
+    ...payload,
     // This payload is the only way to a placement for a key without READ.
     placement: placement && {
       ...placement,
       definition: withoutPrivateParts(placement.definition, { hidden, limits: db.limits }),
     },
-    userErrors: userErrorsOf(problems),
-    catalogVersion: await followed(context, catalogVersion),
   };
-}
-
-function withDates<Entry extends Window>(
-  entries: Entry[] | undefined,
-): (Omit<Entry, keyof Window> & { from?: Date; until?: Date })[] | undefined {
-  const dateOf = (text?: string): Date | undefined =>
-    text === undefined ? undefined : new Date(text);
-  return entries?.map((entry) => ({
-    ...entry,
-    from: dateOf(entry.from),
-    until: dateOf(entry.until),
-  }));
 }
 
 export const placementResolvers: Resolvers = {
   Query: {
     placement: (_, { id }, { loaders }) => loaders.placement.load(id),
-    placements: (_, page, { db }) =>
-      paginate(page, db.limits, {
-        name: "placements",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listPlacements(db.prisma, take, after),
-        count: () => countPlacements(db),
-      }),
+    placements: storedList(
+      "placements",
+      ({ prisma }, take, after) => listPlacements(prisma, take, after),
+      countPlacements,
+    ),
     async traffic(_, { hours }, { db, shop }) {
       if (hours < 1 || hours > mostHours)
         throw new InputError(`hours is ${hours}. Give 1 to ${mostHours}.`);
@@ -80,36 +61,23 @@ export const placementResolvers: Resolvers = {
     revertPlacement: (_, { version, ...rest }, context) =>
       edit(context, { ...rest, change: { version } }),
     async deletePlacement(_, { id }, context) {
-      const { isFound, catalogVersion } = await writeAs(
-        context.db,
-        authorOf(context.caller),
-        async (write) => ({
-          isFound: await deletePlacementIn(write, id),
-        }),
-      );
+      const { db, caller } = context;
+      const { isFound, catalogVersion } = await writeAs(db, authorOf(caller), async (write) => ({
+        isFound: await deletePlacementIn(write, id),
+      }));
       await followed(context, catalogVersion);
-      return isFound
-        ? { deletedId: id, userErrors: [] }
-        : { userErrors: userErrorsOf([noSuchPlacement(id)]) };
+      return isFound ? { deletedId: id, userErrors: [] } : refused(noSuchPlacement(id));
     },
   },
   Placement: {
     description: ({ definition }) => definition.description ?? null,
     where: ({ definition }) => definition.where ?? null,
     options: ({ definition }) => definition.options ?? null,
-    quotas: ({ definition }) => withDates(definition.quotas) ?? [],
-    pins: ({ definition }) => withDates(definition.pins) ?? [],
-    boosts: ({ definition }) => withDates(definition.boosts) ?? [],
+    quotas: ({ definition }) => definition.quotas ?? [],
+    pins: ({ definition }) => definition.pins ?? [],
+    boosts: ({ definition }) => definition.boosts ?? [],
     caps: ({ definition }) => definition.caps ?? [],
-    arms: ({ definition: { arms = [] } }) =>
-      arms.map(
-        (arm): Arm => ({
-          ...arm,
-          quotas: withDates(arm.quotas),
-          pins: withDates(arm.pins),
-          boosts: withDates(arm.boosts),
-        }),
-      ),
+    arms: ({ definition }) => definition.arms ?? [],
     history: ({ id, version }, page, { db }) =>
       paginate(page, db.limits, {
         name: "placement history",

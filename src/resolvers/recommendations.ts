@@ -1,5 +1,6 @@
 // Recommendations, and the reasons why an item is not among them.
 
+import { once } from "es-toolkit/function";
 import { has } from "../access/scopes.js";
 import { AccessError } from "../errors.js";
 import { type Influence, influencesOn } from "../lists/because.js";
@@ -11,13 +12,12 @@ import { traceOf } from "../lists/trace.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";
-import { type Context, ifVisible } from "./context.js";
+import { type Context, ifVisible, userNamedBy } from "./context.js";
 import type {
   RecommendationConnection,
   RecommendationSource,
   Resolvers,
 } from "./generated/schema.js";
-import { userNamedBy } from "./token-user.js";
 
 export interface LazyEdge {
   node: Item;
@@ -63,12 +63,7 @@ function serve(
   const isRestricted = !has(caller, "READ");
   if (preview && isRestricted)
     throw new AccessError("FORBIDDEN", "preview needs a key with the scope READ.");
-  const request = {
-    ...given,
-    token: caller.token,
-    isRestricted,
-    isAbandoned,
-  };
+  const request = { ...given, token: caller.token, isRestricted, isAbandoned };
   const start = async (taken?: number[]): Promise<ServedPage> =>
     serveList(
       shop,
@@ -93,7 +88,7 @@ export async function recommend(context: Context, request: ListArguments): Promi
   const page = await serve(context, request);
   context.watch.notePage(page, request.first);
   const { decoding, stagesMs } = page;
-  let influences: Promise<Map<number, Influence[]>> | undefined;
+  const influences = once(() => influencesOn(context.shop, page));
   return {
     nodes: page.items,
     edges: () =>
@@ -104,10 +99,7 @@ export async function recommend(context: Context, request: ListArguments): Promi
         source: source.shownAs,
         node: page.items[index],
         cursor: () => page.cursorAt(index),
-        async influences(): Promise<Influence[]> {
-          influences ??= influencesOn(context.shop, page);
-          return (await influences).get(item) ?? [];
-        },
+        influences: async () => (await influences()).get(item) ?? [],
         rank: page.offset + index + 1,
       })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),

@@ -3,7 +3,9 @@
 import { GraphQLError, type ValueNode, valueFromASTUntyped, visit } from "graphql";
 import { GraphQLDateTimeISO } from "graphql-scalars";
 
-const { serialize, parseValue, parseLiteral } = GraphQLDateTimeISO;
+const { parseValue, parseLiteral } = GraphQLDateTimeISO;
+/** A placement's windows are stored as text. */
+const serialize = (time: Date | string): string => new Date(time).toISOString();
 
 export const scalarResolvers = {
   DateTime: { __serialize: serialize, __parseValue: parseValue, __parseLiteral: parseLiteral },

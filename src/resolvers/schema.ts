@@ -2,8 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { makeExecutableSchema } from "@graphql-tools/schema";
-import { assertObjectType, type GraphQLSchema } from "graphql";
-import { measureAllLists } from "../store/catalog/set-entries.js";
+import type { GraphQLSchema } from "graphql";
 import { accessResolvers } from "./access.js";
 import { attributeResolvers } from "./attributes.js";
 import { blockResolvers } from "./blocks.js";
@@ -20,7 +19,6 @@ import { userErrorResolvers } from "./payloads.js";
 import { placementResolvers } from "./placements.js";
 import { recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
-import { setPreviewResolvers } from "./set-previews.js";
 import { statusResolvers } from "./status.js";
 import { subscriptionResolvers } from "./subscriptions.js";
 import { userResolvers } from "./users.js";
@@ -41,24 +39,11 @@ export function createSchema(): GraphQLSchema {
       itemResolvers,
       jobResolvers,
       modelResolvers,
-      setPreviewResolvers,
       statusResolvers,
       recommendationResolvers,
       userResolvers,
       { UserError: userErrorResolvers },
     ],
   });
-  loadConfigInTurn(schema);
   return meterSchema(guardSchema(schema));
-}
-
-/** The configuration has no pages and no loader, and holds every list of every set. */
-function loadConfigInTurn(schema: GraphQLSchema): void {
-  const field = assertObjectType(schema.getQueryType()).getFields().config;
-  const { resolve } = field;
-  field.resolve = (source, args, context: Context, info): Promise<unknown> =>
-    context.answer.loadInTurn(async () => {
-      context.answer.expect(await measureAllLists(context.db));
-      return resolve?.(source, args, context, info);
-    });
 }

@@ -5,11 +5,11 @@ import { buildSubgraphSchema } from "@apollo/subgraph";
 import { assertObjectType, GraphQLScalarType, type GraphQLSchema, parse } from "graphql";
 import { InputError } from "../errors.js";
 import type { Context } from "./context.js";
-import { recordEventsAs } from "./events.js";
+import { eventResolvers } from "./events.js";
 import { guardSchema } from "./guard.js";
 import { meterSchema } from "./meter.js";
 import { userErrorResolvers } from "./payloads.js";
-import { type ListArguments, recommend } from "./recommendations.js";
+import { type ListArguments, recommend, recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
 
 export interface EntityNames {
@@ -50,17 +50,8 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
       parseLiteral: scalarResolvers.JSON.__parseLiteral,
     }),
     EspalierUserError: userErrorResolvers,
-    Query: {
-      recommendations: (_: unknown, request: ListArguments, context: Context) =>
-        recommend(context, request),
-    },
-    Mutation: {
-      recordEvents: (
-        _: unknown,
-        { events }: { events: Parameters<typeof recordEventsAs>[1] },
-        context: Context,
-      ) => recordEventsAs(context, events),
-    },
+    Query: { recommendations: recommendationResolvers.Query?.recommendations },
+    Mutation: { recordEvents: eventResolvers.Mutation?.recordEvents },
     [names.item]: {
       __resolveReference,
       async similar({ id }: Entity, request: ListArguments, context: Context): Promise<unknown> {
@@ -73,8 +64,7 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
     },
     [names.user]: {
       __resolveReference,
-      recommendations: ({ id }: Entity, request: ListArguments, context: Context) =>
-        recommend(context, { ...request, userId: id }),
+      recommendations: recommendationResolvers.User?.recommendations,
     },
   };
   const schema = buildSubgraphSchema({ typeDefs, resolvers: resolvers as never });

@@ -4,10 +4,10 @@ import { deleteUser } from "../store/users/erasures.js";
 import { mergeUsers } from "../store/users/merges.js";
 import { readUserData } from "../store/users/user-data.js";
 import { countUsers, listUsers, upsertUsers } from "../store/users/users.js";
-import { likeText, paginate, textKey } from "./connection.js";
+import { storedList } from "./connection.js";
+import { userNamedBy } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
-import { refusal, tooManyRows, userErrorsOf } from "./payloads.js";
-import { userNamedBy } from "./token-user.js";
+import { refusalOfSize, refused, userErrorsOf } from "./payloads.js";
 
 export const userResolvers: Resolvers = {
   Query: {
@@ -18,19 +18,12 @@ export const userResolvers: Resolvers = {
     },
     userData: (_, { id }, { db, answer }) =>
       answer.loadInTurn(() => readUserData(db, id, (sizeBytes) => answer.expect(sizeBytes))),
-    users: (_, { search, ...page }, { db }) =>
-      paginate(page, db.limits, {
-        name: "users",
-        key: textKey,
-        keyOf: ({ id }) => id,
-        read: (take, after) => listUsers(db, take, after, likeText(search, db.limits)),
-        count: () => countUsers(db, likeText(search, db.limits)),
-      }),
+    users: storedList("users", listUsers, countUsers),
   },
   Mutation: {
     async upsertUsers(_, { users, atomic }, context) {
-      const tooMany = tooManyRows(context, "users", users);
-      if (tooMany) return refusal(context, tooMany);
+      const tooMany = refusalOfSize(context, "users", users);
+      if (tooMany) return tooMany;
       const { count, problems } = await upsertUsers(context.db, users, { atomic });
       return { count, userErrors: userErrorsOf(problems, "users") };
     },
@@ -40,7 +33,7 @@ export const userResolvers: Resolvers = {
     },
     async deleteUser(_, { id }, { db }) {
       const problem = await deleteUser(db, id);
-      return problem ? { userErrors: userErrorsOf([problem]) } : { deletedId: id, userErrors: [] };
+      return problem ? refused(problem) : { deletedId: id, userErrors: [] };
     },
   },
 };

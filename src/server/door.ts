@@ -1,10 +1,11 @@
 // What every request passes before it is executed, over HTTP and WebSocket alike.
 
-import { RateLimits } from "../access/rate-limits.js";
+import { LRUCache } from "lru-cache";
+import { RateLimiterMemory, type RateLimiterRes } from "rate-limiter-flexible";
 import { type Caller, has } from "../access/scopes.js";
 import { InputError } from "../errors.js";
 import { type Limits, limitVariable } from "../limits.js";
-import { ShapeCheck } from "./query-shape.js";
+import { checkShape } from "./query-shape.js";
 
 const writing = [
   "WRITE_CATALOG",
@@ -14,36 +15,56 @@ const writing = [
   "RECORD_EVENTS",
 ] as const;
 
-export class Door {
-  private readonly rates = new RateLimits();
-  private readonly shapes: ShapeCheck;
+export class RateError extends Error {
+  override name = "RateError";
 
-  constructor(private readonly limits: Limits) {
-    this.shapes = new ShapeCheck(limits);
+  constructor(
+    perMinute: number,
+    readonly retryAfterSeconds: number,
+  ) {
+    super(
+      `This caller may send ${perMinute} requests a minute. Try again in ${retryAfterSeconds} seconds.`,
+    );
   }
+}
+
+export class Door {
+  /** By requests a minute. Every server counts for itself, in memory. */
+  private readonly limiters = new Map<number, RateLimiterMemory>();
+  private readonly passedQueries = new LRUCache<string, true>({
+    maxSize: 4_000_000,
+    sizeCalculation: (_, text) => text.length + 1,
+  });
+
+  constructor(private readonly limits: Limits) {}
 
   /** Applies the rate limit. An unknown caller, who can only read the schema, counts by address. */
-  count(caller: Caller | undefined, address: string): Promise<void> {
-    return this.rates.count(
-      caller ? caller.rate : { bucket: address, perMinute: this.limits.tokenRequestsPerMinute },
-    );
+  async count(caller: Caller | undefined, address: string): Promise<void> {
+    const rate = caller
+      ? caller.rate
+      : { bucket: address, perMinute: this.limits.tokenRequestsPerMinute };
+    if (!rate) return;
+    const { bucket, perMinute } = rate;
+    const limiter =
+      this.limiters.get(perMinute) ?? new RateLimiterMemory({ points: perMinute, duration: 60 });
+    this.limiters.set(perMinute, limiter);
+    await limiter.consume(bucket).catch(({ msBeforeNext }: RateLimiterRes) => {
+      throw new RateError(perMinute, Math.max(1, Math.ceil(msBeforeNext / 1000)));
+    });
   }
 
   /** Anyone can get a token or send no key at all, so such callers may send only small bodies. */
-  hasSmallBodies(caller: Caller | undefined): boolean {
-    return !caller || caller.token !== undefined;
-  }
-
-  checkSmallBody(sizeBytes: number): void {
+  checkBody(sizeBytes: number, caller: Caller | undefined): void {
     const most = this.limits.browserBodyBytes;
-    if (sizeBytes > most)
+    if (sizeBytes > most && (!caller || caller.token))
       throw new InputError(
         `With no valid key, a request's body may have ${most} bytes (${limitVariable("browserBodyBytes")}).`,
       );
   }
 
   checkQuery(text: unknown, caller: Caller | undefined): void {
-    if (typeof text === "string")
-      this.shapes.check(text, caller !== undefined && writing.some((scope) => has(caller, scope)));
+    if (typeof text !== "string" || this.passedQueries.has(text)) return;
+    const mayWrite = caller !== undefined && writing.some((scope) => has(caller, scope));
+    if (checkShape(text, mayWrite, this.limits)) this.passedQueries.set(text, true);
   }
 }

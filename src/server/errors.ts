@@ -2,7 +2,6 @@
 
 import { unwrapResolverError } from "@apollo/server/errors";
 import { GraphQLError, type GraphQLFormattedError } from "graphql";
-import { RateError } from "../access/rate-limits.js";
 import { RuleError } from "../constraints/rules/rule-error.js";
 import { AccessError, InputError, shortened } from "../errors.js";
 import { log } from "../log.js";
@@ -10,6 +9,7 @@ import type { AnswerSize } from "../resolvers/answer-size.js";
 import type { RequestWatch } from "../resolvers/context.js";
 import { leftOut, mostErrors } from "../resolvers/meter.js";
 import { outageOf } from "../store/database/failures.js";
+import { RateError } from "./door.js";
 
 export interface ClientError {
   message: string;

@@ -54,7 +54,7 @@ export async function addGraphqlRoutes(
       async preParsing(request, reply, body) {
         if (request.method !== "POST") return body;
         const admitLarge = async (sizeBytes: number): Promise<void> => {
-          if (door.hasSmallBodies(callers.get(request))) door.checkSmallBody(sizeBytes);
+          door.checkBody(sizeBytes, callers.get(request));
           await admission.makeRoom(request, reply, sizeBytes);
         };
         const declared = request.headers["content-length"];
@@ -86,10 +86,8 @@ export async function addGraphqlRoutes(
 
   await app.register(websocket, { options: { handleProtocols, maxPayload: limits.bodyBytes } });
   const schema = createSchema();
-  const [api, onSocket] = [
-    await routeFor("/graphql", schema),
-    socketHandler(schema, door, admission),
-  ];
+  const api = await routeFor("/graphql", schema);
+  const onSocket = socketHandler(schema, door, admission);
   app.route({ ...api, method: "POST" });
   app.route({
     ...api,
@@ -100,10 +98,8 @@ export async function addGraphqlRoutes(
     },
     wsHandler: (socket, request) => onSocket(socket, request, ready()),
   });
-  app.route({
-    ...(await routeFor("/subgraph", createSubgraph(entities))),
-    method: ["GET", "POST"],
-  });
+  const subgraph = await routeFor("/subgraph", createSubgraph(entities));
+  app.route({ ...subgraph, method: ["GET", "POST"] });
 }
 
 /** Passes a body on, but no more than `mostBytes` of it until `admit` has settled. */

@@ -6,7 +6,7 @@ import type { IncomingMessage } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import cors from "@fastify/cors";
-import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import Fastify, { type FastifyRequest } from "fastify";
 import { has, type Scope } from "../access/scopes.js";
 import { AccessError, InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
@@ -119,10 +119,14 @@ export async function listen(
     for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
     await app.close();
   };
-  const port = await bind(app, address).catch(async (error: Error) => {
+  try {
+    // The default of 511 is less than a burst of clients, each of which should get its refusal.
+    await app.listen({ host: address.host, port: address.port, backlog: 4096 });
+  } catch (error) {
     await close();
-    throw error;
-  });
+    throw cannotListen(address, error as NodeJS.ErrnoException);
+  }
+  const { port } = app.server.address() as AddressInfo;
   const host = address.host.includes(":") ? `[${address.host}]` : address.host;
   return {
     url: `http://${host}:${port}`,
@@ -153,17 +157,10 @@ function requestIdOf({ headers }: IncomingMessage): string {
   return /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID();
 }
 
-async function bind(app: FastifyInstance, { host, port }: Address): Promise<number> {
-  try {
-    // The default of 511 is less than a burst of clients, each of which should get its refusal.
-    await app.listen({ host, port, backlog: 4096 });
-    return (app.server.address() as AddressInfo).port;
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new InputError(
-      code === "EADDRINUSE"
-        ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with --port.`
-        : `Cannot listen on ${host}, port ${port} (${message}). Check --host and --port.`,
-    );
-  }
+function cannotListen({ host, port }: Address, { code, message }: NodeJS.ErrnoException): Error {
+  return new InputError(
+    code === "EADDRINUSE"
+      ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with --port.`
+      : `Cannot listen on ${host}, port ${port} (${message}). Check --host and --port.`,
+  );
 }

@@ -23,7 +23,6 @@ collectDefaultMetrics({ register: processMetrics });
 
 export class Metrics {
   private readonly registry = new Registry();
-  private readonly registers = [this.registry];
   private readonly requests = this.histogram(
     "request_seconds",
     "GraphQL requests, by their first error's code.",
@@ -50,7 +49,7 @@ export class Metrics {
     name: "espalier_items_total",
     help: "Items recommended. Those with the source POPULAR are fallbacks.",
     labelNames: ["source"],
-    registers: this.registers,
+    registers: [this.registry],
   });
 
   constructor(private readonly shop: Shop) {}
@@ -128,7 +127,7 @@ export class Metrics {
       help,
       buckets,
       labelNames,
-      registers: this.registers,
+      registers: [this.registry],
     });
   }
 }

@@ -90,13 +90,8 @@ export function checkCost(
         continue;
       const { selectionSet, typeCondition } =
         selection.kind === Kind.INLINE_FRAGMENT ? selection : fragments[selection.name.value];
-      visit(
-        selectionSet,
-        typeCondition ? schema.getType(typeCondition.name.value) : type,
-        times,
-        size,
-        spread,
-      );
+      const innerType = typeCondition ? schema.getType(typeCondition.name.value) : type;
+      visit(selectionSet, innerType, times, size, spread);
     }
   }
 

@@ -10,7 +10,6 @@ import {
   Source,
   TokenKind,
 } from "graphql";
-import { LRUCache } from "lru-cache";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits, limitVariable } from "../limits.js";
 import { fragmentsOf } from "../resolvers/meter.js";
@@ -24,47 +23,40 @@ const longestName = 512;
 const opening = new Set<TokenKind>([TokenKind.BRACE_L, TokenKind.BRACKET_L]);
 const closing = new Set<TokenKind>([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
 
-export class ShapeCheck {
-  private readonly passed = new LRUCache<string, true>({
-    maxSize: 4_000_000,
-    sizeCalculation: (_, text) => text.length + 1,
-  });
-
-  constructor(private readonly limits: Limits) {}
-
-  /** `mayBeLong` admits long arguments, such as a writer's rows. Syntax errors are left for later. */
-  check(text: string, mayBeLong: boolean): void {
-    if (this.passed.has(text)) return;
-    try {
-      const length = this.checkTokens(text, mayBeLong);
-      checkSelections(parse(text, { noLocation: true }), this.limits);
-      if (length <= this.limits.queryTokens) this.passed.set(text, true);
-    } catch (error) {
-      if (!(error instanceof GraphQLError)) throw error;
-    }
+/**
+ * Gives true if the text would pass for any caller. `mayBeLong` admits long arguments, such as a
+ * writer's rows. Syntax errors are left for later.
+ */
+export function checkShape(text: string, mayBeLong: boolean, limits: Limits): boolean {
+  try {
+    const length = checkTokens(text, mayBeLong, limits);
+    checkSelections(parse(text, { noLocation: true }), limits);
+    return length <= limits.queryTokens;
+  } catch (error) {
+    if (error instanceof GraphQLError) return false;
+    throw error;
   }
+}
 
-  /** Gives the number of tokens or of lines, whichever is greater. */
-  private checkTokens(text: string, mayBeLong: boolean): number {
-    const lexer = new Lexer(new Source(text));
-    let [count, outside, depth, isInArguments] = [0, 0, 0, false];
-    for (let { kind } = lexer.advance(); kind !== TokenKind.EOF; { kind } = lexer.advance()) {
-      if (kind === TokenKind.PAREN_L || kind === TokenKind.PAREN_R)
-        isInArguments = kind === TokenKind.PAREN_L;
-      depth += Number(opening.has(kind)) - Number(closing.has(kind));
-      if (depth > mostBrackets) throw tooMany(mostBrackets, "brackets inside one another");
-      if (kind === TokenKind.NAME && lexer.token.value.length > longestName)
-        throw new InputError(`The query has a name of more than ${longestName} characters.`);
-      // Each error finds its place by going through all the lines before it.
-      if (!mayBeLong && lexer.token.line > this.limits.queryTokens)
-        throw past("lines", this.limits, "queryTokens");
-      count++;
-      if (!mayBeLong || !isInArguments) outside++;
-      if (outside > this.limits.queryTokens)
-        throw past("words and marks", this.limits, "queryTokens");
-    }
-    return Math.max(count, lexer.token.line);
+/** Gives the number of tokens or of lines, whichever is greater. */
+function checkTokens(text: string, mayBeLong: boolean, limits: Limits): number {
+  const lexer = new Lexer(new Source(text));
+  let [count, outside, depth, isInArguments] = [0, 0, 0, false];
+  for (let { kind } = lexer.advance(); kind !== TokenKind.EOF; { kind } = lexer.advance()) {
+    if (kind === TokenKind.PAREN_L || kind === TokenKind.PAREN_R)
+      isInArguments = kind === TokenKind.PAREN_L;
+    depth += Number(opening.has(kind)) - Number(closing.has(kind));
+    if (depth > mostBrackets) throw tooMany(mostBrackets, "brackets inside one another");
+    if (kind === TokenKind.NAME && lexer.token.value.length > longestName)
+      throw new InputError(`The query has a name of more than ${longestName} characters.`);
+    // Each error finds its place by going through all the lines before it.
+    if (!mayBeLong && lexer.token.line > limits.queryTokens)
+      throw past("lines", limits, "queryTokens");
+    count++;
+    if (!mayBeLong || !isInArguments) outside++;
+    if (outside > limits.queryTokens) throw past("words and marks", limits, "queryTokens");
   }
+  return Math.max(count, lexer.token.line);
 }
 
 function tooMany(most: number, what: string): InputError {

@@ -84,13 +84,10 @@ export function socketHandler(
         const mistakes = validate(schema, document);
         if (mistakes.length > 0) return mistakes;
         const operation = getOperationAST(document, operationName);
-        const contextValue = service.contextFor(
-          caller,
-          request,
-          () => socket.readyState !== socket.OPEN,
-        );
+        const isAbandoned = (): boolean => socket.readyState !== socket.OPEN;
+        const contextValue = service.contextFor(caller, request, isAbandoned);
         if (operation) {
-          checkCost({ schema, document, operation, variables }, caller, service.limits);
+          checkCost({ schema, document, operation, variables }, caller, contextValue.db.limits);
           const freePlace =
             operation.operation === "subscription" ? undefined : admission.takePlace();
           leaving.set(payload, () => {
@@ -138,7 +135,7 @@ export function socketHandler(
         onMessage: (receive) =>
           socket.on("message", async (bytes: Buffer) => {
             try {
-              if (door.hasSmallBodies(connection.caller)) door.checkSmallBody(bytes.length);
+              door.checkBody(bytes.length, connection.caller);
               await receive(String(bytes));
             } catch (error) {
               const { message, extensions } = explain(error) ?? fault();

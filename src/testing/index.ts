@@ -19,13 +19,7 @@ import { upsertUsers } from "../store/users/users.js";
 import { trainModel } from "../training/train-model.js";
 import type { TestServer, TestServerOptions } from "./types.js";
 
-export type {
-  EventFixture,
-  ItemFixture,
-  TestServer,
-  TestServerOptions,
-  UserFixture,
-} from "./types.js";
+export type * from "./types.js";
 
 export async function startTestServer(options: TestServerOptions = {}): Promise<TestServer> {
   const { clock = Date.now, corsOrigins = [] } = options;
