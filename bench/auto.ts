@@ -1,13 +1,9 @@
 // Finds the size of set at which scoring every item costs as much as the beam search, for AUTO.
 // Usage: npm run bench:auto -- FOLDER, a data folder with a trained model, such as bench:live-sets keeps.
 
-import { Bitmap, numbersIn } from "../src/engine/bitmap.js";
-import { listKinds } from "../src/lists/kinds.js";
-import { rankCandidates } from "../src/lists/rank/rank.js";
-import type { Search } from "../src/lists/search.js";
-import { gatherCandidates } from "../src/lists/sources/gather.js";
+import { numbersIn } from "../src/engine/bitmap.js";
+import { makeList } from "../src/lists/make-list.js";
 import type { Strategy } from "../src/models/serving.js";
-import type { LoadedModel } from "../src/shop/loaded-models.js";
 import { Shop } from "../src/shop/shop.js";
 import { openDatabase } from "../src/store/database/database.js";
 import { listModels } from "../src/store/models/models.js";
@@ -16,34 +12,23 @@ import { interleave, median, printRatio, type Trial } from "./timing.js";
 
 const db = await openDatabase({ folder: process.argv[2] });
 const shop = await Shop.open(db);
-const [{ id }] = await listModels(db, 1);
-const model = await shop.models.use(id, async (loaded) => (loaded as LoadedModel).client);
-const look = await shop.read();
-const listed = numbersIn(shop.constraints.items.listed);
+const [{ id: model }] = await listModels(db, 1);
+const { items } = shop.constraints;
+const listed = numbersIn(items.listed);
 const random = new Random(1);
-const someItems = (count: number): number[] =>
-  Array.from(random.sample(listed.length, count), (at) => listed[at]);
-const histories = Array.from({ length: 16 }, () => someItems(10));
+const someIds = (count: number): string[] =>
+  Array.from(random.sample(listed.length, count), (at) => items.idOf(listed[at]));
+const histories = Array.from({ length: 16 }, () => someIds(10));
 
-/** The time of EXHAUSTIVE against that of BEAM, for a page of 10. */
+/** The time of EXHAUSTIVE against that of BEAM, for a page of 10. Both also pay for the plan and the filter. */
 async function compareInside(size: number, rescore: boolean): Promise<number> {
-  const eligible = { key: `${size}`, items: new Bitmap(someItems(size)), catalogVersion: 0 };
+  const where = { rule: "id IN $ids", variables: { ids: someIds(size) } };
   const by =
     (strategy: Strategy): Trial =>
     (turn) => {
-      const history = histories[turn % histories.length];
-      const masked = new Set(history.filter((item) => eligible.items.has(item)));
-      const search: Search = {
-        shop,
-        look,
-        history,
-        model,
-        sources: listKinds.forYou.sources,
-        options: { count: 10, strategy, rescore },
-        ranker: rescore ? model.ranker : undefined,
-      };
-      return async () =>
-        rankCandidates(search, await gatherCandidates(search, { eligible, masked, count: 10 }));
+      const recentItemIds = histories[turn % histories.length];
+      return () =>
+        makeList(shop, { first: 10, where, recentItemIds, options: { model, strategy, rescore } });
     };
   const { all, beam } = await interleave(
     { all: by("EXHAUSTIVE"), beam: by("BEAM") },

@@ -4,7 +4,7 @@ import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import { listOptionsOf } from "../lists/request.js";
 import { choice, flag, integer, readSettings, text } from "../models/settings.js";
-import type { Decoding } from "../training/evaluation/served-model.js";
+import type { Decoding } from "../training/evaluation/asker.js";
 import { pairsIn } from "./model-options.js";
 
 const options = {

@@ -17,7 +17,14 @@ const headings = [
   "Coverage@10",
 ];
 
-export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Report): string {
+export function tablesOf({
+  protocol,
+  split,
+  diversityBy,
+  trainings,
+  scopes,
+  tasks,
+}: Report): string {
   const tables = scopes.map(({ within, items, cases, results }) => {
     const rows = results.map(
       ({ name, recall, ndcg, fill, invalid, coverage, diversity, historyCoverage }) => [
@@ -41,7 +48,28 @@ export function tablesOf({ protocol, split, diversityBy, trainings, scopes }: Re
     ].join(" ");
   });
   const legend = `± is a 95% interval. Catalog is the share of the items that some list has among its first 10. Diversity, and coverage of the user's history, are by ${diversityBy}.`;
+  if (tasks)
+    return [
+      replayTable(split, tasks),
+      ["± is a 95% interval.", ...notes].map(printable).join("\n"),
+    ].join("\n\n");
   return [...tables, [legend, ...notes].map(printable).join("\n")].join("\n\n");
+}
+
+function replayTable(split: string, tasks: NonNullable<Report["tasks"]>): string {
+  const names = new Set(tasks.flatMap(({ results }) => results.map(({ name }) => name)));
+  const rows = Array.from(names, (name) => [
+    printable(name),
+    ...tasks.map(({ results }) =>
+      results
+        .filter((result) => result.name === name)
+        .map(({ ndcg }) => withMargin(ndcg))
+        .join(),
+    ),
+  ]);
+  const top = ["", ...tasks.map(({ task }) => task[0].toUpperCase() + task.slice(1))];
+  const counts = ["questions", ...tasks.map(({ questions }) => String(questions))];
+  return `replay, ${split} split: NDCG@10 on the ${split === "test" ? "latest" : "second latest"} tenth of the orders.\n\n${aligned([top, ...rows, counts])}`;
 }
 
 function withMargin({ mean, margin }: Estimate): string {

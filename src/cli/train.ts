@@ -34,7 +34,7 @@ async function trainThere(remote: Remote, task: Task): Promise<Trained> {
   const input = { ...task, kind: apiNameOf(task.kind) };
   const mutation = { name: "trainModel", inputType: "TrainModelInput", input };
   const fields =
-    "model { id warnings use: codeUse collisions validation { events model { recall ndcg } popularity { recall ndcg } } }";
+    "model { id warnings use: codeUse collisions validation { events model { recall ndcg } popularity { recall ndcg } tasks { task questions model { ndcg } rule byRule { ndcg } } } }";
   type Fields = { model: Trained & CodeReport };
   const { model } = await runRemoteJob<Fields>(remote, interrupted, mutation, fields);
   return { ...model, codes: model.use && model };
@@ -55,6 +55,10 @@ async function train(options: JobOptions & { activate: boolean }): Promise<void>
       ({ recall, ndcg }) => `Recall@10 ${recall.toFixed(4)}, NDCG@10 ${ndcg.toFixed(4)}`,
     );
     print(`On ${validation.events} held-out events: ${own}. Popularity: ${popular}.`);
+    for (const { task, questions, model, rule, byRule } of validation.tasks ?? [])
+      print(
+        `  ${task}, ${questions} questions: NDCG@10 ${model.ndcg.toFixed(4)}, and ${byRule.ndcg.toFixed(4)} by ${rule}.`,
+      );
   }
   if (titleLoss) {
     const [before, after] = [titleLoss.before.toFixed(3), titleLoss.after.toFixed(3)];

@@ -2,6 +2,7 @@
 // That asks nothing of a model but scores, so it holds for every kind, second stage included.
 
 import { Bitmap } from "../engine/bitmap.js";
+import { Shopper } from "../shop/counts/shopper.js";
 import type { LoadedModel } from "../shop/loaded-models.js";
 import type { Shop } from "../shop/shop.js";
 import type { Page } from "./page.js";
@@ -9,6 +10,7 @@ import { rankCandidates } from "./rank/rank.js";
 import type { Search } from "./search.js";
 import { gatherCandidates } from "./sources/gather.js";
 import { model as modelSource } from "./sources/model.js";
+import { subjectFor } from "./sources/subject.js";
 
 const latestEvents = 20;
 
@@ -29,29 +31,42 @@ export async function influencesOn(
     await loaded?.follow();
     // The model may have been loaded afresh since the page was made.
     const model = (loaded as LoadedModel).client;
-    const found = await findInfluences(
-      { ...steps.search, model, ranker: steps.search.ranker && model.ranker },
-      items,
-    );
+    const found = await findInfluences({ ...steps.search, model }, items);
     return new Map(items.map((item, at) => [item, found[at]]));
   });
 }
 
 /** For each of `items`, the most weighty first. */
 export async function findInfluences(search: Search, items: number[]): Promise<Influence[][]> {
-  const { history, details = [] } = search;
-  const past = [...new Set(history.slice(-latestEvents))];
-  if (history.every((item) => item === past[0]))
+  const { history, details = [], cart = [] } = search.asking;
+  const past = [...new Set([...history, ...cart].slice(-latestEvents))];
+  if ([...history, ...cart].every((item) => item === past[0]))
     return items.map(() => [{ item: past[0], weight: 1 }]);
   const eligible = { key: "because", items: new Bitmap(items), catalogVersion: 0 };
   const pool = { eligible, masked: new Set<number>(), count: items.length };
   const scoresWithout = async (left?: number): Promise<Map<number, number>> => {
+    const asking = {
+      history: history.filter((item) => item !== left),
+      details: details.filter((_, at) => history.at(at - details.length) !== left),
+      cart: cart.filter((item) => item !== left),
+    };
+    const shopper = new Shopper(
+      search.shopper.deeds.filter(({ item }) => item !== left),
+      asking.cart,
+      search.counts,
+    );
+    const ranker = search.model?.ranker;
     const lesser: Search = {
       ...search,
       sources: [modelSource],
       options: { ...search.options, strategy: "EXHAUSTIVE", isComparing: true },
-      history: history.filter((item) => item !== left),
-      details: details.filter((_, at) => history.at(at - details.length) !== left),
+      asking,
+      shopper,
+      trained: search.trained &&
+        ranker && {
+          profile: ranker.profile,
+          subject: subjectFor(shopper, asking.history, ranker.knowsOrders),
+        },
     };
     const { entries } = await rankCandidates(lesser, await gatherCandidates(lesser, pool));
     return new Map(entries.map(({ item, score }) => [item, score]));

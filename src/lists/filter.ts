@@ -4,23 +4,25 @@
 import { has } from "../access/scopes.js";
 import { visibilityOf } from "../access/visibility.js";
 import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
-import { fixedSize } from "../engine/bitmap.js";
+import { Bitmap, fixedSize } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { checkLimit } from "../limits.js";
 import type { Shop } from "../shop/shop.js";
 import type { PastEvent } from "../store/events/past-event.js";
 import { type Taste, tasteOf } from "../store/events/taste.js";
-import { type BoundLayout, bindLayout } from "./arrange/layout.js";
+import { among, type BoundLayout, bindLayout } from "./arrange/layout.js";
 import type { Plan } from "./plan.js";
 import { type Feed, filterOf, type ItemFilter } from "./request.js";
 import type { Pool } from "./search.js";
 
 export interface Allowed {
   filter: BoundFilter;
+  /** The items that this kind of list is confined to, if it is. */
+  only?: Bitmap;
   /** What passes the filter. Requests with the same filter share this bitmap, and its trie. */
   eligible: EligibleItems;
   /** What only this request must not get, by cause. */
-  masks: Record<"seen" | "disliked" | "excluded", number[]>;
+  masks: Record<"seen" | "inCart" | "disliked" | "excluded", number[]>;
   /** How many items the feed could show, over all its pages. */
   eligibleCount: number;
   /** How many of those no earlier page has held. */
@@ -28,10 +30,9 @@ export interface Allowed {
   layout?: BoundLayout;
   /** Where candidates are looked for: among all the eligible items, and then inside each quota. */
   pools: Pool[];
-  /** Oldest first, without the items that do not exist now. */
-  history: number[];
-  /** The stored events at the start of the history. */
+  /** What the list starts from, oldest first, without the items that do not exist now. */
   events: PastEvent[];
+  recent: number[];
 }
 
 export function filterItems(shop: Shop, plan: Plan): Allowed {
@@ -39,14 +40,20 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const { items } = constraints;
   const { request, shown, options } = plan;
   const taste = liveTasteOf(shop, plan.reading.events);
-  const { events, itemIds, seenIds } = plan.kind.contextOf(request, taste);
-  checkLimit("The number of recentItemIds", itemIds.length, shop.db.limits, "idsPerList");
-  const filter = bindFilter(shop, plan, itemIds.at(-1));
-  const eligible = constraints.eligible(filter);
+  const context = plan.kind.contextOf(request, taste, shop.config.eventTypes);
+  const { events, seenIds = [], onlyIds } = context;
+  const [recentIds, cartIds] = [context.recentIds ?? [], context.cartIds ?? []];
+  checkLimit("The number of recentItemIds", recentIds.length, shop.db.limits, "idsPerList");
+  checkLimit("The number of itemIds", request.itemIds?.length ?? 0, shop.db.limits, "idsPerList");
+  // A cart is a set, so only a cart of one item has an item that a rule can call `$item`.
+  const filter = bindFilter(shop, plan, cartIds.length === 1 ? cartIds[0] : recentIds.at(-1));
+  const only = onlyIds && new Bitmap(items.listedAs(onlyIds));
+  const eligible = among(constraints.eligible(filter), only);
 
   const wheres = [request.where, request.token?.where, ...(request.frames ?? [])];
   const masks = {
     seen: request.options?.includeSeen ? [] : items.listedAs(seenIds),
+    inCart: items.listedAs(cartIds),
     disliked: items.listedAs(taste.dislikedIds),
     excluded: items.excludedBy(wheres.flatMap((where) => where?.exclude ?? [])),
   };
@@ -60,11 +67,11 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const left = fixedSize(eligible.items) - masked.size;
 
   const size = Math.min(options.count, left);
-  const feed = { constraints, filter, eligible, masked, shown, size };
+  const feed = { constraints, filter, only, eligible, masked, shown, size };
   const layout = plan.layout && bindLayout(feed, plan.layout);
   const pools = layout?.pools ?? [{ eligible, masked, count: options.count }];
-  const history = items.listedAs([...events.map(({ itemId }) => itemId), ...itemIds]);
-  return { filter, eligible, masks, eligibleCount, left, layout, pools, history, events };
+  const recent = items.listedAs(recentIds);
+  return { filter, only, eligible, masks, eligibleCount, left, layout, pools, events, recent };
 }
 
 /** The likings are only those of items that exist now. */

@@ -17,7 +17,7 @@ export async function makeList(
   watch = new Stopwatch(),
 ): Promise<Page> {
   const plan = await planList(shop, request);
-  return shop.models.use(plan.modelId, async (model) => {
+  return shop.models.useOrNone(plan.modelId, async (model) => {
     // Loading a model takes time, in which a reload of the catalog may have begun.
     await shop.follower.reach();
     watch.lap("history");

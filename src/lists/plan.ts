@@ -4,16 +4,16 @@ import { checkLimit } from "../limits.js";
 import type { Reading } from "../shop/follower.js";
 import type { Shop } from "../shop/shop.js";
 import { FeedCursors } from "./cursor.js";
-import { kindOf, type ListKind } from "./kinds.js";
+import { type ListKind, type ListKindName, listKinds } from "./kinds.js";
 import { applyPlacement, type Placed } from "./placements/resolve.js";
 import { checkFirst, type ListOptions, listOptionsOf, type PageRequest } from "./request.js";
 
 export interface Plan extends Placed {
-  kind: ListKind;
+  kind: ListKind & { name: string };
   /** The user's history and attributes. */
   reading: Reading;
-  /** Missing for the active model. */
-  modelId?: string | null;
+  /** Null if there is none. */
+  modelId: string | null;
   options: ListOptions;
   /** The items of the earlier pages, in order. */
   shown: number[];
@@ -32,13 +32,14 @@ export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
   const shown = given.after == null ? [] : cursors.read(given.after);
   checkLimit("The next item's rank", shown.length + 1, limits, "feedDepth");
   const room = limits.feedDepth - shown.length;
+  const name = (given.kind ?? "forYou") as ListKindName;
   return {
     request,
     arm,
     layout: given.isUnarranged ? undefined : layout,
-    kind: kindOf(request),
-    reading,
-    modelId: request.options?.model,
+    kind: { name, ...listKinds[name] },
+    reading: given.givenEvents ? { ...reading, events: given.givenEvents } : reading,
+    modelId: given.hasNoModel ? null : (request.options?.model ?? shop.catalog.activeModelId),
     options: listOptionsOf(request, Math.min(given.first, room), limits),
     shown,
     room,

@@ -6,7 +6,7 @@ import type { Allowed } from "./filter.js";
 import type { Feed } from "./request.js";
 
 export interface Reason {
-  kind: Rejection["kind"] | "UNKNOWN_ITEM" | "SEEN" | "DISLIKED" | "EXCLUDED";
+  kind: Rejection["kind"] | "UNKNOWN_ITEM" | "NOT_IN_LIST" | "SEEN" | "DISLIKED" | "EXCLUDED";
   message: string;
   setId?: string;
   rulePart?: string;
@@ -16,12 +16,12 @@ export interface Reason {
 /** Empty if the feed may show the item. */
 export function reasonsAgainst(
   constraints: Constraints,
-  { filter, masks }: Allowed,
+  { filter, masks, only }: Allowed,
   feed: Feed,
   itemId: string,
 ): Reason[] {
   const { items, sets } = constraints;
-  const { seen, disliked, excluded } = masks;
+  const { seen, inCart, disliked, excluded } = masks;
   const plain = (kind: Reason["kind"], message: string): Reason => ({
     kind,
     message,
@@ -48,6 +48,10 @@ export function reasonsAgainst(
   const listed = items.rootOf(item);
   return [
     ...reasons,
+    ...(only && !only.has(listed)
+      ? [plain("NOT_IN_LIST", "It is not among the items that this list ranks.")]
+      : []),
+    ...(inCart.includes(listed) ? [plain("EXCLUDED", "It is in the cart.")] : []),
     ...(seen.includes(listed) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
     ...(disliked.includes(listed)
       ? [plain("DISLIKED", "The user dislikes it, or gave it a low rating.")]

@@ -4,8 +4,8 @@ import type { Token } from "../access/scopes.js";
 import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
-import type { EventDetail } from "../models/histories.js";
 import type { RankOptions, Strategy } from "../models/serving.js";
+import type { PastEvent } from "../store/events/past-event.js";
 import { isRecord } from "../store/validation.js";
 
 export interface ItemFilter {
@@ -26,10 +26,16 @@ export interface RecommendationOptions {
 
 /** All that stays the same from one page to the next. */
 export interface Feed {
+  /** A row of `listKinds`. `forYou`, if missing. */
+  kind?: string;
   userId?: string | null;
   recentItemIds?: readonly string[] | null;
   /** The item that `similar` starts from. */
   similarTo?: string | null;
+  /** The cart of `boughtTogether`, or the items that `rank` puts in order. */
+  itemIds?: readonly string[] | null;
+  /** What `popular` counts. */
+  by?: "BOUGHT" | "VIEWED" | "RISING";
   where?: ItemFilter | null;
   options?: RecommendationOptions | null;
   placement?: string | null;
@@ -47,8 +53,10 @@ export interface PageRequest extends Feed {
   after?: string | null;
   /** What other lists of the same query have shown. */
   taken?: readonly number[];
-  /** An evaluation's: the details of the last recent items, which stand in for stored events. */
-  recentDetails?: EventDetail[];
+  /** An evaluation's: these stand in for the user's stored events. */
+  givenEvents?: PastEvent[];
+  /** An evaluation's too: the list is made as if no model had been trained. */
+  hasNoModel?: boolean;
   /** An explanation's: asks what the page would be with no pins, quotas, boosts or caps. */
   isUnarranged?: boolean;
   /** Whether the client has gone, so that no model needs to work for it. */

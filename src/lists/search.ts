@@ -1,24 +1,56 @@
 // What the sources and the ranker work from, and what a source is.
 
 import type { EligibleItems } from "../engine/live-tries.js";
-import type { Entry, RankQuery } from "../models/serving.js";
-import type { Look } from "../shop/follower.js";
-import type { ModelClient, Ranker } from "../shop/model-client.js";
+import type { HistoryProfile, Subject } from "../models/facts/history-profile.js";
+import type { Asking, Entry } from "../models/serving.js";
+import type { Affinities } from "../shop/counts/affinity.js";
+import type { Counts } from "../shop/counts/counts.js";
+import type { Shopper } from "../shop/counts/shopper.js";
+import type { ModelClient } from "../shop/model-client.js";
 import type { Shop } from "../shop/shop.js";
-import type { ListOptions } from "./request.js";
+import type { Blend } from "./rank/blends.js";
+import type { Evidence } from "./rank/signal.js";
+import type { SignalReader } from "./rank/signals.js";
+import type { Feed, ListOptions } from "./request.js";
 
 /** The same for all the pools of one request. */
-export interface Search extends Pick<RankQuery, "history" | "details"> {
-  shop: Shop;
-  /** Where the event log ended when the request began. */
-  look: Look;
+export interface Search {
+  /** Missing in a training, which asks the sources too. */
+  shop?: Shop;
+  request: Feed;
   sources: Source[];
   options: ListOptions;
-  /** Missing if the shop has no model, or the request no history for one to read. */
+  /** Whether every item of a pool is a candidate, however many they are. */
+  ranksAll?: boolean;
+  shopper: Shopper;
+  counts: Counts;
+  affinities: Affinities;
+  /** What the model's training counted, and the items by which that is read. */
+  trained?: { profile: HistoryProfile; subject: Subject };
+  /** Missing unless a network works on this list. It reads `asking`. */
   model?: ModelClient;
-  /** Missing too if the model has no ranker, or the request turns it off. */
-  ranker?: Ranker;
+  asking: Asking;
+  /**
+   * At most one of these orders the candidates: the model's ranker, which reads these signals, or a
+   * fixed formula. With neither, they stay in the order of their sources.
+   */
+  signals?: SignalReader;
+  blend?: Blend;
   isAbandoned?(): boolean;
+}
+
+/** Requests share its large parts, so use it up before any await. */
+export function evidenceOf({ shopper, counts, affinities, trained }: Search): Evidence {
+  return {
+    shopper,
+    counts,
+    affinities: affinities.turnTo(shopper),
+    profile: trained?.profile.turnTo(trained.subject),
+  };
+}
+
+export function isRanked({ signals, blend }: Search): boolean {
+  return signals !== undefined || blend !== undefined;
 }
 
 /** Items among which the best `count` are wanted. */
@@ -57,8 +89,8 @@ export interface Finding {
 export interface Source {
   /** As in "it came from ...". */
   name: string;
-  /** What an edge says of its items. A `POPULAR` source only fills up, and no ranker lifts its items. */
-  shownAs: "MODEL" | "POPULAR";
+  /** What an edge says of its items, unless a model's ranker has placed them. */
+  shownAs: "MODEL" | "COUNTS" | "POPULAR";
   /** Gives nothing where it does not apply. Items that are not open are dropped. */
   find(search: Search, pool: OpenPool): Finding | undefined | Promise<Finding | undefined>;
 }

@@ -12,12 +12,12 @@ export async function traceOf(
 ): Promise<TraceLevel[] | undefined> {
   const pool = steps.rankings.find((ranked) => ranked.decoding)?.pool;
   if (!decoding || !pool) return undefined;
-  const { history, options } = steps.search;
+  const { asking, options } = steps.search;
   return shop.models.use(decoding.model.id, async (model) => {
     if (!model?.client.threads.traits.isTwoStage) return undefined;
     const catalog = shop.constraints.eligible(shop.constraints.bind({ isEnforced: false }));
     await model.follow();
-    const query = { history, masked: [...pool.masked] };
+    const query = { ...asking, masked: [...pool.masked] };
     return model.client.threads.onFirst("trace", catalog, pool.eligible, { query, options, most });
   });
 }

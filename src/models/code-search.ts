@@ -11,7 +11,7 @@ import type { CodeTable } from "../engine/sort.js";
 import { type TraceLevel, traceSearch } from "../engine/trace.js";
 import { buildTrie } from "../engine/trie.js";
 import { completeSearch } from "../engine/view-search.js";
-import type { Proposal, Ranking, RankOptions, RankQuery, TraceRequest } from "./serving.js";
+import type { Asking, Proposal, Ranking, RankOptions, RankQuery, TraceRequest } from "./serving.js";
 
 /** A request's options, with the defaults filled in. */
 export type SearchSettings = Required<Pick<RankOptions, "count" | "beamWidth" | "levelWeights">>;
@@ -25,8 +25,8 @@ export interface CodeScorer<State> {
   beamsPerRun: number;
   /** Up to this size AUTO scores every item, which is exact, and cheap for so few. */
   mostScoredAll(settings: SearchSettings): number;
-  encode(histories: number[][]): Promise<State[]>;
-  search(histories: number[][], search: BeamSearch): Promise<Searched<State>>;
+  encode(histories: Asking[]): Promise<State[]>;
+  search(histories: Asking[], search: BeamSearch): Promise<Searched<State>>;
   score(
     state: State,
     items: Int32Array,
@@ -102,7 +102,7 @@ export class CodeSearch<State> {
     { options, query, most }: TraceRequest,
   ): Promise<TraceLevel[]> {
     const settings = this.settingsFor(options, fixedSize(eligible.items));
-    const [state] = await this.scorer.encode([query.history]);
+    const [state] = await this.scorer.encode([query]);
     const masked = new Set(query.masked);
     return traceSearch(this.table, {
       items: numbersIn(catalog.items),
@@ -187,7 +187,7 @@ export class CodeSearch<State> {
     settings: SearchSettings,
     queries: RankQuery[],
   ): Promise<Ranking[]> {
-    const states = await this.scorer.encode(queries.map(({ history }) => history));
+    const states = await this.scorer.encode(queries);
     const results: Ranking[] = [];
     for (const [row, { masked }] of queries.entries()) {
       const best = new BestItems(settings.count);
@@ -212,8 +212,7 @@ export class CodeSearch<State> {
       const own = masked.filter((item) => !added.has(item)).map((item) => this.tries.codesOf(item));
       return deadEdgesIn(view, own);
     });
-    const histories = queries.map(({ history }) => history);
-    const { found, states } = await scorer.search(histories, { ...settings, trie, deadEdges });
+    const { found, states } = await scorer.search(queries, { ...settings, trie, deadEdges });
 
     const results: Beam<State>[] = [];
     for (const [row, state] of states.entries()) {
@@ -228,7 +227,7 @@ export class CodeSearch<State> {
           scorePrefixes: (some, level) => this.scorePrefixes(state, some, level, settings),
           searchNarrower: async (firstWidths) => {
             const narrower = { ...settings, trie, firstWidths, deadEdges: [deadEdges[row]] };
-            return (await scorer.search([histories[row]], narrower)).found[0];
+            return (await scorer.search([queries[row]], narrower)).found[0];
           },
         },
         found[row],

@@ -10,7 +10,15 @@ export interface Histories {
   ratings: Float32Array; // [event]
   /** Since 1970. */
   seconds: Float64Array; // [event]
+  /** The lines of one order stand together and have one number, from 1. 0 is no order. */
+  orders: Int32Array; // [event]
+  /** Settles which came first among events at the same instant. */
+  numbers: Float64Array; // [event]
+  /** What one piece cost. NaN where that is not known. */
+  prices: Float32Array; // [event]
   typeNames: string[];
+  /** The places in `typeNames` of those that are purchases. */
+  purchaseTypes: number[];
   /** How much an event of each type counts in a loss. All 1, if missing. */
   typeWeights?: number[];
 }
@@ -20,6 +28,8 @@ export interface EventDetail {
   type: string;
   rating: number | null;
   seconds: number;
+  /** The same for the lines of one order. Missing outside orders. */
+  order?: number;
 }
 
 /** A test question: predict `event` from the same user's earlier events, which begin at `start`. */
@@ -36,7 +46,11 @@ export const noHistories: Histories = {
   types: new Int32Array(),
   ratings: new Float32Array(),
   seconds: new Float64Array(),
+  orders: new Int32Array(),
+  numbers: new Float64Array(),
+  prices: new Float32Array(),
   typeNames: [],
+  purchaseTypes: [],
 };
 
 /** Filters the events. A user with none left stays, so that users keep their numbers. */
@@ -59,13 +73,15 @@ export function keepEvents(
 /** New histories, in which user u has `events` from offsets[u] up to offsets[u + 1]. */
 export function takeEvents(from: Histories, events: Int32Array, offsets: Int32Array): Histories {
   return {
+    ...from,
     offsets,
     items: events.map((event) => from.items[event]),
     types: events.map((event) => from.types[event]),
     ratings: new Float32Array(events.length).map((_, at) => from.ratings[events[at]]),
     seconds: new Float64Array(events.length).map((_, at) => from.seconds[events[at]]),
-    typeNames: from.typeNames,
-    typeWeights: from.typeWeights,
+    orders: events.map((event) => from.orders[event]),
+    numbers: new Float64Array(events.length).map((_, at) => from.numbers[events[at]]),
+    prices: new Float32Array(events.length).map((_, at) => from.prices[events[at]]),
   };
 }
 
@@ -79,7 +95,21 @@ export function detailOf(histories: Histories, event: number): EventDetail {
     type: histories.typeNames[histories.types[event]],
     rating: Number.isNaN(rating) ? null : rating,
     seconds: histories.seconds[event],
+    order: histories.orders[event] || undefined,
   };
+}
+
+/** Where the order that starts at this event ends. An event in no order is an order of one. */
+export function endOfOrder({ orders }: Histories, event: number): number {
+  let end = event + 1;
+  while (orders[event] > 0 && orders[end] === orders[event]) end++;
+  return end;
+}
+
+export function startOfOrder({ orders }: Histories, event: number): number {
+  let start = event;
+  while (orders[event] > 0 && orders[start - 1] === orders[event]) start--;
+  return start;
 }
 
 export function countEvents({ items }: Histories, itemCount: number): Int32Array {
@@ -101,9 +131,10 @@ export function countExamples({ offsets }: Histories): number {
 export function withExamples(histories: Histories): Histories {
   if (countExamples(histories) > 0) return histories;
   const count = histories.items.length;
-  return takeEvents(
+  const doubled = takeEvents(
     histories,
     new Int32Array(2 * count).map((_, event) => event >> 1),
     new Int32Array(count + 1).map((_, user) => 2 * user),
   );
+  return { ...doubled, orders: new Int32Array(2 * count) };
 }

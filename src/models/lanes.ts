@@ -34,7 +34,7 @@ interface Packed {
 
 /** One pass over the events, in random order. */
 export function* epochLanes(
-  histories: Histories,
+  histories: Pick<Histories, "offsets">,
   shape: LaneShape,
   random: Random,
 ): Generator<Lanes> {
@@ -59,7 +59,7 @@ export function* epochLanes(
 
 /** A long history is cut at other places in each epoch. */
 export function cutWindows(
-  { offsets }: Histories,
+  { offsets }: Pick<Histories, "offsets">,
   { length: longest, tail }: Omit<LaneShape, "lanes">,
   random: Random,
 ): Windows {

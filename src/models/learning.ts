@@ -75,6 +75,15 @@ export interface Figures {
   ndcg: number;
 }
 
+export interface TaskFigures {
+  task: string;
+  questions: number;
+  model: Figures;
+  /** The best of the plain rules that were tried, and its figures. */
+  rule: string;
+  byRule: Figures;
+}
+
 export interface CurvePoint {
   epoch: number;
   loss: number;
@@ -93,7 +102,14 @@ export interface CodeReport {
 /** Stored beside the model, for people. */
 export interface TrainingReport {
   /** Missing if there were too few events to hold any out. */
-  validation?: { events: number; model: Figures; popularity: Figures };
+  validation?: {
+    events: number;
+    model: Figures;
+    popularity: Figures;
+    /** What those figures are of, where they come from a replay. Only those of one task compare. */
+    task?: string;
+    tasks?: TaskFigures[];
+  };
   curve: CurvePoint[];
   codes?: CodeReport;
   /** How many numbers it learned, for the kinds whose settings are chosen by that. */

@@ -3,8 +3,8 @@
 
 import { decode, ExtensionCodec, encode } from "@msgpack/msgpack";
 
-/** The layout of a stored model that this release reads and writes. */
-export const modelFormat = 1;
+/** The layout of a stored model that this release writes. It reads the earlier ones too. */
+export const modelFormat = 2;
 
 // The position is the extension type in the file: add to the end only.
 const arrayTypes = [Float32Array, Int32Array, Int8Array, Uint16Array];

@@ -15,6 +15,7 @@ import {
   reshape,
   sub,
   transpose,
+  unsqueeze,
   where,
 } from "../tensor/ops.js";
 
@@ -37,16 +38,17 @@ export class TouchedRows {
   }
 }
 
-/** Takes queries [example, width] and vectors [row, width], and adds the input `targets`. */
-export function sampledLosses(queries: Value, vectors: Value, negatives: number): Value {
+/** Takes queries [example, width] and vectors [row, width], and adds the input `targets`. Gives [example, target]. */
+export function sampledLosses(queries: Value, vectors: Value, negatives: number, count = 1): Value {
   const { graph } = queries;
   const [size] = queries.shape;
-  const targets = graph.input("targets", "int32", [size]);
-  const right = reduceSum(mul(queries, gather(vectors, targets)), 1, true);
-  const others = matmul(queries, transpose(gather(vectors, graph.range(negatives))));
+  const targets = graph.input("targets", "int32", [size, count]);
+  const right = reduceSum(mul(unsqueeze(queries, 1), gather(vectors, targets)), 2);
+  const others = logSumExp(matmul(queries, transpose(gather(vectors, graph.range(negatives)))));
   // A target that is one of the negatives counts once.
-  const repeat = where(less(reshape(targets, [size, 1]), negatives), MASKED, 0);
-  return sub(logSumExp(concat([add(right, repeat), logSumExp(others)], 1)), right); // [example, 1]
+  const own = add(right, where(less(targets, negatives), MASKED, 0));
+  const both = concat([unsqueeze(own, 2), unsqueeze(add(mul(right, 0), others), 2)], 2);
+  return sub(reshape(logSumExp(both), right.shape), right);
 }
 
 /** Averages losses [example, 1]. Adds the input `importance`: their weights, with 0 for padding. */

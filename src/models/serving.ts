@@ -21,11 +21,17 @@ export interface RankOptions {
   isComparing?: boolean;
 }
 
-export interface RankQuery {
+/** What a network is asked about. */
+export interface Asking {
   /** Oldest first. */
   history: number[];
   /** Of the history's last events, for a kind that reads them. A recent item has none. */
   details?: (EventDetail | undefined)[];
+  /** The items that the next order is known to hold, for a model that was trained on orders. */
+  cart?: number[];
+}
+
+export interface RankQuery extends Asking {
   /** Distinct eligible items that this request must not get. */
   masked: number[];
 }
@@ -108,9 +114,8 @@ export interface Proposal {
 }
 
 export interface RescoreTask {
-  /** It is read only if there is no `state`. */
-  history: number[];
-  state?: Float32Array;
+  /** What a search has made of the history, or else the history. */
+  from: Float32Array | Asking;
   items: Int32Array;
   signals: Float32Array; // [item, signal]
   count: number;
@@ -119,8 +124,11 @@ export interface RescoreTask {
 /** What the main thread needs in order to give a ranker its candidates and their signals. */
 export interface RankerInputs {
   tables: FactTables;
-  /** The ranker reads this many of the signals, from the first on. */
-  signalCount: number;
+  /** The signals that the ranker reads, in its order. */
+  signalNames: string[];
+  /** The kinds of list that it was fitted for. */
+  lists: string[];
+  knowsOrders: boolean;
 }
 
 /** A decoder that was trained here. Its search only proposes, and its ranker has the last word. */
@@ -137,7 +145,7 @@ export interface TwoStageModel extends DecodingModel {
     request: TraceRequest,
   ): Promise<TraceLevel[]>;
   /** With no trie: for each history its best IDs, each as the items of `catalog` that it names. */
-  generateFreely(catalog: EligibleItems, histories: number[][]): Promise<number[][][]>;
+  generateFreely(catalog: EligibleItems, histories: Asking[]): Promise<number[][][]>;
 }
 
 export interface ServingOptions {

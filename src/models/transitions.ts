@@ -71,18 +71,24 @@ export function countTransitions(histories: Histories, rowCount: number): Transi
   return table;
 }
 
-/** Adds what the last `count` rows of a history lead to, each less for its age. -1 is no row. */
+/** Adds what the latest rows of a history lead to, each less for its age. */
 export function addTransitions(
   sums: RowSums,
   table: Transitions,
   history: ArrayLike<number>,
-  count = longestHistory,
 ): void {
-  const { offsets, rows, weights } = table;
-  for (let age = 0; age < Math.min(count, history.length); age++) {
-    const [from, share] = [history[history.length - 1 - age], ageing ** age];
-    if (from < 0) continue;
-    for (let at = offsets[from]; at < offsets[from + 1]; at++)
-      sums.add(rows[at], share * weights[at]);
-  }
+  for (let age = 0; age < Math.min(longestHistory, history.length); age++)
+    addTransitionsFrom(sums, table, history[history.length - 1 - age], ageing ** age);
+}
+
+/** -1 is no row. */
+export function addTransitionsFrom(
+  sums: RowSums,
+  { offsets, rows, weights }: Transitions,
+  from: number,
+  share: number,
+): void {
+  if (from < 0) return;
+  for (let at = offsets[from]; at < offsets[from + 1]; at++)
+    sums.add(rows[at], share * weights[at]);
 }

@@ -43,7 +43,17 @@ export type ListSource = Omit<
 
 export type ListArguments = Pick<
   PageRequest,
-  "userId" | "recentItemIds" | "similarTo" | "placement" | "where" | "options" | "first" | "after"
+  | "kind"
+  | "itemIds"
+  | "by"
+  | "userId"
+  | "recentItemIds"
+  | "similarTo"
+  | "placement"
+  | "where"
+  | "options"
+  | "first"
+  | "after"
 > & {
   distinctGroup?: string | null;
   preview?: boolean;
@@ -127,10 +137,16 @@ export async function recommend(context: Context, request: ListArguments): Promi
 export const recommendationResolvers: Resolvers = {
   Query: {
     recommendations: (_, request, context) => recommend(context, request),
+    boughtTogether: (_, request, context) =>
+      recommend(context, { ...request, kind: "boughtTogether" }),
+    buyAgain: (_, request, context) => recommend(context, { ...request, kind: "buyAgain" }),
+    popular: (_, request, context) => recommend(context, { ...request, kind: "popular" }),
+    rank: (_, request, context) => recommend(context, { ...request, kind: "rank" }),
     async explainItem(_, { id, ...request }, { shop, db, isAbandoned }) {
       // An unknown model is refused even if no page is made, as it would fail the request itself.
       if (request.options?.model != null) await requireModel(db, request.options.model);
-      return explainItem(shop, id, { ...request, isAbandoned });
+      const kind = request.similarTo == null ? "forYou" : "similar";
+      return explainItem(shop, id, { ...request, kind, isAbandoned });
     },
   },
   ItemExplanation: {
@@ -143,7 +159,8 @@ export const recommendationResolvers: Resolvers = {
     interests: ({ id }, request, { shop }) => interestsOf(shop, { ...request, userId: id }),
   },
   Item: {
-    similar: ({ id }, request, context) => recommend(context, { ...request, similarTo: id }),
+    similar: ({ id }, request, context) =>
+      recommend(context, { ...request, kind: "similar", similarTo: id }),
   },
   RecommendationConnection: {
     edges: ({ edges }) => edges(),

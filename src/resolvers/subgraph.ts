@@ -58,7 +58,7 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
         const isVisible = await context.visibility?.();
         const item = context.shop.constraints.items.numberOf(id);
         return !isVisible || (item !== undefined && isVisible(item))
-          ? recommend(context, { ...request, similarTo: id })
+          ? recommend(context, { ...request, kind: "similar", similarTo: id })
           : null;
       },
     },

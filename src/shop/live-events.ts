@@ -13,9 +13,9 @@ import {
   readRanges,
 } from "../store/events/log.js";
 import { EventTypes } from "../store/events/types.js";
+import { RecentEvents } from "./counts/recent-events.js";
 import type { Follower, LiveCopy, Look } from "./follower.js";
 import type { LiveCatalog } from "./live-catalog.js";
-import { RecentEvents } from "./recent-events.js";
 
 /**
  * On PostgreSQL, events can commit out of the order of their numbers. So numbers that were passed

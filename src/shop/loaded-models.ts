@@ -96,11 +96,18 @@ export class LoadedModels {
   }
 
   /** With no ID it takes the active model, and `work` gets undefined if there is none. */
-  async use<Result>(
-    wantedId: string | null | undefined,
+  use<Result>(
+    id: string | null | undefined,
     work: (model: LoadedModel | undefined) => Promise<Result>,
   ): Promise<Result> {
-    const id = wantedId ?? this.catalog.activeModelId;
+    return this.useOrNone(id ?? this.catalog.activeModelId, work);
+  }
+
+  /** The model stays loaded until `work` is done. */
+  async useOrNone<Result>(
+    id: string | null,
+    work: (model: LoadedModel | undefined) => Promise<Result>,
+  ): Promise<Result> {
     if (id === null) return work(undefined);
     // Looked up first, so that an unknown ID cannot push a loaded model out.
     const record = this.slots.has(id) ? undefined : await this.find(id);

@@ -10,6 +10,7 @@ import { ItemFacts } from "../models/facts/item-facts.js";
 import type {
   ItemChanges,
   Proposal,
+  RankerInputs,
   Ranking,
   RankOptions,
   RankQuery,
@@ -33,9 +34,8 @@ interface SearchTask extends Task {
 type Batches<Given, Answer> = DataLoader<Given, Answer & { batchSize: number }>;
 
 /** What a model with a ranker keeps on the main thread, for sources and signals. */
-export interface Ranker {
+export interface Ranker extends Omit<RankerInputs, "tables"> {
   profile: HistoryProfile;
-  signalCount: number;
 }
 
 export class ModelClient {
@@ -72,13 +72,13 @@ export class ModelClient {
   ): Promise<ModelClient> {
     const threads = await ModelThreads.start(bytes, threadCount, options);
     if (!threads.traits.isTwoStage) return new ModelClient(threads);
-    const { tables, signalCount } = await threads.onFirst("rankerInputs").catch(async (error) => {
+    const { tables, ...ranker } = await threads.onFirst("rankerInputs").catch(async (error) => {
       await threads.stop();
       throw error;
     });
     return new ModelClient(threads, {
       profile: new HistoryProfile(new ItemFacts(tables)),
-      signalCount,
+      ...ranker,
     });
   }
 

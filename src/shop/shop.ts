@@ -6,12 +6,14 @@ import { findItemsByNumber } from "../store/catalog/items.js";
 import { readSigningSecret } from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
 import { batchLoader } from "./batching.js";
-import { Follower, type Reading } from "./follower.js";
+import { Affinities } from "./counts/affinity.js";
+import { Counts } from "./counts/counts.js";
+import type { RecentEvents } from "./counts/recent-events.js";
+import { Follower, type Look, type Reading } from "./follower.js";
 import { LiveCatalog } from "./live-catalog.js";
 import type { LiveConfig } from "./live-config.js";
 import { LiveEvents } from "./live-events.js";
 import { LoadedModels, type ModelSource } from "./loaded-models.js";
-import { Popularity } from "./popularity.js";
 import { RequestLog } from "./request-log.js";
 import { ShownItems } from "./shown-items.js";
 import { TitleSearch } from "./title-search.js";
@@ -27,12 +29,14 @@ export class Shop {
   readonly catalog: LiveCatalog;
   readonly constraints: Constraints;
   readonly follower: Follower;
-  readonly events: LiveEvents;
-  readonly popularity: Popularity;
   readonly models: LoadedModels;
   readonly titles: TitleSearch;
   readonly requests: RequestLog;
   readonly shown: ShownItems;
+  /** If set, the counts come from these events, and not from the stored ones. An evaluation sets it. */
+  givenEvents?: RecentEvents;
+  private readonly events: LiveEvents;
+  private affinities?: Affinities;
   /** Stored items, by number. */
   readonly items = batchLoader<number, Item | undefined>(async (numbers) => {
     const { findItems = findItemsByNumber } = this.options;
@@ -50,7 +54,6 @@ export class Shop {
     this.constraints = this.catalog.constraints;
     this.follower = new Follower(db, this.catalog);
     this.events = new LiveEvents(db, this.catalog, this.follower);
-    this.popularity = new Popularity(this.constraints.items);
     this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
     this.titles = new TitleSearch(this.constraints, this.follower);
     this.requests = new RequestLog(db);
@@ -70,6 +73,15 @@ export class Shop {
   /** After it, the catalog holds every write that returned before the call. Gives the user's history. */
   read(userId?: string): Promise<Reading> {
     return this.follower.read(userId);
+  }
+
+  /** The live counts, with every event that had been stored at this look. */
+  async countsAt(look: Look): Promise<Affinities> {
+    const events = this.givenEvents ?? (await this.events.asOf(look));
+    if (this.affinities?.counts.events !== events)
+      this.affinities = new Affinities(new Counts(events, this.constraints.items));
+    this.affinities.counts.catchUp();
+    return this.affinities;
   }
 
   /** Brings the catalog and the active model to this version, so that no request has to. */

@@ -44,6 +44,8 @@ export function whyClearlyWorse(
   const [ours, theirs] = [fresh?.validation, active?.validation];
   if (!theirs) return undefined;
   if (!ours) return "it had too few events to be validated, and the active model had enough.";
+  // Figures of different questions say nothing of each other.
+  if (ours.task !== theirs.task) return undefined;
   const [own, other] = [ours.model.ndcg, theirs.model.ndcg];
   // A figure between 0 and 1 has a variance of at most its mean.
   const error = Math.sqrt(own / ours.events + other / theirs.events);

@@ -5,14 +5,16 @@ import {
   type Case,
   countEvents,
   countExamples,
+  endOfOrder,
   type Histories,
   keepEvents,
+  startOfOrder,
 } from "../models/histories.js";
 import type { CurvePoint, Figures, TrainingReport } from "../models/learning.js";
 import type { Random } from "../tensor/random.js";
 
 /** With fewer, chance would decide when to stop. */
-const leastCases = 200;
+export const leastCases = 200;
 /** Each case is ranked against the whole catalog, so a large one gets fewer. */
 const mostPairs = 5e9;
 /** Of the examples. Where histories are short, one event from each would be half of them. */
@@ -52,7 +54,11 @@ export function holdOut(
     const [start, end] = [offsets[user], offsets[user + 1]];
     if (end - start < 3) continue;
     ends[user] -= Math.min(50, Math.max(1, Math.floor((end - start) / eventsPerCase)));
-    for (let event = ends[user]; event < end; event++) cases.push({ start, event });
+    // An order is held out whole, and asked about once, so that its lines never predict each other.
+    ends[user] = startOfOrder(histories, ends[user]);
+    if (ends[user] === start) ends[user] = endOfOrder(histories, start);
+    for (let event = ends[user]; event < end; event = endOfOrder(histories, event))
+      cases.push({ start, event });
     if (cases.length >= mostCases) break;
   }
   if (cases.length < leastCases) return undefined;
@@ -64,7 +70,7 @@ export function holdOut(
   };
 }
 
-export function targetsOf({ items }: Histories, { event, end = event + 1 }: Case): Int32Array {
+function targetsOf({ items }: Histories, { event, end = event + 1 }: Case): Int32Array {
   return items.subarray(event, end);
 }
 
@@ -90,19 +96,27 @@ export function figuresAt(cutoff: number, positions: readonly number[]): Figures
 }
 
 export function reportOf(curve: CurvePoint[], validated?: Validated): TrainingReport {
-  if (!validated) {
+  return reportWith(
+    curve,
+    validated && {
+      events: validated.positions.length,
+      model: figuresAt(10, validated.positions),
+      popularity: figuresAt(10, byPopularity(validated)),
+    },
+  );
+}
+
+export function reportWith(
+  curve: CurvePoint[],
+  validation: TrainingReport["validation"],
+): TrainingReport {
+  if (!validation) {
     const warning = `The model was not validated, since fewer than ${leastCases} events could be held out. Import more events, and train again.`;
     return { curve, warnings: [warning] };
   }
-  const { positions } = validated;
-  const model = figuresAt(10, positions);
-  const popularity = figuresAt(10, byPopularity(validated));
+  const { model, popularity } = validation;
   const warning = `The model does not beat popularity on validation: NDCG@10 is ${model.ndcg.toFixed(4)} against ${popularity.ndcg.toFixed(4)}. Check that the events have the right users and times, or import more of them.`;
-  return {
-    validation: { events: positions.length, model, popularity },
-    curve,
-    warnings: model.ndcg > popularity.ndcg ? [] : [warning],
-  };
+  return { validation, curve, warnings: model.ndcg > popularity.ndcg ? [] : [warning] };
 }
 
 function byPopularity({ heldOut, positions }: Validated): number[] {

@@ -11,7 +11,11 @@ export function historiesOf(lists: number[][]): Histories {
     types: new Int32Array(items.length),
     ratings: new Float32Array(items.length).fill(Number.NaN),
     seconds: Float64Array.from(items, (_, event) => 60 * event),
+    orders: new Int32Array(items.length),
+    numbers: Float64Array.from(items, (_, event) => event + 1),
+    prices: new Float32Array(items.length).fill(Number.NaN),
     typeNames: ["view"],
+    purchaseTypes: [],
   };
 }
 

@@ -5,14 +5,14 @@ import { numbersIn } from "../../engine/bitmap.js";
 import type { Entry } from "../../models/serving.js";
 import type { Allowed } from "../filter.js";
 import type { Ranked } from "../rank/rank.js";
-import type { Pool } from "../search.js";
+import type { Pool, Source } from "../search.js";
 import { Caps } from "./caps.js";
 import type { BoundLayout } from "./layout.js";
 import { dueQuotas } from "./quotas.js";
 import { type Arranging, type Filling, Supply } from "./supply.js";
 
 export interface PageEntry extends Entry {
-  source: { name: string; shownAs: "MODEL" | "POPULAR" | "PINNED" };
+  source: { name: string; shownAs: Source["shownAs"] | "PINNED" };
   /** The set of the quota that put it here. */
   quota?: string;
 }

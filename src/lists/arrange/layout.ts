@@ -10,6 +10,7 @@ import type { Pool } from "../search.js";
 export interface OpenFeed {
   constraints: Constraints;
   filter: BoundFilter;
+  only?: Bitmap;
   eligible: EligibleItems;
   /** The eligible items that the page must not hold. */
   masked: ReadonlySet<number>;
@@ -40,10 +41,17 @@ export interface BoundLayout extends OpenFeed {
 /** Up to three times a page of 10, the beam is no wider than for the page itself. */
 const [cappedDepth, mostExtra] = [3, 300];
 
+/** No trie is ever made of the result, since all its items are ranked. */
+export function among(eligible: EligibleItems, only?: Bitmap): EligibleItems {
+  return only
+    ? { ...eligible, key: "a list's own items", items: only.new_intersection(eligible.items) }
+    : eligible;
+}
+
 export function bindLayout(feed: OpenFeed, layout: OpenLayout): BoundLayout {
   const { constraints, filter, size } = feed;
   const inside = (setId: string): EligibleItems =>
-    constraints.eligible(constraints.inside(filter, setId));
+    among(constraints.eligible(constraints.inside(filter, setId)), feed.only);
   const quotas = layout.quotas.map((quota) => {
     const eligible = inside(quota.constraintSet);
     const most = quota.count * (Math.ceil(size / quota.every) + 1);

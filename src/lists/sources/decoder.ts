@@ -7,16 +7,16 @@ import type { Source } from "../search.js";
 export const decoder: Source = {
   name: "the decoder",
   shownAs: "MODEL",
-  async find({ model, ranker, options, history, isAbandoned }, { eligible, masked, count }) {
-    if (!model || !ranker) return undefined;
+  async find({ model, signals, options, asking, isAbandoned }, { eligible, masked, count }) {
+    if (!model || !signals) return undefined;
     const { items, ...decoding } = await model.proposals.load({
       eligible,
       options: { ...options, count },
-      query: { history, masked: [...masked] },
+      query: { ...asking, masked: [...masked] },
       isAbandoned,
     });
-    // A batch's requests all resume at once. Taking a turn each, they share the history's profile
-    // without making it again at every await.
+    // A batch's requests all resume at once. Taking a turn each, they use the shared
+    // evidence without making it again at every await.
     if (decoding.batchSize > 1) await setImmediate();
     return { items, decoding };
   },

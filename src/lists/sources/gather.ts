@@ -16,7 +16,7 @@ export interface Candidates {
 
 /** Up to this size, ranking every item costs no more than searching, and is exact. */
 const mostRankedWhole = 1024;
-const everyItem = { name: "scoring every item", shownAs: "MODEL" } as const;
+const everyItem = { name: "scoring every item", shownAs: "COUNTS" } as const;
 
 export async function gatherCandidates(search: Search, pool: Pool): Promise<Candidates> {
   const { eligible, count } = pool;
@@ -24,10 +24,8 @@ export async function gatherCandidates(search: Search, pool: Pool): Promise<Cand
   let lacking = Math.min(count, size - pool.masked.size);
   if (lacking === 0) return { pool, found: [] };
   const { strategy } = search.options;
-  if (
-    search.ranker &&
-    (strategy === "AUTO" ? size <= mostRankedWhole : strategy === "EXHAUSTIVE")
-  ) {
+  const isSmall = strategy === "AUTO" ? size <= mostRankedWhole : strategy === "EXHAUSTIVE";
+  if (search.ranksAll || (search.signals && isSmall)) {
     const all = eligible.items.clone();
     for (const item of pool.masked) all.remove(item);
     return { pool, found: [{ source: everyItem, items: numbersIn(all) }] };

@@ -6,12 +6,12 @@ export const model: Source = {
   name: "the model",
   shownAs: "MODEL",
   async find(search, { eligible, masked, count }) {
-    const { options, history, details, isAbandoned } = search;
-    if (!search.model || search.ranker) return undefined;
+    const { options, asking, isAbandoned } = search;
+    if (!search.model || search.signals) return undefined;
     const { entries, ...decoding } = await search.model.rankings.load({
       eligible,
       options: { ...options, count },
-      query: { history, details, masked: [...masked] },
+      query: { ...asking, masked: [...masked] },
       isAbandoned,
     });
     return { items: entries.map(({ item }) => item), entries, decoding };

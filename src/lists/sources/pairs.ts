@@ -1,24 +1,27 @@
-// The items that have most often come after those of the history. A network generalizes and counts
-// remember, so they miss different items.
+// What goes with the items on the shopper's mind, and with those that they buy most, by the live counts.
 
-import type { HistoryProfile } from "../../models/facts/history-profile.js";
-import type { Source } from "../search.js";
+import { isRanked, type Source } from "../search.js";
 
-export const pairsCount = 36;
-
-export function followingItems(
-  { afterAll, facts }: HistoryProfile,
-  isOpen: (item: number) => boolean,
-): number[] {
-  const { itemNumbers } = facts.tables;
-  return afterAll
-    .best(pairsCount, (row) => isOpen(itemNumbers[row]))
-    .map((row) => itemNumbers[row]);
+function pairsBy(
+  name: string,
+  affinity: "withFocus" | "afterFocus" | "withFavorites",
+  leastCount: number,
+): Source {
+  return {
+    name,
+    shownAs: "COUNTS",
+    find(search, { isOpen, count }) {
+      if (!isRanked(search)) return undefined;
+      const affinities = search.affinities.turnTo(search.shopper);
+      return { items: affinities[affinity].best(Math.max(leastCount, count), isOpen) };
+    },
+  };
 }
 
-export const pairs: Source = {
-  name: "pairs",
-  shownAs: "MODEL",
-  find: ({ ranker, history }, { isOpen }) =>
-    ranker && { items: followingItems(ranker.profile.turnTo(history), isOpen) },
-};
+export const boughtWithFocus = pairsBy("orders with the same items", "withFocus", 40);
+export const viewedAfterFocus = pairsBy("what others looked at next", "afterFocus", 16);
+export const boughtWithFavorites = pairsBy(
+  "orders with the shopper's usual items",
+  "withFavorites",
+  40,
+);

@@ -1,19 +1,31 @@
-// What sells now. It fills up what the other sources leave: all of a page if there is no model or no
-// history, and otherwise only the places of items that the model cannot score.
+// What is wanted now. It also fills up what the other sources leave, so every list ends with it.
 
-import type { Source } from "../search.js";
+import { isRanked, type Source } from "../search.js";
+
+const [steadyCount, suddenCount] = [16, 8];
 
 export const popular: Source = {
   name: "popularity",
   shownAs: "POPULAR",
-  async find({ shop, look }, { eligible, masked, lacking }) {
-    if (lacking === 0) return undefined;
-    const entries = shop.popularity.best(
-      await shop.events.asOf(look),
-      eligible.items,
-      masked,
-      lacking,
-    );
-    return { items: entries.map(({ item }) => item), entries };
+  find(search, { eligible, masked, lacking }) {
+    const isFinal = !isRanked(search);
+    const count = isFinal ? lacking : Math.max(steadyCount, lacking);
+    if (count === 0) return undefined;
+    const entries = search.counts.best("liked", eligible.items, masked, count);
+    return { items: entries.map(({ item }) => item), entries: isFinal ? entries : undefined };
+  },
+};
+
+/** So that an item that takes off this afternoon is a candidate for everyone. */
+export const wantedToday: Source = {
+  name: "today's popularity",
+  shownAs: "POPULAR",
+  find(search, { eligible, masked }) {
+    if (!isRanked(search)) return undefined;
+    return {
+      items: search.counts
+        .best("today", eligible.items, masked, suddenCount)
+        .map(({ item }) => item),
+    };
   },
 };

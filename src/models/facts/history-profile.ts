@@ -2,8 +2,27 @@
 
 import { RowSums } from "../../engine/row-sums.js";
 import { fullWeight } from "../content/word-rows.js";
-import { addTransitions, ageing, longestHistory } from "../transitions.js";
+import { addTransitionsFrom, ageing, longestHistory } from "../transitions.js";
 import type { ItemFacts } from "./item-facts.js";
+
+type Weighted = [item: number, weight: number][];
+
+/** The items that a profile is made from. */
+export interface Subject {
+  /** What matters most right now, such as the last item. */
+  last: Weighted;
+  /** What stands for the history as a whole. */
+  all: Weighted;
+  /** How many events the history has. */
+  length: number;
+}
+
+/** For events that come one after another, of which the older count less. */
+export function subjectOf(history: ArrayLike<number>): Subject {
+  const latest = Array.prototype.slice.call(history, -longestHistory).reverse() as number[];
+  const all: Weighted = latest.map((item, age) => [item, ageing ** age]);
+  return { last: all.slice(0, 1), all, length: history.length };
+}
 
 /** Its sums are as long as the catalog, so all requests share one. Use it up before any await. */
 export class HistoryProfile {
@@ -13,7 +32,7 @@ export class HistoryProfile {
   readonly afterAll: RowSums; // [row]
   /** Each term's weight: at 2 * term in the last item, and at 2 * term + 1 in all the latest. */
   readonly terms: RowSums;
-  history: ArrayLike<number> = [];
+  subject = subjectOf([]);
 
   constructor(readonly facts: ItemFacts) {
     const { eventCounts, isAttribute } = facts.tables;
@@ -22,29 +41,29 @@ export class HistoryProfile {
     this.terms = new RowSums(2 * isAttribute.length);
   }
 
-  /** Costs nothing if it was last turned to this same array. */
-  turnTo(history: ArrayLike<number>): this {
-    if (history === this.history) return this;
-    const { facts, terms: sums, afterLast, afterAll } = this;
-    for (const one of [sums, afterLast, afterAll]) one.clear();
-    const recent = Array.prototype.slice.call(history, -longestHistory) as number[];
-    const rows = recent.map((item) => facts.rowOf(item));
-    addTransitions(afterLast, facts.tables.transitions, rows, 1);
-    addTransitions(afterAll, facts.tables.transitions, rows);
-    recent.reverse().forEach((item, age) => {
-      const [{ offsets, terms, weights }, row] = facts.wordsOf(item);
-      const share = ageing ** age / fullWeight ** 2;
-      for (let at = offsets[row]; at < offsets[row + 1]; at++) {
-        if (age === 0) sums.add(2 * terms[at], share * weights[at]);
-        sums.add(2 * terms[at] + 1, share * weights[at]);
-      }
-    });
-    this.history = history;
+  /** Costs nothing if it was last turned to this same object. */
+  turnTo(subject: Subject): this {
+    if (subject === this.subject) return this;
+    for (const one of [this.terms, this.afterLast, this.afterAll]) one.clear();
+    this.add(subject.last, this.afterLast, 0);
+    this.add(subject.all, this.afterAll, 1);
+    this.subject = subject;
     return this;
   }
 
   /** For when an item's words have changed. */
   forget(): void {
-    this.turnTo([]);
+    this.turnTo(subjectOf([]));
+  }
+
+  private add(items: Weighted, following: RowSums, side: number): void {
+    const { facts } = this;
+    for (const [item, weight] of items) {
+      addTransitionsFrom(following, facts.tables.transitions, facts.rowOf(item), weight);
+      const [{ offsets, terms, weights }, row] = facts.wordsOf(item);
+      const share = weight / fullWeight ** 2;
+      for (let at = offsets[row]; at < offsets[row + 1]; at++)
+        this.terms.add(2 * terms[at] + side, share * weights[at]);
+    }
   }
 }

@@ -13,9 +13,11 @@ export interface PastEvent {
   orderId: string | null;
   quantity: number | null;
   value: number | null;
+  /** In a summary: the times of the older purchases that this one also stands for, latest first. */
+  earlier?: number[];
 }
 
-/** An event as a JSON array. Most events have none of the last three fields, and their array is shorter. */
+/** An event as a JSON array. Most events have none of the last four fields, and their array is shorter. */
 export type PackedEvent = [
   itemId: string,
   type: string,
@@ -25,6 +27,7 @@ export type PackedEvent = [
   orderId?: string | null,
   quantity?: number | null,
   value?: number | null,
+  earlier?: number[],
 ];
 
 /** Format 1 imported a file's quantity as the value, under an ID made from the row. */
@@ -48,11 +51,13 @@ export function unpack(packed: PackedEvent): PastEvent {
     orderId: packed[5] ?? null,
     quantity: packed[6] ?? null,
     value: packed[7] ?? null,
+    earlier: packed[8],
   };
 }
 
 export function pack(event: PastEvent): PackedEvent {
-  const { itemId, type, rating, seconds, number, orderId, quantity, value } = event;
+  const { itemId, type, rating, seconds, number, orderId, quantity, value, earlier } = event;
+  if (earlier) return [itemId, type, rating, seconds, number, orderId, quantity, value, earlier];
   return orderId === null && quantity === null && value === null
     ? [itemId, type, rating, seconds, number]
     : [itemId, type, rating, seconds, number, orderId, quantity, value];

@@ -1,5 +1,6 @@
 // Shortens a user's events to a bounded few that give the same taste.
 
+import { uniqBy } from "es-toolkit/array";
 import type { PastEvent } from "./past-event.js";
 import { afterReturns } from "./returns.js";
 import { type EventTypes, isNegative } from "./types.js";
@@ -8,6 +9,8 @@ import { type EventTypes, isNegative } from "./types.js";
 const recentLikings = 300;
 /** About what an event takes in JSON beside its texts. */
 const bytesPerEvent = 40;
+/** Enough to tell a habit from a one-off. */
+const [mostEarlierTimes, bytesPerTime] = [16, 11];
 
 /**
  * Keeps the latest likings as they are, and of older events the latest for each item, type and
@@ -34,6 +37,7 @@ export function summarize(events: PastEvent[], types: EventTypes, mostBytes: num
       // The kept purchase takes on these amounts, so that it takes as much as before to return them all.
       later.quantity = (later.quantity ?? 1) + (event.quantity ?? 1);
       later.value = later.value === null ? null : later.value + (event.value ?? 0);
+      later.earlier = withTimesOf(event, later);
     }
   }
   const needOf = (event: PastEvent): number => {
@@ -64,6 +68,16 @@ export function remember(events: PastEvent[], types: EventTypes, mostBytes: numb
   return within(mostBytes, newestFirst, () => 0).reverse();
 }
 
+/** One for each day. */
+function withTimesOf(older: PastEvent, kept: PastEvent): number[] | undefined {
+  const times = [kept.seconds, ...(kept.earlier ?? []), older.seconds, ...(older.earlier ?? [])];
+  const days = uniqBy(
+    times.map(Math.floor).sort((a, b) => b - a),
+    (seconds) => Math.floor(seconds / 86_400),
+  );
+  return days.length > 1 ? days.slice(1, mostEarlierTimes + 1) : undefined;
+}
+
 function isTrade(event: PastEvent, types: EventTypes): boolean {
   return types.isPurchaseType(event.type) || types.isReturn(event);
 }
@@ -74,8 +88,12 @@ function within(
   events: PastEvent[],
   needOf: (event: PastEvent) => number,
 ): PastEvent[] {
-  const bytesOf = ({ itemId, type, orderId }: PastEvent): number =>
-    bytesPerEvent + itemId.length + type.length + (orderId?.length ?? 0);
+  const bytesOf = ({ itemId, type, orderId, earlier = [] }: PastEvent): number =>
+    bytesPerEvent +
+    itemId.length +
+    type.length +
+    (orderId?.length ?? 0) +
+    bytesPerTime * earlier.length;
   if (events.reduce((sum, event) => sum + bytesOf(event), 0) <= mostBytes) return events;
   const byNeed = events
     .map((event) => ({ event, need: needOf(event) }))

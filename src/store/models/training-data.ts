@@ -6,6 +6,7 @@ import { contentsOf } from "../catalog/item-vectors.js";
 import { scanItems } from "../catalog/items.js";
 import { headVersion } from "../database/change-log.js";
 import type { Database } from "../database/database.js";
+import { stepsOf } from "../events/orders.js";
 import { type PackedEvent, type PastEvent, packedEvent, unpack } from "../events/past-event.js";
 import { tasteOf } from "../events/taste.js";
 import { EventTypes } from "../events/types.js";
@@ -30,23 +31,37 @@ export async function readItemData(db: Database): Promise<ItemData> {
 export async function readTrainingData(db: Database): Promise<CatalogTrainingData> {
   const { data, rowOfId } = await readItems(db);
   const offsets = [0];
-  const [items, types, ratings, seconds]: number[][] = [[], [], [], []];
+  const [items, types, ratings, seconds, orders, numbers, prices]: number[][] = [
+    [],
+    [],
+    [],
+    [],
+    [],
+    [],
+    [],
+  ];
   const typeCodes = new Map<string, number>();
   const eventTypes = await EventTypes.read(db.prisma);
-  let [eventCount, likingCount] = [0, 0];
+  let [eventCount, likingCount, orderCount] = [0, 0, 0];
   for await (const events of scanHistories(db)) {
     eventCount += events.length;
     const { likings } = tasteOf(events, eventTypes, (id) => rowOfId.get(id) ?? id);
-    for (const { itemId, type: given, rating, seconds: time } of likings) {
-      likingCount++;
-      const type = eventTypes.nameOf(given);
-      const row = rowOfId.get(itemId);
-      if (row === undefined) continue;
-      if (!typeCodes.has(type)) typeCodes.set(type, typeCodes.size);
-      items.push(row);
-      types.push(typeCodes.get(type) as number);
-      ratings.push(rating ?? Number.NaN);
-      seconds.push(time);
+    likingCount += likings.length;
+    for (const step of stepsOf(likings, eventTypes)) {
+      const order = step.isOrder ? ++orderCount : 0;
+      for (const event of step.events) {
+        const type = eventTypes.nameOf(event.type);
+        const row = rowOfId.get(event.itemId);
+        if (row === undefined) continue;
+        if (!typeCodes.has(type)) typeCodes.set(type, typeCodes.size);
+        items.push(row);
+        types.push(typeCodes.get(type) as number);
+        ratings.push(event.rating ?? Number.NaN);
+        seconds.push(event.seconds);
+        orders.push(order);
+        numbers.push(event.number);
+        prices.push((event.value ?? Number.NaN) / (event.quantity ?? 1));
+      }
     }
     if (items.length > offsets[offsets.length - 1]) offsets.push(items.length);
   }
@@ -69,7 +84,13 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
     types: Int32Array.from(types),
     ratings: Float32Array.from(ratings),
     seconds: Float64Array.from(seconds),
+    orders: Int32Array.from(orders),
+    numbers: Float64Array.from(numbers),
+    prices: Float32Array.from(prices),
     typeNames: [...typeCodes.keys()],
+    purchaseTypes: [...typeCodes]
+      .filter(([name]) => eventTypes.isPurchaseType(name))
+      .map(([, code]) => code),
     typeWeights: Array.from(typeCodes.keys(), (name) => eventTypes.of(name).weight),
   };
   return { ...data, histories };

@@ -5,17 +5,20 @@ import { InputError } from "../../errors.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainedModel } from "../../models/learning.js";
 import { readConstraints } from "../../shop/live-catalog.js";
+import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { Random } from "../../tensor/random.js";
 import type { TrainingOptions } from "../thread.js";
 import type { ModelTask } from "../train-model.js";
-import { targetsOf } from "../validation.js";
+import { Asker, type Decoding } from "./asker.js";
 import { baselinesOf } from "./baselines/baselines.js";
 import { labelsOf } from "./labels.js";
 import type { List, Lister, Scope } from "./lists.js";
+import { wantedIn } from "./lists.js";
 import { type Metrics, Tally } from "./metrics.js";
-import { type Decoding, serveOnSplit } from "./served-model.js";
+import { Replay, type TaskResults } from "./replay.js";
+import { modelId, serveOnSplit } from "./served-model.js";
 import {
   type Protocol,
   type Split,
@@ -47,6 +50,8 @@ export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
   diversityBy: string;
   /** One for each model and seed. */
   trainings: (TrainedModel & { name: string; kind: string; seconds: number })[];
+  /** For the replay, which has no scopes. */
+  tasks?: TaskResults[];
   scopes: {
     within?: string;
     items: number;
@@ -71,6 +76,7 @@ export async function evaluate(
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);
+  if (task.protocol === "replay") return evaluateByReplay(db, task, data, monitor);
   const split = splitEvents(data.histories, task.protocol, task.split);
   const scopes = await scopesOf(db, data, split, task);
   const { name: diversityBy, labels } = labelsOf(data.contents, task.diversityBy);
@@ -83,18 +89,18 @@ export async function evaluate(
     }
   };
 
-  const trainings: Report["trainings"] = [];
-  for (const { name, kind, settings } of task.models) {
-    const decodings = decodingsFor(kind, task.decodings);
-    for (const seeded of task.seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
-      const modelTask = { kind, settings: seeded };
-      const trained = await serveOnSplit(db, modelTask, data, split, monitor, async (asker) => {
-        for (const [how, decoding] of Object.entries(decodings))
-          await measure(how ? `${name}: ${how}` : name, asker.listerFor(decoding));
-      });
-      trainings.push({ name, ...trained });
-    }
-  }
+  const trainings = await serveEach(
+    db,
+    task,
+    data,
+    split,
+    monitor,
+    async (shop, { name, kind }) => {
+      const asker = new Asker(shop, data, split);
+      for (const [how, decoding] of Object.entries(decodingsFor(kind, task.decodings)))
+        await measure(how ? `${name}: ${how}` : name, asker.listerFor(decoding));
+    },
+  );
   const fitting = (done: number, total: number): void => {
     monitor.signal?.throwIfAborted();
     monitor.report?.({ stage: "Fitting EASE", done, total });
@@ -114,6 +120,62 @@ export async function evaluate(
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
   };
+}
+
+async function evaluateByReplay(
+  db: Database,
+  task: EvaluationTask,
+  data: CatalogTrainingData,
+  monitor: TrainingOptions,
+): Promise<Report> {
+  if (task.within?.length || task.decodings)
+    throw new InputError(
+      "A replay asks for the lists as a shop gets them, so it takes neither --within nor --decoding.",
+    );
+  const replay = new Replay(data, task.split, task.sample);
+  const trainings = await serveEach(db, task, data, replay, monitor, (shop, { name }) =>
+    replay.askShop(name, shop, modelId, monitor),
+  );
+  const shop = await Shop.open(db);
+  await replay
+    .askShop("live counts, no model", shop, undefined, monitor)
+    .finally(() => shop.close());
+  await replay.askRules(monitor);
+  return {
+    protocol: task.protocol,
+    split: task.split,
+    diversityBy: "",
+    trainings,
+    tasks: replay.results(),
+    scopes: [],
+  };
+}
+
+/** Trains each model with each seed, and calls `measure` while it is served. */
+async function serveEach(
+  db: Database,
+  { models, seeds }: EvaluationTask,
+  data: CatalogTrainingData,
+  split: Pick<Split, "training" | "newItems">,
+  monitor: TrainingOptions,
+  measure: (shop: Shop, model: EvaluationTask["models"][number]) => Promise<void>,
+): Promise<Report["trainings"]> {
+  const trainings: Report["trainings"] = [];
+  for (const model of models) {
+    const { name, kind, settings } = model;
+    for (const seeded of seeds?.map((seed) => ({ ...settings, seed })) ?? [settings]) {
+      const trained = await serveOnSplit(
+        db,
+        { kind, settings: seeded },
+        data,
+        split,
+        monitor,
+        (shop) => measure(shop, model),
+      );
+      trainings.push({ name, ...trained });
+    }
+  }
+  return trainings;
 }
 
 function decodingsFor(kind: string, given?: Record<string, Decoding>): Record<string, Decoding> {
@@ -140,7 +202,7 @@ async function scopesOf(
     const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
       Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
     );
-    const own = cases.filter((one) => targetsOf(histories, one).some((row) => isEligible[row]));
+    const own = cases.filter((one) => wantedIn(histories, one).some((row) => isEligible[row]));
     if (own.length === 0) {
       throw new InputError(
         `No held-out event is on an item of the set "${set}". Name a larger set, or import more events.`,

@@ -1,8 +1,8 @@
 // The figures of lists, with their 95% confidence intervals.
 
 import type { Case, Histories } from "../../models/histories.js";
-import { gainOf, pastOf, seenBy, targetsOf } from "../validation.js";
-import { type List, listLength, type Scope } from "./lists.js";
+import { gainOf, pastOf } from "../validation.js";
+import { type List, listLength, type Scope, seenIn, wantedIn } from "./lists.js";
 
 export const cutoffs = [1, 5, 10, 20];
 /** The catalog's coverage is that of each list's first items. */
@@ -56,7 +56,7 @@ export class Tally {
     sums.coverage +=
       new Set(lists.flatMap(({ rows }) => rows.slice(0, shownLength))).size / eligibleCount;
     lists.forEach(({ rows, unnamedShare }, at) => {
-      const seen = seenBy(histories, cases[at]);
+      const seen = seenIn(histories, cases[at]);
       const valid = new Set(rows.filter((row) => isEligible[row] && !seen.has(row)));
       const left = eligibleCount - [...seen].filter((row) => isEligible[row]).length;
       sums.fill += rows.length / Math.min(listLength, left) / lists.length;
@@ -86,7 +86,7 @@ export class Tally {
 
   private figuresOf(rows: number[], cutoff: number, one: Case): Record<Figure, number> {
     const { histories, labels, scope } = this;
-    const targets = new Set(targetsOf(histories, one).filter((row) => scope.isEligible[row]));
+    const targets = new Set(wantedIn(histories, one).filter((row) => scope.isEligible[row]));
     const hits = [...targets].map((row) => rows.indexOf(row)).filter((position) => position >= 0);
     const labelsIn = (some: Iterable<number>): Set<string> =>
       new Set([...some].flatMap((row) => [...labels[row]]));
@@ -102,7 +102,7 @@ export class Tally {
 }
 
 /** One user's cases are not independent, so their errors are summed before they are squared. */
-function estimateOf(runs: number[][], cases: Case[]): Estimate {
+export function estimateOf(runs: number[][], cases: Pick<Case, "start">[]): Estimate {
   const values = cases.map((_, at) => meanOf(runs.map((run) => run[at])));
   const mean = meanOf(values);
   const errors = new Map<number, number>();

@@ -1,10 +1,17 @@
 // Which events a training gets, and which it is asked to predict.
 
 import { InputError } from "../../errors.js";
-import { type Case, type Histories, keepEvents } from "../../models/histories.js";
+import {
+  type Case,
+  endOfOrder,
+  type Histories,
+  keepEvents,
+  startOfOrder,
+} from "../../models/histories.js";
 import { indicesBelow } from "../../tensor/matrix.js";
+import { hasTimes } from "../replay/timeline.js";
 
-export const protocols = ["leave-one-out", "time", "per-user", "new-items"] as const;
+export const protocols = ["leave-one-out", "time", "per-user", "new-items", "replay"] as const;
 export type Protocol = (typeof protocols)[number];
 export type SplitName = "test" | "validation";
 
@@ -15,22 +22,38 @@ export interface Split {
   training: Histories;
   /** They point into all events. */
   cases: Case[];
+  /** Whether the cases come after all of the training, and so are asked with all its counts. */
+  isAtEnd?: boolean;
   /** Rows that the training must not hear of, and those of them that the cases ask for. */
   newItems?: { withheld: Set<number>; asked: Int32Array };
 }
 
-export function splitEvents(histories: Histories, protocol: Protocol, name: SplitName): Split {
+export function splitEvents(
+  histories: Histories,
+  protocol: Exclude<Protocol, "replay">,
+  name: SplitName,
+): Split {
   const periods = name === "test" ? 1 : 2;
-  return {
+  const split = {
     "leave-one-out": leaveOneOut,
     time: byTime,
     "per-user": withinUsers,
     "new-items": byNewItems,
   }[protocol](histories, periods);
+  // They are asked in this order, each with the counts as they stood after the last event that it knows.
+  const { seconds, numbers } = histories;
+  const cases = split.cases.toSorted(
+    (a, b) =>
+      seconds[a.event - 1] - seconds[b.event - 1] || numbers[a.event - 1] - numbers[b.event - 1],
+  );
+  return { ...split, cases, isAtEnd: protocol === "time" };
 }
 
 function leaveOneOut(histories: Histories, periods: number): Split {
-  const split = cutEachUser(histories, (start, end) => ({ start, event: end - periods }));
+  const split = cutEachUser(histories, (start, last) => {
+    const end = periods > 1 ? startOfOrder(histories, last - 1) : last;
+    return { start, event: end > start ? startOfOrder(histories, end - 1) : start, end };
+  });
   if (split.cases.length > 0) return split;
   throw new InputError(
     "No user has the three events that an evaluation needs: one each to train, validate and test. Import more events.",
@@ -40,7 +63,9 @@ function leaveOneOut(histories: Histories, periods: number): Split {
 /** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */
 function withinUsers(histories: Histories, periods: number): Split {
   const split = cutEachUser(histories, (start, end) => {
-    const cuts = [10, 8, 7].map((tenths) => start + Math.floor(((end - start) * tenths) / 10));
+    const cuts = [10, 8, 7]
+      .map((tenths) => start + Math.floor(((end - start) * tenths) / 10))
+      .map((cut) => (cut < end ? startOfOrder(histories, cut) : end));
     return { start, event: cuts[periods], end: cuts[periods - 1] };
   });
   if (split.cases.length > 0) return split;
@@ -57,6 +82,7 @@ function cutEachUser(histories: Histories, caseOf: (start: number, end: number) 
   ends.forEach((end, user) => {
     if (end - offsets[user] < 3) return;
     const one = caseOf(offsets[user], end);
+    if (one.event === one.start) return;
     ends[user] = one.event;
     if (one.event !== one.end) cases.push(one);
   });
@@ -112,18 +138,24 @@ function byNewItems(histories: Histories, periods: number): Split {
   };
 }
 
-function casesWhere({ offsets }: Histories, isCase: (event: number) => boolean): Case[] {
+function casesWhere(histories: Histories, isCase: (event: number) => boolean): Case[] {
+  const { offsets } = histories;
   const cases: Case[] = [];
   for (let user = 0; user + 1 < offsets.length; user++) {
     const start = offsets[user];
     for (let event = start + 1; event < offsets[user + 1]; event++)
-      if (isCase(event)) cases.push({ start, event });
+      if (isCase(event)) {
+        // No line of an order may be given the others.
+        const first = startOfOrder(histories, event);
+        if (first > start && first !== cases.at(-1)?.event)
+          cases.push({ start, event: first, end: endOfOrder(histories, first) });
+      }
   }
   return cases;
 }
 
-function requireTimes({ seconds }: Histories, protocol: Protocol): Float64Array {
-  if (seconds.some((time) => time !== seconds[0])) return seconds;
+function requireTimes(histories: Histories, protocol: Protocol): Float64Array {
+  if (hasTimes(histories)) return histories.seconds;
   throw new InputError(
     `All events have the same time, so --protocol ${protocol} cannot tell which are the latest. Import them with a time column, or use --protocol leave-one-out.`,
   );

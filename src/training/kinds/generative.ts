@@ -1,6 +1,8 @@
 // Trains the generative model: content vectors, semantic IDs, the network and its second stage.
 
+import { meanBy } from "es-toolkit/math";
 import { countEvents, countExamples, withExamples } from "../../models/histories.js";
+import { stepCountOf, stepsIn } from "../../models/kinds/generative/batches.js";
 import { createLearner } from "../../models/kinds/generative/fit-network.js";
 import { catalogVectors } from "../../models/kinds/generative/item-encoder.js";
 import type { FirstStage, GenerativeModel } from "../../models/kinds/generative/model.js";
@@ -9,6 +11,8 @@ import {
   type GenerativeSettings,
   resolveSettings,
 } from "../../models/kinds/generative/settings.js";
+import { layoutOf, type StepLayout } from "../../models/kinds/generative/steps.js";
+import type { TrainingReport } from "../../models/learning.js";
 import {
   stageOf,
   type TrainingData,
@@ -20,12 +24,15 @@ import { countTransitions } from "../../models/transitions.js";
 import type { Matrix } from "../../tensor/matrix.js";
 import { quantizeMatrix, sharedRows } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
-import type { StoredWeights } from "../../tensor/weights.js";
 import { TrainingLoop } from "../loop.js";
 import { candidateLists, shortlistLength } from "../ranker/candidate-lists.js";
-import { fitSecondStage, positionsIn, unfittedSecondStage } from "../ranker/fit-ranker.js";
+import { type FittedRanker, fitRanker, rankLists, unfittedRanker } from "../ranker/fit-ranker.js";
+import { dividePeriods, type Periods } from "../ranker/hold-out.js";
+import { questionsOf, type TimedQuestion } from "../ranker/questions.js";
+import { validationOf } from "../ranker/report.js";
 import { shortlistsOf } from "../ranker/shortlists.js";
-import { figuresAt, type HeldOut, holdOut, reportOf, type Validated } from "../validation.js";
+import { figuresOf } from "../replay/tasks.js";
+import { reportWith } from "../validation.js";
 
 export async function trainGenerative(
   data: TrainingData,
@@ -34,10 +41,13 @@ export async function trainGenerative(
 ): Promise<GenerativeModel> {
   const itemCount = data.contents.length;
   const histories = withExamples(data.histories);
-  const resolved = resolveSettings(given, itemCount, countExamples(histories));
+  const layout = layoutOf(histories);
+  const stepCount = stepCountOf(stepsIn(histories, layout), layout.hasOrders ? 0 : 1);
+  const resolved = resolveSettings(given, itemCount, countExamples(histories), stepCount);
   const random = new Random(resolved.seed);
-  const heldOut = holdOut(histories, itemCount, random);
-  const training = heldOut?.training ?? histories;
+  const periods = dividePeriods(histories, itemCount, layout.hasOrders, random);
+  const questions = periods ? questionsOf(periods, random) : [];
+  const training = periods?.training ?? histories;
   const eventCounts = countEvents(data.histories, itemCount);
   const { content, codeReport, ...items } = await prepareItems(
     { ...data, histories: training },
@@ -48,57 +58,101 @@ export async function trainGenerative(
 
   data.dropContents?.();
   const { settings } = items;
-  const learner = await createLearner({ ...items, content }, settings, random, { threads });
+  const learner = await createLearner({ ...items, content, layout }, histories, settings, random, {
+    threads,
+  });
   const firstStage = async (): Promise<FirstStage> => {
     const { weights, learned } = await learner.current();
-    const unfinished = { ...items, weights, learned: await quantizeMatrix(learned) };
+    const unfinished = { ...items, layout, weights, learned: await quantizeMatrix(learned) };
     return { ...unfinished, vectors: await catalogVectors(unfinished, content) };
   };
   try {
     const loop = new TrainingLoop(learner, settings, monitor);
     await loop.climb(
       training,
-      heldOut && (async () => check(await firstStage(), heldOut, monitor)),
+      periods && (async () => check(await firstStage(), periods, questions, monitor)),
     );
-    const fitted = heldOut && (await fitTo(await firstStage(), content, heldOut, random, monitor));
+    const fitted =
+      periods && (await fitTo(await firstStage(), content, periods, questions, random, monitor));
     await loop.finish(histories);
+    // The network alone loses to the counts on orders, so with no ranker it leaves those lists to them.
+    const ranker =
+      fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : listsFor(layout), random);
     return {
       ...(await firstStage()),
       transitions: countTransitions(data.histories, itemCount),
-      secondStage: fitted?.secondStage ?? unfittedSecondStage(random),
-      report: { ...reportOf(loop.curve, fitted), codes: codeReport },
+      ...ranker,
+      report: { ...reportWith(loop.curve, fitted?.validation), codes: codeReport },
     };
   } finally {
     await learner.release();
   }
 }
 
-async function check(model: FirstStage, all: HeldOut, monitor: TrainingMonitor): Promise<number> {
-  const cases = all.cases.slice(0, casesPerCheck(model.eventCounts.length));
-  const options = { threads, onProgress: monitor.checkCanceled };
-  const { lists } = await shortlistsOf(model, { ...all, cases }, 100, options);
-  const positions = cases.map(({ event }, at) => lists[at].indexOf(all.histories.items[event]));
-  return figuresAt(100, positions).ndcg;
+/** The kinds of list that such events can teach. Orders show companions, and never alternatives. */
+function listsFor({ hasOrders, usualLook }: StepLayout): string[] {
+  return [
+    "forYou",
+    "rank",
+    "search",
+    ...(hasOrders ? ["boughtTogether", "buyAgain"] : []),
+    ...(usualLook === undefined ? [] : ["similar"]),
+  ];
 }
 
-/** Also gives the position of each case's item under the two stages together. */
+async function check(
+  model: FirstStage,
+  { histories }: Periods,
+  all: TimedQuestion[],
+  monitor: TrainingMonitor,
+): Promise<number> {
+  const questions = all
+    .filter(({ isReported }) => !isReported)
+    .slice(0, casesPerCheck(model.eventCounts.length) / (model.layout?.hasOrders ? 20 : 1));
+  const options = { threads, onProgress: monitor.checkCanceled };
+  const { lists } = await shortlistsOf(model, histories, questions, 100, options);
+  return meanBy(
+    [...questions.keys()],
+    (at) => figuresOf(lists[at], questions[at].wanted, 100).ndcg,
+  );
+}
+
 async function fitTo(
   model: FirstStage,
   content: Matrix,
-  heldOut: HeldOut,
+  periods: Periods,
+  questions: TimedQuestion[],
   random: Random,
   monitor: TrainingMonitor,
-): Promise<Validated & { secondStage: StoredWeights }> {
+): Promise<{ ranker: FittedRanker; validation: TrainingReport["validation"] } | undefined> {
   const options = { threads, onProgress: stageOf(monitor, "Validating") };
-  const shortlists = await shortlistsOf(model, heldOut, shortlistLength, options);
+  const shortlists = await shortlistsOf(
+    model,
+    periods.histories,
+    questions,
+    shortlistLength,
+    options,
+  );
   const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
   const asNew = await catalogVectors(unlearned, content);
-  const { drafts, ...lists } = await candidateLists(model, asNew, heldOut, shortlists, random);
-  const onProgress = stageOf(monitor, "Fitting the second stage");
-  const secondStage = await fitSecondStage(lists, random, onProgress);
-  const positions = heldOut.cases.map(() => -1);
-  for (const [at, position] of (await positionsIn(lists, secondStage)).entries()) {
-    if (drafts[at].kind === "top") positions[drafts[at].caseAt] = position;
-  }
-  return { heldOut, positions, secondStage };
+  const replaying = stageOf(monitor, "Replaying the counts");
+  const { fitted, reported } = await candidateLists(
+    model,
+    asNew,
+    periods,
+    questions,
+    shortlists,
+    random,
+    replaying,
+  );
+  if (fitted.length === 0) return undefined;
+  const kinds = listsFor(model.layout as StepLayout);
+  const ranker = await fitRanker(
+    fitted,
+    kinds,
+    random,
+    stageOf(monitor, "Fitting the second stage"),
+  );
+  const answers = await rankLists([...reported.values()], ranker);
+  return { ranker, validation: validationOf(periods, [...reported.keys()], answers) };
 }

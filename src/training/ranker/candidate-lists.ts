@@ -1,124 +1,180 @@
-// The lists that the second stage learns from, made of events that no other part has seen.
+// The lists that the ranker learns from. The sources and signals that serve make them, from the
+// counts as they stood when each question was asked.
 
-import { signalNames, signalsOf } from "../../lists/rank/signals.js";
-import { followingItems, pairsCount } from "../../lists/sources/pairs.js";
-import { alikeItems, wordsCount } from "../../lists/sources/words.js";
+import { Bitmap } from "../../engine/bitmap.js";
+import { defaultLimits } from "../../limits.js";
+import { countedSources } from "../../lists/kinds.js";
+import { itemsOf } from "../../lists/rank/rank.js";
+import { type Candidate, candidateOf } from "../../lists/rank/signal.js";
+import { SignalReader, signalNames } from "../../lists/rank/signals.js";
+import { evidenceOf, type Search, type Source } from "../../lists/search.js";
+import { gatherCandidates } from "../../lists/sources/gather.js";
+import { subjectFor } from "../../lists/sources/subject.js";
 import { HistoryProfile } from "../../models/facts/history-profile.js";
 import { factTablesOf, ItemFacts } from "../../models/facts/item-facts.js";
 import { countEvents } from "../../models/histories.js";
 import type { FirstStage } from "../../models/kinds/generative/model.js";
+import type { OnProgress } from "../../models/learning.js";
 import { countTransitions } from "../../models/transitions.js";
-import { Graph } from "../../tensor/graph.js";
-import { MASKED } from "../../tensor/layers.js";
-import { indicesBelow, type Matrix, takeRows, zeroMatrix } from "../../tensor/matrix.js";
-import { matmul, mul, reshape, unsqueeze } from "../../tensor/ops.js";
-import {
-  type QuantizedRows,
-  quantizedFeeds,
-  quantizedInput,
-  takeQuantized,
-} from "../../tensor/quantized.js";
+import { Affinities } from "../../shop/counts/affinity.js";
+import { Counts } from "../../shop/counts/counts.js";
+import { Shopper } from "../../shop/counts/shopper.js";
+import { indicesBelow } from "../../tensor/matrix.js";
+import type { QuantizedRows } from "../../tensor/quantized.js";
 import type { Random } from "../../tensor/random.js";
-import { floatsOf, withSession } from "../../tensor/session.js";
-import { type HeldOut, pastOf, seenBy } from "../validation.js";
-import { type CandidateLists, listLength } from "./fit-ranker.js";
+import { deedsOf, rowsAsItems, Timeline } from "../replay/timeline.js";
+import { type CandidateList, listLength, packSignals } from "./fit-ranker.js";
+import type { Periods } from "./hold-out.js";
+import type { TimedQuestion } from "./questions.js";
 import type { Shortlists } from "./shortlists.js";
 
-export const shortlistLength = listLength - pairsCount - wordsCount;
-/** One case in this many also gives a narrow list, and one a list of new items. */
-const casesPerExtraList = 6;
-const listsPerRun = 64;
+/** As many as a request's beam gives. */
+export const shortlistLength = 64;
+/** Bringing the counts up to date is the costly part, so it is done only this often. */
+const mostUpdates = 300;
+/** One question in this many also gives a list drawn at random, as a small constraint set might be, and one a list of new items. */
+const questionsPerExtraList = 8;
 
-/**
- * A top list holds a request's candidates in the whole catalog. A narrow one is drawn at random, as
- * a small constraint set might be. So is a list of new items, which are stripped of their events.
- */
-export interface Draft {
-  kind: "top" | "narrow" | "new";
-  /** Its place among the held-out cases. */
-  caseAt: number;
-  rows: Int32Array;
+export interface Lists {
+  fitted: CandidateList[];
+  /** With all their candidates. */
+  reported: Map<TimedQuestion, CandidateList>;
 }
 
-/** A case whose item is not among its candidates has no top list. */
+/** `asNew` holds the vectors that the items would have with no events. */
 export async function candidateLists(
   model: FirstStage,
   asNew: QuantizedRows,
-  { histories, training, cases }: HeldOut,
+  { histories, baskets, training }: Periods,
+  questions: TimedQuestion[],
   { queries, lists: shortlists }: Shortlists,
   random: Random,
-): Promise<CandidateLists & { drafts: Draft[] }> {
+  onProgress: OnProgress,
+): Promise<Lists> {
   const rowCount = model.eventCounts.length;
-  // Counted without the held-out events, and with each row as its own item.
+  const itemNumbers = indicesBelow(rowCount);
   const counted = {
-    itemNumbers: indicesBelow(rowCount),
+    itemNumbers,
     words: model.words,
     eventCounts: countEvents(training, rowCount),
     transitions: countTransitions(training, rowCount),
   };
-  const tables = factTablesOf(counted, model.contentSpace.vocabulary.terms);
-  const profile = new HistoryProfile(new ItemFacts(tables));
-  const drafts: Draft[] = [];
-  const signalRows: Float32Array[] = [];
-  cases.forEach((one, caseAt) => {
-    const [target, seen] = [histories.items[one.event], seenBy(histories, one)];
-    const draft = (kind: Draft["kind"], others: Iterable<number>): void => {
-      const rows = Int32Array.from(new Set([target, ...others])).slice(0, listLength);
-      drafts.push({ kind, caseAt, rows });
-      signalRows.push(signalsOf(profile, rows, signalNames.length, kind === "new"));
-    };
-    profile.turnTo(pastOf(histories, one));
-    const found = new Set(shortlists[caseAt]);
-    const isOpen = (row: number): boolean => !seen.has(row) && !found.has(row);
-    for (const find of [followingItems, alikeItems])
-      for (const row of find(profile, isOpen)) found.add(row);
-    if (found.has(target)) draft("top", found);
-    const extra = (["narrow", "new"] as const)[caseAt % casesPerExtraList];
-    if (!extra) return;
-    const drawn = random.sample(rowCount, listLength).filter((row) => !seen.has(row));
-    draft(extra, drawn);
-  });
-
-  const all = zeroMatrix(drafts.length, listLength * signalNames.length);
-  for (const [at, row] of signalRows.entries()) all.data.set(row, at * all.shape[1]);
-  const similarities = await similaritiesOf(drafts, queries, (kind) =>
-    kind === "new" ? asNew : model.vectors,
+  const profile = new HistoryProfile(
+    new ItemFacts(factTablesOf(counted, model.contentSpace.vocabulary.terms)),
   );
-  return { similarities, signals: all, drafts };
+  const timeline = new Timeline(histories, baskets, defaultLimits.popularityEvents);
+  const counts = new Counts(timeline.events, rowsAsItems);
+  const [affinities, signals] = [new Affinities(counts), new SignalReader(signalNames)];
+  const eligible = { key: "", items: new Bitmap(itemNumbers), catalogVersion: 0 };
+  const lists: Lists = { fitted: [], reported: new Map() };
+  const inTime = [...questions.keys()].sort((a, b) => questions[a].moment - questions[b].moment);
+
+  for (const [done, at] of inTime.entries()) {
+    const question = questions[at];
+    const { basket, isPersonal, cart, recent, masked, wanted } = question;
+    if (done % Math.ceil(questions.length / mostUpdates) === 0) {
+      timeline.advanceTo(question.moment);
+      counts.catchUp();
+      onProgress(done, questions.length);
+    }
+    const glances = recent.map((item) => ({
+      item,
+      seconds: Infinity,
+      isPurchase: false,
+      isInOrder: false,
+    }));
+    const deeds = [
+      ...(isPersonal ? deedsOf(histories, basket.start, basket.event) : []),
+      ...glances,
+    ];
+    const [shopper, history] = [new Shopper(deeds, cart, counts), deeds.map(({ item }) => item)];
+    const network: Source = {
+      name: "the network",
+      shownAs: "MODEL",
+      find: () => ({ items: shortlists[at] }),
+    };
+    const search: Search = {
+      request: {},
+      sources: [network, ...countedSources],
+      options: { count: 10, strategy: "BEAM", rescore: true },
+      shopper,
+      counts,
+      affinities,
+      trained: { profile, subject: subjectFor(shopper, history, model.layout?.hasOrders ?? false) },
+      asking: { history },
+      signals,
+    };
+    const found = [
+      ...itemsOf((await gatherCandidates(search, { eligible, masked, count: 10 })).found),
+    ];
+    const evidence = evidenceOf(search);
+    const query = queries.data.subarray(at * queries.shape[1], (at + 1) * queries.shape[1]);
+    const listOf = (
+      rows: number[],
+      most: number,
+      change = (one: Candidate) => one,
+      vectors = model.vectors,
+    ): CandidateList => {
+      const right = rows.filter((row) => wanted.has(row)).slice(0, most / 2);
+      const wrong = rows.filter((row) => !wanted.has(row));
+      const kept =
+        wrong.length + right.length > most
+          ? Array.from(random.sample(wrong.length, most - right.length), (place) => wrong[place])
+          : wrong;
+      const items = [...right, ...kept];
+      return {
+        items: Int32Array.from(items),
+        rightCount: right.length,
+        wantedCount: wanted.size,
+        keptShare: kept.length / wrong.length || 1,
+        similarities: Float32Array.from(items, (row) => similarity(query, vectors, row)),
+        ...packSignals(
+          signals.read(
+            evidence,
+            items.map((row) => change(candidateOf(evidence, row))),
+          ),
+        ),
+      };
+    };
+    if (question.isReported) {
+      lists.reported.set(question, listOf(found, Infinity));
+      continue;
+    }
+    if (found.some((row) => wanted.has(row))) lists.fitted.push(listOf(found, listLength));
+    const extra = at % questionsPerExtraList;
+    if (extra > 1) continue;
+    const drawn = [
+      ...new Set([
+        [...wanted][random.below(wanted.size)],
+        ...random.sample(rowCount, listLength / 2),
+      ]),
+    ].filter((row) => !masked.has(row));
+    const asUnseen = ({ item }: Candidate): Candidate => ({
+      item,
+      slot: -1,
+      tally: undefined,
+      row: -1,
+    });
+    lists.fitted.push(
+      extra === 0
+        ? listOf(drawn, listLength)
+        : listOf(
+            drawn.filter((row) => !shopper.habits.has(row)),
+            listLength,
+            asUnseen,
+            asNew,
+          ),
+    );
+  }
+  return { ...lists, fitted: lists.fitted.filter(({ rightCount }) => rightCount > 0) };
 }
 
-function similaritiesOf(
-  drafts: Draft[],
-  queries: Matrix,
-  vectorsOf: (kind: Draft["kind"]) => QuantizedRows,
-): Promise<Matrix> {
-  const width = queries.shape[1];
-  const graph = new Graph();
-  const { values, scales } = quantizedInput(graph, "items", ["list", listLength, width]);
-  const query = unsqueeze(graph.input("queries", "float32", ["list", width]), 2);
-  const products = mul(reshape(matmul(values, query), scales.shape), scales);
-  return withSession({ products }, { device: "cpu" }, async (session) => {
-    const similarities = zeroMatrix(drafts.length, listLength);
-    similarities.data.fill(MASKED);
-    for (const kind of ["top", "narrow", "new"] as const) {
-      const left = [...drafts.keys()].filter((at) => drafts[at].kind === kind);
-      while (left.length > 0) {
-        const batch = left.splice(-listsPerRun);
-        const rows = new Int32Array(batch.length * listLength).fill(-1);
-        for (const [place, at] of batch.entries()) rows.set(drafts[at].rows, place * listLength);
-        const items = takeQuantized(vectorsOf(kind), rows);
-        const cases = Int32Array.from(batch, (at) => drafts[at].caseAt);
-        const outputs = await session.run({
-          ...quantizedFeeds("items", items, [batch.length, listLength]),
-          queries: takeRows(queries, cases),
-        });
-        for (const [place, at] of batch.entries()) {
-          const start = place * listLength;
-          const own = floatsOf(outputs.products).subarray(start, start + drafts[at].rows.length);
-          similarities.data.set(own, at * listLength);
-        }
-      }
-    }
-    return similarities;
-  });
+function similarity(
+  query: Float32Array,
+  { values, scales, width }: QuantizedRows,
+  row: number,
+): number {
+  let sum = 0;
+  for (let at = 0; at < width; at++) sum += query[at] * values[row * width + at];
+  return sum * scales[row];
 }

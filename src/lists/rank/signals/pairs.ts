@@ -1,15 +1,21 @@
-// How strongly a candidate follows the history's items in other users' histories.
+// How strongly a candidate goes with what is on the shopper's mind, and with what they buy most.
 
-import type { Signal } from "../signal.js";
+import { type Signal, signalOf } from "../signal.js";
 
-export const pairs: Signal = {
-  names: ["follows the last item", "follows the history"],
-  of: ({ profile, rows }) =>
-    [profile.afterLast, profile.afterAll].map(({ values }) => {
-      const column = new Float32Array(rows.length);
-      for (let at = 0; at < rows.length; at++) {
-        if (rows[at] >= 0 && values[rows[at]] > 0) column[at] = Math.log1p(3 * values[rows[at]]);
+const sorts = ["bought with the focus", "looked at after the focus", "bought with the favorites"];
+
+export const pairs: Signal = signalOf(
+  sorts.flatMap((sort) => [`${sort}: share`, `${sort}: cosine`, `${sort}: best cosine`]),
+  ({ affinities }) => {
+    const all = [affinities.withFocus, affinities.afterFocus, affinities.withFavorites];
+    return ({ slot }, values) => {
+      for (let at = 0; at < all.length; at++) {
+        const share = all[at].shareOf(slot);
+        if (share === 0) continue;
+        values[3 * at] = Math.log1p(50 * share) / 3;
+        values[3 * at + 1] = Math.log1p(50 * all[at].cosineOf(slot)) / 3;
+        values[3 * at + 2] = Math.log1p(10 * all[at].bestCosineOf(slot)) / 2;
       }
-      return column;
-    }),
-};
+    };
+  },
+);

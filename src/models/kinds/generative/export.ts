@@ -7,6 +7,7 @@ import { standaloneOnnx } from "../../../tensor/standalone.js";
 import type { ExportedFiles } from "../../model-file.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
+import { featuresOf } from "./steps.js";
 
 /** `ids` names the item in each of the model's rows. */
 export function exportGenerative(model: GenerativeModel, ids: string[]): ExportedFiles {
@@ -23,8 +24,15 @@ export function exportGenerative(model: GenerativeModel, ids: string[]): Exporte
   const state = graph.input("state", "float32", ["batch", width]);
   const candidates = graph.input("candidates", "int32", ["batch", "candidates"]);
 
+  // The file takes bare items, so each is a step of its own, of the usual type, and comes at once.
+  const { layout } = model;
+  const usual = layout && featuresOf(layout, layout.usualLook ?? layout.typeNames[0], 1, 0);
+  const features = usual && graph.constant(Float32Array.from(usual), [1, 1, usual.length]);
+
   const files: ExportedFiles = {
-    "encoder.onnx": standaloneOnnx({ state: network.encode(vectorsOf(history), lengths) }),
+    "encoder.onnx": standaloneOnnx({
+      state: network.encode(vectorsOf(history), lengths, features),
+    }),
     "rescorer.onnx": standaloneOnnx({
       scores: network.similarity(state, vectorsOf(candidates)),
     }),

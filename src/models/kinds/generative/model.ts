@@ -7,7 +7,9 @@ import type { ContentSpace } from "../../content/content-space.js";
 import type { WordRows } from "../../content/word-rows.js";
 import type { TrainingReport } from "../../learning.js";
 import type { Transitions } from "../../transitions.js";
+import type { RankerSignals } from "./second-stage.js";
 import type { ResolvedSettings } from "./settings.js";
+import type { StepLayout } from "./steps.js";
 
 /** All but the second stage, which is fitted to it. */
 export interface FirstStage {
@@ -24,10 +26,13 @@ export interface FirstStage {
   /** What the tokenizer reads items by, if it came from another model. */
   tokenizerSpace?: ContentSpace;
   weights: StoredWeights;
+  layout?: StepLayout;
 }
 
 export interface GenerativeModel extends FirstStage {
   transitions: Transitions;
   secondStage: StoredWeights;
+  /** Missing in a model of format 1. */
+  signals?: RankerSignals;
   report: TrainingReport;
 }

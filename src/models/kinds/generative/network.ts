@@ -7,10 +7,14 @@ import { indicesBelow } from "../../../tensor/matrix.js";
 import {
   add,
   cast,
+  concat,
   equal,
   gather,
+  log,
   logSoftmax,
   matmul,
+  max,
+  min,
   mul,
   relu,
   reshape,
@@ -27,9 +31,11 @@ import type { ResolvedSettings } from "./settings.js";
 export interface ServingNetwork {
   /**
    * The state ["batch", width] after each history. `items` is ["batch", historyLength, width],
-   * oldest first and padded with any finite rows; `lengths` is int32 ["batch"], each at least 1.
+   * oldest first and padded with any finite rows; `lengths` is int32 ["batch"].
    */
-  encode(items: Value, lengths: Value): Value;
+  encode(items: Value, lengths: Value, features?: Value): Value;
+  /** The state for what else goes with a cart. Where `sizes` ["batch", 1] is 0, it stays as it is. */
+  withCart(state: Value, lengths: Value, cart: Value, sizes: Value): Value;
   /** ["batch", beam, codebookSize], given one int32 ["batch", beam] for each earlier level. */
   codeLogProbs(state: Value, prefix: Value[]): Value;
   /** Its dot product with an item's vector is their similarity. */
@@ -43,10 +49,15 @@ export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork 
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
   const prior = codePrior(graph, model.codes, model.eventCounts, codebookSize);
   return {
-    encode(items: Value, lengths: Value): Value {
+    encode(items: Value, lengths: Value, features?: Value): Value {
       const positions = graph.range(historyLength);
       const last = cast(equal(reshape(sub(lengths, 1), [0, 1, 1]), positions), "float32");
-      return reshape(network.states(items, { only: last }), [0, width]);
+      return reshape(network.states(items, { only: last, features }), [0, width]);
+    },
+    withCart(state: Value, lengths: Value, cart: Value, sizes: Value): Value {
+      const hasHistory = min(reshape(cast(lengths, "float32"), [0, 1]), 1);
+      const joined = network.cartState(mul(state, hasHistory), cart, max(sizes, 1));
+      return add(state, mul(sub(joined, state), min(sizes, 1)));
     },
     codeLogProbs: (state: Value, prefix: Value[]): Value =>
       logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior)),
@@ -61,6 +72,8 @@ interface StateOptions {
   mask?: Value;
   /** One-hot [batch, 1, position]: the last layer works out this position alone. */
   only?: Value;
+  /** [batch, position, feature]: what is known of each step beside its items. */
+  features?: Value;
 }
 
 export class Network {
@@ -81,11 +94,15 @@ export class Network {
     return unitLength(add(add(matmul(unitLength(content), projection), origin), learned));
   }
 
-  /** The state after each position of item vectors [batch, position, width]. */
-  states(items: Value, { mask, only }: StateOptions): Value {
+  /** The state after each position of step vectors [batch, position, width]. */
+  states(items: Value, { mask, only, features }: StateOptions): Value {
     const { weights, settings, dropout } = this;
     const { width, heads, layers } = settings;
     let x = dropout(mul(items, Math.sqrt(width)));
+    if (features) {
+      const shape = [Number(features.shape[2]), width];
+      x = add(x, matmul(features, weights.get("stepFeatures", shape, { fill: 0 })));
+    }
     for (let layer = 0; layer < layers; layer++) {
       const block = new TransformerBlock(weights, layer, { width, heads, dropout });
       const picked = layer === layers - 1 ? only : undefined;
@@ -99,6 +116,17 @@ export class Network {
       x = block.forward(x, attend, narrow(x));
     }
     return norm(weights, "stateNorm", x);
+  }
+
+  /** Joins the state of a history, or zeros for none, with a cart's vector. All are [cart, ...]. */
+  cartState(state: Value, cart: Value, sizes: Value): Value {
+    const { weights, settings, dropout } = this;
+    const { width } = settings;
+    const lines = dropout(mul(cart, Math.sqrt(width)));
+    const inputs = concat([state, lines, log(sizes)], 1);
+    const hidden = dropout(relu(linear(weights, "cart.up", inputs, 2 * width, 1)));
+    const mixed = add(linear(weights, "cart.down", hidden, width), mul(add(state, lines), 0.5));
+    return norm(weights, "cartNorm", mixed);
   }
 
   /** Its dot product with an item's vector is that item's score. */

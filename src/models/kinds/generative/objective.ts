@@ -1,82 +1,87 @@
 // What training minimizes: a sampled softmax over items, plus the cross-entropy of their codes.
 
-import { type Graph, type Tensor, type Value, vectorOf } from "../../../tensor/graph.js";
-import { crossEntropy } from "../../../tensor/layers.js";
-import { type Matrix, takeRows } from "../../../tensor/matrix.js";
-import { add, gather, mul, reshape } from "../../../tensor/ops.js";
-import { type Histories, weightOf } from "../../histories.js";
-import type { Lanes } from "../../lanes.js";
-import { sampledLosses, TouchedRows, weightedMean } from "../../sampled-softmax.js";
+import type { Graph, Value } from "../../../tensor/graph.js";
+import { crossEntropy, unitLength } from "../../../tensor/layers.js";
+import type { Matrix } from "../../../tensor/matrix.js";
+import {
+  add,
+  concat,
+  div,
+  gather,
+  mul,
+  reduceSum,
+  reshape,
+  unsqueeze,
+} from "../../../tensor/ops.js";
+import { sampledLosses } from "../../sampled-softmax.js";
 import { sameSequenceMask } from "../../transformer.js";
+import { type BatchShape, mostInCart } from "./batches.js";
 import { codePrior } from "./code-prior.js";
 import type { Network } from "./network.js";
 import type { ResolvedSettings } from "./settings.js";
+import { featureCountOf, type StepLayout } from "./steps.js";
 
 export interface TrainingItems {
   content: Matrix; // [row, content]
   codes: Int32Array; // [row, level]
   eventCounts: Int32Array; // [row]
+  layout: StepLayout;
 }
 
-export interface StepShape {
-  lanes: number;
-  negatives: number;
-}
-
-/** The mean loss of a batch. Its inputs name items by the numbers that `TouchedRows` gave them. */
+/** The mean loss of a batch. Its inputs are those of `batchOf`, the items' content, and their codes. */
 export function batchLoss(
   graph: Graph,
   network: Network,
   learned: Value, // ["touched", width]
   items: TrainingItems,
-  { lanes, negatives }: StepShape,
-  { historyLength, width, levels, codebookSize, codeLossWeight }: ResolvedSettings,
+  { lanes, length, negatives, lines, targets, carts }: BatchShape,
+  { width, levels, codebookSize, codeLossWeight }: ResolvedSettings,
 ): Value {
-  const size = lanes * historyLength;
-  const integers = (name: string, length: number): Value => graph.input(name, "int32", [length]);
+  const size = lanes * length;
   const content = graph.input("itemContent", "float32", ["touched", items.content.shape[1]]);
   const vectors = network.itemVectors(content, learned);
+  /** [set, width] */
+  const pooled = (name: string, count: number, most: number): Value => {
+    const members = gather(vectors, graph.input(name, "int32", [count, most]));
+    if (most === 1) return reshape(members, [count, width]);
+    const weights = graph.input(`${name}.weights`, "float32", [count, most]);
+    return unitLength(reduceSum(mul(members, unsqueeze(weights, 2)), 1));
+  };
 
-  const inputs = reshape(gather(vectors, integers("inputs", size)), [lanes, historyLength, width]);
-  const mask = sameSequenceMask(reshape(integers("windows", size), [lanes, historyLength]));
-  const states = reshape(network.states(inputs, { mask }), [size, width]);
+  const inputs = reshape(pooled("inputs", size, lines), [lanes, length, width]);
+  const mask = sameSequenceMask(graph.input("windows", "int32", [lanes, length]));
+  const features = graph.input("features", "float32", [
+    lanes,
+    length,
+    featureCountOf(items.layout),
+  ]);
+  let states = reshape(network.states(inputs, { mask, features }), [size, width]);
+  if (carts > 0) {
+    const before = gather(states, graph.input("cartStates", "int32", [carts]));
+    const known = mul(before, graph.input("hasHistory", "float32", [carts, 1]));
+    const sizes = graph.input("cartSizes", "float32", [carts, 1]);
+    states = concat(
+      [states, network.cartState(known, pooled("carts", carts, mostInCart), sizes)],
+      0,
+    );
+  }
 
-  let losses = sampledLosses(network.query(states), vectors, negatives);
+  const questions = size + carts;
+  const weights = graph.input("targets.weights", "float32", [questions, targets]);
+  const importance = reduceSum(weights, 1, true); // [question, 1]
+  const itemLosses = sampledLosses(network.query(states), vectors, negatives, targets);
+  let losses = reduceSum(mul(itemLosses, weights), 1, true);
   const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
   const prefix: Value[] = [];
   for (let level = 0; level < levels; level++) {
     // One input for each level, since WebGPU cannot slice int32.
-    const codes = integers(`codes${level}`, size);
+    const codes = graph.input(`codes${level}`, "int32", [questions]);
     const logits = network.codeLogits(states, prefix, prior);
-    const levelLoss = crossEntropy(logits, reshape(codes, [size, 1]));
-    losses = add(losses, mul(levelLoss, codeLossWeight));
+    const levelLoss = crossEntropy(logits, reshape(codes, [questions, 1]));
+    losses = add(losses, mul(mul(levelLoss, importance), codeLossWeight));
     prefix.push(codes);
   }
-
-  return weightedMean(losses);
-}
-
-/** The inputs of `batchLoss`, and the rows that it touches. `negatives` are distinct rows. */
-export function batchFeeds(
-  histories: Histories,
-  { events, windows }: Lanes,
-  negatives: Int32Array,
-  items: TrainingItems,
-): { feeds: Record<string, Tensor>; touched: Int32Array } {
-  const levels = items.codes.length / items.eventCounts.length;
-  const rows = new TouchedRows(negatives);
-  const targets = events.map((event) => histories.items[event + 1]);
-  const importanceOf = (event: number, at: number): number =>
-    windows[at] > 0 ? weightOf(histories, event + 1) : 0;
-  const feeds: Record<string, Tensor> = {
-    inputs: vectorOf(events.map((event) => rows.placeOf(histories.items[event]))),
-    targets: vectorOf(targets.map((row) => rows.placeOf(row))),
-    windows: vectorOf(windows),
-    importance: vectorOf(Float32Array.from(events, importanceOf)),
-  };
-  for (let level = 0; level < levels; level++) {
-    feeds[`codes${level}`] = vectorOf(targets.map((row) => items.codes[row * levels + level]));
-  }
-  const touched = rows.all();
-  return { feeds: { ...feeds, itemContent: takeRows(items.content, touched) }, touched };
+  const total = (column: Value): Value => reduceSum(reshape(column, [questions]), 0);
+  // A batch of orders with one line each, and no earlier ones, asks nothing.
+  return div(total(losses), add(total(importance), 1e-6));
 }

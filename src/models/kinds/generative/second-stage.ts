@@ -1,23 +1,63 @@
-// The final score of an item: the network's, corrected by a small MLP over its signals.
+// The ranker. An item's final score is the network's, corrected by a small MLP over its signals.
 
 import type { Value } from "../../../tensor/graph.js";
 import { linear } from "../../../tensor/layers.js";
-import { add, concat, matmul, max, mul, relu, reshape, unsqueeze } from "../../../tensor/ops.js";
-import type { StoredWeights, Weights } from "../../../tensor/weights.js";
+import {
+  add,
+  concat,
+  matmul,
+  max,
+  min,
+  mul,
+  relu,
+  reshape,
+  sub,
+  unsqueeze,
+} from "../../../tensor/ops.js";
+import type { Weights } from "../../../tensor/weights.js";
 
-const HIDDEN = 32;
-/** A masked similarity must not reach the MLP, which could turn it into a high score. */
-const LARGEST = 10;
-
-/** Of similarities [list, item] and signals [list, item, signal]. Unfitted, it changes nothing. */
-export function finalScores(weights: Weights, similarities: Value, signals: Value): Value {
-  const inputs = concat([max(mul(unsqueeze(similarities, 2), 0.2), -LARGEST), signals], 2);
-  const features = concat([inputs, relu(linear(weights, "hidden", inputs, HIDDEN, 2))], 2);
-  const outputs = weights.get("outputs", [Number(features.shape[2]), 1], { fill: 0 });
-  return add(similarities, reshape(matmul(features, outputs), similarities.shape));
+export interface RankerSignals {
+  /** In the order in which the ranker reads them. */
+  names: string[];
+  /** The kinds of list that it was fitted for. */
+  lists: string[];
+  /** Of each signal in the fitting. One beyond its range is read as at its end. */
+  ranges?: Record<"least" | "most" | "mean" | "scale", Float32Array>;
 }
 
-/** How many signals these weights were fitted on. */
-export function signalCountOf({ outputs }: StoredWeights): number {
-  return outputs.shape[0] - HIDDEN - 1;
+/** A model of format 1 does not name its signals. They are these. */
+export const firstSignals: RankerSignals = {
+  names: [
+    "follows the last item",
+    "follows the history",
+    "words shared with the last item",
+    "words shared with the history",
+    "attributes shared with the last item",
+    "attributes shared with the history",
+    "popularity",
+    "the history's length",
+  ],
+  lists: ["forYou", "similar"],
+};
+
+const hiddenWidth = 32;
+
+/** Of similarities [list, item] and signals [list, item, signal]. Unfitted, it changes nothing. */
+export function finalScores(
+  weights: Weights,
+  { ranges }: RankerSignals,
+  similarities: Value,
+  signals: Value,
+): Value {
+  let scaled = signals;
+  if (ranges) {
+    const [least, most, mean, scale] = [ranges.least, ranges.most, ranges.mean, ranges.scale].map(
+      (row) => signals.graph.constant(row),
+    );
+    scaled = mul(sub(min(max(signals, least), most), mean), scale);
+  }
+  const inputs = concat([mul(unsqueeze(similarities, 2), 0.2), scaled], 2);
+  const features = concat([inputs, relu(linear(weights, "hidden", inputs, hiddenWidth, 1))], 2);
+  const outputs = weights.get("outputs", [Number(features.shape[2]), 1], { fill: 0 });
+  return add(similarities, reshape(matmul(features, outputs), similarities.shape));
 }

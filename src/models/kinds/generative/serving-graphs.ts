@@ -12,11 +12,12 @@ import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
 import { compile, floatsOf, runOnce, type Session } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import type { CodeScorer, Searched, Take } from "../../code-search.js";
+import type { Asking } from "../../serving.js";
 import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
-import { finalScores, signalCountOf } from "./second-stage.js";
+import { finalScores, firstSignals } from "./second-stage.js";
 
 type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
@@ -31,7 +32,7 @@ const mostScoredByCodes = 64;
 function decoderModel(model: GenerativeModel): DecoderModel {
   return (graph) => {
     const network = servingNetwork(graph, model);
-    const state = historyState(graph, network, model.settings);
+    const state = historyState(graph, network, model);
     return { nextCode: (prefix) => network.codeLogProbs(state, prefix), outputs: { state } };
   };
 }
@@ -57,11 +58,12 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     const scorer = servingNetwork(scoring, model);
     const given = scoring.input("state", "float32", ["batch", width]);
     const candidates = quantizedInput(scoring, "candidates", ["batch", "candidates", width]);
-    const signalCount = signalCountOf(model.secondStage);
+    const { signals = firstSignals } = model;
     const scores = finalScores(
       fixedWeights(scoring, model.secondStage),
+      signals,
       mul(scorer.similarity(given, candidates.values), candidates.scales),
-      scoring.input("signals", "float32", ["batch", "candidates", signalCount]),
+      scoring.input("signals", "float32", ["batch", "candidates", signals.names.length]),
     );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
@@ -76,17 +78,17 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     return mostScoredByCodes;
   }
 
-  async encode(histories: number[][]): Promise<Float32Array[]> {
+  async encode(histories: Asking[]): Promise<Float32Array[]> {
     return rowsOf((await this.sessions.encode.run(this.historyFeeds(histories))).state);
   }
 
-  async search(histories: number[][], search: BeamSearch): Promise<Searched<Float32Array>> {
+  async search(histories: Asking[], search: BeamSearch): Promise<Searched<Float32Array>> {
     const { found, outputs } = await this.decoder.search(this.historyFeeds(histories), search);
     return { found, states: rowsOf(outputs.state) };
   }
 
   /** The codes [batch, level * beam] of the best IDs, whether or not they name items. */
-  async searchFreely(histories: number[][]): Promise<Tensor> {
+  async searchFreely(histories: Asking[]): Promise<Tensor> {
     const graph = new Graph();
     const { nextCode } = decoderModel(this.model)(graph);
     const outputs = { codes: freeSearchGraph(graph, this.table, freeBeamWidth, nextCode) };
@@ -112,7 +114,7 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     signals: Float32Array,
     take: Take,
   ): Promise<void> {
-    const width = signalCountOf(this.model.secondStage);
+    const width = signals.length / items.length;
     for (let from = 0; from < items.length; from += candidatesPerRun) {
       const count = Math.min(candidatesPerRun, items.length - from);
       const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
@@ -134,9 +136,8 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     await this.decoder.release();
   }
 
-  private historyFeeds(histories: number[][]): Record<string, Tensor> {
-    const { historyLength } = this.model.settings;
-    return historyFeeds(histories, historyLength, (items) => this.table.vectorsOf(items));
+  private historyFeeds(histories: Asking[]): Record<string, Tensor> {
+    return historyFeeds(histories, this.model, (items) => this.table.vectorsOf(items));
   }
 }
 

@@ -15,8 +15,11 @@ import type { RankerInputs, ServingOptions, TwoStageModel } from "../../serving.
 import { createItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
-import { signalCountOf } from "./second-stage.js";
+import { firstSignals } from "./second-stage.js";
 import { ServingGraphs } from "./serving-graphs.js";
+
+/** About what the latest orders of a busy customer hold. */
+const mostLinesRead = 600;
 
 export async function loadGenerative(
   file: ModelFile<GenerativeModel>,
@@ -36,7 +39,11 @@ export async function loadGenerative(
   }
 
   return {
-    detailCount: 0,
+    detailCount: model.layout?.hasOrders
+      ? mostLinesRead
+      : model.layout
+        ? model.settings.historyLength + 1
+        : 0,
     levels: table.depth,
     recommend: (eligible, options, queries) => search.rank(withRoom(eligible), options, queries),
     propose: (eligible, options, queries) => search.propose(withRoom(eligible), options, queries),
@@ -48,17 +55,19 @@ export async function loadGenerative(
     async rankerInputs(): Promise<RankerInputs> {
       return {
         tables: factTablesOf({ ...model, itemNumbers }, model.contentSpace.vocabulary.terms),
-        signalCount: signalCountOf(model.secondStage),
+        signalNames: (model.signals ?? firstSignals).names,
+        lists: (model.signals ?? firstSignals).lists,
+        knowsOrders: model.layout?.hasOrders ?? false,
       };
     },
 
     async rescore(tasks): Promise<ScoredItem[][]> {
-      const histories = tasks.filter(({ state }) => !state).map(({ history }) => history);
+      const histories = tasks.flatMap(({ from }) => (from instanceof Float32Array ? [] : from));
       const encoded = histories.length > 0 ? await graphs.encode(histories) : [];
       const lists: ScoredItem[][] = [];
-      for (const { state, items, signals, count } of tasks) {
+      for (const { from, items, signals, count } of tasks) {
         const best = new BestItems(count);
-        const own = state ?? (encoded.shift() as Float32Array);
+        const own = from instanceof Float32Array ? from : (encoded.shift() as Float32Array);
         await graphs.rescore(own, items, signals, (item, score) => best.offer(item, score));
         lists.push(best.best());
       }

@@ -57,7 +57,10 @@ export const generativeSettings = {
     "2√items, up to a power of two; at most 256",
     "Codes at each level.",
   ),
-  historyLength: integer(1, 200).default(20, "The latest events that the network reads."),
+  historyLength: integer(1, 200).default(
+    20,
+    "The latest events that the network reads. An order counts as one.",
+  ),
   width: integer(4, 1_024).derived(
     "128; 64 below 30,000 examples, 32 below 1,000",
     "Of the state and the item vectors; a multiple of heads.",
@@ -82,11 +85,12 @@ export function parseGenerativeSettings(input: Record<string, unknown>): Generat
   return settings;
 }
 
-/** An example is an event that follows another. */
+/** An example is an event that follows another. In `stepCount`, a whole order is one. */
 export function resolveSettings(
   settings: GenerativeSettings,
   itemCount: number,
   exampleCount: number,
+  stepCount = exampleCount,
 ): ResolvedSettings {
   const usualWidth = exampleCount < 1_000 ? 32 : exampleCount < 30_000 ? 64 : 128;
   const {
@@ -94,8 +98,8 @@ export function resolveSettings(
     codeWidth = 2 * width,
     learningRate = 0.256 / width,
     codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
-    batchSize = Math.min(exampleCount, clamp(Math.round(exampleCount / 100), 256, 1_024)),
-    epochs = clamp(Math.round(20 * Math.sqrt(200_000 / exampleCount)), 4, 40),
+    batchSize = Math.min(stepCount, clamp(Math.round(stepCount / 100), 256, 1_024)),
+    epochs = clamp(Math.round(20 * Math.sqrt(200_000 / stepCount)), 4, 40),
     tokenizerSteps = clamp(Math.round(itemCount / 8), 300, 3_000),
   } = settings;
   const sizes = { width, codeWidth, codebookSize };

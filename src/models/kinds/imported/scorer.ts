@@ -7,6 +7,7 @@ import type { CodeTable } from "../../../engine/sort.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
 import { compile, type Session } from "../../../tensor/session.js";
 import type { CodeScorer, Searched } from "../../code-search.js";
+import type { Asking } from "../../serving.js";
 import { importedNextCode, promptFeeds } from "./decoding.js";
 import type { ImportedModel } from "./model.js";
 import { readParts } from "./parts.js";
@@ -36,7 +37,7 @@ export async function compileScorer(
     return compile(exhaustiveGraph(graph, table, nextCodeIn(graph)), onCpu);
   }
 
-  function promptOf(history: number[]): Prompt {
+  function promptOf({ history }: Asking): Prompt {
     const prompt = [...settings.prefix];
     history.slice(-settings.historyLength).forEach((item, at) => {
       if (at > 0) prompt.push(...settings.separator);
@@ -53,8 +54,8 @@ export async function compileScorer(
     // A set no larger than the beam gives the model the same rows either way.
     mostScoredAll: ({ beamWidth }) => beamWidth,
     encode: async (histories) => histories.map(promptOf),
-    async search([history], search): Promise<Searched<Prompt>> {
-      const prompt = promptOf(history);
+    async search([asking], search): Promise<Searched<Prompt>> {
+      const prompt = promptOf(asking);
       return { found: (await decoder.search(prompt, search)).found, states: [prompt] };
     },
     async score(prompt, items, levelWeights, take): Promise<void> {

@@ -87,8 +87,9 @@ export async function createLearner(
       ...targetFeeds(model, touched),
       ...tokens.feeds,
       inputs: { data: inputs, shape: [lanes, length] },
+      targets: { data: targets, shape: [mostMasked, 1] },
     };
-    for (const [name, data] of Object.entries({ places, targets, importance }))
+    for (const [name, data] of Object.entries({ places, importance }))
       feeds[name] = { data, shape: [mostMasked] };
     return {
       size,

@@ -6,8 +6,8 @@ import type { OnProgress, TrainingData } from "../../../models/learning.js";
 import { addTransitions, countTransitions } from "../../../models/transitions.js";
 import { Bm25 } from "../../../search/bm25.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
-import { pastOf, seenBy } from "../../validation.js";
-import { type List, type Lister, listLength } from "../lists.js";
+import { pastOf } from "../../validation.js";
+import { type List, type Lister, listLength, seenIn } from "../lists.js";
 import { fitEase, usualRidge } from "./ease.js";
 
 type Best = (
@@ -73,7 +73,7 @@ function listerOf(histories: Histories, best: Best): Lister {
   return async (cases: Case[], { isEligible }): Promise<List[]> => {
     const lists: List[] = [];
     for (const one of cases) {
-      const seen = seenBy(histories, one);
+      const seen = seenIn(histories, one);
       const history = pastOf(histories, one);
       lists.push({ rows: await best(history, (row) => isEligible[row] === 1 && !seen.has(row)) });
     }

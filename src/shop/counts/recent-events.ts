@@ -1,9 +1,15 @@
-// The shop's latest events, held in memory for popularity. Which ones it holds follows from the
+// The shop's latest events, held in memory for its counts. Which ones it holds follows from the
 // stored events alone, not from the order in which they were read, so all replicas hold the same.
 
-import type { LoggedEvent } from "../store/events/log.js";
-import { type Moment, oldestFirst } from "../store/events/past-event.js";
-import type { EventTypes } from "../store/events/types.js";
+import type { LoggedEvent } from "../../store/events/log.js";
+import { type Moment, oldestFirst } from "../../store/events/past-event.js";
+import type { EventTypes } from "../../store/events/types.js";
+
+export interface RecentOrder {
+  lines: RecentEvent[];
+  /** Those of its lines that count, for quick reading. Missing if it has changed since they were listed. */
+  slots?: Int32Array;
+}
 
 export interface RecentEvent extends LoggedEvent {
   /** The user, or else the order. */
@@ -12,18 +18,29 @@ export interface RecentEvent extends LoggedEvent {
   day: number;
   weight: number;
   isDropped: boolean;
+  /** For a purchase in an order, that order as far as it is held. */
+  order: RecentOrder | undefined;
+  /** Its item's slot in the counts, which set it. -1 if it does not count, as after a return. */
+  slot: number;
 }
 
 /** So that no one person can push all the others out. */
 const mostPerPerson = 1_000;
+/** Outside orders, a person's events that are at most this far apart are a pair. */
+export const pairReach = 5;
 
 export class RecentEvents {
   /** Events before this moment are not held. Missing if all are. */
   floor?: Moment;
   /** The IDs of the items whose events have changed. Its reader empties it. */
   readonly touched = new Set<string>();
-  private readonly byItem = new Map<string, Set<RecentEvent>>();
-  /** Oldest first. */
+  /** The orders and runs of events whose pairs have changed. Its reader empties it too. */
+  readonly touchedGroups = new Set<RecentEvent[]>();
+  /** How many events each day has. */
+  readonly days = new Map<number, number>();
+  private readonly byOrder = new Map<string, RecentOrder>();
+  /** Both oldest first. */
+  private readonly byItem = new Map<string, RecentEvent[]>();
   private readonly byPerson = new Map<string, RecentEvent[]>();
   /** Dropped ones too, until the next `trim`. After it, oldest first. */
   private all: RecentEvent[] = [];
@@ -44,13 +61,24 @@ export class RecentEvents {
     return [...this.byItem.keys()];
   }
 
-  /** As of the last `trim`. */
-  get latestDay(): number {
-    return this.all.findLast(({ isDropped }) => !isDropped)?.day ?? 0;
+  of(itemId: string): RecentEvent[] {
+    return this.byItem.get(itemId) ?? [];
   }
 
-  of(itemId: string): Iterable<RecentEvent> {
-    return this.byItem.get(itemId) ?? [];
+  /** Oldest first. */
+  ofPerson(person: string): RecentEvent[] {
+    return this.byPerson.get(person) ?? [];
+  }
+
+  touchPairsOf(event: RecentEvent): void {
+    if (event.order) {
+      event.order.slots = undefined;
+      this.touchedGroups.add(event.order.lines);
+      return;
+    }
+    const own = this.ofPerson(event.person);
+    const at = own.lastIndexOf(event);
+    this.touchedGroups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));
   }
 
   /** Of what a person repeats on one day only the latest is held. Adding an event twice changes nothing. */
@@ -71,14 +99,20 @@ export class RecentEvents {
     );
     const rival = twin ?? (own.length === mostPerPerson ? own[0] : undefined);
     if (rival && oldestFirst(rival, event) >= 0) return;
-    own.splice(own.findLastIndex((other) => oldestFirst(other, event) < 0) + 1, 0, event);
-    this.byPerson.set(event.person, own);
-    this.byItem.set(event.itemId, (this.byItem.get(event.itemId) ?? new Set()).add(event));
+    this.byPerson.set(event.person, withEvent(own, event));
+    this.byItem.set(event.itemId, withEvent(this.of(event.itemId), event));
     this.touched.add(event.itemId);
+    this.days.set(event.day, (this.days.get(event.day) ?? 0) + 1);
+    if (event.orderId !== null && types.isPurchase(event)) {
+      event.order = this.byOrder.get(orderKeyOf(event)) ?? { lines: [] };
+      if (event.order.lines.push(event) === 1) this.byOrder.set(orderKeyOf(event), event.order);
+    }
     const latest = this.all.at(-1);
     this.isSorted &&= !latest || oldestFirst(latest, event) < 0;
     this.all.push(event);
     this.count++;
+    // It lengthens an order, or stands between two events, even if it never counts itself.
+    this.touchPairsOf(event);
     if (rival) this.drop(rival);
   }
 
@@ -104,14 +138,32 @@ export class RecentEvents {
     if (event.isDropped) return;
     event.isDropped = true;
     this.count--;
+    this.touchPairsOf(event);
+    const onDay = (this.days.get(event.day) as number) - 1;
+    if (onDay > 0) this.days.set(event.day, onDay);
+    else this.days.delete(event.day);
+    event.order?.lines.splice(event.order.lines.indexOf(event), 1);
+    if (event.order?.lines.length === 0) this.byOrder.delete(orderKeyOf(event));
     const own = this.byPerson.get(event.person) as RecentEvent[];
     own.splice(own.indexOf(event), 1);
     if (own.length === 0) this.byPerson.delete(event.person);
-    const ofItem = this.byItem.get(event.itemId) as Set<RecentEvent>;
-    ofItem.delete(event);
-    if (ofItem.size === 0) this.byItem.delete(event.itemId);
+    const ofItem = this.of(event.itemId);
+    ofItem.splice(ofItem.indexOf(event), 1);
+    if (ofItem.length === 0) this.byItem.delete(event.itemId);
     this.touched.add(event.itemId);
   }
+}
+
+/** Puts it in its place by time, which is nearly always at one of the ends. */
+function withEvent(events: RecentEvent[], event: RecentEvent): RecentEvent[] {
+  if (events.length === 0 || oldestFirst(event, events[0]) < 0) events.unshift(event);
+  else events.splice(events.findLastIndex((other) => oldestFirst(other, event) < 0) + 1, 0, event);
+  return events;
+}
+
+/** Two people who give the same order number do not share an order. */
+function orderKeyOf({ person, orderId }: RecentEvent): string {
+  return `${person}\0${orderId}`;
 }
 
 /** Field by field, since an object made by spreading takes several times the time and memory. */
@@ -135,5 +187,7 @@ function recentEventOf(given: LoggedEvent, weight: number): RecentEvent {
     day,
     weight,
     isDropped,
+    order: undefined,
+    slot: -1,
   };
 }

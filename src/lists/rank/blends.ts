@@ -1,0 +1,70 @@
+// The fixed formulas that rank a list where no model's ranker can: before the first training, with a
+// kind of model that has none, or for a kind of list that its events did not teach.
+
+import type { Candidate, Evidence } from "./signal.js";
+import { words } from "./signals/words.js";
+
+/** Called once for each list. `own` is the score that a candidate's source gave it, or 0. */
+export type Blend = (evidence: Evidence) => (candidate: Candidate, own: number) => number;
+
+/** The places in `halfLivesDays` of a week and of a season. */
+const [week, season] = [1, 3];
+export const W = {
+  own: 1,
+  ownOrders: 0.2,
+  focus: 1,
+  cos: 0.3,
+  fav: 0.5,
+  pop: 0.03,
+  trend: 0.3,
+  rep: 0.5,
+  stray: 0.1,
+};
+
+/** About how likely the item is to be the next one, or in the next order. */
+export const likelihood: Blend = ({ shopper, counts, affinities }) => {
+  const { withFocus, afterFocus, withFavorites } = affinities;
+  const { usualPeople, totals } = counts;
+  const usualRepeats = (totals.repeats + 1) / (totals.purchases + 10);
+  // A glance at an item says much less of a regular's next order than their cart does.
+  const focusWeight = shopper.cart.length > 0 || shopper.favorites.length === 0 ? 1 : W.stray;
+  return ({ item, slot, tally }) => {
+    const demand = counts.peopleOf(tally, week) / (usualPeople[week] + 1);
+    const usual = counts.peopleOf(tally, season) / (usualPeople[season] + 1);
+    const paired =
+      W.focus * withFocus.shareOf(slot) +
+      W.cos * withFocus.bestCosineOf(slot) +
+      afterFocus.shareOf(slot);
+    let score = focusWeight * paired + W.fav * withFavorites.cosineOf(slot);
+    const habit = shopper.habits.get(item);
+    if (habit) {
+      // In a shop where people rarely buy a thing twice, having bought it counts for little.
+      const repeats = ((tally?.repeats ?? 0) + 20 * usualRepeats) / ((tally?.purchases ?? 0) + 20);
+      const share =
+        habit.recent120 / (shopper.recentOrderCount + 1) + W.ownOrders * habit.recentOrders;
+      score += W.own * share * usualRepeats ** (1 - W.rep) * repeats ** W.rep * 3;
+      score += 0.2 * focusWeight * habit.recentLooks;
+    }
+    return score * ((demand + 0.02) / (usual + 0.02)) ** W.trend + W.pop * demand;
+  };
+};
+
+/** How well the item could stand in for the given one: by its words, and by who looks at both. */
+export const likeness: Blend = (evidence) => {
+  const { counts, affinities } = evidence;
+  const measure = words.prepare(evidence);
+  const shared = new Float32Array(words.names.length);
+  return (candidate, own) => {
+    measure?.(candidate, shared.fill(0));
+    const { slot, tally } = candidate;
+    const demand = counts.peopleOf(tally, week) / (counts.usualPeople[week] + 1);
+    // A title's BM25 score is about 20 for the same title.
+    const alike = shared[0] + 0.25 * shared[2] + own / 20;
+    return (
+      alike +
+      affinities.afterFocus.cosineOf(slot) +
+      0.2 * affinities.withFocus.cosineOf(slot) +
+      0.01 * Math.min(demand, 2)
+    );
+  };
+};

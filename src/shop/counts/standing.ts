@@ -1,0 +1,28 @@
+// Which of an item's events count as someone wanting it.
+
+import type { PastEvent } from "../../store/events/past-event.js";
+import { tasteOf } from "../../store/events/taste.js";
+import type { EventTypes } from "../../store/events/types.js";
+import type { RecentEvent } from "./recent-events.js";
+
+/** Less what was returned or disliked. Orders with no customer stand together, as their returns may have other numbers. */
+export function likingsAmong(events: RecentEvent[], types: EventTypes): RecentEvent[] {
+  if (events.every(({ weight }) => weight > 0)) return events;
+  // A return may have been stored with no user, before its order was or where only a token named them.
+  const buyers = new Map<string | null, string | null>();
+  for (const { orderId, userId, weight } of events) {
+    if (orderId !== null && weight > 0 && buyers.get(orderId) !== null) buyers.set(orderId, userId);
+  }
+  const ownerOf = ({ userId, orderId, weight }: RecentEvent): string | null =>
+    userId ?? (weight > 0 ? null : (buyers.get(orderId) ?? null));
+  const doubtful = new Map<string | null, PastEvent[]>();
+  for (const event of events) if (event.weight <= 0) doubtful.set(ownerOf(event), []);
+  for (const event of events) {
+    // One guest's dislike says nothing of another's order.
+    if (event.userId !== null || event.weight >= 0) doubtful.get(ownerOf(event))?.push(event);
+  }
+  const standing = new Set<number>();
+  for (const own of doubtful.values())
+    for (const { number } of tasteOf(own, types, () => "one item").likings) standing.add(number);
+  return events.filter(({ userId, number }) => !doubtful.has(userId) || standing.has(number));
+}
