@@ -34,6 +34,8 @@ export interface StoredTokenizer {
   tokenizer: Tokenizer;
   /** Turns an item's content into the vector that the tokenizer takes. */
   contentSpace: ContentSpace;
+  /** Whether events shaped it. Some of them may be those that a training now holds out. */
+  hasSeenEvents?: boolean;
 }
 
 export interface Step {

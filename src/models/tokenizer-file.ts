@@ -5,7 +5,8 @@ import type { FirstStage } from "./kinds/generative/model.js";
 import type { StoredTokenizer } from "./learning.js";
 import { type ModelFile, readModelFile, writeModelFile } from "./model-file.js";
 
-type Holder = Pick<FirstStage, "tokenizer" | "contentSpace" | "tokenizerSpace">;
+type Holder = Pick<FirstStage, "tokenizer" | "contentSpace" | "tokenizerSpace"> &
+  Partial<Pick<FirstStage, "settings">>;
 
 export function writeTokenizer({ tokenizer, contentSpace, tokenizerSpace }: Holder): Uint8Array {
   const model = { tokenizer, contentSpace: tokenizerSpace ?? contentSpace };
@@ -24,6 +25,8 @@ export function tokenizerIn(bytes: Uint8Array, name: string): StoredTokenizer {
       `${name} holds no tokenizer. Name a generative model, or a whole file that espalier tokenizer wrote.`,
     );
   }
-  const { tokenizer, contentSpace, tokenizerSpace } = file.model;
-  return { tokenizer, contentSpace: tokenizerSpace ?? contentSpace };
+  const { tokenizer, contentSpace, tokenizerSpace, settings } = file.model;
+  // Only k-means reads events. A file from `espalier tokenizer` has no settings, and read none.
+  const hasSeenEvents = settings?.tokenizer === "k-means" && settings.coOccurrenceWeight > 0;
+  return { tokenizer, contentSpace: tokenizerSpace ?? contentSpace, hasSeenEvents };
 }

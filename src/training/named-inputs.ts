@@ -34,7 +34,7 @@ export async function withNamedInputs(
   return { contents, histories, itemNumbers, storedTokenizer, givenCodes };
 }
 
-async function readTokenizer(db: Database, name: string): Promise<StoredTokenizer> {
+export async function readTokenizer(db: Database, name: string): Promise<StoredTokenizer> {
   const [model] = await findModels(db, [name]);
   const bytes = model
     ? await readModelBytes(db, model)

@@ -9,43 +9,49 @@ export type Blend = (evidence: Evidence) => (candidate: Candidate, own: number) 
 
 /** The places in `halfLivesDays` of a week and of a season. */
 const [week, season] = [1, 3];
-export const W = {
-  own: 1,
-  ownOrders: 0.2,
-  focus: 1,
-  cos: 0.3,
-  fav: 0.5,
-  pop: 0.03,
-  trend: 0.3,
-  rep: 0.5,
-  stray: 0.1,
+/** Chosen on a validation period of a wholesaler's orders. None of them is delicate. */
+const weights = {
+  bestCosine: 0.2,
+  favorites: 1.5,
+  own: 2,
+  lastOrders: 0.2,
+  looks: 0.2,
+  demand: 0.03,
+  trendPower: 0.7,
 };
+/** A glance at an item says this much of a regular's next order, against the same item in their cart. */
+const glanceWeight = 0.1;
+/** So many purchases at the shop's usual share of repeats are mixed into each item's. */
+const priorPurchases = 20;
 
 /** About how likely the item is to be the next one, or in the next order. */
 export const likelihood: Blend = ({ shopper, counts, affinities }) => {
   const { withFocus, afterFocus, withFavorites } = affinities;
   const { usualPeople, totals } = counts;
   const usualRepeats = (totals.repeats + 1) / (totals.purchases + 10);
-  // A glance at an item says much less of a regular's next order than their cart does.
-  const focusWeight = shopper.cart.length > 0 || shopper.favorites.length === 0 ? 1 : W.stray;
+  const focusWeight = shopper.cart.length > 0 || shopper.favorites.length === 0 ? 1 : glanceWeight;
   return ({ item, slot, tally }) => {
-    const demand = counts.peopleOf(tally, week) / (usualPeople[week] + 1);
-    const usual = counts.peopleOf(tally, season) / (usualPeople[season] + 1);
     const paired =
-      W.focus * withFocus.shareOf(slot) +
-      W.cos * withFocus.bestCosineOf(slot) +
+      withFocus.shareOf(slot) +
+      weights.bestCosine * withFocus.bestCosineOf(slot) +
       afterFocus.shareOf(slot);
-    let score = focusWeight * paired + W.fav * withFavorites.cosineOf(slot);
+    let score = focusWeight * paired + weights.favorites * withFavorites.cosineOf(slot);
     const habit = shopper.habits.get(item);
     if (habit) {
       // In a shop where people rarely buy a thing twice, having bought it counts for little.
-      const repeats = ((tally?.repeats ?? 0) + 20 * usualRepeats) / ((tally?.purchases ?? 0) + 20);
+      const repeats =
+        ((tally?.repeats ?? 0) + priorPurchases * usualRepeats) /
+        ((tally?.purchases ?? 0) + priorPurchases);
       const share =
-        habit.recent120 / (shopper.recentOrderCount + 1) + W.ownOrders * habit.recentOrders;
-      score += W.own * share * usualRepeats ** (1 - W.rep) * repeats ** W.rep * 3;
-      score += 0.2 * focusWeight * habit.recentLooks;
+        habit.recent120 / (shopper.recentOrderCount + 1) + weights.lastOrders * habit.recentOrders;
+      score += weights.own * share * Math.sqrt(usualRepeats * repeats);
+      score += weights.looks * focusWeight * habit.recentLooks;
     }
-    return score * ((demand + 0.02) / (usual + 0.02)) ** W.trend + W.pop * demand;
+    const demand = counts.peopleOf(tally, week) / (usualPeople[week] + 1);
+    const usual = counts.peopleOf(tally, season) / (usualPeople[season] + 1);
+    return (
+      score * ((demand + 0.02) / (usual + 0.02)) ** weights.trendPower + weights.demand * demand
+    );
   };
 };
 

@@ -2,6 +2,7 @@
 
 import { InputError } from "../../errors.js";
 import type { Candidate, Evidence, Signal } from "./signal.js";
+import { blend } from "./signals/blend.js";
 import { demand } from "./signals/demand.js";
 import { habits } from "./signals/habits.js";
 import { pairs } from "./signals/pairs.js";
@@ -11,7 +12,17 @@ import { trained } from "./signals/trained.js";
 import { transitions } from "./signals/transitions.js";
 import { words } from "./signals/words.js";
 
-const signals: Signal[] = [transitions, words, trained, habits, demand, pairs, price, shopper];
+const signals: Signal[] = [
+  transitions,
+  words,
+  trained,
+  habits,
+  demand,
+  pairs,
+  price,
+  shopper,
+  blend,
+];
 
 export const signalNames = signals.flatMap(({ names }) => names);
 

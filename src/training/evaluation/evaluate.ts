@@ -9,6 +9,7 @@ import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { Random } from "../../tensor/random.js";
+import { readTokenizer } from "../named-inputs.js";
 import type { TrainingOptions } from "../thread.js";
 import type { ModelTask } from "../train-model.js";
 import { Asker, type Decoding } from "./asker.js";
@@ -73,6 +74,7 @@ export async function evaluate(
   task: EvaluationTask,
   monitor: TrainingOptions = {},
 ): Promise<Report> {
+  for (const { settings } of task.models) await refuseBorrowedEvents(db, settings.tokenizerFrom);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);
@@ -120,6 +122,13 @@ export async function evaluate(
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
   };
+}
+
+async function refuseBorrowedEvents(db: Database, tokenizerFrom: unknown): Promise<void> {
+  if (!tokenizerFrom || !(await readTokenizer(db, `${tokenizerFrom}`)).hasSeenEvents) return;
+  throw new InputError(
+    `The tokenizer of ${tokenizerFrom} has learned from events, which may be those that are to be predicted. Fit one on the items alone, with: espalier tokenizer FILE`,
+  );
 }
 
 async function evaluateByReplay(

@@ -34,6 +34,9 @@ import { shortlistsOf } from "../ranker/shortlists.js";
 import { figuresOf } from "../replay/tasks.js";
 import { reportWith } from "../validation.js";
 
+const borrowedWarning =
+  "The model has no validation figures, since its tokenizer may have learned from the events that were held out. A file from espalier tokenizer avoids that.";
+
 export async function trainGenerative(
   data: TrainingData,
   given: GenerativeSettings,
@@ -75,6 +78,9 @@ export async function trainGenerative(
     const fitted =
       periods && (await fitTo(await firstStage(), content, periods, questions, random, monitor));
     await loop.finish(histories);
+    const report = data.storedTokenizer?.hasSeenEvents
+      ? { curve: loop.curve, warnings: [borrowedWarning] }
+      : reportWith(loop.curve, fitted?.validation);
     // The network alone loses to the counts on orders, so with no ranker it leaves those lists to them.
     const ranker =
       fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : listsFor(layout), random);
@@ -82,7 +88,7 @@ export async function trainGenerative(
       ...(await firstStage()),
       transitions: countTransitions(data.histories, itemCount),
       ...ranker,
-      report: { ...reportWith(loop.curve, fitted?.validation), codes: codeReport },
+      report: { ...report, codes: codeReport },
     };
   } finally {
     await learner.release();
