@@ -34,6 +34,7 @@ generates:
         RecommendationConnection: ../recommendations.js#ListSource
         RecommendationEdge: ../recommendations.js#LazyEdge
         AttributeConnection: ../connection.js#Connection<AttributeSource>
+        AudienceConnection: ../audience.js#AudienceSource
         BlockConnection: ../connection.js#Connection<BlockSource>
         ConstraintSetConnection: ../connection.js#Connection<ConstraintSetSource>
         ConstraintSetRevisionConnection: ../connection.js#Connection<SetRevisionSource>

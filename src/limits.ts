@@ -35,6 +35,7 @@ export const defaultLimits = {
   workbookBytes: 256 * 1024 * 1024,
   summaryBytes: 512 * 1024,
   popularityEvents: 200_000,
+  periodEvents: 5_000_000,
   changeLogLength: 10_000,
   silenceSeconds: 30,
   // One core is left to the event loop, which cannot keep more than a few of these busy.

@@ -57,6 +57,7 @@ export const limitMeanings: Record<keyof Limits, string> = {
   workbookBytes: "What a workbook unpacks to",
   summaryBytes:
     "A user's summary, which a list reads in place of their events. Past it, the oldest views are left out first.",
+  periodEvents: "The stored events that `popular` reads for a number of `days`.",
   popularityEvents:
     "The latest events that popularity counts, with a person's repeats on one day as one.",
   changeLogLength: "Versions kept in the change log. A server further behind reloads.",

@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { audienceCommand } from "./audience.js";
 import { configCommand } from "./config.js";
 import { demoCommand } from "./demo.js";
 import { evaluateCommand } from "./evaluate.js";
@@ -37,5 +38,6 @@ export const program = new Command("espalier")
   .addCommand(userCommand())
   .addCommand(configCommand())
   .addCommand(recommendCommand())
+  .addCommand(audienceCommand())
   .addCommand(exportCommand())
   .addCommand(restoreCommand());

@@ -49,7 +49,16 @@ function describe(feed: Feed): string {
   const given = (record?: object | null): object =>
     Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => !isBlank(value)));
   return stringify([
-    given({ kind, userId, recentItemIds, similarTo, itemIds: itemIds?.toSorted(), by, placement }),
+    given({
+      kind,
+      userId,
+      recentItemIds,
+      similarTo,
+      itemIds: itemIds?.toSorted(),
+      by,
+      days: feed.days,
+      placement,
+    }),
     given(where),
     given(options),
   ]);

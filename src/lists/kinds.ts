@@ -9,8 +9,10 @@ import type { Source } from "./search.js";
 import { decoder } from "./sources/decoder.js";
 import { leaders } from "./sources/leaders.js";
 import { model } from "./sources/model.js";
+import { ordered } from "./sources/ordered.js";
 import { own } from "./sources/own.js";
 import { boughtWithFavorites, boughtWithFocus, viewedAfterFocus } from "./sources/pairs.js";
+import { periodLeaders } from "./sources/period.js";
 import { popular, wantedToday } from "./sources/popular.js";
 import { titles } from "./sources/titles.js";
 import { transitions } from "./sources/transitions.js";
@@ -48,6 +50,11 @@ export const countedSources = [
   wantedToday,
   popular,
 ];
+
+/** Any kind of list becomes this if its placement orders by an attribute. Items with no value come last. */
+export function inAttributeOrder({ contextOf }: ListKind): ListKind {
+  return { contextOf, sources: [ordered, popular] };
+}
 
 export const listKinds = {
   forYou: {
@@ -95,7 +102,7 @@ export const listKinds = {
   },
   popular: {
     contextOf: () => ({ events: [] }),
-    sources: [leaders, popular],
+    sources: [periodLeaders, leaders, popular],
   },
   rank: {
     contextOf: ({ itemIds, recentItemIds }, { likings }) => ({

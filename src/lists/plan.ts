@@ -4,9 +4,15 @@ import { checkLimit } from "../limits.js";
 import type { Reading } from "../shop/follower.js";
 import type { Shop } from "../shop/shop.js";
 import { FeedCursors } from "./cursor.js";
-import { type ListKind, type ListKindName, listKinds } from "./kinds.js";
+import { inAttributeOrder, type ListKind, type ListKindName, listKinds } from "./kinds.js";
 import { applyPlacement, type Placed } from "./placements/resolve.js";
-import { checkFirst, type ListOptions, listOptionsOf, type PageRequest } from "./request.js";
+import {
+  checkDays,
+  checkFirst,
+  type ListOptions,
+  listOptionsOf,
+  type PageRequest,
+} from "./request.js";
 
 export interface Plan extends Placed {
   kind: ListKind & { name: string };
@@ -25,6 +31,7 @@ export interface Plan extends Placed {
 export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
   const { limits, clock } = shop.db;
   checkFirst(given.first, limits);
+  checkDays(given);
   const reading = await shop.read(given.userId ?? undefined);
   const { request, arm, layout } = applyPlacement(shop.config, given, clock());
   // By what the caller gave, so that a feed goes on after its placement has changed.
@@ -37,9 +44,12 @@ export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
     request,
     arm,
     layout: given.isUnarranged ? undefined : layout,
-    kind: { name, ...listKinds[name] },
+    kind: { name, ...(request.orderBy ? inAttributeOrder(listKinds[name]) : listKinds[name]) },
     reading: given.givenEvents ? { ...reading, events: given.givenEvents } : reading,
-    modelId: given.hasNoModel ? null : (request.options?.model ?? shop.catalog.activeModelId),
+    modelId:
+      given.hasNoModel || request.orderBy
+        ? null
+        : (request.options?.model ?? shop.catalog.activeModelId),
     options: listOptionsOf(request, Math.min(given.first, room), limits),
     shown,
     room,

@@ -5,6 +5,7 @@ import type { Filter } from "../constraints/constraints.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { RankOptions, Strategy } from "../models/serving.js";
+import type { Ordering } from "../store/config/placement-definition.js";
 import type { PastEvent } from "../store/events/past-event.js";
 import { isRecord } from "../store/validation.js";
 
@@ -22,6 +23,7 @@ export interface RecommendationOptions {
   beamWidth?: number | null;
   levelWeights?: readonly number[] | null;
   rescore?: boolean | null;
+  market?: string | null;
 }
 
 /** All that stays the same from one page to the next. */
@@ -36,11 +38,15 @@ export interface Feed {
   itemIds?: readonly string[] | null;
   /** What `popular` counts. */
   by?: "BOUGHT" | "VIEWED" | "RISING";
+  /** If given, `popular` is a plain count of people over so many days. */
+  days?: number | null;
   where?: ItemFilter | null;
   options?: RecommendationOptions | null;
   placement?: string | null;
   /** A placement's filters, which an item must pass too. */
   frames?: ItemFilter[];
+  /** A placement's too. It takes the place of all ranking. */
+  orderBy?: Ordering;
   token?: Token;
   /** True for a caller who may not read private attributes, nor any user's but a token's own. */
   isRestricted?: boolean;
@@ -70,10 +76,22 @@ export interface ListOptions extends RankOptions {
 
 // Scores stay far from the number that marks a beam as impossible.
 const mostLevelWeight = 1000;
+const mostDays = 3660;
 
 export function checkFirst(first: number, limits: Limits): void {
   if (first < 0) throw new InputError(`first is ${first}. Ask for 0 to ${limits.first} at a time.`);
   checkLimit("first", first, limits, "first");
+}
+
+export function checkDays({ days, by }: Feed): void {
+  if (days == null) return;
+  if (days < 1 || days > mostDays)
+    throw new InputError(`days is ${days}. Give 1 to ${mostDays}, or leave it out.`);
+  if (by === "RISING") {
+    throw new InputError(
+      "RISING compares an item's last day with its last weeks, so it takes no days. Leave out days, or count BOUGHT or VIEWED.",
+    );
+  }
 }
 
 export function filterOf(
@@ -94,7 +112,8 @@ export function filterOf(
 }
 
 export function listOptionsOf({ options }: Feed, count: number, limits: Limits): ListOptions {
-  const { strategy, rescore, beamWidth, levelWeights } = options ?? {};
+  const { strategy, rescore, beamWidth, levelWeights, market } = options ?? {};
+  checkLimit("The length of market", market?.length ?? 0, limits, "idLength");
   if (beamWidth != null && beamWidth < 1) {
     throw new InputError(
       `beamWidth is ${beamWidth}. Give 1 to ${limits.beamWidth}, or leave it out.`,

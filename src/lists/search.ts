@@ -1,5 +1,6 @@
 // What the sources and the ranker work from, and what a source is.
 
+import type { Bitmap } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import type { HistoryProfile, Subject } from "../models/facts/history-profile.js";
 import type { Asking, Entry } from "../models/serving.js";
@@ -22,6 +23,8 @@ export interface Search {
   options: ListOptions;
   /** Whether every item of a pool is a candidate, however many they are. */
   ranksAll?: boolean;
+  /** For a list in the order of an attribute: the items and variants that pass the filter. */
+  offers?: Bitmap;
   shopper: Shopper;
   counts: Counts;
   affinities: Affinities;
@@ -90,7 +93,7 @@ export interface Source {
   /** As in "it came from ...". */
   name: string;
   /** What an edge says of its items, unless a model's ranker has placed them. */
-  shownAs: "MODEL" | "COUNTS" | "POPULAR";
+  shownAs: "MODEL" | "COUNTS" | "POPULAR" | "ORDERED";
   /** Gives nothing where it does not apply. Items that are not open are dropped. */
   find(search: Search, pool: OpenPool): Finding | undefined | Promise<Finding | undefined>;
 }

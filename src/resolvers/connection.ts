@@ -39,7 +39,6 @@ interface List<Node, Key> {
   key: ZodType<Key>;
   keyOf(node: Node): Key;
   read(take: number, after?: Key): Promise<Node[]> | Node[];
-  count(): Promise<number> | number;
 }
 
 export const textKey = z.string().refine(isStorable);
@@ -53,18 +52,27 @@ function likeText(search: string | null | undefined, limits: Limits): string | u
   return search.replace(/[\\%_]/g, "\\$&");
 }
 
-/** The lists that come from memory, or through a loader that batches them and counts them itself. */
-const readAtOnce = new Set(["items", "search", "attributes", "events", "history"]);
+/** The lists that come from memory, or whose rows come through a loader that counts them itself. */
+const readAtOnce = new Set(["items", "search", "attributes", "events", "history", "audience"]);
 
 export async function paginate<Node, Key>(
+  page: PageArguments,
+  limits: Limits,
+  list: List<Node, Key> & { count(): Promise<number> | number },
+): Promise<Connection<Node>> {
+  let counting: Promise<number> | number | undefined;
+  return { ...pageThrough(page, limits, list), totalCount: () => (counting ??= list.count()) };
+}
+
+/** The same for a list that has no count. */
+export function pageThrough<Node, Key>(
   { first, after }: PageArguments,
   limits: Limits,
   list: List<Node, Key>,
-): Promise<Connection<Node>> {
+): Omit<Connection<Node>, "totalCount"> {
   checkFirst(first, limits);
   const start = after == null ? undefined : readCursor(after, list);
   let reading: Promise<Node[]> | undefined;
-  let counting: Promise<number> | number | undefined;
   const cursorOf = (node: Node): string =>
     Buffer.from(JSON.stringify([list.name, list.keyOf(node)])).toString("base64url");
   const field =
@@ -77,7 +85,6 @@ export async function paginate<Node, Key>(
   return {
     nodes: field((nodes) => nodes),
     edges: field((nodes) => nodes.map((node) => ({ node, cursor: cursorOf(node) }))),
-    totalCount: () => (counting ??= list.count()),
     pageInfo: field((nodes, hasNextPage) =>
       pageInfoOf(nodes.length, (index) => cursorOf(nodes[index]), hasNextPage, after),
     ),

@@ -73,6 +73,7 @@ export const placementResolvers: Resolvers = {
     description: ({ definition }) => definition.description ?? null,
     where: ({ definition }) => definition.where ?? null,
     options: ({ definition }) => definition.options ?? null,
+    orderBy: ({ definition }) => definition.orderBy ?? null,
     quotas: ({ definition }) => definition.quotas ?? [],
     pins: ({ definition }) => definition.pins ?? [],
     boosts: ({ definition }) => definition.boosts ?? [],

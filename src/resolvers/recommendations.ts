@@ -46,6 +46,7 @@ export type ListArguments = Pick<
   | "kind"
   | "itemIds"
   | "by"
+  | "days"
   | "userId"
   | "recentItemIds"
   | "similarTo"
@@ -64,11 +65,11 @@ function serve(
   { distinctGroup, preview = false, ...given }: ListArguments,
 ): Promise<ServedPage> {
   const { shop, caller, groups, isAbandoned } = context;
-  const { includeSeen, ...decoding } = given.options ?? {};
+  const { includeSeen, market, ...decoding } = given.options ?? {};
   if (caller.token && Object.values(decoding).some((value) => value != null))
     throw new AccessError(
       "FORBIDDEN",
-      "A user token has no say in the model or its decoding. Of options it may give only includeSeen.",
+      "A user token has no say in the model or its decoding. Of options it may give only includeSeen and market.",
     );
   const isRestricted = !has(caller, "READ");
   if (preview && isRestricted)

@@ -5,6 +5,7 @@ import { makeExecutableSchema } from "@graphql-tools/schema";
 import type { GraphQLSchema } from "graphql";
 import { accessResolvers } from "./access.js";
 import { attributeResolvers } from "./attributes.js";
+import { audienceResolvers } from "./audience.js";
 import { blockResolvers } from "./blocks.js";
 import { configResolvers } from "./config.js";
 import { constraintSetResolvers } from "./constraint-sets.js";
@@ -33,6 +34,7 @@ export function createSchema(): GraphQLSchema {
       configResolvers,
       placementResolvers,
       subscriptionResolvers,
+      audienceResolvers,
       blockResolvers,
       constraintSetResolvers,
       eventResolvers,

@@ -63,7 +63,7 @@ export class Metrics {
       this.stages.observe({ stage }, elapsedMs / 1000);
     if (decoding) this.batches.observe(decoding.batchSize);
     if (first > 0) this.fill.observe(entries.length / first);
-    for (const source of ["MODEL", "COUNTS", "POPULAR", "PINNED"])
+    for (const source of ["MODEL", "COUNTS", "POPULAR", "PINNED", "ORDERED"])
       this.items.inc({ source }, entries.filter((entry) => entry.source.shownAs === source).length);
   }
 

@@ -33,9 +33,10 @@ const rowArguments = ["items", "users", "events", "ids"];
  * 20 past items, with no search.
  */
 const becauseCost = 5;
-/** The cost, in ranked items, of the fields that walk the whole catalog. */
+/** The cost, in ranked items, of the fields that walk the whole catalog, or all users. */
 const walkCosts = new Map([
   ["trace", 1_000],
+  ["audience", 1_000],
   ["previewConstraintSet", 1_000],
 ]);
 

@@ -8,6 +8,7 @@ import type { Database } from "../store/database/database.js";
 import { batchLoader } from "./batching.js";
 import { Affinities } from "./counts/affinity.js";
 import { Counts } from "./counts/counts.js";
+import { Periods } from "./counts/periods/periods.js";
 import type { RecentEvents } from "./counts/recent-events.js";
 import { Follower, type Look, type Reading } from "./follower.js";
 import { LiveCatalog } from "./live-catalog.js";
@@ -31,6 +32,7 @@ export class Shop {
   readonly follower: Follower;
   readonly models: LoadedModels;
   readonly titles: TitleSearch;
+  readonly periods: Periods;
   readonly requests: RequestLog;
   readonly shown: ShownItems;
   /** If set, the counts come from these events, and not from the stored ones. An evaluation sets it. */
@@ -56,6 +58,7 @@ export class Shop {
     this.events = new LiveEvents(db, this.catalog, this.follower);
     this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
     this.titles = new TitleSearch(this.constraints, this.follower);
+    this.periods = new Periods(db);
     this.requests = new RequestLog(db);
     this.shown = new ShownItems(this.constraints.items, this.items);
   }
@@ -90,8 +93,9 @@ export class Shop {
     await this.models.use(undefined, async (model) => model?.follow());
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.follower.stop();
+    await this.periods.close();
     return this.models.close();
   }
 }

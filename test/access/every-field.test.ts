@@ -30,6 +30,7 @@ const layout = {
   quotas: [{ constraintSet: "set", count: 1 }],
   pins: [{ itemId, position: 1 }],
   boosts: [{ constraintSet: "set", factor: 2 }],
+  orderBy: { attribute: "price" },
   caps: [{ attribute: "brand", most: 2 }],
 };
 await api.upsertPlacement("home", { ...layout, arms: [{ name: "a", weight: 1, ...layout }] });
@@ -45,6 +46,7 @@ const roots = {
   recommendations: [storefront, `(userId: "${userId}", first: 1)`],
   item: ["RECOMMEND READ TOKEN", '(id: "variant")'],
   user: ["READ TOKEN", `(id: "${userId}")`],
+  audience: ["READ", `(itemId: "${itemId}", includeBuyers: true, first: 1)`],
   userData: ["READ", `(id: "${userId}")`],
   viewer: [everyone],
   explainItem: ["READ", `(id: "${itemId}", userId: "${userId}")`],

@@ -1,10 +1,10 @@
-// What a placement and each of its arms can say: a filter, a model, quotas, pins, boosts and caps.
+// What a placement and each of its arms can say: a filter, a model, an order, quotas, pins, boosts and caps.
 
 import type { ReactNode } from "react";
 import type { ArmInput, BoostInput, CapInput, PinInput, QuotaInput } from "../generated/graphql";
 import { ModelSelect } from "../models/model-select";
 import { RuleEditor } from "../rules/rule-editor";
-import { NumberField, TextField } from "../ui/form";
+import { NumberField, SelectField, TextField } from "../ui/form";
 import { Picker, SetsPicker } from "../ui/pickers";
 import { Rows } from "./rows";
 
@@ -18,7 +18,7 @@ export function LayoutFields({
   layout: Layout;
   onChange(change: Layout): void;
 }): ReactNode {
-  const { where, options } = layout;
+  const { where, options, orderBy } = layout;
   return (
     <div className="stack loose">
       <div className="grid">
@@ -35,6 +35,31 @@ export function LayoutFields({
           value={String(options?.model ?? "")}
           onChange={(model) => onChange({ options: { ...options, model: model || null } })}
         />
+        <TextField
+          label="Market (optional)"
+          hint="What is popular there counts most. If empty, a request may name one."
+          value={options?.market ?? ""}
+          onChange={(market) => onChange({ options: { ...options, market: market || null } })}
+        />
+        <TextField
+          label="Order by (optional)"
+          hint="An attribute, such as createdAt or price, in place of any ranking."
+          value={orderBy?.attribute ?? ""}
+          onChange={(attribute) =>
+            onChange({ orderBy: attribute ? { ...orderBy, attribute } : null })
+          }
+        />
+        {orderBy && (
+          <SelectField
+            label="Direction"
+            value={orderBy.direction ?? "ASC"}
+            options={[
+              ["ASC", "Lowest or oldest first"],
+              ["DESC", "Highest or newest first"],
+            ]}
+            onChange={(direction) => onChange({ orderBy: { ...orderBy, direction } })}
+          />
+        )}
       </div>
       <Rows<QuotaInput>
         noun="quota"

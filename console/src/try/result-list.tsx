@@ -75,6 +75,7 @@ export function ResultList({
 }
 
 function reasonOf({ source, query, because: [cause] }: TrialEdgeFragment): string {
+  if (source === "ORDERED") return "Next in the placement's order";
   if (source === "PINNED") return "Pinned here by the placement";
   if (source === "POPULAR") return "Popular lately";
   if (query) return `Found by searching for “${query}”`;

@@ -1,5 +1,6 @@
 // Finds the mistakes in a placement's definition, and the sets and models that it names.
 
+import type { Attribute } from "../../constraints/attribute-table.js";
 import type { Constraints } from "../../constraints/constraints.js";
 import { needsRead } from "../../constraints/rules/privacy.js";
 import { didYouMean } from "../../errors.js";
@@ -8,6 +9,7 @@ import {
   type Definition,
   definitionShape,
   type Layout,
+  type Ordering,
   type Window,
   withoutNulls,
 } from "../../store/config/placement-definition.js";
@@ -15,7 +17,7 @@ import type { Use } from "../../store/config/placements.js";
 import type { Problem } from "../../store/inputs.js";
 import { invalid } from "../../store/validation.js";
 import { listOptionsOf } from "../request.js";
-import { addedPrivateUses, layoutsOf } from "./private-parts.js";
+import { addedPrivateUses, layoutsOf, orderKeyOf } from "./private-parts.js";
 import { problemIn, problemsOfShape } from "./problems.js";
 
 export interface Checked {
@@ -30,7 +32,7 @@ export interface Surroundings {
   allowUnknownAttributes?: boolean;
   /** Those that are saved together with it. */
   comingSetIds?: string[];
-  /** The definition that it replaces. The names in its rules and caps have passed already. */
+  /** The definition that it replaces. The names in its rules, caps and orders have passed already. */
   stored?: Definition;
   /** The attributes that the author may not read. */
   hidden?: ReadonlySet<string>;
@@ -141,11 +143,34 @@ function checkLayout(
   });
   const keptCaps = layoutsOf(stored).flatMap((before) => before.caps ?? []);
   const known = [...constraints.attributes.byName.keys()].filter((name) => !hidden.has(name));
-  caps.forEach(({ attribute }, at) => {
-    if (known.includes(attribute) || keptCaps.some((cap) => cap.attribute === attribute)) return;
-    const path = ["caps", at, "attribute"];
+  const checkName = (attribute: string, ...path: Problem["path"]): void => {
+    if (known.includes(attribute)) return;
     if (!allowUnknownAttributes)
       refuse(path, `No item has had an attribute "${attribute}".${didYouMean(attribute, known)}`);
     else if (hidden.has(attribute)) refuse(path, needsRead(attribute));
+  };
+  caps.forEach(({ attribute }, at) => {
+    if (!keptCaps.some((cap) => cap.attribute === attribute))
+      checkName(attribute, "caps", at, "attribute");
   });
+
+  const { orderBy } = layout;
+  const keptOrders = layoutsOf(stored).flatMap((before) => before.orderBy ?? []);
+  if (!orderBy || keptOrders.map(orderKeyOf).includes(orderKeyOf(orderBy))) return;
+  checkName(orderBy.attribute, "orderBy", "attribute");
+  if (!known.includes(orderBy.attribute) || allowUnknownAttributes) return;
+  const misfit = misfitOfKey(orderBy, constraints.attributes.byName.get(orderBy.attribute));
+  if (misfit) refuse(["orderBy", "key"], misfit);
+}
+
+/** An order that no item has a value for would quietly be one by popularity. */
+function misfitOfKey({ attribute, key }: Ordering, held?: Attribute): string | undefined {
+  const keys = [...(held?.keyColumns.keys() ?? [])];
+  if (key === undefined) {
+    return keys.length > 0 && held?.types.size === 0
+      ? `"${attribute}" has a value for each of its keys. Give one as key, such as "${keys[0]}".`
+      : undefined;
+  }
+  if (keys.includes(key)) return undefined;
+  return `No item has the key "${key}" in "${attribute}".${didYouMean(key, keys)}`;
 }

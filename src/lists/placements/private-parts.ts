@@ -4,7 +4,7 @@
 import { parseSavedRule } from "../../constraints/rules/parser.js";
 import { privateNamesIn, variablesComparedWith } from "../../constraints/rules/privacy.js";
 import type { Limits } from "../../limits.js";
-import type { Definition, Layout } from "../../store/config/placement-definition.js";
+import type { Definition, Layout, Ordering } from "../../store/config/placement-definition.js";
 import type { Problem } from "../../store/inputs.js";
 
 export interface Secrets {
@@ -24,6 +24,11 @@ export function layoutsOf(definition: Definition): Layout[] {
   return [definition, ...(definition.arms ?? [])];
 }
 
+/** The same for two orderings that give the same order. */
+export function orderKeyOf({ attribute, key, direction }: Ordering): string {
+  return JSON.stringify(["order", attribute, key, direction]);
+}
+
 /** The uses that `definition` has and `stored` has not. All their rules must parse. */
 export function addedPrivateUses(
   definition: Definition,
@@ -39,7 +44,7 @@ export function addedPrivateUses(
 export function withoutPrivateParts(definition: Definition, secrets: Secrets): Definition {
   if (secrets.hidden.size === 0) return definition;
   const hasHiddenRule = layoutsOf(definition).some(({ where }) => isHidden(where?.rule, secrets));
-  const shown = <Part extends Layout>({ where, caps, ...rest }: Part): Part =>
+  const shown = <Part extends Layout>({ where, orderBy, caps, ...rest }: Part): Part =>
     ({
       ...rest,
       where: where && {
@@ -47,6 +52,7 @@ export function withoutPrivateParts(definition: Definition, secrets: Secrets): D
         rule: isHidden(where.rule, secrets) ? undefined : where.rule,
         variables: hasHiddenRule ? undefined : where.variables,
       },
+      orderBy: orderBy && secrets.hidden.has(orderBy.attribute) ? undefined : orderBy,
       caps: caps?.filter(({ attribute }) => !secrets.hidden.has(attribute)),
     }) as Part;
   return { ...shown(definition), arms: definition.arms?.map(shown) };
@@ -59,8 +65,9 @@ function isHidden(rule: string | undefined, { hidden, limits }: Secrets): boolea
 
 function privateUses(definition: Definition, secrets: Secrets): PrivateUse[] {
   const uses: PrivateUse[] = [];
-  for (const { where, caps = [] } of layoutsOf(definition)) {
+  for (const { where, orderBy, caps = [] } of layoutsOf(definition)) {
     if (isHidden(where?.rule, secrets)) uses.push({ key: `rule ${where?.rule}` });
+    if (orderBy && secrets.hidden.has(orderBy.attribute)) uses.push({ key: orderKeyOf(orderBy) });
     for (const { attribute } of caps)
       if (secrets.hidden.has(attribute)) uses.push({ key: `cap ${attribute}` });
   }

@@ -7,7 +7,7 @@ import type { Arm, Layout, Window } from "../../store/config/placement-definitio
 import type { PageRequest } from "../request.js";
 
 /** The pins, quotas, boosts and caps that hold now. */
-export type OpenLayout = Required<Omit<Layout, "where" | "options">>;
+export type OpenLayout = Required<Omit<Layout, "where" | "options" | "orderBy">>;
 
 export interface Placed {
   /** With the placement's options and filters. */
@@ -29,7 +29,7 @@ export function applyPlacement(
     throw new InputError(
       `There is no placement "${id}".${isRestricted ? "" : didYouMean(id, placements.keys())}`,
     );
-  const { includeSeen, ...decoding } = request.options ?? {};
+  const { includeSeen, market, ...decoding } = request.options ?? {};
   const arm = armOf(id, definition.arms ?? [], userId);
   const options = { ...definition.options, ...arm?.options };
   if (
@@ -56,7 +56,12 @@ export function applyPlacement(
     arm: arm?.name,
     request: {
       ...request,
-      options: { ...options, includeSeen: includeSeen ?? options.includeSeen },
+      options: {
+        ...options,
+        includeSeen: includeSeen ?? options.includeSeen,
+        market: options.market ?? market,
+      },
+      orderBy: arm?.orderBy ?? definition.orderBy,
       frames: frames.map((where) => ({ ...where, variables: { ...fixed, ...where.variables } })),
     },
     layout: Object.values(layout).some(({ length }) => length > 0) ? layout : undefined,

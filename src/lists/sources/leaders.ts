@@ -2,6 +2,7 @@
 
 import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import type { Counts } from "../../shop/counts/counts.js";
+import { type Demand, demandIn } from "../../shop/counts/markets.js";
 import { halfLivesDays } from "../../shop/counts/tally.js";
 import type { OpenPool, Source } from "../search.js";
 
@@ -14,25 +15,31 @@ const [shortLife, longLife] = [0, 2];
 export const leaders: Source = {
   name: "popularity",
   shownAs: "POPULAR",
-  find({ counts, request: { by = "BOUGHT" } }, pool) {
+  find({ counts, request: { by = "BOUGHT", days, options } }, pool) {
+    if (days != null) return undefined;
+    const demand = demandIn(counts, options?.market);
     const board = by === "VIEWED" ? "viewed" : counts.has("bought") ? "bought" : "liked";
     const all =
       by === "RISING"
-        ? rising(counts, pool)
-        : counts.best(board, pool.eligible.items, pool.masked, pool.count);
+        ? rising(counts, demand, pool)
+        : demand.best(board, pool.eligible.items, pool.masked, pool.count);
     const entries = all.filter(({ score }) => score > 0);
     return { items: entries.map(({ item }) => item), entries };
   },
 };
 
 /** A score is how far today's people exceed what the item's last weeks would predict, in standard deviations. */
-function rising(counts: Counts, { eligible, masked, count }: OpenPool): ScoredItem[] {
+function rising(
+  counts: Counts,
+  demand: Demand,
+  { eligible, masked, count }: OpenPool,
+): ScoredItem[] {
   // What a steady item's short count is, as a share of its long one.
   const steadyShare =
     (1 - 0.5 ** (1 / halfLivesDays[longLife])) / (1 - 0.5 ** (1 / halfLivesDays[shortLife]));
   const best = new BestItems(count);
-  for (const { item } of counts.best("today", eligible.items, masked, risingReach + count)) {
-    const tally = counts.tallyOf(item);
+  for (const { item } of demand.best("today", eligible.items, masked, risingReach + count)) {
+    const tally = demand.tallyOf(item);
     const now = counts.peopleOf(tally, shortLife);
     const expected = steadyShare * (counts.peopleOf(tally, longLife) - now);
     best.offer(item, (now - expected) / Math.sqrt(expected + doubt));

@@ -40,13 +40,14 @@ export async function openSearch(
   ]);
   const { counts } = affinities;
   const shopper = new Shopper(deeds, cart, counts);
-  const ranksAll = allowed.only !== undefined;
+  const ranksAll = allowed.only !== undefined && !request.orderBy;
   return {
     shop,
     request,
     sources: kind.sources,
     options,
     ranksAll,
+    offers: request.orderBy && shop.constraints.selection(allowed.filter).offers,
     shopper,
     counts,
     affinities,

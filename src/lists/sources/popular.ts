@@ -1,5 +1,6 @@
 // What is wanted now. It also fills up what the other sources leave, so every list ends with it.
 
+import { demandIn } from "../../shop/counts/markets.js";
 import { isRanked, type Source } from "../search.js";
 
 const [steadyCount, suddenCount] = [16, 8];
@@ -11,8 +12,16 @@ export const popular: Source = {
     const isFinal = !isRanked(search);
     const count = isFinal ? lacking : Math.max(steadyCount, lacking);
     if (count === 0) return undefined;
-    const entries = search.counts.best("liked", eligible.items, masked, count);
-    return { items: entries.map(({ item }) => item), entries: isFinal ? entries : undefined };
+    const { days, options } = search.request;
+    const entries = demandIn(search.counts, options?.market).best(
+      "liked",
+      eligible.items,
+      masked,
+      count,
+    );
+    // Beside plain counts of people, a faded one would mislead.
+    const isScored = isFinal && days == null;
+    return { items: entries.map(({ item }) => item), entries: isScored ? entries : undefined };
   },
 };
 
@@ -23,7 +32,7 @@ export const wantedToday: Source = {
   find(search, { eligible, masked }) {
     if (!isRanked(search)) return undefined;
     return {
-      items: search.counts
+      items: demandIn(search.counts, search.request.options?.market)
         .best("today", eligible.items, masked, suddenCount)
         .map(({ item }) => item),
     };

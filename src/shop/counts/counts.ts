@@ -11,6 +11,7 @@ import type { RecentEvent, RecentEvents } from "./recent-events.js";
 import { ShopClock } from "./shop-clock.js";
 import { likingsAmong } from "./standing.js";
 import { type Board, boardHalfLives, fadings, type Tally, tallyOf } from "./tally.js";
+import { Views } from "./views.js";
 
 /** An item's counts include its variants'. */
 export type Families = Pick<
@@ -33,6 +34,7 @@ export class Counts {
   /** Over all items. They are whole numbers, so the order of adding cannot matter. */
   readonly totals = { purchases: 0, repeats: 0, repeatDays: 0 };
   private readonly slots = new Map<number, number>();
+  readonly views = new Views(this.slots, this.tallies);
   private readonly freeSlots: number[] = [];
   private readonly boards = new Map(boardNames.map((name) => [name, new Leaderboard()]));
   private usual?: number[];
@@ -41,7 +43,7 @@ export class Counts {
 
   constructor(
     readonly events: RecentEvents,
-    private readonly items: Families,
+    readonly items: Families,
   ) {
     this.together = new PartnerTable(inOrders, events, this.tallies, this.clock);
     this.following = new PartnerTable(inTurn, events, this.tallies, this.clock);
@@ -62,6 +64,7 @@ export class Counts {
       ...items.listedAs(moved ? [...events.touched] : events.itemIds),
     ]);
     for (const item of due) this.count(item);
+    this.views.touch(due);
     for (const group of events.touchedGroups)
       for (const { slot } of group) this.forgetPartners(slot);
     events.touched.clear();
@@ -107,7 +110,7 @@ export class Counts {
     return best.map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
   }
 
-  private board(name: Board): Leaderboard {
+  board(name: Board): Leaderboard {
     return this.boards.get(name) as Leaderboard;
   }
 

@@ -72,7 +72,7 @@ export class Leaderboard {
     return found;
   }
 
-  private scoreOf(item: number): number {
+  scoreOf(item: number): number {
     return item < this.scores.length ? this.scores[item] : -Infinity;
   }
 

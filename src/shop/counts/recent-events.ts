@@ -14,6 +14,8 @@ export interface RecentOrder {
 export interface RecentEvent extends LoggedEvent {
   /** The user, or else the order. */
   person: string;
+  /** As `marketKeyOf` gives it. */
+  market: string | undefined;
   /** Since 1970, in UTC. */
   day: number;
   weight: number;
@@ -38,6 +40,8 @@ export class RecentEvents {
   readonly touchedGroups = new Set<RecentEvent[]>();
   /** How many events each day has. */
   readonly days = new Map<number, number>();
+  /** How many events each market has. */
+  readonly markets = new Map<string, number>();
   private readonly byOrder = new Map<string, RecentOrder>();
   /** Both oldest first. */
   private readonly byItem = new Map<string, RecentEvent[]>();
@@ -46,6 +50,8 @@ export class RecentEvents {
   private all: RecentEvent[] = [];
   private isSorted = true;
   private count = 0;
+  /** The latest day of an event that was left out because its person had too many. */
+  private lastCrowdedDay = -Infinity;
 
   constructor(
     readonly types: EventTypes,
@@ -59,6 +65,12 @@ export class RecentEvents {
 
   get itemIds(): string[] {
     return [...this.byItem.keys()];
+  }
+
+  /** Whether no event of this day or a later one is left out. */
+  isWholeFrom(day: number): boolean {
+    if (day <= this.lastCrowdedDay) return false;
+    return !this.floor || [...this.days.keys()].some((held) => held < day);
   }
 
   of(itemId: string): RecentEvent[] {
@@ -98,11 +110,14 @@ export class RecentEvents {
           : other.type === event.type && other.rating === event.rating && other.weight === weight),
     );
     const rival = twin ?? (own.length === mostPerPerson ? own[0] : undefined);
+    if (rival && !twin)
+      this.lastCrowdedDay = Math.max(this.lastCrowdedDay, Math.min(rival.day, event.day));
     if (rival && oldestFirst(rival, event) >= 0) return;
     this.byPerson.set(event.person, withEvent(own, event));
     this.byItem.set(event.itemId, withEvent(this.of(event.itemId), event));
     this.touched.add(event.itemId);
     this.days.set(event.day, (this.days.get(event.day) ?? 0) + 1);
+    this.countMarket(event, 1);
     if (event.orderId !== null && types.isPurchase(event)) {
       event.order = this.byOrder.get(orderKeyOf(event)) ?? { lines: [] };
       if (event.order.lines.push(event) === 1) this.byOrder.set(orderKeyOf(event), event.order);
@@ -134,6 +149,13 @@ export class RecentEvents {
       this.all = this.all.filter(({ isDropped }) => !isDropped);
   }
 
+  private countMarket({ market }: RecentEvent, change: number): void {
+    if (market === undefined) return;
+    const count = (this.markets.get(market) ?? 0) + change;
+    if (count > 0) this.markets.set(market, count);
+    else this.markets.delete(market);
+  }
+
   private drop(event: RecentEvent): void {
     if (event.isDropped) return;
     event.isDropped = true;
@@ -142,6 +164,7 @@ export class RecentEvents {
     const onDay = (this.days.get(event.day) as number) - 1;
     if (onDay > 0) this.days.set(event.day, onDay);
     else this.days.delete(event.day);
+    this.countMarket(event, -1);
     event.order?.lines.splice(event.order.lines.indexOf(event), 1);
     if (event.order?.lines.length === 0) this.byOrder.delete(orderKeyOf(event));
     const own = this.byPerson.get(event.person) as RecentEvent[];
@@ -152,6 +175,11 @@ export class RecentEvents {
     if (ofItem.length === 0) this.byItem.delete(event.itemId);
     this.touched.add(event.itemId);
   }
+}
+
+/** "DE" and "de" are one market. */
+export function marketKeyOf(market: string | null | undefined): string | undefined {
+  return market?.toLowerCase();
 }
 
 /** Puts it in its place by time, which is nearly always at one of the ends. */
@@ -167,7 +195,7 @@ function orderKeyOf({ person, orderId }: RecentEvent): string {
 }
 
 /** Field by field, since an object made by spreading takes several times the time and memory. */
-function recentEventOf(given: LoggedEvent, weight: number): RecentEvent {
+export function recentEventOf(given: LoggedEvent, weight: number): RecentEvent {
   const { userId, itemId, type, rating, seconds, number, orderId, quantity, value } = given;
   // No user's ID can hold a NUL.
   const person = userId ?? `\0${orderId}`;
@@ -183,6 +211,7 @@ function recentEventOf(given: LoggedEvent, weight: number): RecentEvent {
     orderId,
     quantity,
     value,
+    market: marketKeyOf(given.market),
     person,
     day,
     weight,

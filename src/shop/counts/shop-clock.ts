@@ -31,6 +31,13 @@ export class ShopClock {
     }
     return place;
   }
+
+  /** The calendar day with which the clock's last so many days begin. */
+  firstOfLast(days: number): number {
+    let first = this.today - days + 1;
+    for (const [end, skipped] of this.silences) if (first < end) first -= skipped;
+    return first;
+  }
 }
 
 /** Gives what is left after so many whole days, from a table, since it is asked very often. */

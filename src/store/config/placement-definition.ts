@@ -45,6 +45,14 @@ const layout = {
       beamWidth: z.int().optional(),
       levelWeights: z.array(z.number()).optional(),
       rescore: z.boolean().optional(),
+      market: id.optional(),
+    })
+    .optional(),
+  orderBy: z
+    .strictObject({
+      attribute: id,
+      key: id.optional(),
+      direction: z.enum(["ASC", "DESC"]).default("ASC"),
     })
     .optional(),
   quotas: z
@@ -79,6 +87,7 @@ export type Layout = Pick<Definition, keyof typeof layout>;
 export type Arm = NonNullable<Definition["arms"]>[number];
 export type Quota = NonNullable<Layout["quotas"]>[number];
 export type Cap = NonNullable<Layout["caps"]>[number];
+export type Ordering = NonNullable<Layout["orderBy"]>;
 export type Window = Pick<Quota, "from" | "until">;
 
 /** Drops null fields, which the API treats as missing. A rule's variable may be null, so those stay. */

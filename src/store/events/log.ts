@@ -20,6 +20,7 @@ export interface EventsHead {
 export interface LoggedEvent extends PastEvent {
   /** Null in an order with no customer. */
   userId: string | null;
+  market?: string | null;
 }
 
 /** Event numbers from `first` to `last`, both included. */
@@ -127,7 +128,7 @@ export function readBefore(
 async function read(db: Database, source: Prisma.Sql): Promise<LoggedEvent[]> {
   // The rows come as JSON text, because Prisma would walk through every value of a JSON column.
   const [{ events }] = await db.prisma.$queryRaw<{ events: string }[]>`
-    SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}) FROM ${source}))::text AS events`;
-  const rows: [string | null, PackedEvent][] = JSON.parse(events);
-  return rows.map(([userId, packed]) => Object.assign(unpack(packed), { userId }));
+    SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}, market) FROM ${source}))::text AS events`;
+  const rows: [string | null, PackedEvent, string | null][] = JSON.parse(events);
+  return rows.map(([userId, packed, market]) => Object.assign(unpack(packed), { userId, market }));
 }

@@ -30,6 +30,12 @@ export async function listUsers(
   return (await db.prisma.user.findMany({ where, select, orderBy: { id: "asc" }, take })) as User[];
 }
 
+export async function listUserIds(db: Database, take: number, afterId: string): Promise<string[]> {
+  const rows = await db.prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM "User" WHERE id > ${afterId} ORDER BY id LIMIT ${take}`;
+  return rows.map(({ id }) => id);
+}
+
 export function countUsers(db: Database, startsWith?: string): Promise<number> {
   return db.prisma.user.count({ where: { id: { startsWith } } });
 }
