@@ -18,6 +18,8 @@ export interface Place extends Member {
 
 interface Ranking {
   id: string;
+  /** What the shop was when it began. */
+  stamp: string;
   appeal: Appeal;
   /** It holds the members after this one. */
   start?: Member;
@@ -60,7 +62,7 @@ export class Audiences {
       if (from >= 0) {
         const wanted = Math.min(usersPerCheck, count - places.length);
         const some: Member[] = ranking.members.slice(from, from + wanted);
-        for (const member of await this.stillAdmitted(ranking.appeal, some))
+        for (const member of await this.stillAdmitted(ranking, some))
           places.push({ ...member, rankingId: ranking.id });
         last = some.at(-1);
       } else if (ranking.members.length < this.options.membersPerRanking) break;
@@ -70,23 +72,32 @@ export class Audiences {
   }
 
   private async rank(appeal: Appeal, start?: Member): Promise<Ranking> {
+    const stamp = await this.stampNow();
     const members = await this.oneAtATime.runExclusive(() =>
-      bestMembers(appeal, this.profiles(appeal.clock), this.options.membersPerRanking, start),
+      bestMembers(
+        appeal,
+        this.profiles(appeal.clock, stamp),
+        this.options.membersPerRanking,
+        start,
+      ),
     );
-    const ranking = { id: randomUUID(), appeal, start, members };
+    const ranking = { id: randomUUID(), stamp, appeal, start, members };
     this.rankings.set(ranking.id, ranking);
     return ranking;
   }
 
-  private async *profiles(clock: ShopClock): AsyncGenerator<Profile[]> {
-    const { shop } = this;
-    const { lastEventNumber, lastEventChange, erasures } = await shop.read();
-    const stamp = [lastEventNumber, lastEventChange, erasures, shop.constraints.version].join();
+  /** It changes with any write that can change a profile. */
+  private async stampNow(): Promise<string> {
+    const { lastEventNumber, lastEventChange, erasures } = await this.shop.read();
+    return [lastEventNumber, lastEventChange, erasures, this.shop.constraints.version].join();
+  }
+
+  private async *profiles(clock: ShopClock, stamp: string): AsyncGenerator<Profile[]> {
     if (this.kept?.stamp === stamp) return yield* this.kept.profiles;
     this.kept = undefined;
     const profiles: Profile[][] = [];
     let sizeBytes = 0;
-    for await (const some of readProfiles(shop, clock)) {
+    for await (const some of readProfiles(this.shop, clock)) {
       this.options.signal?.throwIfAborted();
       for (const { items, bought } of some) sizeBytes += 900 + 8 * items.length + 4 * bought.length;
       if (sizeBytes <= profilesBudgetBytes) profiles.push(some);
@@ -96,7 +107,8 @@ export class Audiences {
   }
 
   /** An erased user has no events left, and a merged guest's ID now gives another user. */
-  private async stillAdmitted(appeal: Appeal, members: Member[]): Promise<Member[]> {
+  private async stillAdmitted({ stamp, appeal }: Ranking, members: Member[]): Promise<Member[]> {
+    if (stamp === (await this.stampNow())) return members;
     const { shop } = this;
     const ids = members.map(({ userId }) => userId);
     const { users } = await readHistories(shop.db, ids);
