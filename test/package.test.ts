@@ -5,8 +5,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, test } from "vitest";
+import { generateDemoShop } from "../src/demo/demo-shop.js";
 import { exampleQueries } from "../src/demo/examples.js";
-import { generateShop } from "../src/demo/shop.js";
 import { espalier, startEspalier } from "./support/cli.js";
 import { atEnd, temporaryFolder } from "./support/database.js";
 import { apiOf, clients } from "./support/server.js";
@@ -79,7 +79,7 @@ test("its demo serves the console, and answers every example in the explorer and
   const [, suggested] = await printed(/ -d '(.*)'/);
   for (const query of [
     JSON.parse(suggested).query,
-    ...exampleQueries(generateShop()),
+    ...exampleQueries(generateDemoShop()),
     ...written,
   ]) {
     const data = await api.ask(query);

@@ -2,8 +2,8 @@
 
 import { Command } from "commander";
 import { makeKey } from "../access/keys.js";
+import { generateDemoShop } from "../demo/demo-shop.js";
 import { exampleQueries } from "../demo/examples.js";
-import { generateShop } from "../demo/shop.js";
 import { stockShop } from "../demo/stock.js";
 import { countModels } from "../store/models/models.js";
 import { trainModel } from "../training/train-model.js";
@@ -26,7 +26,7 @@ async function demo(options: ServingOptions): Promise<void> {
 }
 
 function serveDemo(options: ServingOptions): Promise<void> {
-  const shop = generateShop();
+  const shop = generateDemoShop();
   const givenKey = process.env.ESPALIER_ADMIN_KEY?.trim();
   const adminKey = givenKey || makeKey();
   const isKeyShared = !givenKey && ["127.0.0.1", "localhost", "::1"].includes(options.host);

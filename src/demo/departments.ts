@@ -3,6 +3,14 @@
 /** A kind of product, and its usual price. */
 export type Product = [name: string, price: number];
 
+/** Something that gets used up, and is bought again and again. */
+export interface Supply {
+  product: Product;
+  /** The product whose owners need it. */
+  usedWith: string;
+  lastsDays: number;
+}
+
 export interface Department {
   name: string;
   brands: string[];
@@ -11,11 +19,13 @@ export interface Department {
   uses: string[];
   /** Each in the order in which people tend to buy them: a tent, then a sleeping bag. */
   kits: Product[][];
+  supplies: Supply[];
 }
 
 function department(
   name: string,
   words: { brands: string; qualities: string; uses: string },
+  supplies: Supply[],
   ...kits: Record<string, number>[]
 ): Department {
   return {
@@ -24,6 +34,7 @@ function department(
     qualities: words.qualities.split(", "),
     uses: words.uses.split(", "),
     kits: kits.map((kit) => Object.entries(kit)),
+    supplies,
   };
 }
 
@@ -35,6 +46,10 @@ export const departments: Department[] = [
       qualities: "ultralight, compact, all-season, rugged, recycled, weatherproof, classic",
       uses: "long trails, family weekends, cold nights, festivals, alpine trips",
     },
+    [
+      { product: ["Gas Cartridge", 7], usedWith: "Camp Stove", lastsDays: 18 },
+      { product: ["Boot Wax", 9], usedWith: "Hiking Boots", lastsDays: 30 },
+    ],
     { Tent: 220, "Sleeping Bag": 120, "Sleeping Mat": 60, Lantern: 28, "Camp Stove": 55 },
     { "Hiking Boots": 140, "Wool Socks": 16, Backpack: 110, "Rain Jacket": 130, Headlamp: 32 },
   ),
@@ -45,6 +60,10 @@ export const departments: Department[] = [
       qualities: "stainless, handmade, compact, professional, classic, enamelled, everyday",
       uses: "small kitchens, slow mornings, dinner parties, first homes, keen cooks",
     },
+    [
+      { product: ["Coffee Beans", 12], usedWith: "Coffee Grinder", lastsDays: 12 },
+      { product: ["Bread Flour", 5], usedWith: "Mixing Bowl", lastsDays: 14 },
+    ],
     { "Espresso Maker": 180, "Coffee Grinder": 75, "Milk Jug": 18, "Cup Set": 26, Canister: 15 },
     { "Dutch Oven": 95, "Mixing Bowl": 22, "Kitchen Scale": 25, "Bread Knife": 38, Apron: 24 },
   ),
@@ -55,6 +74,10 @@ export const departments: Department[] = [
       qualities: "lightweight, reflective, aero, rugged, foldable, classic, weatherproof",
       uses: "the daily commute, gravel roads, long climbs, touring, winter rides",
     },
+    [
+      { product: ["Inner Tube", 7], usedWith: "Floor Pump", lastsDays: 28 },
+      { product: ["Chain Oil", 8], usedWith: "Chain Brush", lastsDays: 24 },
+    ],
     { Bicycle: 780, Helmet: 70, "Bike Lock": 42, "Bike Lights": 35, Pannier: 65 },
     { "Repair Stand": 120, "Tool Kit": 48, "Floor Pump": 40, "Tyre Set": 62, "Chain Brush": 9 },
   ),
@@ -65,6 +88,10 @@ export const departments: Department[] = [
       qualities: "galvanised, handmade, compact, recycled, heavy-duty, classic, ergonomic",
       uses: "balconies, allotments, orchards, herb gardens, beginners",
     },
+    [
+      { product: ["Potting Soil", 8], usedWith: "Seed Tray", lastsDays: 20 },
+      { product: ["Plant Food", 9], usedWith: "Watering Can", lastsDays: 21 },
+    ],
     { "Raised Bed": 90, Trowel: 14, "Seed Tray": 8, "Watering Can": 27, "Compost Bin": 58 },
     { Trellis: 45, "Plant Ties": 6, Secateurs: 34, "Garden Gloves": 15, "Harvest Basket": 30 },
   ),
@@ -75,6 +102,10 @@ export const departments: Department[] = [
       qualities: "vintage, portable, studio, handmade, compact, professional, entry-level",
       uses: "home studios, small stages, late practice, living rooms, touring",
     },
+    [
+      { product: ["Guitar Strings", 10], usedWith: "Guitar", lastsDays: 25 },
+      { product: ["Record Sleeves", 11], usedWith: "Record Crate", lastsDays: 30 },
+    ],
     { Guitar: 420, Tuner: 18, "Guitar Strap": 25, Amplifier: 190, "Effects Pedal": 85 },
     { Turntable: 260, Speakers: 210, "Record Brush": 14, "Record Crate": 36, Headphones: 120 },
   ),
@@ -85,6 +116,10 @@ export const departments: Department[] = [
       qualities: "lightweight, recycled, premium, travel, everyday, durable, washable",
       uses: "early starts, race day, recovery, home workouts, beginners",
     },
+    [
+      { product: ["Energy Gel", 14], usedWith: "Running Shoes", lastsDays: 12 },
+      { product: ["Mat Cleaner", 8], usedWith: "Yoga Mat", lastsDays: 28 },
+    ],
     { "Running Shoes": 125, "Running Shorts": 38, "Sports Watch": 199, "Water Bottle": 17 },
     { "Yoga Mat": 52, "Yoga Block": 14, Leggings: 48, Bolster: 44, "Foam Roller": 26, Towel: 19 },
   ),

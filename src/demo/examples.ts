@@ -24,11 +24,23 @@ export function exampleQueries({ users: [user], items: [item] }: Shop): string[]
   }
 }
 `,
-    `query GoesWith {
+    `query Alternatives {
   item(id: "${item.id}") {
     title
     similar(where: { rule: "brand = $anchor.brand" }, first: 5) { nodes { title } }
   }
+}
+`,
+    `query Cart {
+  boughtTogether(itemIds: ["${item.id}"], where: { constraintSets: ["in-stock"] }, first: 5) {
+    nodes { title }
+  }
+}
+`,
+    `query Shelves {
+  buyAgain(userId: "${user.id}", first: 3) { nodes { title } }
+  bestSellers: popular(first: 3) { nodes { title } }
+  rising: popular(by: RISING, first: 3) { nodes { title } }
 }
 `,
     `# The very next request obeys it.

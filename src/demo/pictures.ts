@@ -26,7 +26,8 @@ const fills: Record<string, string> = {
 
 export function withPicture(item: ItemInput): ItemInput {
   const attributes = item.attributes as { category: string; tags: string[] };
-  const fill = fills[attributes.tags[attributes.tags.length - 1]];
+  // The last tag is the colour, but a supply has none.
+  const fill = fills[attributes.tags[attributes.tags.length - 1]] ?? fills.sand;
   const svg = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'><path fill='%23${fill}' d='M0 0h24v24H0'/><path fill='none' stroke='%23fff' stroke-width='1.2' stroke-linecap='round' stroke-linejoin='round' d='${drawings[attributes.category]}'/></svg>`;
   return { ...item, attributes: { ...attributes, image: `data:image/svg+xml,${svg}` } };
 }
