@@ -55,4 +55,4 @@ generates:
       scalars: { JSON: unknown, DateTime: string, ID: string }
   examples/storefront/src/generated/:
     <<: *client
-    documents: examples/storefront/src/*.tsx
+    documents: examples/storefront/src/*.{ts,tsx}

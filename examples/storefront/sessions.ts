@@ -24,7 +24,7 @@ export function sessions(environment: NodeJS.ProcessEnv): RequestListener {
       const { data, errors } = await answer.json();
       const [problem] = errors ?? data.createUserToken.userErrors;
       if (problem) throw new Error(problem.message);
-      response.end(JSON.stringify({ url, userId, token: data.createUserToken.token }));
+      response.end(JSON.stringify({ url, token: data.createUserToken.token }));
     } catch (error) {
       response.statusCode = 502;
       response.end(

@@ -4,11 +4,10 @@ import { ApolloClient, HttpLink, InMemoryCache } from "@apollo/client";
 import { SetContextLink } from "@apollo/client/link/context";
 import { ApolloProvider } from "@apollo/client/react";
 import { createRoot } from "react-dom/client";
-import { Feed } from "./feed";
+import { Storefront } from "./storefront";
 
 interface Session {
   url: string;
-  userId: string;
   token: string;
   renewAtMs: number;
 }
@@ -31,10 +30,12 @@ try {
   const client = new ApolloClient({
     link: signed.concat(new HttpLink({ uri: session.url })),
     cache: new InMemoryCache(),
+    // A list changes with every view and order, so each page asks anew.
+    defaultOptions: { watchQuery: { fetchPolicy: "no-cache" } },
   });
   root.render(
     <ApolloProvider client={client}>
-      <Feed userId={session.userId} />
+      <Storefront />
     </ApolloProvider>,
   );
 } catch (error) {
