@@ -141,6 +141,25 @@ test("a file is previewed and imported, and a model is trained, activated and ta
   await eventually(activeId).toBe(firstModel.id);
 });
 
+test("a replay is started, and its table shows the figures of each task", async (context) => {
+  const { page, button, link } = await signIn(context);
+  await link("Models").click();
+  await button("Train a model").click();
+  await page.getByText("Settings").last().click();
+  await page.getByLabel("epochs").fill("1");
+  await button("Only compare with the baselines").click();
+  const table = page.getByRole("table").filter({ hasText: "NDCG@10 in the replay" });
+  await table.waitFor({ timeout: 100_000 });
+  const { jobs } = await api.ask("{ jobs(first: 1) { nodes { evaluation } } }");
+  const figures = jobs.nodes[0].evaluation.tasks.map(({ results }) => {
+    const { mean, margin } = results.find(({ name }) => name === "generative").ndcg;
+    return `${mean.toFixed(3)} ± ${margin.toFixed(3)}`;
+  });
+  const cells = table.getByRole("row", { name: /^generative/ }).getByRole("cell");
+  expect(await cells.allTextContents()).toEqual(figures);
+  await expectAccessible(page);
+});
+
 test("a placement gets a pin, and a key is made and revoked", async (context) => {
   const { page, button, link, see, pick, titles } = await signIn(context);
   await api.upsertItems([{ id: "pinned", title: "Zither", attributes: { in_stock: true } }]);

@@ -11,10 +11,15 @@ import { LineChart } from "../ui/line-chart";
 import { Card } from "../ui/page";
 import { Chips } from "../ui/pickers";
 import { Loaded, Notice } from "../ui/states";
+import { TaskTable } from "./task-table";
 
 const modelQuery = graphql(`
   query OneModel($id: ID!) {
-    model(id: $id) { settings warnings codeUse collisions lossCurve { epoch loss validation } }
+    model(id: $id) {
+      settings warnings codeUse collisions
+      lossCurve { epoch loss validation }
+      validation { tasks { ...ShownTask } }
+    }
   }
 `);
 const deletion = graphql(`
@@ -51,6 +56,7 @@ export function ModelCard({ id }: { id: string }): ReactNode {
                   {warning}
                 </Notice>
               ))}
+              {model.validation?.tasks && <TaskTable tasks={model.validation.tasks} />}
               <div className="grid">
                 {model.lossCurve.length > 0 && (
                   <LineChart

@@ -12,13 +12,14 @@ import { PagedTable, usePages } from "../ui/pager";
 import { Badge, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
 import { Jobs } from "./jobs";
 import { ModelCard } from "./model-card";
+import { taskName } from "./task-table";
 import { TrainDialog } from "./train-dialog";
 
 const modelsQuery = graphql(`
   query Models($after: String) {
     models(first: 10, after: $after) {
       pageInfo { ...Paging }
-      nodes { id kind active createdAt validation { model { recall ndcg } popularity { recall } } }
+      nodes { id kind active createdAt validation { task model { recall ndcg } popularity { recall } } }
     }
   }
 `);
@@ -40,6 +41,9 @@ export function ModelsPage(): ReactNode {
   const nodes = (models.data ?? models.previousData)?.models.nodes ?? [];
   const shown =
     nodes.find(({ id }) => id === chosenId) ?? nodes.find(({ active }) => active) ?? nodes[0];
+  const shownTask = taskOf(
+    shown?.validation ?? nodes.find(({ validation }) => validation)?.validation,
+  );
   return (
     <Page
       title="Models"
@@ -65,7 +69,7 @@ export function ModelsPage(): ReactNode {
       <Jobs onEnd={() => models.refetch().catch(() => {})} />
       <Card
         title="Stored models"
-        lead="The figures are on each user's latest events, before the model had learned them."
+        lead="The figures are on the latest events, before the model had learned them. Only those of one task compare, so the table shows them for the chosen model's task."
       >
         {isSwitching && (
           <Notice tone="plain">
@@ -78,10 +82,10 @@ export function ModelsPage(): ReactNode {
           {({ models }) => (
             <PagedTable
               label="Model list"
-              columns={["Model", "Trained", "#Recall@10", "#By popularity", "#NDCG@10", ""]}
+              columns={["Model", "Trained", "Task", "#Recall@10", "#By popularity", "#NDCG@10", ""]}
               pages={pages}
               connection={models}
-              empty="There is no model yet, so lists are by popularity. Choose Train a model."
+              empty="There is no model yet, so lists come from the live counts. Choose Train a model."
             >
               {({ id, kind, active, createdAt, validation }) => (
                 <tr key={id} aria-current={id === shown.id}>
@@ -92,9 +96,18 @@ export function ModelsPage(): ReactNode {
                     <small>{id}</small>
                   </td>
                   <td>{moment(createdAt)}</td>
-                  <td className="number">{validation?.model.recall.toFixed(3) ?? "–"}</td>
-                  <td className="number">{validation?.popularity.recall.toFixed(3) ?? "–"}</td>
-                  <td className="number">{validation?.model.ndcg.toFixed(3) ?? "–"}</td>
+                  <td>{taskOf(validation) ?? "–"}</td>
+                  {validation && taskOf(validation) !== shownTask ? (
+                    <td className="number" colSpan={3}>
+                      <small>Choose it to see its figures</small>
+                    </td>
+                  ) : (
+                    <>
+                      <td className="number">{validation?.model.recall.toFixed(3) ?? "–"}</td>
+                      <td className="number">{validation?.popularity.recall.toFixed(3) ?? "–"}</td>
+                      <td className="number">{validation?.model.ndcg.toFixed(3) ?? "–"}</td>
+                    </>
+                  )}
                   <td className="number">
                     {active ? (
                       <Badge tone="good">Active</Badge>
@@ -120,4 +133,9 @@ export function ModelsPage(): ReactNode {
       {isTraining && <TrainDialog onClose={() => setTraining(false)} />}
     </Page>
   );
+}
+
+/** A validation that names no task asked for each user's next event. */
+function taskOf(validation?: { task?: string | null } | null): string | undefined {
+  return validation ? taskName(validation.task ?? "next event") : undefined;
 }

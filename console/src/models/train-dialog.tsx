@@ -4,7 +4,7 @@ import { skipToken, useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
-import type { ModelKind } from "../generated/graphql";
+import type { EvaluationInput, ModelKind } from "../generated/graphql";
 import { CheckField, Form, SelectField, TextField } from "../ui/form";
 import { kindNames } from "../ui/format";
 import { Dialog } from "../ui/page";
@@ -17,11 +17,7 @@ const training = graphql(`
   mutation TrainModel($input: TrainModelInput!) { result: trainModel(input: $input) { userErrors { message } } }
 `);
 const evaluation = graphql(`
-  mutation Evaluate($model: EvaluatedModelInput!) {
-    result: evaluateModels(input: { models: [$model], sample: 5000, decodings: [{ name: "as served", options: {} }] }) {
-      userErrors { message }
-    }
-  }
+  mutation Evaluate($input: EvaluationInput!) { result: evaluateModels(input: $input) { userErrors { message } } }
 `);
 
 const advice: Partial<Record<ModelKind, string>> = {
@@ -31,10 +27,30 @@ const advice: Partial<Record<ModelKind, string>> = {
   GPT4REC: "Also says in words what a user is after. It needs titles.",
 };
 
+type Comparison = keyof typeof comparisons;
+
+const comparisons = {
+  REPLAY: {
+    name: "Replaying the latest orders",
+    hint: "Asks for the next order, the rest of a cart and more, beside plain rules.",
+    input: { protocol: "REPLAY", sample: 1_000 },
+  },
+  LEAVE_ONE_OUT: {
+    name: "Each user's last event",
+    hint: "For events that are not orders, such as views and ratings.",
+    input: {
+      protocol: "LEAVE_ONE_OUT",
+      sample: 5_000,
+      decodings: [{ name: "as served", options: {} }],
+    },
+  },
+} satisfies Record<string, { name: string; hint: string; input: EvaluationInput }>;
+
 export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
   const [kind, setKind] = useState<ModelKind>("GENERATIVE");
   const [typed, setTyped] = useState<Record<string, string>>({});
   const [activate, setActivate] = useState(false);
+  const [comparison, setComparison] = useState<Comparison>("REPLAY");
   const [showsSettings, setShowsSettings] = useState(false);
   const known = useQuery(settingsQuery, showsSettings ? { variables: { kind } } : skipToken);
   const [train, evaluate] = [useChange(training), useChange(evaluation)];
@@ -63,6 +79,16 @@ export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
           value={activate}
           onChange={setActivate}
         />
+        <SelectField
+          label="If you only compare, do it by"
+          hint={comparisons[comparison].hint}
+          value={comparison}
+          options={(Object.keys(comparisons) as Comparison[]).map((each) => [
+            each,
+            comparisons[each].name,
+          ])}
+          onChange={(next) => setComparison(next)}
+        />
         <details onToggle={({ currentTarget }) => setShowsSettings(currentTarget.open)}>
           <summary>Settings</summary>
           {showsSettings && (
@@ -90,7 +116,11 @@ export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
           <button
             type="button"
             disabled={isBusy}
-            onClick={async () => (await evaluate.run({ model: { kind, settings } })) && onClose()}
+            onClick={async () =>
+              (await evaluate.run({
+                input: { ...comparisons[comparison].input, models: [{ kind, settings }] },
+              })) && onClose()
+            }
           >
             Only compare with the baselines
           </button>

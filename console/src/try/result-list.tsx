@@ -51,7 +51,7 @@ export function ResultList({
         const { decoding, timing } = page;
         const facts = [
           `${some(page.eligibleCount, "eligible item")}`,
-          page.model ? kindNames[page.model.kind] : "by popularity",
+          page.model ? kindNames[page.model.kind] : "no model",
           decoding && (decoding.beamWidth ? `beam of ${decoding.beamWidth}` : "every item scored"),
           page.arm && `arm ${page.arm}`,
           `${figure(timing.historyMs + timing.filterMs + timing.rankMs + timing.loadMs, 1)} ms`,
@@ -77,6 +77,7 @@ export function ResultList({
 function reasonOf({ source, query, because: [cause] }: TrialEdgeFragment): string {
   if (source === "PINNED") return "Pinned here by the placement";
   if (source === "POPULAR") return "Popular lately";
+  if (source === "COUNTS") return "From the live counts of orders and views";
   if (query) return `Found by searching for “${query}”`;
   return cause
     ? `${percent(cause.weight, 0)} because of ${cause.item.title || cause.item.id}`
