@@ -34,6 +34,8 @@ import { shortlistsOf } from "../ranker/shortlists.js";
 import { figuresOf } from "../replay/tasks.js";
 import { reportWith } from "../validation.js";
 
+/** With fewer to learn from, a ranker does worse with a cart than the counts' own formula. */
+const leastCarts = 1_000;
 const borrowedWarning =
   "The model has no validation figures, since its tokenizer may have learned from the events that were held out. A file from espalier tokenizer avoids that.";
 
@@ -95,15 +97,14 @@ export async function trainGenerative(
   }
 }
 
-/** The kinds of list that such events can teach. Orders show companions, and never alternatives. */
-function listsFor({ hasOrders, usualLook }: StepLayout): string[] {
-  return [
-    "forYou",
-    "rank",
-    "search",
-    ...(hasOrders ? ["boughtTogether", "buyAgain"] : []),
-    ...(usualLook === undefined ? [] : ["similar"]),
-  ];
+/**
+ * The kinds of list that such events can teach. The others go by the counts' own formulas. Orders
+ * show companions, so a ranker that learned from them would offer those as alternatives too.
+ */
+function listsFor({ hasOrders }: StepLayout, questions: TimedQuestion[] = []): string[] {
+  const carts = questions.filter(({ cart, isReported }) => cart.length > 0 && !isReported);
+  const forOrders = carts.length >= leastCarts ? ["boughtTogether", "buyAgain"] : [];
+  return ["forYou", "rank", "search", ...(hasOrders ? forOrders : ["similar"])];
 }
 
 async function check(
@@ -152,13 +153,15 @@ async function fitTo(
     replaying,
   );
   if (fitted.length === 0) return undefined;
-  const kinds = listsFor(model.layout as StepLayout);
+  const kinds = listsFor(model.layout as StepLayout, questions);
   const ranker = await fitRanker(
     fitted,
     kinds,
     random,
     stageOf(monitor, "Fitting the second stage"),
   );
+  for (const question of reported.keys())
+    if (question.cart.length > 0 && !kinds.includes("boughtTogether")) reported.delete(question);
   const answers = await rankLists([...reported.values()], ranker);
   return { ranker, validation: validationOf(periods, [...reported.keys()], answers) };
 }

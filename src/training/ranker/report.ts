@@ -7,20 +7,26 @@ import { figuresOf, tasks } from "../replay/tasks.js";
 import type { Periods } from "./hold-out.js";
 import type { TimedQuestion } from "./questions.js";
 
+/** The rule of pairs counts only the latest orders, or it could take more memory than the training. */
+const mostPairs = 8_000_000;
+
 /** `lists` holds the model's answer to each question. */
 export function validationOf(
   { histories, baskets, isByUser }: Periods,
   questions: TimedQuestion[],
   lists: number[][],
 ): TrainingReport["validation"] {
-  // Counting every pair could take more memory than the training itself.
-  const rules = new PlainRules(histories, { withPairs: false });
+  const rules = new PlainRules(histories);
+  let firstPaired = baskets.length;
+  for (let pairs = 0; firstPaired > 0 && pairs < mostPairs; firstPaired--)
+    pairs += (baskets[firstPaired - 1].end - baskets[firstPaired - 1].event) ** 2;
   let recorded = 0;
   const answers = [...questions.keys()]
     .sort((a, b) => questions[a].moment - questions[b].moment)
     .map((at) => {
       const { moment, task, wanted } = questions[at];
-      while (recorded < moment) rules.record(baskets[recorded++]);
+      for (; recorded < moment; recorded++)
+        rules.record(baskets[recorded], recorded >= firstPaired);
       const byRule = new Map(
         Array.from(rules.listsFor(questions[at], 10), ([rule, list]) => [
           rule,

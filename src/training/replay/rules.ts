@@ -46,17 +46,14 @@ export class PlainRules {
   private readonly weights = new Growing(pairsDays);
   private readonly pairs = new Map<number, Scores>();
 
-  constructor(
-    private readonly histories: Histories,
-    private readonly options = { withPairs: true },
-  ) {}
+  constructor(private readonly histories: Histories) {}
 
-  record({ event, end }: Basket): void {
+  record({ event, end }: Basket, withPairs = true): void {
     const { items, seconds } = this.histories;
     const lines = [...new Set(items.subarray(event, end))];
     const [sale] = this.sellers.weightAt(seconds[event]);
     for (const row of lines) add(this.sellers.sums, row, sale);
-    if (!this.options.withPairs || lines.length > mostLines) return;
+    if (!withPairs || lines.length > mostLines) return;
     const [weight, shrink] = this.weights.weightAt(seconds[event]);
     if (shrink < 1)
       for (const partners of this.pairs.values())
