@@ -28,6 +28,7 @@ generates:
         ConstraintSetChange: ../subscriptions.js#SetChangeNews
         Model: ../../store/models/models.js#Model
         Reason: ../../lists/reasons.js#Reason
+        EdgeReason: ../../lists/edge-reasons.js#EdgeReason
         ItemExplanation: ../../lists/explain.js#Explanation
         User: ../../store/users/users.js#User
         PageInfo: ../connection.js#PageInfo

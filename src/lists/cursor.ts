@@ -43,13 +43,14 @@ export class FeedCursors {
 
 /** The same text whether an argument is left out, null or empty, and in any order of keys. */
 function describe(feed: Feed): string {
-  const { userId, recentItemIds, similarTo, itemIds, by, placement, where, options } = feed;
+  const { userId, recentItemIds, similarTo, text, by, placement, where, options } = feed;
+  const itemIds = [...new Set(feed.itemIds)].sort();
   // The first two kinds are told apart by `similarTo`, and the cursors of release 0.1 name none.
   const kind = feed.kind === "forYou" || feed.kind === "similar" ? undefined : feed.kind;
   const given = (record?: object | null): object =>
     Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => !isBlank(value)));
   return stringify([
-    given({ kind, userId, recentItemIds, similarTo, itemIds: itemIds?.toSorted(), by, placement }),
+    given({ kind, userId, recentItemIds, similarTo, itemIds, text, by, placement }),
     given(where),
     given(options),
   ]);

@@ -19,6 +19,8 @@ export interface Allowed {
   filter: BoundFilter;
   /** The items that this kind of list is confined to, if it is. */
   only?: Bitmap;
+  /** For a search, those items in groups of equal matches, best first. */
+  tiers?: Bitmap[];
   /** What passes the filter. Requests with the same filter share this bitmap, and its trie. */
   eligible: EligibleItems;
   /** What only this request must not get, by cause. */
@@ -41,19 +43,21 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const { request, shown, options } = plan;
   const taste = liveTasteOf(shop, plan.reading.events);
   const context = plan.kind.contextOf(request, taste, shop.config.eventTypes);
-  const { events, seenIds = [], onlyIds } = context;
-  const [recentIds, cartIds] = [context.recentIds ?? [], context.cartIds ?? []];
+  const { events, seenIds = [], onlyIds, text } = context;
+  const [recentIds, cartIds] = [context.recentIds ?? [], [...new Set(context.cartIds)].sort()];
   checkLimit("The number of recentItemIds", recentIds.length, shop.db.limits, "idsPerList");
   checkLimit("The number of itemIds", request.itemIds?.length ?? 0, shop.db.limits, "idsPerList");
   // A cart is a set, so only a cart of one item has an item that a rule can call `$item`.
   const filter = bindFilter(shop, plan, cartIds.length === 1 ? cartIds[0] : recentIds.at(-1));
-  const only = onlyIds && new Bitmap(items.listedAs(onlyIds));
+  const { all: matches, tiers } =
+    text === undefined ? {} : shop.words.matches(text, constraints.selection(filter));
+  const only = onlyIds ? new Bitmap(items.listedAs(onlyIds)) : matches;
   const eligible = among(constraints.eligible(filter), only);
 
   const wheres = [request.where, request.token?.where, ...(request.frames ?? [])];
   const masks = {
     seen: request.options?.includeSeen ? [] : items.listedAs(seenIds),
-    inCart: items.listedAs(cartIds),
+    inCart: [...new Set(items.listedAs(cartIds))],
     disliked: items.listedAs(taste.dislikedIds),
     excluded: items.excludedBy(wheres.flatMap((where) => where?.exclude ?? [])),
   };
@@ -71,7 +75,19 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const layout = plan.layout && bindLayout(feed, plan.layout);
   const pools = layout?.pools ?? [{ eligible, masked, count: options.count }];
   const recent = items.listedAs(recentIds);
-  return { filter, only, eligible, masks, eligibleCount, left, layout, pools, events, recent };
+  return {
+    filter,
+    only,
+    tiers,
+    eligible,
+    masks,
+    eligibleCount,
+    left,
+    layout,
+    pools,
+    events,
+    recent,
+  };
 }
 
 /** The likings are only those of items that exist now. */

@@ -14,6 +14,7 @@ import { boughtWithFavorites, boughtWithFocus, viewedAfterFocus } from "./source
 import { popular, wantedToday } from "./sources/popular.js";
 import { titles } from "./sources/titles.js";
 import { transitions } from "./sources/transitions.js";
+import { wantedMatches } from "./sources/wanted-matches.js";
 import { words } from "./sources/words.js";
 
 /** What a list starts from. A model reads the events and then the recent items, as one history. */
@@ -25,6 +26,8 @@ export interface ListContext {
   seenIds?: readonly string[];
   /** If given, no other items are eligible, and all of these are ranked. */
   onlyIds?: readonly string[];
+  /** If given, only the items that match these words are eligible, and better matches come first. */
+  text?: string;
 }
 
 export interface ListKind {
@@ -104,6 +107,23 @@ export const listKinds = {
       onlyIds: itemIds ?? [],
     }),
     sources: [],
+    blend: likelihood,
+  },
+  // It has no decoder, since every text would need a trie of its own.
+  search: {
+    contextOf: ({ text, recentItemIds }, { likings }) => ({
+      events: likings,
+      recentIds: recentItemIds,
+      text: text ?? "",
+    }),
+    sources: [
+      own,
+      boughtWithFocus,
+      boughtWithFavorites,
+      viewedAfterFocus,
+      transitions,
+      wantedMatches,
+    ],
     blend: likelihood,
   },
 } satisfies Record<string, ListKind>;

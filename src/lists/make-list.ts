@@ -10,6 +10,7 @@ import type { PageRequest } from "./request.js";
 import { gatherCandidates } from "./sources/gather.js";
 import { openSearch } from "./sources/open-search.js";
 import { Stopwatch } from "./stopwatch.js";
+import { rankByTiers } from "./tiers.js";
 
 export async function makeList(
   shop: Shop,
@@ -30,8 +31,13 @@ export async function makeList(
     const rankings: Ranked[] = [];
     // As a rule this runs once. Where caps reject too many items, the draft asks for a further pool.
     for (let { pools } = allowed; pools.length > 0; ) {
-      const candidates = await Promise.all(pools.map((pool) => gatherCandidates(search, pool)));
-      const ranked = await Promise.all(candidates.map((some) => rankCandidates(search, some)));
+      const ranked = await Promise.all(
+        pools.map(async (pool) =>
+          allowed.tiers
+            ? rankByTiers(search, pool, allowed.tiers)
+            : rankCandidates(search, await gatherCandidates(search, pool)),
+        ),
+      );
       pools = draft.arrange(ranked);
       rankings.push(...ranked);
     }

@@ -25,7 +25,9 @@ export interface Plan extends Placed {
 export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
   const { limits, clock } = shop.db;
   checkFirst(given.first, limits);
+  checkLimit("The length of text", given.text?.length ?? 0, limits, "textLength");
   const reading = await shop.read(given.userId ?? undefined);
+  if (given.text != null) await shop.words.catchUp();
   const { request, arm, layout } = applyPlacement(shop.config, given, clock());
   // By what the caller gave, so that a feed goes on after its placement has changed.
   const cursors = new FeedCursors(shop.signingSecret, given);

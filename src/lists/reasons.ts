@@ -13,6 +13,13 @@ export interface Reason {
   variantIds: string[];
 }
 
+/** By kind of list, for those that are confined to certain items. */
+const outsiders: Record<string, string> = {
+  buyAgain: "The user has not bought it, or has returned it.",
+  rank: "It is not among itemIds.",
+  search: "It does not match the text, or other items match more of its words.",
+};
+
 /** Empty if the feed may show the item. */
 export function reasonsAgainst(
   constraints: Constraints,
@@ -48,9 +55,7 @@ export function reasonsAgainst(
   const listed = items.rootOf(item);
   return [
     ...reasons,
-    ...(only && !only.has(listed)
-      ? [plain("NOT_IN_LIST", "It is not among the items that this list ranks.")]
-      : []),
+    ...(only && !only.has(listed) ? [plain("NOT_IN_LIST", outsiders[feed.kind ?? ""])] : []),
     ...(inCart.includes(listed) ? [plain("EXCLUDED", "It is in the cart.")] : []),
     ...(seen.includes(listed) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
     ...(disliked.includes(listed)

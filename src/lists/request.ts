@@ -34,6 +34,8 @@ export interface Feed {
   similarTo?: string | null;
   /** The cart of `boughtTogether`, or the items that `rank` puts in order. */
   itemIds?: readonly string[] | null;
+  /** The words of `search`. */
+  text?: string | null;
   /** What `popular` counts. */
   by?: "BOUGHT" | "VIEWED" | "RISING";
   where?: ItemFilter | null;

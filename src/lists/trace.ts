@@ -11,7 +11,8 @@ export async function traceOf(
   most: number,
 ): Promise<TraceLevel[] | undefined> {
   const pool = steps.rankings.find((ranked) => ranked.decoding)?.pool;
-  if (!decoding || !pool) return undefined;
+  // A list that is confined to certain items has no trie.
+  if (!decoding || !pool || steps.allowed.only) return undefined;
   const { asking, options } = steps.search;
   return shop.models.use(decoding.model.id, async (model) => {
     if (!model?.client.threads.traits.isTwoStage) return undefined;

@@ -68,7 +68,7 @@ async function pageOfMatches(
   members: Bitmap,
   search: string,
 ): Promise<Connection<Item>> {
-  const matches = await context.shop.titles.matches(search, members);
+  const matches = await context.shop.words.titlesWith(search, members);
   const scores = new Map<number, number>();
   const read = async (take: number, after?: ScoredItem): Promise<Item[]> => {
     const best = new BestItems(take);

@@ -4,6 +4,7 @@ import { once } from "es-toolkit/function";
 import { has } from "../access/scopes.js";
 import { AccessError } from "../errors.js";
 import { type Influence, influencesOn } from "../lists/because.js";
+import { type EdgeReason, reasonsFor } from "../lists/edge-reasons.js";
 import { explainItem } from "../lists/explain.js";
 import { interestsOf } from "../lists/interests.js";
 import { checkFirst, type PageRequest } from "../lists/request.js";
@@ -13,6 +14,7 @@ import type { Item } from "../store/catalog/item-types.js";
 import { type Model, requireModel } from "../store/models/models.js";
 import { type PageInfo, pageInfoOf } from "./connection.js";
 import { type Context, ifVisible, userNamedBy } from "./context.js";
+import { explainedKind } from "./explained-kind.js";
 import type {
   RecommendationConnection,
   RecommendationSource,
@@ -23,6 +25,7 @@ export interface LazyEdge {
   node: Item;
   cursor(): string;
   influences(): Promise<Influence[]>;
+  reason(): Promise<EdgeReason | undefined>;
   rank: number;
   score: number;
   query?: string;
@@ -45,6 +48,7 @@ export type ListArguments = Pick<
   PageRequest,
   | "kind"
   | "itemIds"
+  | "text"
   | "by"
   | "userId"
   | "recentItemIds"
@@ -99,6 +103,7 @@ export async function recommend(context: Context, request: ListArguments): Promi
   context.watch.notePage(page, request.first);
   const { decoding, stagesMs } = page;
   const influences = once(() => influencesOn(context.shop, page));
+  const reasons = once(async () => reasonsFor(context.shop, page, await context.visibility?.()));
   return {
     nodes: page.items,
     edges: () =>
@@ -110,6 +115,7 @@ export async function recommend(context: Context, request: ListArguments): Promi
         node: page.items[index],
         cursor: () => page.cursorAt(index),
         influences: async () => (await influences()).get(item) ?? [],
+        reason: async () => (await reasons())[index],
         rank: page.offset + index + 1,
       })),
     pageInfo: pageInfoOf(page.items.length, page.cursorAt, page.hasNextPage, request.after),
@@ -142,11 +148,12 @@ export const recommendationResolvers: Resolvers = {
     buyAgain: (_, request, context) => recommend(context, { ...request, kind: "buyAgain" }),
     popular: (_, request, context) => recommend(context, { ...request, kind: "popular" }),
     rank: (_, request, context) => recommend(context, { ...request, kind: "rank" }),
-    async explainItem(_, { id, ...request }, { shop, db, isAbandoned }) {
+    search: (_, request, context) => recommend(context, { ...request, kind: "search" }),
+    async explainItem(_, { id, list, by, ...request }, { shop, db, isAbandoned }) {
       // An unknown model is refused even if no page is made, as it would fail the request itself.
       if (request.options?.model != null) await requireModel(db, request.options.model);
-      const kind = request.similarTo == null ? "forYou" : "similar";
-      return explainItem(shop, id, { ...request, kind, isAbandoned });
+      const kind = explainedKind(list, { ...request, by });
+      return explainItem(shop, id, { ...request, by: by ?? undefined, kind, isAbandoned });
     },
   },
   ItemExplanation: {
@@ -173,6 +180,7 @@ export const recommendationResolvers: Resolvers = {
     example: async ({ example }, _, { shop }) => (await shop.items.load(example)) ?? null,
   },
   RecommendationEdge: {
+    reason: async ({ reason }) => (await reason()) ?? null,
     async because({ influences }, { first }, context) {
       const { shop, db } = context;
       checkFirst(first, db.limits);
@@ -182,6 +190,10 @@ export const recommendationResolvers: Resolvers = {
       );
       return items.flatMap((item, at) => (item ? { item, weight: top[at].weight } : []));
     },
+  },
+  EdgeReason: {
+    item: ({ item }, _, context) =>
+      item === undefined ? null : ifVisible(context, context.shop.items.load(item)),
   },
   Reason: {
     constraintSet: ({ setId }, _, { loaders }) =>

@@ -43,6 +43,8 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
   );
   // A reference gives back no more than the ID that the caller sent.
   const __resolveReference = ({ id }: Entity): Entity => ({ id: String(id) });
+  const { recommendations, boughtTogether, buyAgain, popular, rank, search } =
+    recommendationResolvers.Query ?? {};
   const resolvers = {
     EspalierJSON: new GraphQLScalarType({
       name: "EspalierJSON",
@@ -50,7 +52,8 @@ export function createSubgraph(names: EntityNames): GraphQLSchema {
       parseLiteral: scalarResolvers.JSON.__parseLiteral,
     }),
     EspalierUserError: userErrorResolvers,
-    Query: { recommendations: recommendationResolvers.Query?.recommendations },
+    EspalierEdgeReason: recommendationResolvers.EdgeReason,
+    Query: { recommendations, boughtTogether, buyAgain, popular, rank, search },
     Mutation: { recordEvents: eventResolvers.Mutation?.recordEvents },
     [names.item]: {
       __resolveReference,

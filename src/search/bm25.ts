@@ -13,6 +13,11 @@ export const defaultBm25: Bm25Settings = { k1: 1.2, b: 0.75 };
 /** The rest of a longer title is not searched. */
 const mostCharacters = 1_000;
 
+/** The inverse document frequency of a word that `holders` of `count` documents have. */
+export function rarityOf(holders: number, count: number): number {
+  return Math.log(1 + (count - holders + 0.5) / (holders + 0.5));
+}
+
 export class Bm25 {
   private readonly titles: (string | undefined)[] = []; // [document]
   /** For each word, its documents. One that has the word n times is listed n times in a row. */
@@ -54,7 +59,7 @@ export class Bm25 {
     const perWord = (k1 * b * count) / this.totalLength;
     for (const word of new Set(wordsOf(query))) {
       const { documents = [], holders = 0 } = this.postings.get(word) ?? {};
-      const idf = Math.log(1 + (count - holders + 0.5) / (holders + 0.5));
+      const idf = rarityOf(holders, count);
       for (let at = 0, times = 1; at < documents.length; at += times) {
         const document = documents[at];
         for (times = 1; at + times < documents.length && documents[at + times] === document; )

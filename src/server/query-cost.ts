@@ -33,6 +33,8 @@ const rowArguments = ["items", "users", "events", "ids"];
  * 20 past items, with no search.
  */
 const becauseCost = 5;
+/** The cost of finding the items that match a text, in ranked items. */
+const searchCost = 40;
 /** The cost, in ranked items, of the fields that walk the whole catalog. */
 const walkCosts = new Map([
   ["trace", 1_000],
@@ -117,6 +119,7 @@ export function checkCost(
       ranked += times * Math.max(first, Math.min(beamWidth, limits.beamWidth));
     }
     if (field.name === "because") ranked += times * becauseCost;
+    if (typeof args.text === "string") ranked += times * searchCost;
     ranked += times * (walkCosts.get(field.name) ?? 0);
     let count = times;
     if (field.name === "nodes" || field.name === "edges") count *= size;

@@ -6,6 +6,7 @@ import { findItemsByNumber } from "../store/catalog/items.js";
 import { readSigningSecret } from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
 import { batchLoader } from "./batching.js";
+import { CatalogWords } from "./catalog-words.js";
 import { Affinities } from "./counts/affinity.js";
 import { Counts } from "./counts/counts.js";
 import type { RecentEvents } from "./counts/recent-events.js";
@@ -16,7 +17,6 @@ import { LiveEvents } from "./live-events.js";
 import { LoadedModels, type ModelSource } from "./loaded-models.js";
 import { RequestLog } from "./request-log.js";
 import { ShownItems } from "./shown-items.js";
-import { TitleSearch } from "./title-search.js";
 
 export interface ShopOptions {
   /** A model that is not in the database, such as one under evaluation. */
@@ -30,7 +30,7 @@ export class Shop {
   readonly constraints: Constraints;
   readonly follower: Follower;
   readonly models: LoadedModels;
-  readonly titles: TitleSearch;
+  readonly words: CatalogWords;
   readonly requests: RequestLog;
   readonly shown: ShownItems;
   /** If set, the counts come from these events, and not from the stored ones. An evaluation sets it. */
@@ -55,7 +55,7 @@ export class Shop {
     this.follower = new Follower(db, this.catalog);
     this.events = new LiveEvents(db, this.catalog, this.follower);
     this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
-    this.titles = new TitleSearch(this.constraints, this.follower);
+    this.words = new CatalogWords(this.catalog, this.follower);
     this.requests = new RequestLog(db);
     this.shown = new ShownItems(this.constraints.items, this.items);
   }

@@ -41,7 +41,7 @@ export interface BoundLayout extends OpenFeed {
 /** Up to three times a page of 10, the beam is no wider than for the page itself. */
 const [cappedDepth, mostExtra] = [3, 300];
 
-/** No trie is ever made of the result, since all its items are ranked. */
+/** No trie is ever made of the result, since no list that is so confined asks the decoder. */
 export function among(eligible: EligibleItems, only?: Bitmap): EligibleItems {
   return only
     ? { ...eligible, key: "a list's own items", items: only.new_intersection(eligible.items) }

@@ -15,7 +15,7 @@ export interface Candidates {
 }
 
 /** Up to this size, ranking every item costs no more than searching, and is exact. */
-const mostRankedWhole = 1024;
+export const mostRankedWhole = 1024;
 const everyItem = { name: "scoring every item", shownAs: "COUNTS" } as const;
 
 export async function gatherCandidates(search: Search, pool: Pool): Promise<Candidates> {

@@ -15,7 +15,7 @@ export const titles: Source = {
     const title = shop.constraints.attributes.column("title")?.get(given, -1);
     if (typeof title !== "string") return undefined;
     const best = new BestItems(Math.max(leastCount, count));
-    for (const { item, score } of await shop.titles.matches(title, eligible.items))
+    for (const { item, score } of await shop.words.titlesWith(title, eligible.items))
       if (isOpen(item)) best.offer(item, score);
     const entries = best.best();
     return { items: entries.map(({ item }) => item), entries };

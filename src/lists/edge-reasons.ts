@@ -1,0 +1,82 @@
+// What a shop can truthfully say beside each item of a page, from the user's history and the live counts.
+
+import { arePaired, isPopular, risingTest } from "../shop/counts/claims.js";
+import type { Counts } from "../shop/counts/counts.js";
+import type { Weighted } from "../shop/counts/shopper.js";
+import type { Shop } from "../shop/shop.js";
+import type { Page } from "./page.js";
+
+export interface EdgeReason {
+  kind: "BOUGHT_WITH" | "BOUGHT_BEFORE" | "VIEWED_BEFORE" | "RISING" | "POPULAR";
+  /** The item that it is bought with. */
+  item?: number;
+}
+
+type Finder = (item: number) => EdgeReason | undefined;
+
+/** Of a longer cart, only so many items are tried. */
+const mostGiven = 64;
+/** An item from the user's past is named only if at least this share of its orders have the edge's item. */
+const leastShareOfPast = 0.05;
+
+/** For each entry, the most telling reason that is true. Only items that pass `mayName` are named. */
+export function reasonsFor(
+  shop: Shop,
+  { entries, steps: { plan, allowed, search } }: Page,
+  mayName: (item: number) => boolean = () => true,
+): (EdgeReason | undefined)[] {
+  const { shopper, counts } = search;
+  const { items } = shop.constraints;
+  const { eventTypes } = shop.config;
+  const nameable = (given: Weighted): number[] =>
+    given
+      .map(([item]) => item)
+      .filter((item) => counts.slotOf(item) >= 0 && !items.blocked.has(item) && mayName(item))
+      .slice(0, mostGiven);
+  const when =
+    (kind: EdgeReason["kind"], holds: (item: number) => boolean): Finder =>
+    (item) =>
+      holds(item) ? { kind } : undefined;
+
+  const views = allowed.events.filter(({ type }) => eventTypes.nameOf(type) === "view");
+  const viewed = new Set([...items.listedAs(views.map(({ itemId }) => itemId)), ...allowed.recent]);
+  const withFocus = boughtWith(counts, nameable(shopper.focus), 0);
+  const own = [
+    when("BOUGHT_BEFORE", (item) => (shopper.habits.get(item)?.orders ?? 0) > 0),
+    when("VIEWED_BEFORE", (item) => viewed.has(item)),
+  ];
+  const rising = when("RISING", risingTest(counts));
+  const popular = when("POPULAR", (item) => isPopular(counts, item));
+  const asksForPopular = plan.kind.name === "popular" && plan.request.by !== "RISING";
+  const finders = [
+    ...(shopper.cart.length > 0 ? [withFocus, ...own] : [...own, withFocus]),
+    ...(asksForPopular ? [popular, rising] : [rising]),
+    boughtWith(counts, nameable(shopper.favorites), leastShareOfPast),
+    popular,
+  ];
+  return entries.map(({ item, source }) => {
+    // A pin is there because someone put it there.
+    if (source.shownAs === "PINNED") return undefined;
+    for (const find of finders) {
+      const reason = find(item);
+      if (reason) return reason;
+    }
+    return undefined;
+  });
+}
+
+/** Names the given item of whose orders the largest share has the edge's item too. */
+function boughtWith(counts: Counts, given: number[], leastShare: number): Finder {
+  return (item) => {
+    const slot = counts.slotOf(item);
+    const partners = given.flatMap((other) => {
+      const { slots, shares } = counts.together.of(counts.slotOf(other));
+      const at = slots.indexOf(slot);
+      return at >= 0 && shares[at] >= leastShare ? [{ other, share: shares[at] }] : [];
+    });
+    const best = partners
+      .sort((a, b) => b.share - a.share)
+      .find(({ other }) => arePaired(counts, other, item));
+    return best && { kind: "BOUGHT_WITH", item: best.other };
+  };
+}

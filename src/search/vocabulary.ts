@@ -1,0 +1,136 @@
+// The words of an index, and which of them a typed word may mean: another form of it, a word that
+// it begins, or one that it misspells.
+
+import SearchableMap from "minisearch/SearchableMap";
+import { stemmer } from "stemmer";
+import { Postings } from "./postings.js";
+
+export class Word {
+  readonly inTitles = new Postings();
+  readonly elsewhere = new Postings();
+
+  constructor(readonly text: string) {}
+
+  get uses(): number {
+    return this.inTitles.size + this.elsewhere.size;
+  }
+}
+
+export interface Meanings {
+  /** What the typist most likely means. */
+  close: Word[];
+  /** What they may mean too, such as "lighting" for "light". */
+  loose: Word[];
+}
+
+const shortestPrefix = 3;
+const mostCompletions = 100;
+/** From these lengths on a word may have one typo, have it in its first letter, and have two. */
+const [oneTypo, firstLetterTypo, twoTypos] = [5, 7, 9];
+/** Only such words have forms and typos. A code that differs in one digit is another product's. */
+const spelled = /^[\p{L}\p{M}]{1,32}$/u;
+
+export class Vocabulary {
+  private readonly byText = new Map<string, Word>();
+  private readonly byStem = new Map<string, Word[]>();
+  private readonly bySpelling = new SearchableMap<Word>();
+
+  get(text: string): Word | undefined {
+    return this.byText.get(text);
+  }
+
+  getOrAdd(text: string): Word {
+    const known = this.byText.get(text);
+    if (known) return known;
+    const word = new Word(text);
+    this.byText.set(text, word);
+    if (spelled.test(text)) {
+      this.bySpelling.set(text, word);
+      this.byStem.set(stemmer(text), [...this.formsOf(text), word]);
+    }
+    return word;
+  }
+
+  dropIfUnused(word: Word): void {
+    const { text } = word;
+    if (word.uses > 0 || !this.byText.delete(text) || !spelled.test(text)) return;
+    this.bySpelling.delete(text);
+    const others = this.formsOf(text).filter((form) => form !== word);
+    if (others.length > 0) this.byStem.set(stemmer(text), others);
+    else this.byStem.delete(stemmer(text));
+  }
+
+  /** A word that the index has is never taken for a typo, and begins others only if it may be unfinished. */
+  meaningsOf(text: string, mayBeUnfinished: boolean): Meanings {
+    if (!spelled.test(text)) {
+      const word = this.byText.get(text);
+      return { close: word ? [word] : [], loose: [] };
+    }
+    const forms = this.formsOf(text);
+    const close = this.numbersOf(text);
+    if (close.length > 0)
+      return { close, loose: mayBeUnfinished ? [...forms, ...this.completionsOf(text)] : forms };
+    const near = [...forms, ...this.completionsOf(text)];
+    return { close: near.length > 0 ? near : this.correctionsOf(text), loose: [] };
+  }
+
+  private formsOf(text: string): Word[] {
+    return this.byStem.get(stemmer(text)) ?? [];
+  }
+
+  /** The word in the singular and the plural, as far as the index has them. */
+  private numbersOf(text: string): Word[] {
+    const endings = [
+      [/s$/, ""],
+      [/(?<=[sxzho])es$/, ""],
+      [/ies$/, "y"],
+      [/ves$/, "f"],
+      [/(?<=i)ves$/, "fe"],
+      [/$/, "s"],
+      [/(?<=[sxzho])$/, "es"],
+      [/y$/, "ies"],
+      [/fe?$/, "ves"],
+    ] as const;
+    const others = endings.map(([ending, other]) => text.replace(ending, other));
+    // The size S is not the singular of "ss", nor "xs" the plural of "x".
+    const texts = text.length < 3 ? [text] : [text, ...others.filter(({ length }) => length >= 3)];
+    return [...new Set(texts)].flatMap((one) => this.byText.get(one) ?? []);
+  }
+
+  /** The commonest, with ties by the alphabet, so that every replica has the same. */
+  private completionsOf(text: string): Word[] {
+    if (text.length < shortestPrefix) return [];
+    return [...this.bySpelling.atPrefix(text).values()]
+      .sort((a, b) => b.uses - a.uses || (a.text < b.text ? -1 : 1))
+      .slice(0, mostCompletions);
+  }
+
+  /** Only the nearest words count, each with its singular or plural. */
+  private correctionsOf(text: string): Word[] {
+    if (text.length < oneTypo) return [];
+    // The index may have only the singular of a misspelled plural.
+    const singular = text.length > oneTypo ? text.replace(/s$/, "") : text;
+    const typed = [...new Set([text, singular])];
+    const within = (typos: number): Word[] =>
+      typed.flatMap((one) =>
+        Array.from(this.bySpelling.fuzzyGet(one, typos).values(), ([word]) => word),
+      );
+    // Two swapped letters are one slip of the fingers, though they are two edits.
+    const swapped = typed.flatMap(swapsOf).flatMap((one) => this.byText.get(one) ?? []);
+    const nearest = [...within(1), ...swapped].filter(
+      (word) => text.length >= firstLetterTypo || word.text[0] === text[0],
+    );
+    const found =
+      nearest.length > 0 || text.length < twoTypos
+        ? nearest
+        : within(2).filter((word) => word.text[0] === text[0]);
+    return found.flatMap((word) => this.numbersOf(word.text));
+  }
+}
+
+function swapsOf(text: string): string[] {
+  return Array.from(
+    { length: text.length - 1 },
+    (_, at) => text.slice(0, at) + text[at + 1] + text[at] + text.slice(at + 2),
+  );
+}
