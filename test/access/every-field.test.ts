@@ -9,6 +9,7 @@ import { createSchema } from "../../src/resolvers/schema.js";
 import { createSubgraph, entityNamesIn } from "../../src/resolvers/subgraph.js";
 import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
+import { order } from "../support/lists.js";
 import { clients, socketClient, startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
 
@@ -23,6 +24,8 @@ const api = await startServer(db);
 const [userId, itemId] = [userIds[0], seenBy(userIds[0])[0]];
 await api.upsertItems([{ id: "variant", parentId: itemId }]);
 await api.block(["variant", ids.at(-1)]);
+// Any item is then bought with one that the user has just viewed, so that every edge has a reason.
+await api.recordEvents([...order("a", ids), ...order("b", ids), { userId, itemId }]);
 await api.upsertSet("set", { rule: "price > 0" });
 const layout = {
   where: { rule: "in_stock" },
@@ -43,11 +46,11 @@ const one = "(first: 1)";
 /** Who may use each root field, and arguments with which it does no harm however often it runs. */
 const roots = {
   recommendations: [storefront, `(userId: "${userId}", first: 1)`],
-  search: [storefront, '(text: "word", first: 1)'],
   item: ["RECOMMEND READ TOKEN", '(id: "variant")'],
   user: ["READ TOKEN", `(id: "${userId}")`],
   userData: ["READ", `(id: "${userId}")`],
   viewer: [everyone],
+  search: [storefront, '(text: "word", first: 1)'],
   explainItem: ["READ", `(id: "${itemId}", userId: "${userId}")`],
   constraintSet: ["READ", '(id: "set")'],
   placement: ["READ", '(id: "home")'],
