@@ -16,8 +16,10 @@ type Finder = (item: number) => EdgeReason | undefined;
 
 /** Of a longer cart, only so many items are tried. */
 const mostGiven = 64;
-/** An item from the user's past is named only if at least this share of its orders have the edge's item. */
-const leastShareOfPast = 0.05;
+/** A best seller is bought with everything, so an item of the user's past needs a closer tie than that. */
+const leastCosineOfPast = 0.15;
+/** The place in `halfLivesDays` of the half-life that pairs have. */
+const season = 3;
 
 /** For each entry, the most telling reason that is true. Only items that pass `mayName` are named. */
 export function reasonsFor(
@@ -40,7 +42,8 @@ export function reasonsFor(
 
   const views = allowed.events.filter(({ type }) => eventTypes.nameOf(type) === "view");
   const viewed = new Set([...items.listedAs(views.map(({ itemId }) => itemId)), ...allowed.recent]);
-  const withFocus = boughtWith(counts, nameable(shopper.focus), 0);
+  const hasCart = shopper.cart.length > 0;
+  const withFocus = boughtWith(counts, nameable(shopper.focus), hasCart ? 0 : leastCosineOfPast);
   const own = [
     when("BOUGHT_BEFORE", (item) => (shopper.habits.get(item)?.orders ?? 0) > 0),
     when("VIEWED_BEFORE", (item) => viewed.has(item)),
@@ -49,9 +52,9 @@ export function reasonsFor(
   const popular = when("POPULAR", (item) => isPopular(counts, item));
   const asksForPopular = plan.kind.name === "popular" && plan.request.by !== "RISING";
   const finders = [
-    ...(shopper.cart.length > 0 ? [withFocus, ...own] : [...own, withFocus]),
+    ...(hasCart ? [withFocus, ...own] : [...own, withFocus]),
     ...(asksForPopular ? [popular, rising] : [rising]),
-    boughtWith(counts, nameable(shopper.favorites), leastShareOfPast),
+    boughtWith(counts, nameable(shopper.favorites), leastCosineOfPast),
     popular,
   ];
   return entries.map(({ item, source }) => {
@@ -65,17 +68,20 @@ export function reasonsFor(
   });
 }
 
-/** Names the given item of whose orders the largest share has the edge's item too. */
-function boughtWith(counts: Counts, given: number[], leastShare: number): Finder {
+/** Names the given item whose orders are most nearly the same as those of the edge's item. */
+function boughtWith(counts: Counts, given: number[], leastCosine: number): Finder {
+  const peopleOf = (item: number): number => counts.peopleOf(counts.tallyOf(item), season) + 1;
   return (item) => {
     const slot = counts.slotOf(item);
     const partners = given.flatMap((other) => {
       const { slots, shares } = counts.together.of(counts.slotOf(other));
       const at = slots.indexOf(slot);
-      return at >= 0 && shares[at] >= leastShare ? [{ other, share: shares[at] }] : [];
+      if (at < 0) return [];
+      const cosine = shares[at] * Math.sqrt(peopleOf(other) / peopleOf(item));
+      return cosine >= leastCosine ? [{ other, cosine }] : [];
     });
     const best = partners
-      .sort((a, b) => b.share - a.share)
+      .sort((a, b) => b.cosine - a.cosine)
       .find(({ other }) => arePaired(counts, other, item));
     return best && { kind: "BOUGHT_WITH", item: best.other };
   };

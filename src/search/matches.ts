@@ -25,27 +25,32 @@ const fillers = new Set("a an and for in of on or the to with".split(" "));
 
 export function findMatches(vocabulary: Vocabulary, text: string, scope: MatchScope): Matches {
   const typed = typedWordsOf(text);
+  if (typed.length === 0) return { all: new Bitmap(), tiers: [] };
   const holders = typed.map((word, at) => {
     const { close, loose } = vocabulary.meaningsOf(word, at === typed.length - 1);
     const [closeTitle, looseTitle] = [close, loose].map((some) =>
       holdersOf(some, "inTitles", scope),
     );
-    const closeAnywhere = holdersOf(close, "elsewhere", scope).union(closeTitle);
-    const anywhere = holdersOf(loose, "elsewhere", scope).union(looseTitle).union(closeAnywhere);
-    return { closeTitle, closeAnywhere, title: looseTitle.union(closeTitle), anywhere };
+    const closeAnywhere = holdersOf(close, "elsewhere", scope).new_union(closeTitle);
+    const anywhere = holdersOf(loose, "elsewhere", scope)
+      .new_union(looseTitle)
+      .new_union(closeAnywhere);
+    return { closeTitle, closeAnywhere, title: looseTitle.new_union(closeTitle), anywhere };
   });
 
-  // A match has every word. If no item has, it has as many as any item does, and at least half.
-  const withAtLeast = byCount(holders.map(({ anywhere }) => anywhere));
-  let needed = typed.length;
-  while (2 * (needed - 1) >= typed.length && !withAtLeast[needed - 1].intersects(scope.eligible))
-    needed--;
-  if (needed === 0) return { all: new Bitmap(), tiers: [] };
+  // A match has every word. If no item has, it lacks as few as any item does, and at most half.
+  const anywhere = holders.map((one) => one.anywhere);
+  let lacking = 0;
+  let all = inAllBut(0, anywhere);
+  while (2 * (lacking + 1) <= typed.length && !all.intersects(scope.eligible))
+    all = inAllBut(++lacking, anywhere);
 
-  const all = withAtLeast[needed - 1];
   const rest = all.clone();
   const tiers = (["closeTitle", "closeAnywhere", "title"] as const).map((way) => {
-    const tier = byCount(holders.map((one) => one[way]))[needed - 1].new_intersection(rest);
+    const tier = inAllBut(
+      lacking,
+      holders.map((one) => one[way]),
+    ).intersection(rest);
     rest.difference(tier);
     return tier;
   });
@@ -64,12 +69,21 @@ function holdersOf(words: Word[], field: "inTitles" | "elsewhere", scope: MatchS
   return scope.itemsOf(documents);
 }
 
-/** At place n, the items that are in more than n of the sets. */
-function byCount(sets: Bitmap[]): Bitmap[] {
-  const counts = sets.map(() => new Bitmap());
-  for (const [at, set] of sets.entries()) {
-    for (let n = at; n > 0; n--) counts[n].union(counts[n - 1].new_intersection(set));
-    counts[0].union(set);
+/** The items that are missing from at most `lacking` of the sets, which must be more than that. */
+function inAllBut(lacking: number, sets: Bitmap[]): Bitmap {
+  const bits = sets.map(({ words }) => words);
+  const found = new Uint32Array(Math.max(...bits.map(({ length }) => length)));
+  // Of 32 items at a time. Place n has those that were missing from at most n of the sets so far.
+  const within = new Int32Array(lacking + 1);
+  for (let at = 0; at < found.length; at++) {
+    for (let n = 0; n <= lacking; n++) within[n] = -1;
+    for (let set = 0; set < bits.length; set++) {
+      const held = at < bits[set].length ? bits[set][at] : 0;
+      for (let n = lacking; n > 0; n--) within[n] = (within[n] & held) | within[n - 1];
+      within[0] &= held;
+      if (within[lacking] === 0) break;
+    }
+    found[at] = within[lacking];
   }
-  return counts;
+  return Bitmap.fromWords(found);
 }

@@ -111,19 +111,19 @@ export class Vocabulary {
     // The index may have only the singular of a misspelled plural.
     const singular = text.length > oneTypo ? text.replace(/s$/, "") : text;
     const typed = [...new Set([text, singular])];
-    const within = (typos: number): Word[] =>
-      typed.flatMap((one) =>
-        Array.from(this.bySpelling.fuzzyGet(one, typos).values(), ([word]) => word),
-      );
+    // Keeping the first letters fixed leaves far fewer words to compare.
+    const within = (typos: number, fixed: number): Word[] =>
+      typed.flatMap((one) => {
+        const near = this.bySpelling
+          .atPrefix(one.slice(0, fixed))
+          .fuzzyGet(one.slice(fixed), typos);
+        return Array.from(near.values(), ([word]) => word);
+      });
+    const fixed = text.length < firstLetterTypo ? 1 : 0;
     // Two swapped letters are one slip of the fingers, though they are two edits.
-    const swapped = typed.flatMap(swapsOf).flatMap((one) => this.byText.get(one) ?? []);
-    const nearest = [...within(1), ...swapped].filter(
-      (word) => text.length >= firstLetterTypo || word.text[0] === text[0],
-    );
-    const found =
-      nearest.length > 0 || text.length < twoTypos
-        ? nearest
-        : within(2).filter((word) => word.text[0] === text[0]);
+    const swaps = typed.flatMap((one) => swapsOf(one).slice(fixed));
+    const nearest = [...within(1, fixed), ...swaps.flatMap((one) => this.byText.get(one) ?? [])];
+    const found = nearest.length > 0 || text.length < twoTypos ? nearest : within(2, 1);
     return found.flatMap((word) => this.numbersOf(word.text));
   }
 }

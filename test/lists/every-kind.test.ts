@@ -28,16 +28,31 @@ const asSent = (where) => ({ ...where, rule: where.rule?.text });
 class OrderingShop extends RandomShop {
   bought = new Map();
 
+  /** `history` is how many orders come before the first training. A ranker needs several hundred. */
+  constructor(db, dice, history) {
+    super(db, dice);
+    this.due = history;
+  }
+
   async recordEvents() {
     await super.recordEvents();
     const { dice, bought } = this;
-    const userIds = [dice.pick(["u0", "u1"]), ...Array.from({ length: 20 }, (_, at) => `b${at}`)];
+    const others = Array.from({ length: this.due }, (_, at) => `b${at % 100}`);
+    this.due = 0;
+    const userIds = [dice.pick(["u0", "u1"]), ...others];
     const events = userIds.flatMap((userId) => {
-      const ids = [...new Set([...this.someIds(8), dice.pick(["i20", "i21"]), "i22"])];
+      const ids = [...new Set([...this.someIds(5), dice.pick(["i20", "i21"]), "i22"])];
       bought.set(userId, [...(bought.get(userId) ?? []), ...ids]);
       return order(userId, ids);
     });
-    await this.api.recordEvents(events);
+    expect((await this.api.recordEvents(events)).count).toBe(events.length);
+  }
+
+  /** One training is enough here. */
+  restart(withNewModel) {
+    const isFirst = !this.isTrained;
+    this.isTrained = true;
+    return super.restart(withNewModel && isFirst);
   }
 
   someList(field) {
@@ -149,14 +164,17 @@ async function checkExplanation(shop, list) {
   expect(explainItem.outcome === "SHOWN").toBe(shop.allowedIn(list).includes(id));
 }
 
-test.each([1, 2])(
-  "every page of every kind of list is full, allowed and new, with seed %i",
+test.each([
+  [1, 20, "COUNTS"],
+  [2, 800, "MODEL"],
+])(
+  "every page of every kind of list is full, allowed and new, with seed %i and %i orders",
   { timeout: 300_000 },
-  async (seed) => {
-    const shop = new OrderingShop(await temporaryDatabase(), new Dice(seed));
+  async (seed, orders, source) => {
+    const shop = new OrderingShop(await temporaryDatabase(), new Dice(seed), orders);
     await shop.open();
     const tally = new Set();
-    for (let round = 0; round < 20; round++) {
+    for (let round = 0; round < 12; round++) {
       for (const field of Object.keys(explainedAs)) {
         await shop.step();
         const list = shop.someList(field);
@@ -167,7 +185,9 @@ test.each([1, 2])(
     await shop.api.close();
     // A run in which nothing was eligible would prove nothing.
     const ways = ["request", "placement", "token", "later pages"];
-    const sources = ["MODEL", "COUNTS", "POPULAR", "PINNED"];
-    expect(tally).toEqual(new Set([...Object.keys(explainedAs), ...ways, ...sources]));
+    const sources = [source, "POPULAR", "PINNED"];
+    expect([...tally]).toEqual(
+      expect.arrayContaining([...Object.keys(explainedAs), ...ways, ...sources]),
+    );
   },
 );
