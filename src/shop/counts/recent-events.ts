@@ -74,11 +74,7 @@ export class RecentEvents {
     if (event.order) {
       event.order.slots = undefined;
       this.touchedGroups.add(event.order.lines);
-      return;
-    }
-    const own = this.ofPerson(event.person);
-    const at = own.lastIndexOf(event);
-    this.touchedGroups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));
+    } else this.touchNeighborsOf(event);
   }
 
   /** Of what a person repeats on one day only the latest is held. Adding an event twice changes nothing. */
@@ -111,8 +107,7 @@ export class RecentEvents {
     this.isSorted &&= !latest || oldestFirst(latest, event) < 0;
     this.all.push(event);
     this.count++;
-    // It lengthens an order, or stands between two events, even if it never counts itself.
-    this.touchPairsOf(event);
+    this.touchPlaceOf(event);
     if (rival) this.drop(rival);
   }
 
@@ -134,11 +129,24 @@ export class RecentEvents {
       this.all = this.all.filter(({ isDropped }) => !isDropped);
   }
 
+  /** An event lengthens its order, and stands between two others, even if it never counts itself. */
+  private touchPlaceOf(event: RecentEvent): void {
+    this.touchPairsOf(event);
+    const own = this.ofPerson(event.person);
+    if (event.order && event !== own[0] && event !== own.at(-1)) this.touchNeighborsOf(event);
+  }
+
+  private touchNeighborsOf(event: RecentEvent): void {
+    const own = this.ofPerson(event.person);
+    const at = own.lastIndexOf(event);
+    this.touchedGroups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));
+  }
+
   private drop(event: RecentEvent): void {
     if (event.isDropped) return;
     event.isDropped = true;
     this.count--;
-    this.touchPairsOf(event);
+    this.touchPlaceOf(event);
     const onDay = (this.days.get(event.day) as number) - 1;
     if (onDay > 0) this.days.set(event.day, onDay);
     else this.days.delete(event.day);
