@@ -24,5 +24,7 @@ export function likingsAmong(events: RecentEvent[], types: EventTypes): RecentEv
   const standing = new Set<number>();
   for (const own of doubtful.values())
     for (const { number } of tasteOf(own, types, () => "one item").likings) standing.add(number);
-  return events.filter(({ userId, number }) => !doubtful.has(userId) || standing.has(number));
+  return events.filter(
+    ({ userId, number, weight }) => weight > 0 && (!doubtful.has(userId) || standing.has(number)),
+  );
 }
