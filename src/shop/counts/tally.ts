@@ -46,8 +46,10 @@ export function tallyOf(
   types: EventTypes,
   clock: ShopClock,
 ): [Tally, Record<Board, number>] {
-  const lastDate = likings[likings.length - 1].day;
-  const [firstDay, lastDay] = [clock.placeOf(likings[0].day), clock.placeOf(lastDate)];
+  const [firstDay, lastDay] = [
+    clock.placeOf(likings[0].day),
+    clock.placeOf(likings[likings.length - 1].day),
+  ];
   const tally = {
     item,
     likings,
@@ -94,20 +96,20 @@ export function tallyOf(
     }
     if (at + 1 < likings.length && likings[at + 1].day === date) continue;
 
-    const age = lastDate - date;
+    const age = lastDay - day;
     boards[0] += today.liked * boardFadings[0](age);
     boards[1] += today.bought * boardFadings[1](age);
     boards[2] += today.viewed * boardFadings[2](age);
     boards[3] += today.all * boardFadings[3](age);
     for (let place = 0; place < fadings.length; place++)
-      tally.people[place] += today.all * fadings[place](lastDay - day);
+      tally.people[place] += today.all * fadings[place](age);
     today = { liked: 0, bought: 0, viewed: 0, all: 0 };
   }
   if (price > 0) tally.logPrice = Math.log(price);
-  // A score is a logarithm that grows with the date. So no item's has to change as time passes, and
+  // A score is a logarithm that grows with the clock. So no item's has to change as time passes, and
   // a shop whose events are years old still has an order.
   const scoreOn = (board: Board, at: number): number =>
-    Math.log(boards[at]) + (lastDate * Math.LN2) / boardHalfLives[board];
+    Math.log(boards[at]) + (lastDay * Math.LN2) / boardHalfLives[board];
   return [
     tally,
     {
