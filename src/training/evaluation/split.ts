@@ -98,8 +98,13 @@ export function withRatingsFrom(histories: Histories, least: number): Histories 
 
 /** Asks for each user's first event in the period, if they had one before it. */
 function byTime(histories: Histories, periods: number): Split {
-  const { seconds } = histories;
-  const sorted = requireTimes(histories, "time").toSorted();
+  // An order is placed by its first line, so that the cut never falls inside one.
+  const seconds = requireTimes(histories, "time").slice();
+  const { orders } = histories;
+  for (let event = 1; event < seconds.length; event++)
+    if (orders[event] > 0 && orders[event] === orders[event - 1])
+      seconds[event] = seconds[event - 1];
+  const sorted = seconds.toSorted();
   const [from, until] = [periods, periods - 1].map(
     (count) => sorted[Math.floor(sorted.length * (1 - count * latestShare))] ?? Infinity,
   );

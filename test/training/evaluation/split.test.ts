@@ -1,5 +1,8 @@
+import { sum } from "es-toolkit/math";
 import { expect, test } from "vitest";
+import { Random } from "../../../src/tensor/random.js";
 import { splitEvents, withRatingsFrom } from "../../../src/training/evaluation/split.js";
+import { holdOut } from "../../../src/training/validation.js";
 import { historiesOf, listsOf } from "../../support/histories.js";
 
 const range = (from, count) => Array.from({ length: count }, (_, at) => from + at);
@@ -93,4 +96,51 @@ test("a least rating drops the lower ones, and keeps events with none", () => {
   const histories = historiesOf([[1, 2, 3]]);
   histories.ratings.set([3.5, 4]);
   expect(listsOf(withRatingsFrom(histories, 4))).toEqual([[2, 3]]);
+});
+
+/** Orders of one to four lines. Items keep arriving, and a till stamps an order's lines a minute apart. */
+function randomOrders(userCount = 80) {
+  const random = new Random(1);
+  const users = range(0, userCount).map(() =>
+    range(0, 1 + random.below(8)).map(() => 1 + random.below(4)),
+  );
+  const histories = historiesOf(users.map((sizes) => range(0, sum(sizes))));
+  let [event, order] = [0, 0];
+  for (const sizes of users) {
+    for (const [at, size] of sizes.entries()) {
+      const seconds = 600 * at + random.below(300);
+      order++;
+      for (const line of range(0, size)) {
+        histories.items[event] = random.below(100 + 100 * at);
+        histories.seconds[event] = seconds + 60 * line;
+        histories.orders[event++] = order;
+      }
+    }
+  }
+  return histories;
+}
+
+test.each(
+  ["leave-one-out", "time", "per-user", "new-items"].flatMap((protocol) =>
+    ["test", "validation"].map((name) => [protocol, name]),
+  ),
+)("in %s, on %s, no line of an order is given or taught to predict another", (protocol, name) => {
+  const histories = randomOrders();
+  const { orders } = histories;
+  const { training, cases } = splitEvents(histories, protocol, name);
+  expect(cases.length).toBeGreaterThan(3);
+  for (const { start, event, end } of cases) {
+    const asked = [...orders.subarray(event, end)];
+    expect(asked.filter((order) => orders.subarray(start, event).includes(order))).toEqual([]);
+    // There the new items are what is held out, and the old ones of their orders are not asked for.
+    if (protocol !== "new-items")
+      expect(asked.filter((order) => training.orders.includes(order))).toEqual([]);
+  }
+});
+
+test("a training's own validation holds out whole orders", () => {
+  const { histories, training, cases } = holdOut(randomOrders(400), 1_000, new Random(1));
+  const taught = new Set(training.orders);
+  expect(cases.filter(({ event }) => taught.has(histories.orders[event]))).toEqual([]);
+  expect(new Set(cases.map(({ event }) => histories.orders[event])).size).toBe(cases.length);
 });
