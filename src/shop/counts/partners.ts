@@ -25,6 +25,8 @@ const mostEvents = 400;
 const mostLines = 300;
 /** Counts as if it were events with no partners, so that one order alone proves little. */
 const doubt = 0.5;
+/** So do this many of an item's orders, in a row of looks: one visitor must not outweigh them all. */
+const mostOrdersInDoubt = 10;
 const backwardShare = 0.6;
 const budgetBytes = 32 * 1024 * 1024;
 const fade = fading(90);
@@ -86,12 +88,16 @@ export class PartnerTable {
     // A person counts once a day, so that no bot can make a pair by repeating it.
     const lastDays = new Map<string, number>();
     let total = doubt;
+    let ordersLeft = this.pairing === inTurn ? mostOrdersInDoubt : 0;
     for (let at = likings.length - 1, used = 0; at >= 0 && used < mostEvents; at--) {
       const event = likings[at];
       if (lastDays.get(event.person) === event.day) continue;
       const weight = fade(Math.min(lastDay - clock.placeOf(event.day), 1000));
       const own = this.pairing(event, weight, sums, this.events);
-      if (own === 0) continue;
+      if (own === 0) {
+        if (ordersLeft-- > 0) total += weight;
+        continue;
+      }
       lastDays.set(event.person, event.day);
       total += own;
       used++;
