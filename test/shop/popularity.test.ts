@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ItemIndex } from "../../src/constraints/item-index.js";
 import { makeList } from "../../src/lists/make-list.js";
-import { Popularity } from "../../src/shop/popularity.js";
-import { RecentEvents } from "../../src/shop/recent-events.js";
+import { Counts } from "../../src/shop/counts/counts.js";
+import { RecentEvents } from "../../src/shop/counts/recent-events.js";
 import { Shop } from "../../src/shop/shop.js";
 import { recordEvents } from "../../src/store/events/record.js";
 import { EventTypes } from "../../src/store/events/types.js";
@@ -21,12 +21,13 @@ test.each([0, 40_000])("events follow a variant that moves, after %i other write
   put(0, null);
   put(1, null);
   put(2, 0);
-  const popularity = new Popularity(items);
   const events = new RecentEvents(new EventTypes(), 100);
   for (const [number, itemId] of [..."bbccccddd"].entries()) events.add(logged({ itemId }, number));
+  const counts = new Counts(events, items);
   const ranked = () =>
-    popularity
-      .best(events, items.listed, new Set(), 3)
+    counts
+      .catchUp()
+      .best("liked", items.listed, new Set(), 3)
       .map(({ item, score }) => `${items.idOf(item)} ${Math.round(score)}`);
   expect(ranked()).toEqual(["a 4", "b 2"]);
 
