@@ -3,6 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { evaluate } from "../../src/training/evaluation/evaluate.js";
 import { fitTokenizer, trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase, temporaryFolder } from "../support/database.js";
 import { startServer } from "../support/server.js";
@@ -98,6 +99,13 @@ test("a UniTok is reused from a file and from a model, and gives a new item the 
       .ids,
   ).toHaveLength(10);
   await api.deleteItems(["unseen"]);
+});
+
+test("an evaluation refuses a stored model's tokenizer, which has seen the held-out events", async () => {
+  const models = [{ name: "leaky", kind: "generative", settings: { tokenizerFrom: model.id } }];
+  await expect(evaluate(db, { models, protocol: "leave-one-out", split: "test" })).rejects.toThrow(
+    `The tokenizer of the model ${model.id} may have learned from the events that an evaluation holds out.`,
+  );
 });
 
 test("IDs from a file are kept, even where most items share one", async () => {

@@ -7,6 +7,7 @@ import type { TrainedModel } from "../../models/learning.js";
 import { readConstraints } from "../../shop/live-catalog.js";
 import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
+import { findModels } from "../../store/models/models.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { Random } from "../../tensor/random.js";
 import type { TrainingOptions } from "../thread.js";
@@ -73,6 +74,7 @@ export async function evaluate(
   task: EvaluationTask,
   monitor: TrainingOptions = {},
 ): Promise<Report> {
+  await refuseStoredTokenizers(db, task);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);
@@ -120,6 +122,16 @@ export async function evaluate(
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
   };
+}
+
+/** A stored model's tokenizer places items by their events too, the held-out ones among them. */
+async function refuseStoredTokenizers(db: Database, { models }: EvaluationTask): Promise<void> {
+  const names = models.flatMap(({ settings }) => settings.tokenizerFrom ?? []).map(String);
+  const [stored] = names.length > 0 ? await findModels(db, names) : [];
+  if (!stored) return;
+  throw new InputError(
+    `The tokenizer of the model ${stored.id} may have learned from the events that an evaluation holds out. Give tokenizerFrom a file from: espalier tokenizer`,
+  );
 }
 
 async function evaluateByReplay(
