@@ -43,6 +43,10 @@ const one = "(first: 1)";
 /** Who may use each root field, and arguments with which it does no harm however often it runs. */
 const roots = {
   recommendations: [storefront, `(userId: "${userId}", first: 1)`],
+  boughtTogether: [storefront, `(itemIds: ["${itemId}"], userId: "${userId}", first: 1)`],
+  buyAgain: [storefront, `(userId: "${userId}", first: 1)`],
+  popular: [storefront, one],
+  rank: [storefront, `(itemIds: ["${itemId}"], userId: "${userId}", first: 1)`],
   item: ["RECOMMEND READ TOKEN", '(id: "variant")'],
   user: ["READ TOKEN", `(id: "${userId}")`],
   userData: ["READ", `(id: "${userId}")`],

@@ -48,9 +48,10 @@ test.for([
       options: { strategy: "BEAM" },
       first: 5,
     };
-    expect((await api.recommend(request)).edges.map(({ source }) => source)).toEqual(
-      Array(5).fill("POPULAR"),
-    );
+    expect(await api.recommend(request)).toMatchObject({
+      model: null,
+      edges: Array(5).fill({ source: expect.stringMatching(/^(COUNTS|POPULAR)$/) }),
+    });
     server.child.kill("SIGTERM");
     expect(await server.finished).toMatchObject({
       status: 0,

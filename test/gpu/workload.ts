@@ -5,7 +5,6 @@ import { setTimeout } from "node:timers/promises";
 import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { buildTrie } from "../../src/engine/trie.js";
-import { signalNames } from "../../src/lists/rank/signals.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
 import { ItemTable } from "../../src/models/kinds/generative/item-table.js";
 import { ServingGraphs } from "../../src/models/kinds/generative/serving-graphs.js";
@@ -13,13 +12,14 @@ import {
   parseGenerativeSettings,
   resolveSettings,
 } from "../../src/models/kinds/generative/settings.js";
+import { layoutOf as stepLayoutOf } from "../../src/models/kinds/generative/steps.js";
 import { useDevice } from "../../src/tensor/device.js";
 import { Graph } from "../../src/tensor/graph.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
 import { gatherElements } from "../../src/tensor/ops.js";
 import { Random } from "../../src/tensor/random.js";
 import { withSession } from "../../src/tensor/session.js";
-import { unfittedSecondStage } from "../../src/training/ranker/fit-ranker.js";
+import { unfittedRanker } from "../../src/training/ranker/fit-ranker.js";
 import { historiesOf } from "../support/histories.js";
 import { watchRuntime } from "./watch-runtime.js";
 
@@ -41,8 +41,16 @@ const given = { width, codebookSize, historyLength: 4, negatives: 64, batchSize:
 const settings = resolveSettings(parseGenerativeSettings(given), itemCount, 96);
 const steps = [];
 const content = { data: random.noise(itemCount * 8, 1), shape: [itemCount, 8] };
-const learner = await createLearner({ content, codes, eventCounts }, settings, random);
 const events = historiesOf([...indicesBelow(24)].map(() => [...random.sample(itemCount, 5)]));
+// Each history ends with an order of two, so that the graphs have their parts for orders and carts.
+events.orders = events.orders.map((_, event) => (event % 5 < 3 ? 0 : 1 + Math.floor(event / 5)));
+const layout = { ...stepLayoutOf(events), hasOrders: true };
+const learner = await createLearner(
+  { content, codes, eventCounts, layout },
+  events,
+  settings,
+  random,
+);
 for (const step of learner.epoch(events))
   steps.push({ loss: await step.run(0.01), sent: watch.bytesSent() });
 const { weights, learned } = await learner.current();
@@ -54,7 +62,10 @@ const randomVectors = (count) => ({
   width,
 });
 const vectors = randomVectors(itemCount);
-const secondStage = unfittedSecondStage(random);
+const { secondStage, signals: named } = unfittedRanker(["forYou"], random);
+const [least, most, mean, scale] = [-0.3, 0.3, 0.1, 2].map((value) =>
+  new Float32Array(named.names.length).fill(value),
+);
 secondStage.outputs.data = random.noise(secondStage.outputs.data.length, 0.1);
 const model = {
   settings,
@@ -62,11 +73,13 @@ const model = {
   eventCounts,
   weights,
   vectors,
+  layout,
   secondStage,
+  signals: { ...named, ranges: { least, most, mean, scale } },
 };
 const table = new ItemTable({ model, itemNumbers: all });
 const graphs = await ServingGraphs.compile(model, table);
-const histories = [[5, 6, 7], [2000]];
+const histories = [{ history: [5, 6, 7] }, { history: [2000], cart: [8, 9] }];
 const levelWeights = [1, 0.5, 1];
 
 async function search(trie, beamWidth, masked = []) {
@@ -93,7 +106,7 @@ async function scores(score) {
   await score(state, all.subarray(0, 200), (item, value) => (byItem[item] = value));
   return byItem;
 }
-const signals = random.noise(200 * signalNames.length, 0.3);
+const signals = random.noise(200 * named.names.length, 0.3);
 const rescore = () => scores((state, items, take) => graphs.rescore(state, items, signals, take));
 
 const small = await searchesAlong(all.subarray(0, 300));

@@ -45,15 +45,19 @@ test("seen items are left out, unless includeSeen", async () => {
   expect((await api.recommend({ ...request, options: { includeSeen: true } })).ids).toHaveLength(3);
 });
 
-test("recentItemIds continue the history as stored events would", async () => {
-  const stored = await api.recommend({ userId });
+test("recentItemIds continue the history as views that were stored just now would", async () => {
+  const occurredAt = new Date();
+  await api.recordEvents(
+    seenBy(userId).map((itemId) => ({ userId: "viewer", itemId, type: "view", occurredAt })),
+  );
+  const stored = await api.recommend({ userId: "viewer" });
   expect(await api.recommend({ recentItemIds: [...seenBy(userId), "unknown"] })).toEqual({
     ...stored,
     requestId: expect.any(String),
     endCursor: expect.any(String),
     pageInfo: expect.anything(),
   });
-  expect((await api.recommend({ userId, recentItemIds: [unseen[7]] })).edges).not.toEqual(
+  expect((await api.recommend({ userId: "viewer", recentItemIds: [unseen[7]] })).edges).not.toEqual(
     stored.edges,
   );
 });

@@ -66,7 +66,7 @@ describe.each([
       itemNumbers: Int32Array.from(all),
       model: await trainKind(name, data, settings, quiet),
     };
-    ranker = await startModel(file);
+    ranker = await startModel(file, data.histories);
   });
   afterAll(() => ranker.release());
 
@@ -85,7 +85,8 @@ describe.each([
   test("reports a falling loss, and that it beats popularity", () => {
     const { validation, curve, warnings } = file.model.report;
     expect(curve.at(-1).loss).toBeLessThan(curve[0].loss / 2);
-    expect(validation.events).toBe(360);
+    // A ranker is fitted on those 360, so its figures come from the latest 100 events, less each user's first.
+    expect(validation.events).toBe(name === "generative" ? 67 : 360);
     expect(validation.model.ndcg).toBeGreaterThan(2 * validation.popularity.ndcg);
     expect(warnings).toEqual([]);
   });
@@ -96,7 +97,7 @@ describe.each([
   });
 
   test("gives the same answer in a batch as alone, and after a reload", async () => {
-    const reloaded = await startModel(readModelFile(writeModelFile(file)));
+    const reloaded = await startModel(readModelFile(writeModelFile(file)), data.histories);
     const [alone] = await ask([[7, 21]]);
     const [, inBatch] = await ask([all, [7, 21], [9]], { by: reloaded });
     await reloaded.release();

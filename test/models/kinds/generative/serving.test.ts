@@ -4,6 +4,7 @@ import { Bitmap } from "../../../../src/engine/bitmap.js";
 import { gatherCandidates } from "../../../../src/lists/sources/gather.js";
 import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
 import { ServingGraphs } from "../../../../src/models/kinds/generative/serving-graphs.js";
+import { featuresOf } from "../../../../src/models/kinds/generative/steps.js";
 import { modelKind } from "../../../../src/models/kinds.js";
 import { contentOf } from "../../../../src/store/catalog/attributes.js";
 import { Graph } from "../../../../src/tensor/graph.js";
@@ -32,7 +33,7 @@ const model = await trainKind(
 );
 const all = [...rows.values()];
 const file = { kind: "generative", model, itemNumbers: Int32Array.from(all) };
-const ranker = await startModel(file);
+const ranker = await startModel(file, data.histories);
 /** The same model in this thread, where a test can watch it. */
 const served = await modelKind("generative").load(file, { trieCacheBytes: 1e7 });
 afterAll(() => Promise.all([ranker.release(), served.release()]));
@@ -49,9 +50,14 @@ const closely = (list) =>
 async function logProbsAfter(history) {
   const { historyLength, width, levels } = model.settings;
   const graph = new Graph();
+  const look = featuresOf(model.layout, "view", 1, 0);
   const network = servingNetwork(graph, model);
   const items = graph.input("items", "float32", ["batch", historyLength, width]);
-  const state = network.encode(items, graph.input("lengths", "int32", ["batch"]));
+  const state = network.encode(
+    items,
+    graph.input("lengths", "int32", ["batch"]),
+    graph.constant(Float32Array.from(look), [1, 1, look.length]),
+  );
   const codes = [0, 1].map((level) => graph.input(`code${level}`, "int32", ["batch", "beam"]));
   const outputs = Array.from({ length: levels }, (_, level) =>
     network.codeLogProbs(state, codes.slice(0, level)),
@@ -191,8 +197,7 @@ test("a new item that shares rare words with the history is a candidate, however
     { history: [7], masked: [7] },
   ]);
   await own.release();
-  expect(found.map(({ source }) => source.name)).toEqual(["the decoder", "pairs", "shared words"]);
-  expect(found[2].items).toContain(300);
+  expect(found.find(({ items }) => items.includes(300)).source.name).toBe("shared words");
   expect(found.flatMap(({ items }) => items).length).toBeLessThan(100);
 });
 
@@ -207,39 +212,37 @@ test("a source cannot add an item that is not eligible, is masked, or was found 
   );
 });
 
-test("a ranker that was fitted on fewer signals reads just those", async () => {
-  const { secondStage } = model;
-  const without = ({ data, shape: [rows, columns] }) => ({
-    data: data.filter((_, at) => Math.floor(at / columns) !== 8),
-    shape: [rows - 1, columns],
-  });
-  const zeroed = ({ data, shape }) => ({
-    data: data.map((value, at) => (Math.floor(at / shape[1]) === 8 ? 0 : value)),
-    shape,
-  });
+test("a ranker reads the signals that its file names, and no others", async () => {
   const random = new Random(1);
-  const fitted = {
-    ...secondStage,
-    outputs: { ...secondStage.outputs, data: random.noise(secondStage.outputs.data.length, 1) },
-  };
-  const lists = [];
-  // Row 8 of each matrix weighs the eighth signal.
-  for (const change of [without, zeroed, (same) => same]) {
-    const weights = Object.entries(fitted).map(([name, one]) => [
-      name,
-      one.shape.length === 2 ? change(one) : one,
-    ]);
-    const own = await startModel({
-      ...file,
-      model: { ...model, secondStage: Object.fromEntries(weights) },
-    });
+  const names = ["popularity", "words shared with the history", "follows the history"];
+  /** Row 0 of each matrix weighs the network's score, and the next rows weigh the signals. */
+  const matrixOf = (rows) => ({
+    data: Float32Array.from(rows.flat()),
+    shape: [rows.length, rows[0].length],
+  });
+  const noise = (count, width) => Array.from({ length: count }, () => [...random.noise(width, 1)]);
+  const [hidden, direct, afterHidden] = [noise(4, 32), noise(4, 1), noise(32, 1)];
+  const [hiddenName] = Object.entries(model.secondStage).find(([, { shape }]) => shape[1] === 32);
+  async function listBy(places, silenced) {
+    const rowsOf = (rows) => [
+      rows[0],
+      ...places.map((at) => rows[at + 1].map((weight) => (at === silenced ? 0 : weight))),
+    ];
+    const secondStage = {
+      ...model.secondStage,
+      [hiddenName]: matrixOf(rowsOf(hidden)),
+      outputs: matrixOf([...rowsOf(direct), ...afterHidden]),
+    };
+    const signals = { names: places.map((at) => names[at]), lists: ["forYou"] };
+    const own = await startModel({ ...file, model: { ...model, secondStage, signals } });
     const options = { count: 10, strategy: "AUTO", rescore: true };
     const [{ entries }] = await own.rank(eligibleOf("all", all), options, [
       { history: histories[0], masked: [] },
     ]);
-    lists.push(entries.map(({ item, score }) => ({ item, score })));
     await own.release();
+    return entries.map(({ item, score }) => ({ item, score }));
   }
-  expect(lists[0]).toEqual(closely(lists[1]));
-  expect(lists[0]).not.toEqual(closely(lists[2]));
+  const fewer = await listBy([2, 0]);
+  expect(fewer).toEqual(closely(await listBy([0, 1, 2], 1)));
+  expect(fewer).not.toEqual(closely(await listBy([0, 1, 2])));
 });

@@ -3,6 +3,7 @@ import { createItemEncoder } from "../../../../src/models/kinds/generative/item-
 import type { GenerativeModel } from "../../../../src/models/kinds/generative/model.js";
 import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
 import { parseGenerativeSettings } from "../../../../src/models/kinds/generative/settings.js";
+import { featuresOf } from "../../../../src/models/kinds/generative/steps.js";
 import type {
   ItemContent,
   TrainingMonitor,
@@ -46,10 +47,12 @@ async function score(model: GenerativeModel, histories: number[][], padding = 0)
   const { width, historyLength, levels, codebookSize } = model.settings;
   const [batch, count] = [histories.length, model.codes.length / levels];
   const graph = new Graph();
+  const look = featuresOf(model.layout, "view", 1, 60);
   const network = servingNetwork(graph, model);
   const state = network.encode(
     graph.input("items", "float32", ["batch", historyLength, width]),
     graph.input("lengths", "int32", ["batch"]),
+    graph.constant(Float32Array.from(look), [1, 1, look.length]),
   );
   const prefix = range(levels).map((level) => graph.input(`${level}`, "int32", ["batch", "beam"]));
   const outputs = {
