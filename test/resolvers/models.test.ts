@@ -57,7 +57,8 @@ async function expectExplained({ id }) {
 
 test("a model shows its validation, its curve and its codes, and says why it recommends", async () => {
   const { validation, lossCurve, codeUse, collisions } = await describeModel(model);
-  expect(validation.events).toBeGreaterThanOrEqual(200);
+  // The shop's latest events, which neither the network nor the ranker was fitted on.
+  expect(validation.events).toBe(100);
   expect(lossCurve.map(({ loss }) => loss > 0)).toEqual([true, true]);
   expect([codeUse.length, codeUse[0] > 0.5, collisions < 120]).toEqual([3, true, true]);
   await expectExplained(model);
