@@ -29,6 +29,7 @@ interface Options extends StorageOptions, DeviceOptions {
   item?: string[];
   text?: string;
   by?: "bought" | "viewed" | "rising";
+  days?: number;
   reasons?: boolean;
   placement?: string;
   users?: string;
@@ -70,6 +71,7 @@ export function recommendCommand(): Command {
         "rising",
       ]),
     )
+    .option("--days <count>", "for popular: a plain count over this many days", wholeNumber(1))
     .option("--placement <id>", "the placement that makes the lists")
     .option("--users <file>", "a file with a column of user IDs (default: all users)")
     .option("--first <count>", "the length of each list", wholeNumber(1), 10)
@@ -79,7 +81,7 @@ export function recommendCommand(): Command {
     .action(run);
 }
 
-function feedOf({ list, item = [], text, by, placement, variables }: Options): Feed {
+function feedOf({ list, item = [], text, by, days, placement, variables }: Options): Feed {
   if (list === "similar" && item.length > 1)
     throw new InputError("The list similar starts from one item. Give --item once.");
   const feed = {
@@ -87,10 +89,11 @@ function feedOf({ list, item = [], text, by, placement, variables }: Options): F
     ...(list === "similar" ? { similarTo: item[0] } : { itemIds: item.length > 0 ? item : null }),
     text,
     by: by?.toUpperCase() as Feed["by"],
+    days,
   };
   const misfit = misfitAmong(feed.kind, feed);
   if (!misfit) return { ...feed, placement, where: { variables } };
-  const flag = misfit.name === "text" || misfit.name === "by" ? `--${misfit.name}` : "--item";
+  const flag = ["text", "by", "days"].includes(misfit.name) ? `--${misfit.name}` : "--item";
   throw new InputError(
     misfit.isMissing
       ? `The list ${list} needs ${flag}.`

@@ -50,7 +50,17 @@ function describe(feed: Feed): string {
   const given = (record?: object | null): object =>
     Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => !isBlank(value)));
   return stringify([
-    given({ kind, userId, recentItemIds, similarTo, itemIds, text, by, days: feed.days, placement }),
+    given({
+      kind,
+      userId,
+      recentItemIds,
+      similarTo,
+      itemIds,
+      text,
+      by,
+      days: feed.days,
+      placement,
+    }),
     given(where),
     given(options),
   ]);

@@ -3,7 +3,7 @@
 
 import type { ListKindName } from "./kinds.js";
 
-const names = ["similarTo", "itemIds", "text", "by", "recentItemIds"] as const;
+const names = ["similarTo", "itemIds", "text", "by", "days", "recentItemIds"] as const;
 export type KindArgument = (typeof names)[number];
 export type KindArguments = Partial<Record<KindArgument, unknown>>;
 
@@ -12,7 +12,7 @@ const argumentsOf: Record<ListKindName, { needs?: KindArgument; takes?: KindArgu
   similar: { needs: "similarTo", takes: ["recentItemIds"] },
   boughtTogether: { needs: "itemIds" },
   buyAgain: {},
-  popular: { takes: ["by"] },
+  popular: { takes: ["by", "days"] },
   rank: { needs: "itemIds", takes: ["recentItemIds"] },
   search: { needs: "text", takes: ["recentItemIds"] },
 };
