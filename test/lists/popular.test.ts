@@ -49,13 +49,13 @@ describe.each([
       ...[event(null, "b", 1, { orderId: "1" }), event(null, "b", 6, { orderId: "2" })],
       ...crowd(3, "c", 7),
       ...crowd(2, "d", 0, { type: "view" }),
-      // The silence after these counts as one day.
       ...crowd(4, "e", 100),
     ]);
     expect(await scored(api, { days: 1 })).toEqual(["a 1"]);
     expect(await scored(api, { days: 7 })).toEqual(["b 2", "a 1"]);
     expect(await scored(api, { days: 8 })).toEqual(["c 3", "b 2", "a 1"]);
-    expect(await scored(api, { days: 9 })).toEqual(["e 4", "c 3", "b 2", "a 1"]);
+    expect(await scored(api, { days: 100 })).toEqual(["c 3", "b 2", "a 1"]);
+    expect(await scored(api, { days: 101 })).toEqual(["e 4", "c 3", "b 2", "a 1"]);
     expect(await scored(api, { days: 9, by: "VIEWED" })).toEqual(["d 2"]);
     expect(await order(api, { days: 1 })).toHaveLength(5);
     await api.close();

@@ -80,8 +80,6 @@ test("a visitor with no history gets what is popular inside the constraint, as o
     }));
   await api.recordEvents([
     ...events("old-hit", 30, 70),
-    // The shop's clock skips a long silence.
-    ...[25, 50].flatMap((daysAgo) => events(ids[0], 1, daysAgo)),
     ...events("new-hit", 3, 0),
     ...events("steady", 2, 0),
   ]);

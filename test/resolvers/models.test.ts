@@ -105,7 +105,7 @@ test("a UniTok is reused from a file and from a model, and gives a new item the 
 test("an evaluation refuses a stored model's tokenizer, which has seen the held-out events", async () => {
   const models = [{ name: "leaky", kind: "generative", settings: { tokenizerFrom: model.id } }];
   await expect(evaluate(db, { models, protocol: "leave-one-out", split: "test" })).rejects.toThrow(
-    `The tokenizer of the model ${model.id} may have learned from the events that an evaluation holds out.`,
+    `The tokenizer of ${model.id} has learned from events, which may be those that are to be predicted.`,
   );
 });
 

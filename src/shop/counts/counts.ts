@@ -53,7 +53,7 @@ export class Counts {
   catchUp(): this {
     const { events, items } = this;
     if (events.touched.size === 0 && items.position === this.position) return this;
-    const hasClockMoved = events.touched.size > 0 && this.clock.setTo(events.days.keys());
+    const hasClockMoved = events.touched.size > 0 && this.clock.setTo(events.days);
     const moved =
       hasClockMoved || this.position < 0 ? undefined : items.rootsTouchedSince(this.position);
     // An item that became a variant must give up its own counts, and a variant is no root.

@@ -3,23 +3,27 @@
 // that was imported before it.
 
 const longestSilenceDays = 30;
+/** Between a handful of events, a silence is nothing unusual, and is as long as it was. */
+const leastEventsBefore = 500;
 
 export class ShopClock {
   /** Since 1970, in UTC. */
   today = 0;
-  /** The day that ended each long silence, and how many days were skipped. Latest first. */
+  /** The day that ended each long silence, and how many days were skipped. */
   private silences: [day: number, skipped: number][] = [];
 
-  /** Takes the days that have events. True if that has moved some day's place on the clock. */
-  setTo(activeDays: Iterable<number>): boolean {
-    const days = Int32Array.from(activeDays).sort().reverse();
+  /** Takes how many events each day has. True if that has moved some day's place on the clock. */
+  setTo(eventsByDay: ReadonlyMap<number, number>): boolean {
+    const days = Int32Array.from(eventsByDay.keys()).sort();
     const silences: [number, number][] = [];
-    for (let at = 1; at < days.length; at++) {
-      const length = days[at - 1] - days[at];
-      if (length > longestSilenceDays) silences.push([days[at - 1], length - 1]);
+    for (let at = 1, before = 0; at < days.length; at++) {
+      before += eventsByDay.get(days[at - 1]) as number;
+      const length = days[at] - days[at - 1];
+      if (length > longestSilenceDays && before >= leastEventsBefore)
+        silences.push([days[at], length - 1]);
     }
     const hasMoved = String(silences) !== String(this.silences);
-    [this.today, this.silences] = [days[0] ?? 0, silences];
+    [this.today, this.silences] = [days.at(-1) ?? 0, silences];
     return hasMoved;
   }
 
@@ -30,13 +34,6 @@ export class ShopClock {
       if (day < end) place += Math.min(skipped, end - day - 1);
     }
     return place;
-  }
-
-  /** The calendar day with which the clock's last so many days begin. */
-  firstOfLast(days: number): number {
-    let first = this.today - days + 1;
-    for (const [end, skipped] of this.silences) if (first < end) first -= skipped;
-    return first;
   }
 }
 

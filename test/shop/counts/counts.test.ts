@@ -213,11 +213,15 @@ test.each(["ann", null])("a line that is returned by the user %j counts for noth
 test("on the shop's clock a long silence is one day, and a short one is as long as it was", () => {
   const clock = new ShopClock();
   const days = [10, 11, 41, 500, 502, 9_000];
-  expect(clock.setTo(days)).toBe(true);
+  const withEvents = (all, count) => new Map(all.map((day) => [day, count]));
+  // Before a handful of events, no silence is skipped.
+  expect(clock.setTo(withEvents(days, 20))).toBe(false);
+  expect(clock.today - clock.placeOf(10)).toBe(8_990);
+  expect(clock.setTo(withEvents(days, 500))).toBe(true);
   expect(days.map((day) => clock.today - clock.placeOf(day))).toEqual([35, 34, 4, 3, 1, 0]);
   // A day that no held event has, such as one of a user's summary.
   expect([300, 9_100].map((day) => clock.today - clock.placeOf(day))).toEqual([4, 0]);
-  expect(clock.setTo([...days, 9_001])).toBe(false);
+  expect(clock.setTo(withEvents([...days, 9_001], 500))).toBe(false);
 });
 
 test("the first live events after an old import leave its leaders in place", () => {

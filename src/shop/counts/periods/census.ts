@@ -9,7 +9,6 @@ import { eventsPerRead, type LoggedEvent, readBefore } from "../../../store/even
 import type { Counts } from "../counts.js";
 import { Leaderboard } from "../leaderboard.js";
 import { recentEventOf } from "../recent-events.js";
-import { ShopClock } from "../shop-clock.js";
 import { type LastDays, type LastDaysByMarket, PeopleSeen } from "./people-seen.js";
 import type { Counted, Period, PeriodCounts } from "./period.js";
 
@@ -20,7 +19,7 @@ export class Census {
 
   private constructor(
     private readonly lastDays: LastDaysByMarket,
-    private readonly clock: ShopClock,
+    private readonly today: number,
     /** If it stopped at the limit: that limit, and how many days it had read whole. */
     private readonly cut?: { mostEvents: number; days: number },
   ) {}
@@ -30,22 +29,19 @@ export class Census {
     const { types } = counts.events;
     const skippedTypes = [...types.silentNames, ...(counted === "bought" ? ["view"] : [])];
     const people = new PeopleSeen(counted, types, counts.items);
-    const activeDays = new Set(counts.events.days.keys());
-    const clock = new ShopClock();
+    const { today } = counts.clock;
     const mostEvents = db.limits.periodEvents;
     let oldest: LoggedEvent | undefined;
     for (let read = eventsPerRead; ; read += eventsPerRead) {
       const stored = await readBefore(db, oldest, skippedTypes);
       const events = stored.map((event) => recentEventOf(event, types.weightOf(event)));
       people.add(events);
-      for (const { day } of events) activeDays.add(day);
-      clock.setTo(activeDays);
-      if (events.length < eventsPerRead) return new Census(people.lastDays(), clock);
+      if (events.length < eventsPerRead) return new Census(people.lastDays(), today);
       const last = events[events.length - 1];
-      const wholeDays = clock.today - clock.placeOf(last.day);
-      if (wholeDays >= days) return new Census(people.lastDays(), clock);
+      const wholeDays = today - last.day;
+      if (wholeDays >= days) return new Census(people.lastDays(), today);
       if (read >= mostEvents)
-        return new Census(people.lastDays(), clock, { mostEvents, days: wholeDays });
+        return new Census(people.lastDays(), today, { mostEvents, days: wholeDays });
       oldest = last;
     }
   }
@@ -62,7 +58,7 @@ export class Census {
     return [...markets, undefined].map((one) => {
       const key = JSON.stringify([days, one]);
       const leaderboard =
-        this.leaderboards.get(key) ?? countFrom(this.clock.firstOfLast(days), lastDays.get(one));
+        this.leaderboards.get(key) ?? countFrom(this.today - days + 1, lastDays.get(one));
       this.leaderboards.set(key, leaderboard);
       return leaderboard;
     });

@@ -10,7 +10,7 @@ import { isCounted, type Period, type PeriodCounts } from "./period.js";
 export function countRecent(counts: Counts, period: Period): PeriodCounts | undefined {
   const { events, clock } = counts;
   const { counted, days, market } = period;
-  const firstDay = clock.firstOfLast(days);
+  const firstDay = clock.today - days + 1;
   if (!events.isWholeFrom(firstDay)) return undefined;
   const markets = market !== undefined && events.markets.has(market) ? [market] : [];
   return [...markets, undefined].map((one) => {
