@@ -39,9 +39,11 @@ export function layoutOf(histories: Histories): StepLayout {
     [...counts.keys()].sort((a, b) => counts[b] - counts[a]).map((type) => typeNames[type]);
   const hasOrders = longOrders >= leastSteps;
   const hasLooks = !hasOrders || Math.max(...looks) >= leastSteps;
+  // A recent item is a view, even where purchases outside orders are commoner.
+  const usualLook = looks[typeNames.indexOf("view")] >= leastSteps ? "view" : commonest(looks)[0];
   return {
     typeNames: commonest(steps).slice(0, mostTypes),
-    usualLook: hasLooks ? commonest(looks)[0] : undefined,
+    usualLook: hasLooks ? usualLook : undefined,
     hasOrders,
   };
 }
