@@ -92,11 +92,15 @@ export class PlainRules {
     return lists.set("pairs, by share", filled(shares)).set("pairs, by cosine", filled(cosines));
   }
 
+  /** The lines of one order all score the same, and then the better seller comes first. */
   private ownScores({ start, event }: Basket): Scores {
     const { items, seconds } = this.histories;
     const scores: Scores = new Map();
     for (let past = start; past < event; past++)
       add(scores, items[past], 0.5 ** ((seconds[event - 1] - seconds[past]) / 86_400 / ownDays));
+    const sales = (row: number): number => this.sellers.sums.get(row) ?? 0;
+    const most = [...scores.keys()].reduce((largest, row) => Math.max(largest, sales(row)), 1);
+    for (const [row, score] of scores) scores.set(row, score * (1 + (1e-9 * sales(row)) / most));
     return scores;
   }
 }
