@@ -54,7 +54,9 @@ test("it holds no tests or data, and brings neither Prisma's command line nor a 
   expect(
     files.filter(
       (path) =>
-        !/^(dist\/|prisma\/migrations\/|\w+\.graphql$|README|LICENSE|package\.json)/.test(path),
+        !/^(dist\/|prisma\/migrations\/|\w+\.graphql$|README|CHANGELOG|LICENSE|package\.json)/.test(
+          path,
+        ),
     ),
   ).toEqual([]);
   expect(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTrainingData } from "../../src/store/models/training-data.js";
-import { openShop } from "../import/files.js";
+import { openShop } from "../import/shop.js";
 import { listsOf } from "../support/histories.js";
 import { startServer, trainQuickly } from "../support/server.js";
 

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { upsertItems } from "../../src/store/catalog/items.js";
-import { openShop } from "../import/files.js";
+import { openShop } from "../import/shop.js";
 import { startServer } from "../support/server.js";
 
 const shop = await openShop();
