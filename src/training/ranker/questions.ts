@@ -17,6 +17,8 @@ export interface TimedQuestion extends Question {
 const [mostOrders, mostReportedOrders] = [3_000, 1_000];
 /** Below this share of repeats, lists that hold seen items would teach nothing more. */
 const leastRepeats = 0.01;
+/** The share of made-up glances that lead to a purchase. With more, one stray view takes over a regular's list. */
+const glancesBought = 0.03;
 const mostDetails = 600;
 
 export function questionsOf(
@@ -86,9 +88,9 @@ function aboutOrder(histories: Histories, basket: Basket, random: Random): Quest
     given(false, [anyLine()], []),
   ];
   if (random.chance(0.3)) more.push(given(false, [], [anyLine()]));
-  if (basket.event > basket.start && random.chance(0.6)) {
+  if (basket.event > basket.start) {
     // Most glances lead to no purchase. Anything that someone has bought stands in for those.
-    const glance = random.chance(0.2)
+    const glance = random.chance(glancesBought)
       ? anyLine()
       : histories.items[random.below(histories.items.length)];
     more.push(

@@ -22,7 +22,10 @@ export interface Step {
 const mostTypes = 8;
 /** With fewer, a network cannot learn what a sort of step means. */
 const leastSteps = 50;
-/** Where the network has seen only orders, this many of the latest other events stand for a cart. */
+/**
+ * Where the network has seen only orders, this many of a visitor's latest looks stand for a cart. It
+ * does not read those of someone who has ordered, whose whole list would turn on one stray view.
+ */
 const mostLooks = 10;
 
 export function layoutOf(histories: Histories): StepLayout {
@@ -95,6 +98,8 @@ export function stepsOf(
   for (const step of steps) if (step.items.length > 1) step.items = asSet(step.items);
   return {
     steps,
-    cart: layout?.hasOrders ? asSet(cart.length > 0 ? cart : looked.slice(-mostLooks)) : [],
+    cart: layout?.hasOrders
+      ? asSet(cart.length > 0 || steps.length > 0 ? cart : looked.slice(-mostLooks))
+      : [],
   };
 }
