@@ -95,3 +95,18 @@ test.each([
   },
   300_000,
 );
+
+test("a model with too few events to fit a ranker still follows what shoppers do", async () => {
+  const few = withEvents({ orderId: undefined, type: "view" }, plantedShop(20));
+  const { api, report } = await trainedOn(few, 1);
+  expect(report.validation).toBeUndefined();
+  const [seen, next] = [kitOf(0)[0], stapleOf(19)];
+  const events = range(100).flatMap((visitor) =>
+    [seen, next].map((itemId) => ({ userId: `visitor-${visitor}`, itemId })),
+  );
+  await api.ask("mutation ($events: [EventInput!]!) { recordEvents(events: $events) { count } }", {
+    events,
+  });
+  const list = await listOf(api, `recommendations(recentItemIds: ["${seen}"], first: 1)`);
+  expect(list).toMatchObject({ ids: [next], sources: ["MODEL"] });
+});

@@ -1,6 +1,7 @@
 // Fits the ranker by a softmax over lists of candidates, each of which holds some right items.
 
 import { clamp } from "es-toolkit/math";
+import { blend } from "../../lists/rank/signals/blend.js";
 import { signalNames } from "../../lists/rank/signals.js";
 import type { GenerativeModel } from "../../models/kinds/generative/model.js";
 import { finalScores, type RankerSignals } from "../../models/kinds/generative/second-stage.js";
@@ -55,14 +56,16 @@ export function packSignals(signals: Float32Array): Pick<CandidateList, "columns
   return { columns, values: values.slice(0, used * count) };
 }
 
-/** It leaves the network's order as it is. */
+/** For a shop with too few events to fit one: the network's score, plus what the live counts say. */
 export function unfittedRanker(lists: string[], random: Random): FittedRanker {
   const graph = new Graph();
   const [weights, signals] = [
     new TrainableWeights(graph, random),
-    { names: signalNames.slice(0, 1), lists },
+    { names: blend.names, lists },
   ];
   scoresIn(graph, weights, signals, [1, 1]);
+  // The first input is the network's score. This weight undoes the signal's scaling of a logarithm.
+  weights.tensor("outputs").data[1] = 3;
   return { secondStage: weights.stored(), signals };
 }
 

@@ -93,7 +93,7 @@ test.each([1, 2, 3, 4, 5, 6])(
     };
     const order = () => {
       const [user, day, id] = [random.chance(0.2) ? null : anyUser(), anyDay(), `o${lastNumber}`];
-      record(range(1 + random.below(5)).map(() => eventOf(user, anyItem(), "purchase", day, id)));
+      record(range(1 + random.below(10)).map(() => eventOf(user, anyItem(), "purchase", day, id)));
     };
     const visit = () => {
       const [user, day] = [anyUser(), anyDay()];
@@ -197,6 +197,17 @@ test("people, repeats, leaders and pairs are those of a plain count", () => {
     expect(partsOf((other) => together[other] ?? 0)).toEqual(partsOf(inOrders).map(close));
     expect(partsOf((other) => following[other] ?? 0)).toEqual(partsOf(inTurn).map(close));
   }
+});
+
+test.each([
+  [7, 1],
+  [16, 1 / 2],
+  [64, 1 / 4],
+])("among best sellers, a line of an order of %i counts %f", (size, share) => {
+  const items = catalogOf(size);
+  const order = range(size).map((item) => eventOf("ann", item, "purchase", 1, "first"));
+  const { boards } = contentOf(countsOf(order, items), items);
+  expect(boards.bought.map(({ score }) => score)).toEqual(order.map(() => expect.closeTo(share)));
 });
 
 test.each(["ann", null])("a line that is returned by the user %j counts for nothing", (userId) => {
