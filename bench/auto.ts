@@ -14,7 +14,7 @@ const db = await openDatabase({ folder: process.argv[2] });
 const shop = await Shop.open(db);
 const [{ id: model }] = await listModels(db, 1);
 const { items } = shop.constraints;
-const listed = numbersIn(items.listed);
+const listed = numbersIn(items.roots);
 const random = new Random(1);
 const someIds = (count: number): string[] =>
   Array.from(random.sample(listed.length, count), (at) => items.idOf(listed[at]));

@@ -16,7 +16,7 @@ export class ItemIndex {
   /** -1 for an item that is not a variant. */
   parents: Int32Array = new Int32Array(0);
   /** What a list can hold: every item that is not a variant. */
-  readonly listed = new Bitmap();
+  readonly roots = new Bitmap();
   /** What rules are tested on: every variant, and every item that has none. */
   readonly offers = new Bitmap();
   private readonly blocks = new Bitmap();
@@ -41,15 +41,15 @@ export class ItemIndex {
   }
 
   /** The items that stand in a list for these IDs: a variant's is its parent, and an unknown has none. */
-  listedAs(ids: readonly string[]): number[] {
+  rootsOf(ids: readonly string[]): number[] {
     const items = ids.map((id) => this.numberOf(id)).filter((item) => item !== undefined);
     return items.map((item) => this.rootOf(item));
   }
 
-  /** The listed items that an `exclude` with these IDs leaves out. */
+  /** The roots that an `exclude` with these IDs leaves out. */
   excludedBy(ids: readonly string[]): number[] {
     const left = ids.flatMap((id) => this.productsLeftBy(this.ids.find(id)));
-    return [...this.listedAs(ids), ...left.map((item) => this.rootOf(item))];
+    return [...this.rootsOf(ids), ...left.map((item) => this.rootOf(item))];
   }
 
   rootOf(item: number): number {
@@ -85,11 +85,11 @@ export class ItemIndex {
     return this.withVariants([...ids].flatMap((id) => this.numberOf(id) ?? []));
   }
 
-  /** The listed items that have one of these offers. */
+  /** The roots that have one of these offers. */
   itemsOf(offers: Bitmap): Bitmap {
-    const items = offers.new_intersection(this.listed);
+    const items = offers.new_intersection(this.roots);
     if (this.variants.count === 0) return items;
-    for (const variant of numbersIn(offers.new_difference(this.listed))) {
+    for (const variant of numbersIn(offers.new_difference(this.roots))) {
       items.add(this.parents[variant]);
     }
     return items;
@@ -97,7 +97,7 @@ export class ItemIndex {
 
   /** Whether `itemsOf` would hold this item. */
   hasOfferIn(item: number, offers: Bitmap): boolean {
-    if (!this.listed.has(item)) return false;
+    if (!this.roots.has(item)) return false;
     return offers.has(item) || this.variantsOf(item).some((variant) => offers.has(variant));
   }
 
@@ -129,7 +129,7 @@ export class ItemIndex {
     this.ids.put(number, id);
     this.parents[number] = after;
     assign(this.deleted, number, deleted);
-    assign(this.listed, number, !deleted && after < 0);
+    assign(this.roots, number, !deleted && after < 0);
     const hasLost = this.lastVariants.put(number, deleted ? [] : (lastVariants ?? []));
     if (hasLost || before !== after || blocked !== this.blocks.has(number))
       this.blockedFamilies = undefined;
@@ -185,7 +185,7 @@ export class ItemIndex {
   }
 
   private review(item: number): void {
-    const isOffer = this.parents[item] >= 0 || (this.listed.has(item) && !this.variants.has(item));
+    const isOffer = this.parents[item] >= 0 || (this.roots.has(item) && !this.variants.has(item));
     assign(this.offers, item, isOffer);
     this.touch(item);
   }

@@ -9,7 +9,7 @@ import type { ItemIndex } from "./item-index.js";
 /** An offer is a variant, or an item that has none. A selection's bitmaps are never changed. */
 export interface Selection {
   offers: Bitmap;
-  /** The listed items that have one of those offers. */
+  /** The roots that have one of those offers. */
   items: Bitmap;
   /** The sets whose definitions it was made from, not counting those that they use. */
   setIds: readonly string[];

@@ -41,7 +41,7 @@ export function reasonsFor(
       holds(item) ? { kind } : undefined;
 
   const views = allowed.events.filter(({ type }) => eventTypes.nameOf(type) === "view");
-  const viewed = new Set([...items.listedAs(views.map(({ itemId }) => itemId)), ...allowed.recent]);
+  const viewed = new Set([...items.rootsOf(views.map(({ itemId }) => itemId)), ...allowed.recent]);
   const hasCart = shopper.cart.length > 0;
   const withFocus = boughtWith(counts, nameable(shopper.focus), hasCart ? 0 : leastCosineOfPast);
   const own = [

@@ -31,7 +31,7 @@ export async function explainItem(
 ): Promise<Explanation> {
   const plan = await planList(shop, request);
   const reasons = reasonsAgainst(shop.constraints, filterItems(shop, plan), request, itemId);
-  const [item] = shop.constraints.items.listedAs([itemId]);
+  const [item] = shop.constraints.items.rootsOf([itemId]);
 
   async function judge(): Promise<Verdict> {
     if (reasons.length > 0) {

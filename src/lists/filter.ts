@@ -51,14 +51,14 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const filter = bindFilter(shop, plan, cartIds.length === 1 ? cartIds[0] : recentIds.at(-1));
   const { all: matches, tiers } =
     text === undefined ? {} : shop.words.matches(text, constraints.selection(filter));
-  const only = onlyIds ? new Bitmap(items.listedAs(onlyIds)) : matches;
+  const only = onlyIds ? new Bitmap(items.rootsOf(onlyIds)) : matches;
   const eligible = among(constraints.eligible(filter), only);
 
   const wheres = [request.where, request.token?.where, ...(request.frames ?? [])];
   const masks = {
-    seen: request.options?.includeSeen ? [] : items.listedAs(seenIds),
-    inCart: [...new Set(items.listedAs(cartIds))],
-    disliked: items.listedAs(taste.dislikedIds),
+    seen: request.options?.includeSeen ? [] : items.rootsOf(seenIds),
+    inCart: [...new Set(items.rootsOf(cartIds))],
+    disliked: items.rootsOf(taste.dislikedIds),
     excluded: items.excludedBy(wheres.flatMap((where) => where?.exclude ?? [])),
   };
   const masked = new Set<number>();
@@ -74,7 +74,7 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const feed = { constraints, filter, only, eligible, masked, shown, size };
   const layout = plan.layout && bindLayout(feed, plan.layout);
   const pools = layout?.pools ?? [{ eligible, masked, count: options.count }];
-  const recent = items.listedAs(recentIds);
+  const recent = items.rootsOf(recentIds);
   return {
     filter,
     only,
@@ -92,7 +92,7 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
 
 /** The likings are only those of items that exist now. */
 export function liveTasteOf({ constraints: { items }, config }: Shop, events: PastEvent[]): Taste {
-  const taste = tasteOf(events, config.eventTypes, (id) => items.listedAs([id])[0] ?? id);
+  const taste = tasteOf(events, config.eventTypes, (id) => items.rootsOf([id])[0] ?? id);
   return {
     ...taste,
     likings: taste.likings.filter(({ itemId }) => items.numberOf(itemId) !== undefined),

@@ -29,7 +29,7 @@ export async function interestsOf(
         `The model "${id}" writes no queries. Name one that was trained with --kind ${kind}.`,
       );
     }
-    const history = shop.constraints.items.listedAs(
+    const history = shop.constraints.items.rootsOf(
       liveTasteOf(shop, events).likings.map(({ itemId }) => itemId),
     );
     if (history.length === 0 || first === 0) return [];

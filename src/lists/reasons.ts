@@ -52,16 +52,16 @@ export function reasonsAgainst(
       };
     },
   );
-  const listed = items.rootOf(item);
+  const root = items.rootOf(item);
   return [
     ...reasons,
-    ...(only && !only.has(listed) ? [plain("NOT_IN_LIST", outsiders[feed.kind ?? ""])] : []),
-    ...(inCart.includes(listed) ? [plain("EXCLUDED", "It is in the cart.")] : []),
-    ...(seen.includes(listed) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
-    ...(disliked.includes(listed)
+    ...(only && !only.has(root) ? [plain("NOT_IN_LIST", outsiders[feed.kind ?? ""])] : []),
+    ...(inCart.includes(root) ? [plain("EXCLUDED", "It is in the cart.")] : []),
+    ...(seen.includes(root) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
+    ...(disliked.includes(root)
       ? [plain("DISLIKED", "The user dislikes it, or gave it a low rating.")]
       : []),
-    ...(excluded.includes(listed)
+    ...(excluded.includes(root)
       ? [
           plain(
             "EXCLUDED",

@@ -59,7 +59,7 @@ async function withItems(
 export async function warmUp(shop: Shop, model?: string): Promise<void> {
   await makeList(shop, { first: 1 });
   const { items } = shop.constraints;
-  const [item] = items.listed;
+  const [item] = items.roots;
   const recentItemIds = item === undefined ? [] : [items.idOf(item)];
   await makeList(shop, { first: 1, recentItemIds, options: { model, strategy: "BEAM" } });
 }

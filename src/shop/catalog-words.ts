@@ -40,7 +40,7 @@ export class CatalogWords implements LiveCopy {
   /** For a shopper. A variant's words count for its product, if the variant passes the filter. */
   matches(text: string, { items: eligible, offers }: Selection): Matches {
     const { items } = this.catalog.constraints;
-    const readable = items.listed.new_union(offers);
+    const readable = items.roots.new_union(offers);
     return findMatches(this.index.vocabulary, text, {
       eligible,
       itemsOf: (documents) => items.itemsOf(documents.intersection(readable)),

@@ -24,7 +24,7 @@ export class LoadedModel implements LiveCopy {
   private wordsVersion: number;
   /** How far it has read the journal of the catalog's items. */
   private journalPosition = -1;
-  /** The items that the model has been told are not listed. */
+  /** The items that the model has been told are deleted, or have become variants. */
   private readonly removed = new Bitmap();
 
   constructor(
@@ -50,7 +50,7 @@ export class LoadedModel implements LiveCopy {
     const { version, items } = constraints;
     const { position } = items;
     const touched = items.touchedSince(this.journalPosition) ?? indicesBelow(items.parents.length);
-    const isGone = (item: number): boolean => !items.listed.has(item) && !this.removed.has(item);
+    const isGone = (item: number): boolean => !items.roots.has(item) && !this.removed.has(item);
     const removed = [...touched.filter(isGone)];
     // Removals go first: the database may be ahead, and have one of these items back already.
     if (removed.length > 0) await this.client.update({ reworded: [], removed });

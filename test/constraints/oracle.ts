@@ -193,7 +193,7 @@ export class Oracle {
     return [...this.items.values()].filter(({ parentId }) => parentId === id);
   }
 
-  listedAs(id) {
+  rootOf(id) {
     return this.items.get(id)?.parentId ?? this.items.get(id)?.id;
   }
 
@@ -231,7 +231,7 @@ export class Oracle {
     const left = [...this.lastVariants]
       .filter(([, variants]) => variants.some((id) => exclude.includes(id)))
       .flatMap(([id]) => (this.variantsOf(id).length === 0 ? id : []));
-    const excluded = [...exclude, ...left].map((id) => this.listedAs(id));
+    const excluded = [...exclude, ...left].map((id) => this.rootOf(id));
     const entries = [...this.items.values()]
       .filter((item) => !item.parentId && !excluded.includes(item.id))
       .map((item) => {
@@ -244,7 +244,7 @@ export class Oracle {
 
   historyOf({ userId, recentItemIds }) {
     const ids = [...(this.users.get(userId)?.itemIds ?? []), ...recentItemIds];
-    return ids.flatMap((id) => this.listedAs(id) ?? []);
+    return ids.flatMap((id) => this.rootOf(id) ?? []);
   }
 
   offersFor(feed) {

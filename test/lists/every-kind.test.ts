@@ -76,7 +76,7 @@ class OrderingShop extends RandomShop {
   /** What the list may hold, over all its pages. */
   allowedIn({ field, args: { userId, itemIds = [], text }, where }) {
     const { oracle } = this;
-    const listed = (ids) => ids.map((id) => oracle.listedAs(id));
+    const listed = (ids) => ids.map((id) => oracle.rootOf(id));
     const anchorId = field === "boughtTogether" && new Set(itemIds).size === 1 ? itemIds[0] : null;
     const user = oracle.users.get(userId);
     const offers = oracle.offersByItem(where, { isEnforced: true, user, anchorId });
@@ -154,7 +154,7 @@ async function checkPages(shop, list, tally) {
 }
 
 async function checkExplanation(shop, list) {
-  const id = shop.oracle.listedAs(shop.someIds(1)[0]) ?? "unknown";
+  const id = shop.oracle.rootOf(shop.someIds(1)[0]) ?? "unknown";
   const { explainItem } = await shop.api.ask(
     `query ($id: ID!, $list: ListKind, $userId: ID, $itemIds: [ID!], $text: String, $by: Popularity, $where: ItemFilter) {
       explainItem(id: $id, list: $list, userId: $userId, itemIds: $itemIds, text: $text, by: $by, where: $where, first: 500) { outcome }

@@ -47,7 +47,7 @@ async function checkSizes({ api, oracle }) {
 
 async function checkExplanation(shop) {
   const feed = shop.someFeed("AUTO");
-  const id = shop.oracle.listedAs(shop.someIds(1)[0]) ?? "unknown";
+  const id = shop.oracle.rootOf(shop.someIds(1)[0]) ?? "unknown";
   const { explainItem } = await shop.api.ask(
     `query ($id: ID!, $userId: ID, $recentItemIds: [ID!], $where: ItemFilter, $options: RecommendationOptions) {
       explainItem(id: $id, userId: $userId, recentItemIds: $recentItemIds, where: $where, options: $options) { eligible }
@@ -157,7 +157,7 @@ test.each([4, 5])(
           .filter(({ source }) => source === "PINNED")
           .map(({ node }) => node.id);
         expect(
-          pinned.filter((id) => !pins.some(({ itemId }) => oracle.listedAs(itemId) === id)),
+          pinned.filter((id) => !pins.some(({ itemId }) => oracle.rootOf(itemId) === id)),
         ).toEqual([]);
         for (const { most } of caps) {
           const offers = oracle.offersFor(feed);

@@ -27,7 +27,7 @@ test.each([0, 40_000])("events follow a variant that moves, after %i other write
   const ranked = () =>
     counts
       .catchUp()
-      .best("liked", items.listed, new Set(), 3)
+      .best("liked", items.roots, new Set(), 3)
       .map(({ item, score }) => `${items.idOf(item)} ${Math.round(score)}`);
   expect(ranked()).toEqual(["a 4", "b 2"]);
 

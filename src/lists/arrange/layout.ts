@@ -96,7 +96,7 @@ function pinsOf(
   const places = new Map<number, number>();
   const taken = new Set<number>();
   for (const { itemId, position } of pins.toSorted((a, b) => a.position - b.position)) {
-    const [item] = constraints.items.listedAs([itemId]);
+    const [item] = constraints.items.rootsOf([itemId]);
     const isOpen =
       item !== undefined && eligible.items.has(item) && !masked.has(item) && !taken.has(item);
     if (!isOpen || position <= shown.length || places.has(position - 1)) continue;

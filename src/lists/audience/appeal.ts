@@ -40,7 +40,7 @@ export class Appeal {
 
   static async of(shop: Shop, { itemId, includeBuyers }: AudienceRequest): Promise<Appeal> {
     const { counts } = await shop.countsAt(await shop.read());
-    const [item] = shop.constraints.items.listedAs([itemId]);
+    const [item] = shop.constraints.items.rootsOf([itemId]);
     if (item === undefined) throw new InputError(`There is no item "${itemId}".`);
     const tally = counts.tallyOf(item);
     const partners = partnersOf(counts, item);

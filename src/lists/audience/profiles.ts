@@ -26,15 +26,15 @@ export function profileOf(shop: Shop, clock: ShopClock, { userId, events }: User
   const weights = new Map<number, number>();
   for (const { itemId, seconds } of likings) {
     const ageDays = clock.today - clock.placeOf(Math.floor(seconds / 86_400));
-    weights.set(items.listedAs([itemId])[0], fade(ageDays));
+    weights.set(items.rootsOf([itemId])[0], fade(ageDays));
   }
   const trades = events.filter((event) => types.isPurchase(event) || types.isReturn(event));
   return {
     userId,
     items: Int32Array.from(weights.keys()),
     weights: Float32Array.from(weights.values()),
-    bought: Int32Array.from(new Set(items.listedAs(trades.map(({ itemId }) => itemId)))),
-    disliked: Int32Array.from(items.listedAs(dislikedIds)),
+    bought: Int32Array.from(new Set(items.rootsOf(trades.map(({ itemId }) => itemId)))),
+    disliked: Int32Array.from(items.rootsOf(dislikedIds)),
   };
 }
 

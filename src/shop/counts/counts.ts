@@ -16,7 +16,7 @@ import { Views } from "./views.js";
 /** An item's counts include its variants'. */
 export type Families = Pick<
   ItemIndex,
-  "listedAs" | "variantsOf" | "idOf" | "position" | "rootsTouchedSince"
+  "rootsOf" | "variantsOf" | "idOf" | "position" | "rootsTouchedSince"
 >;
 
 const boardNames = Object.keys(boardHalfLives) as Board[];
@@ -61,7 +61,7 @@ export class Counts {
     const due = new Set([
       ...lost,
       ...(moved ?? []),
-      ...items.listedAs(moved ? [...events.touched] : events.itemIds),
+      ...items.rootsOf(moved ? [...events.touched] : events.itemIds),
     ]);
     for (const item of due) this.count(item);
     this.views.touch(due);
@@ -121,7 +121,7 @@ export class Counts {
 
   private count(item: number): void {
     const { items, events } = this;
-    const [root] = items.listedAs([items.idOf(item)]);
+    const [root] = items.rootsOf([items.idOf(item)]);
     const family = root === item ? [item, ...items.variantsOf(item)] : [];
     const parts = family.map((member) => events.of(items.idOf(member)));
     const all = parts.length === 1 ? parts[0].slice() : parts.flat().sort(oldestFirst);

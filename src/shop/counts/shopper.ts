@@ -3,7 +3,7 @@
 import type { Counts } from "./counts.js";
 import { fading } from "./shop-clock.js";
 
-/** A liking of a listed item. */
+/** A liking of an item, or of one of its variants. */
 export interface Deed {
   item: number;
   /** Infinity for just now. */

@@ -102,16 +102,16 @@ async function readItems(db: Database): Promise<{ data: ItemData; rowOfId: Map<s
   const contents: ItemContent[] = [];
   const ids: string[] = [];
   const rowOfNumber = new Map<number, number>();
-  const listedAs = new Map<string, number>();
+  const rootOfId = new Map<string, number>();
   for await (const page of scanItems(db.prisma)) {
     const items = page.filter(({ deleted }) => !deleted);
-    for (const { id, number, parentNumber } of items) listedAs.set(id, parentNumber ?? number);
-    const listed = items.filter(({ parentNumber }) => parentNumber === null);
-    for (const { id, number } of listed) rowOfNumber.set(number, ids.push(id) - 1);
-    contents.push(...(await contentsOf(db, listed)));
+    for (const { id, number, parentNumber } of items) rootOfId.set(id, parentNumber ?? number);
+    const roots = items.filter(({ parentNumber }) => parentNumber === null);
+    for (const { id, number } of roots) rowOfNumber.set(number, ids.push(id) - 1);
+    contents.push(...(await contentsOf(db, roots)));
   }
   const rowOfId = new Map<string, number>();
-  for (const [id, number] of listedAs) {
+  for (const [id, number] of rootOfId) {
     const row = rowOfNumber.get(number);
     if (row !== undefined) rowOfId.set(id, row);
   }

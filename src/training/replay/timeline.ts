@@ -37,7 +37,7 @@ export function hasTimes({ seconds }: Histories): boolean {
 
 /** For counts in which each row of the training data is an item, with its number as its ID. */
 export const rowsAsItems: Families = {
-  listedAs: (ids) => ids.map(Number),
+  rootsOf: (ids) => ids.map(Number),
   idOf: String,
   variantsOf: () => [],
   position: 0,

@@ -49,7 +49,7 @@ function contentOf(counts, items) {
     );
   };
   const boardOf = (name) =>
-    counts.best(name, items.listed, new Set(), 1_000).filter(({ score }) => score > 0);
+    counts.best(name, items.roots, new Set(), 1_000).filter(({ score }) => score > 0);
   const tallies = counts.tallies.filter(Boolean).map(({ likings, ...tally }) => [
     tally.item,
     {

@@ -69,7 +69,7 @@ export class PeopleSeen {
   }
 
   private seenOf(itemId: string): SeenItem | undefined {
-    const [item] = this.items.listedAs([itemId]);
+    const [item] = this.items.rootsOf([itemId]);
     if (item !== undefined && !this.byItem.has(item)) this.byItem.set(item, { days: new Map() });
     return this.byItem.get(item);
   }
