@@ -11,6 +11,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: mode === "quick" ? quickTests() : ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
+    setupFiles: "test/support/each-file.ts",
+    isolate: false,
     execArgv: nodeFlags,
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -7,8 +7,9 @@ import { promisify } from "node:util";
 import { beforeAll, expect, test } from "vitest";
 import { generateDemoShop } from "../src/demo/demo-shop.js";
 import { exampleQueries } from "../src/demo/examples.js";
+import { atEnd } from "./support/cleanups.js";
 import { espalier, startEspalier } from "./support/cli.js";
-import { atEnd, temporaryFolder } from "./support/database.js";
+import { temporaryFolder } from "./support/database.js";
 import { apiOf, clients } from "./support/server.js";
 
 const cwd = temporaryFolder();

@@ -5,7 +5,8 @@ import { expect, test, vi } from "vitest";
 import { generateDemoShop } from "../../src/demo/demo-shop.js";
 import { stockShop } from "../../src/demo/stock.js";
 import { expectAccessible, openPage } from "../support/browser.js";
-import { atEnd, temporaryDatabase, temporaryFolder } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
+import { temporaryDatabase, temporaryFolder } from "../support/database.js";
 import { startServer, trainQuickly } from "../support/server.js";
 
 const db = await temporaryDatabase();

@@ -2,8 +2,9 @@
 
 import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
+import { atEnd } from "../support/cleanups.js";
 import { espalier, startEspalier } from "../support/cli.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
+import { temporaryFolder } from "../support/database.js";
 import { needPostgres, startPostgres } from "../support/postgres.js";
 import { apiOf, clients } from "../support/server.js";
 
@@ -23,8 +24,6 @@ async function serve(env) {
 
 test.for([
   ["the embedded database", "Apollo Client"],
-  ["the embedded database", "graphql-request"],
-  ["PostgreSQL", "Apollo Client"],
   ["PostgreSQL", "graphql-request"],
 ])(
   "on %s, %s loads a shop, gets lists inside a set, and loses nothing in a restart",

@@ -9,8 +9,9 @@ import { countModels } from "../../src/store/models/models.js";
 import { disableRuntimeTelemetry } from "../../src/tensor/telemetry.js";
 import { exportModel, storeImportedModel } from "../../src/training/model-transfer.js";
 import { casesOf, copyOf, editJson, readJson } from "../models/kinds/imported/fixtures.js";
+import { atEnd } from "../support/cleanups.js";
 import { espalier } from "../support/cli.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
+import { temporaryFolder } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
 

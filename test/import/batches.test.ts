@@ -5,7 +5,8 @@ import { upsertItems } from "../../src/store/catalog/items.js";
 import { openDatabase } from "../../src/store/database/database.js";
 import { activateModel, saveModel } from "../../src/store/models/models.js";
 import { reportProcess } from "../../src/store/models/processes.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
+import { temporaryFolder } from "../support/database.js";
 
 const db = await openDatabase({ folder: temporaryFolder() });
 atEnd(() => db.close());

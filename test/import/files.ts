@@ -3,10 +3,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkImport, openSource } from "../../src/import/import-file.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
-
-const folder = temporaryFolder();
-export const path = join(folder, "shop.csv");
+import { atEnd } from "../support/cleanups.js";
+import { temporaryFolder } from "../support/database.js";
 
 const emptyDatabase = {
   prisma: { heldType: { findMany: async () => [] }, $queryRaw: async () => [] },
@@ -18,8 +16,9 @@ export async function check(
   content,
   { as = "shop.csv", db = emptyDatabase, ...options } = {},
 ) {
-  writeFileSync(join(folder, as), content);
-  const source = await openSource(kind, join(folder, as), options);
+  const path = join(temporaryFolder(), as);
+  writeFileSync(path, content);
+  const source = await openSource(kind, path, options);
   atEnd(source.close);
   return checkImport(kind, source, db);
 }
@@ -29,6 +28,9 @@ export function refusal(kind, content, options) {
   return check(kind, content, options).then(
     () => "It was accepted.",
     (error) =>
-      `${error.name}: ${error.message.replaceAll(`${folder}/`, "")}`.replace("InputError: ", ""),
+      `${error.name}: ${error.message.replace(/\S*espalier-test-\w+\//g, "")}`.replace(
+        "InputError: ",
+        "",
+      ),
   );
 }

@@ -1,7 +1,6 @@
-import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { openSource } from "../../src/import/import-file.js";
-import { check, path, refusal } from "./files.js";
+import { check, refusal } from "./files.js";
 
 const encodingAdvice =
   "Save it as UTF-8, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.";
@@ -15,9 +14,7 @@ test("a missing file and a folder are named", async () => {
   await expect(openSource("items", "none.csv")).rejects.toThrow(
     "There is no file none.csv. Check the path.",
   );
-  await expect(openSource("items", dirname(path))).rejects.toThrow(
-    `${dirname(path)} is a folder. Name a file in it.`,
-  );
+  await expect(openSource("items", "test")).rejects.toThrow("test is a folder. Name a file in it.");
 });
 
 test.each([

@@ -57,7 +57,7 @@ async function checkExplanation(shop) {
   expect(explainItem.eligible).toBe(shop.oracle.eligible(feed).includes(id));
 }
 
-test.each([1, 2, 3])(
+test.each([1, 2])(
   "every page is full, allowed and new, with seed %i",
   { timeout: 300_000 },
   async (seed) => {

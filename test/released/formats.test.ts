@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openDatabase } from "../../src/store/database/database.js";
 import { restoreDatabase } from "../../src/store/snapshot/restore.js";
-import { atEnd, temporaryDatabase } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
+import { temporaryDatabase } from "../support/database.js";
 import { startServer } from "../support/server.js";
 import { unpack } from "./unpack.js";
 

@@ -7,8 +7,9 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
 import { openDatabase } from "../../src/store/database/database.js";
+import { atEnd } from "../support/cleanups.js";
 import { espalier, startEspalier } from "../support/cli.js";
-import { atEnd, temporaryFolder } from "../support/database.js";
+import { temporaryFolder } from "../support/database.js";
 import { adminKey, apiOf, clients } from "../support/server.js";
 
 // Too long a path for a socket.

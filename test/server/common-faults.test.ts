@@ -11,12 +11,12 @@ const api = await startServer(db);
 const [userId] = userIds;
 const unseen = ids.filter((id) => !seenBy(userId).includes(id));
 
-async function semanticIds() {
+async function semanticIds(ids) {
   const fields = ids.map((id, at) => `i${at}: item(id: "${id}") { semanticId }`);
   const items = Object.values(await api.ask(`{ ${fields.join(" ")} }`));
   return new Map(items.map(({ semanticId }, at) => [ids[at], semanticId]));
 }
-const codesOf = await semanticIds();
+const codesOf = await semanticIds(ids);
 
 describe.each(["BEAM", "EXHAUSTIVE", "AUTO"])("with %s", (strategy) => {
   async function recommend({ options, ...request }) {
@@ -50,8 +50,10 @@ describe.each(["BEAM", "EXHAUSTIVE", "AUTO"])("with %s", (strategy) => {
       options: { ...options, includeSeen: true },
       first: 100,
     });
-    const prefixes = new Set(best.ids.map((id) => codesOf.get(id)[0]));
-    const seen = ids.filter((id) => prefixes.has(codesOf.get(id)[0]));
+    // Other tests have added items.
+    const codes = await semanticIds([...new Set([...ids, ...best.ids])]);
+    const prefixes = new Set(best.ids.map((id) => codes.get(id)[0]));
+    const seen = [...codes.keys()].filter((id) => prefixes.has(codes.get(id)[0]));
     // The model reads the last 20, so its best prefixes stay the same.
     await api.recordEvents(
       [...seen, ...recentItemIds].map((itemId) => ({ userId: strategy, itemId })),

@@ -9,7 +9,8 @@ import { buildSubgraphSchema } from "@apollo/subgraph";
 import { auditServer } from "graphql-http";
 import { expect, test, vi } from "vitest";
 import { upsertSet } from "../../src/store/catalog/constraint-sets.js";
-import { atEnd, temporaryDatabase } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
+import { temporaryDatabase } from "../support/database.js";
 import { adminKey, socketClient, startServer } from "../support/server.js";
 
 const db = await temporaryDatabase();

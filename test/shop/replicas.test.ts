@@ -7,7 +7,7 @@ import {
   swapUnderLoad,
   writeThenAsk,
 } from "../../bench/trials/replicas.js";
-import { atEnd } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
 import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
 
 let shared = null;

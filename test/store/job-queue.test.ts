@@ -13,7 +13,8 @@ import {
 } from "../../src/store/jobs/job-queue.js";
 import { findJobs } from "../../src/store/jobs/jobs.js";
 import { queueDueTraining, saveSchedule } from "../../src/store/models/training-schedule.js";
-import { atEnd, temporaryDatabase } from "../support/database.js";
+import { atEnd } from "../support/cleanups.js";
+import { temporaryDatabase } from "../support/database.js";
 import { needPostgres, startPostgres } from "../support/postgres.js";
 
 const db = await temporaryDatabase();

@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { atEnd } from "./database.js";
+import { atEnd } from "./cleanups.js";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)

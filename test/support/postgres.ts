@@ -3,7 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { chownSync, existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { atEnd, temporaryFolder } from "./database.js";
+import { atEnd } from "./cleanups.js";
+import { temporaryFolder } from "./database.js";
 
 const debian = "/usr/lib/postgresql";
 const programs = [

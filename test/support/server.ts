@@ -6,7 +6,7 @@ import WebSocket from "ws";
 import { listen } from "../../src/server/http.js";
 import { openService } from "../../src/server/service.js";
 import { trainModel } from "../../src/training/train-model.js";
-import { atEnd } from "./database.js";
+import { atEnd } from "./cleanups.js";
 
 export const adminKey = "the-key-of-the-tests";
 

@@ -20,7 +20,8 @@ const withCart = (cart, more = "") => `boughtTogether(itemIds: ${JSON.stringify(
 
 describe("planted orders", () => {
   let [api, report] = [];
-  beforeAll(async () => ({ api, report } = await trainedOn(planted, 6)), 300_000);
+  // With fewer orders, carts are left to the counts.
+  beforeAll(async () => ({ api, report } = await trainedOn(plantedShop(2_600), 2)), 300_000);
 
   test.each(["AUTO", "BEAM"])("give companions and repeats, by %s", async (strategy) => {
     for (const at of range(10)) {

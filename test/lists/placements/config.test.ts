@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startTestServer } from "espalier/testing";
 import { expect, test } from "vitest";
+import { atEnd } from "../../support/cleanups.js";
 import { espalier } from "../../support/cli.js";
-import { atEnd, temporaryDatabase, temporaryFolder } from "../../support/database.js";
+import { temporaryDatabase, temporaryFolder } from "../../support/database.js";
 import { startServer } from "../../support/server.js";
 
 const db = await temporaryDatabase();

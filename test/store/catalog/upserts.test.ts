@@ -7,7 +7,8 @@ import { readChanges } from "../../../src/store/catalog/changes.js";
 import { deleteItems, findItems, upsertItems } from "../../../src/store/catalog/items.js";
 import { headVersion } from "../../../src/store/database/change-log.js";
 import { openDatabase } from "../../../src/store/database/database.js";
-import { atEnd, temporaryDatabase } from "../../support/database.js";
+import { atEnd } from "../../support/cleanups.js";
+import { temporaryDatabase } from "../../support/database.js";
 import { needPostgres, startPostgres } from "../../support/postgres.js";
 
 const db = await temporaryDatabase();

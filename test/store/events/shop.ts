@@ -3,7 +3,8 @@
 import { beforeEach } from "vitest";
 import { openDatabase } from "../../../src/store/database/database.js";
 import { check } from "../../import/files.js";
-import { atEnd, temporaryFolder } from "../../support/database.js";
+import { atEnd } from "../../support/cleanups.js";
+import { temporaryFolder } from "../../support/database.js";
 import { needPostgres, startPostgres } from "../../support/postgres.js";
 import { startServer } from "../../support/server.js";
 

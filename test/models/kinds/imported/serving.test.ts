@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { Bitmap } from "../../../../src/engine/bitmap.js";
 import { readExport } from "../../../../src/models/kinds/imported/read-export.js";
 import { modelKind } from "../../../../src/models/kinds.js";
-import { atEnd } from "../../../support/database.js";
+import { atEnd } from "../../../support/cleanups.js";
 import { casesOf, copyOf, editJson, readJson, sourceOf } from "./fixtures.js";
 
 // Only even numbers have codes.
