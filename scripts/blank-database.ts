@@ -11,7 +11,13 @@ import { blankDatabase } from "../src/store/database/blank.js";
 const installedMs = statSync(new URL(import.meta.resolve("@electric-sql/pglite"))).ctimeMs;
 if (!existsSync(blankDatabase) || statSync(blankDatabase).mtimeMs < installedMs) {
   const folder = mkdtempSync(join(tmpdir(), "espalier-blank-"));
-  await (await PGlite.create(folder)).close();
+  const pglite = await PGlite.create(folder);
+  // The templates are most of its files, and a data folder never makes another database.
+  for (const name of ["template0", "template1"]) {
+    await pglite.exec(`ALTER DATABASE ${name} IS_TEMPLATE false`);
+    await pglite.exec(`DROP DATABASE ${name}`);
+  }
+  await pglite.close();
   const file = `${blankDatabase}.new`;
   await create({ file, cwd: folder, gzip: true, portable: true }, ["."]);
   renameSync(file, blankDatabase);

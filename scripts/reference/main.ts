@@ -8,10 +8,12 @@ import {
   type GraphQLObjectType,
   getDirectiveValues,
 } from "graphql";
-import { program } from "../../src/cli/program.js";
+import { programFor } from "../../src/cli/program.js";
 import { defaultLimits, type Limits, limitVariable } from "../../src/limits.js";
 import { modelKind } from "../../src/models/kinds.js";
 import { limitMeanings, variables } from "./settings.js";
+
+const program = await programFor();
 
 const path = "docs/reference.md";
 const code = (text: string): string => `\`${text}\``;

@@ -4,9 +4,10 @@
 
 import { InputError } from "../errors.js";
 import { outageOf } from "../store/database/failures.js";
-import { program } from "./program.js";
+import { programFor } from "./program.js";
 import { guardTerminal, printError } from "./terminal.js";
 
+const program = await programFor(process.argv[2]);
 guardTerminal(program);
 try {
   await program.parseAsync();

@@ -2,42 +2,36 @@
 
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { audienceCommand } from "./audience.js";
-import { configCommand } from "./config.js";
-import { demoCommand } from "./demo.js";
-import { evaluateCommand } from "./evaluate.js";
-import { importCommand } from "./import.js";
-import { keyCommand } from "./keys.js";
-import { modelCommand } from "./model.js";
-import { recommendCommand } from "./recommend.js";
-import { serveCommand } from "./serve.js";
-import { settingsCommand } from "./settings.js";
-import { exportCommand, restoreCommand } from "./snapshot.js";
-import { statusCommand } from "./status.js";
-import { tokenizerCommand } from "./tokenizer.js";
-import { trainCommand } from "./train.js";
-import { userCommand } from "./user.js";
-import { workerCommand } from "./worker.js";
 
 const { version }: { version: string } = createRequire(import.meta.url)("../../package.json");
 
-export const program = new Command("espalier")
-  .description("Recommendations that obey live constraints, over GraphQL.")
-  .version(version)
-  .addCommand(demoCommand())
-  .addCommand(importCommand())
-  .addCommand(trainCommand())
-  .addCommand(evaluateCommand())
-  .addCommand(settingsCommand())
-  .addCommand(tokenizerCommand())
-  .addCommand(modelCommand())
-  .addCommand(serveCommand())
-  .addCommand(workerCommand())
-  .addCommand(statusCommand())
-  .addCommand(keyCommand())
-  .addCommand(userCommand())
-  .addCommand(configCommand())
-  .addCommand(recommendCommand())
-  .addCommand(audienceCommand())
-  .addCommand(exportCommand())
-  .addCommand(restoreCommand());
+/** Loading every command's code takes longer than most of them run. */
+const commands: Record<string, () => Promise<Command>> = {
+  demo: async () => (await import("./demo.js")).demoCommand(),
+  import: async () => (await import("./import.js")).importCommand(),
+  train: async () => (await import("./train.js")).trainCommand(),
+  evaluate: async () => (await import("./evaluate.js")).evaluateCommand(),
+  settings: async () => (await import("./settings.js")).settingsCommand(),
+  tokenizer: async () => (await import("./tokenizer.js")).tokenizerCommand(),
+  model: async () => (await import("./model.js")).modelCommand(),
+  serve: async () => (await import("./serve.js")).serveCommand(),
+  worker: async () => (await import("./worker.js")).workerCommand(),
+  status: async () => (await import("./status.js")).statusCommand(),
+  key: async () => (await import("./keys.js")).keyCommand(),
+  user: async () => (await import("./user.js")).userCommand(),
+  config: async () => (await import("./config.js")).configCommand(),
+  recommend: async () => (await import("./recommend.js")).recommendCommand(),
+  audience: async () => (await import("./audience.js")).audienceCommand(),
+  export: async () => (await import("./snapshot.js")).exportCommand(),
+  restore: async () => (await import("./snapshot.js")).restoreCommand(),
+};
+
+/** It has only the named command, if there is one of that name. */
+export async function programFor(name = ""): Promise<Command> {
+  const program = new Command("espalier")
+    .description("Recommendations that obey live constraints, over GraphQL.")
+    .version(version);
+  for (const load of Object.hasOwn(commands, name) ? [commands[name]] : Object.values(commands))
+    program.addCommand(await load());
+  return program;
+}
