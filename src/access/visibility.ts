@@ -1,4 +1,4 @@
-// Which items a token's holder may know of: those inside its filter.
+// Which items a token's holder may know of: those inside its filter that are listed.
 
 import type { Constraints } from "../constraints/constraints.js";
 import type { Attributes } from "../store/inputs.js";
@@ -18,5 +18,7 @@ export function visibilityOf(
   );
   const excluded = new Set(constraints.items.excludedBy(exclude));
   return (item) =>
-    (items.has(item) || offers.has(item)) && !excluded.has(constraints.items.rootOf(item));
+    (items.has(item) || offers.has(item)) &&
+    !constraints.items.unlisted.has(item) &&
+    !excluded.has(constraints.items.rootOf(item));
 }

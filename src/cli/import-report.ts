@@ -6,13 +6,14 @@ import type { ImportOptions, Summary } from "../import/steps.js";
 import { printable } from "../printable.js";
 import { figure, some } from "./terminal.js";
 
-export function describeLayout({ columns, eventType }: Layout): string[] {
+export function describeLayout({ system, columns, eventType }: Layout): string[] {
   const width = Math.max(...columns.map(({ column }) => printable(column).length));
   const lines = columns.map(({ column, target, type, note }) => {
     const use = type ? `attribute ${target} (${type}${note ? `; ${note}` : ""})` : target;
     return `  ${printable(column).padEnd(width)}  ${use ? `-> ${use}` : "(ignored)"}`;
   });
   return [
+    ...(system ? [`Read as ${system}.`] : []),
     "Columns:",
     ...lines,
     ...(eventType ? [`Every event has the type "${eventType}" (--type).`] : []),
@@ -21,22 +22,19 @@ export function describeLayout({ columns, eventType }: Layout): string[] {
 
 export function describeSummary(
   kind: Kind,
-  { summary, badRows }: ImportReport,
-  { dryRun, replace }: ImportOptions,
+  { summary, badRows, fileCount }: ImportReport,
+  options: ImportOptions,
 ): string[] {
-  const { count, changed, corrected = 0, variants = 0, deleted, disagreeingRows } = summary;
-  const [imported, skipped, removed] = dryRun
-    ? ["Would import", "Would skip", "Would delete"]
-    : ["Imported", "Skipped", "Deleted"];
-  const what = some(count - variants, kind.slice(0, -1));
+  const { count, changed, corrected = 0, variants = 0, unlisted, disagreeingRows } = summary;
+  const { dryRun } = options;
+  const [imported, skipped] = dryRun ? ["Would import", "Would skip"] : ["Imported", "Skipped"];
+  const what = withVariants(some(count - variants, kind.slice(0, -1)), variants);
   const [fresh, stale] =
     kind === "events" ? ["new", "already stored"] : ["new or changed", "unchanged"];
   return [
-    `${imported} ${what}${variants ? ` and ${some(variants, "variant")}` : ""}: ${figure(changed)} ${fresh}, ${corrected ? `${figure(corrected)} corrected, ` : ""}${figure(count - changed - corrected)} ${stale}.`,
-    replace &&
-      (deleted === undefined
-        ? `${removed} nothing, since a bad row may be an item that is still for sale.`
-        : `${removed} ${some(deleted, "item")} that the file does not have.`),
+    `${imported} ${what}${fileCount > 1 ? ` from ${figure(fileCount)} files` : ""}: ${figure(changed)} ${fresh}, ${corrected ? `${figure(corrected)} corrected, ` : ""}${figure(count - changed - corrected)} ${stale}.`,
+    unlisted && `Unlisted, and so in no list: ${some(unlisted, "item")}, such as drafts.`,
+    describeLacking(summary, options, fileCount > 1 ? "the files do" : "the file does"),
     disagreeingRows &&
       `Found ${some(disagreeingRows, "row")} with an earlier row's ID and other values. The earlier values count.`,
     summary.erased &&
@@ -47,6 +45,27 @@ export function describeSummary(
     badRows.count && `${skipped} ${some(badRows.count, "bad row")}.`,
     dryRun && "This was a dry run: nothing was written.",
   ].filter((line) => typeof line === "string");
+}
+
+function withVariants(items: string, variants: number): string {
+  return variants ? `${items} and ${some(variants, "variant")}` : items;
+}
+
+function describeLacking(
+  { deleted, unlistedMissing, lacking }: Summary,
+  { dryRun, replace, unlistMissing }: ImportOptions,
+  files: string,
+): string | undefined {
+  if (!replace && !unlistMissing) {
+    if (!lacking || lacking.items + lacking.variants === 0) return undefined;
+    const what = withVariants(some(lacking.items, "stored item"), lacking.variants);
+    return `Left alone ${what} that ${files} not have. If those are no longer sold, add --unlist-missing.`;
+  }
+  const [done, planned] = replace ? ["Deleted", "Would delete"] : ["Unlisted", "Would unlist"];
+  const count = deleted ?? unlistedMissing;
+  return count === undefined
+    ? `${dryRun ? planned : done} nothing, since a bad row may be an item that is still for sale.`
+    : `${dryRun ? planned : done} ${some(count, "item")} that ${files} not have.`;
 }
 
 function describeEvents(summary: Summary, dryRun?: boolean): unknown[] {
@@ -64,6 +83,10 @@ function describeEvents(summary: Summary, dryRun?: boolean): unknown[] {
     returns && `${kept} ${some(returns, "return")}.`,
     inGuestOrders && `${kept} ${some(inGuestOrders, "event")} in orders with no customer.`,
     withoutUser && `${skipped} ${some(withoutUser, "event")} with no user and no order.`,
+    summary.withoutItem && `${skipped} ${some(summary.withoutItem, "event")} about no item.`,
+    summary.undone && `${skipped} ${some(summary.undone, "line")} of cancelled or refunded orders.`,
+    summary.takenBack &&
+      `${dryRun ? "Would take" : "Took"} back ${some(summary.takenBack, "stored purchase")} of those orders.`,
     leftOutBefore &&
       `${skipped} ${some(leftOutBefore, "event")} in orders with no customer, as release 0.1 did when it imported this file. To add them, import it with --force.`,
     forUnknownItems &&

@@ -1,10 +1,17 @@
 // espalier import items|events|users FILE
 
 import { Command, Option } from "commander";
+import { InputError } from "../errors.js";
 import { defaultEventType } from "../import/event-rows.js";
 import { fieldsOf, type Kind } from "../import/fields.js";
-import { describeBadRows, importFile, type Layout } from "../import/import-file.js";
-import type { ImportOptions } from "../import/steps.js";
+import { filesAt } from "../import/files.js";
+import {
+  describeBadRows,
+  type ImportReport,
+  importFiles,
+  type Layout,
+} from "../import/import-file.js";
+import { type ImportOptions, joinBadRows, sumOf } from "../import/steps.js";
 import { readLimits } from "../limits.js";
 import { collect, repeatable } from "./arguments.js";
 import { describeLayout, describeSummary } from "./import-report.js";
@@ -26,8 +33,8 @@ function kindCommand(kind: Kind, description: string): Command {
   const command = new Command(kind)
     .description(description)
     .argument(
-      "<file>",
-      "CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not; - for standard input",
+      "<files...>",
+      "CSV, TSV, JSON, JSON Lines, Parquet, xlsx or XML, gzipped or not; a folder of them; - for standard input",
     )
     .option("--map <field=column,...>", `name the columns of fields: ${fields}`, collect);
   if (kind === "events") {
@@ -52,7 +59,8 @@ function kindCommand(kind: Kind, description: string): Command {
         "--replace",
         "also delete the items that the file does not have, up to a tenth of all",
       )
-      .option("--force", "let --replace delete any number");
+      .option("--unlist-missing", "the same, but unlist them, until a file has them again")
+      .option("--force", "let --replace or --unlist-missing take any number");
   }
   command
     .addOption(repeatable("--skip <column>", "leave this column out, and its stored values alone"))
@@ -66,14 +74,14 @@ function kindCommand(kind: Kind, description: string): Command {
     )
     .addOption(new Option("--decimal <mark>", "the decimal mark").choices(["point", "comma"]))
     .option("--encoding <name>", "such as windows-1252 or utf-16le (default: utf-8)");
-  return addUrlOption(addStorageOptions(command)).action((file, options) =>
-    runImport(kind, file, options),
+  return addUrlOption(addStorageOptions(command)).action((paths, options) =>
+    runImport(kind, paths, options),
   );
 }
 
 async function runImport(
   kind: Kind,
-  path: string,
+  paths: string[],
   { data, url, ...options }: ImportOptions & RemoteOptions,
 ): Promise<void> {
   const remote = remoteOf({ data, url });
@@ -83,18 +91,42 @@ async function runImport(
       print(...describeLayout(layout));
     };
     if (!remote) {
-      const task = { ...options, kind, path, limits: readLimits(process.env) };
+      const task = { ...options, kind, paths, limits: readLimits(process.env) };
       const open = options.dryRun ? withDatabaseOrEmpty : withDatabase;
-      return importFile({ ...task, onLayout, report: bar.report }, (use) => open({ data }, use));
+      return importFiles({ ...task, onLayout, report: bar.report }, (use) => open({ data }, use));
     }
-    const uploaded = await remote.upload(kind, path, options, bar.report);
+    const uploaded = await uploadInTurn(await filesAt(paths), options, (file) =>
+      remote.upload(kind, file, options, bar.report),
+    );
     onLayout(uploaded);
     return uploaded;
   });
   for (const note of report.notes) printError(note);
   if (report.badRows.count > 0) {
-    printError(...describeBadRows(report.name, report.badRows));
+    printError(...describeBadRows(report.badRows));
     process.exitCode = options.strict ? 1 : 2;
   }
   print(...describeSummary(kind, report, options));
+}
+
+async function uploadInTurn(
+  files: string[],
+  { replace, unlistMissing, strict }: ImportOptions,
+  upload: (file: string) => Promise<ImportReport>,
+): Promise<ImportReport> {
+  if (files.length === 1) return upload(files[0]);
+  if (replace || unlistMissing || strict) {
+    throw new InputError(
+      "With --url each file is an import of its own, so --replace, --unlist-missing and --strict take only one. Join the files, or import them without --url.",
+    );
+  }
+  const reports: ImportReport[] = [];
+  for (const file of files) reports.push(await upload(file));
+  return {
+    ...reports[0],
+    fileCount: files.length,
+    summary: sumOf(reports.map(({ summary: { lacking, ...summary } }) => summary)),
+    notes: reports.flatMap(({ notes }) => notes),
+    badRows: joinBadRows(() => reports.map(({ badRows }) => badRows)),
+  };
 }

@@ -33,7 +33,7 @@ export interface Filter extends FilterPart, Pick<Bindings, "user"> {
   /** The filters that a placement or a token adds to the request's own. */
   frames?: FilterPart[];
   anchorId?: string;
-  /** True for a recommendation, to which enforced sets and blocks apply. */
+  /** True for a recommendation, to which enforced sets and blocks apply, and which holds nothing unlisted. */
   isEnforced: boolean;
 }
 
@@ -183,7 +183,10 @@ export class Constraints {
       this.selections.current(key, nowMs) ??
       this.selections.refresh(key, [...setIds, ...rules.flatMap(setsIn)], nowMs, (within) => {
         const evaluation = this.sets.evaluation(nowMs);
-        let offers = isEnforced ? within.new_difference(this.items.blocked) : within;
+        const { items } = this;
+        let offers = isEnforced
+          ? within.new_difference(items.blocked).difference(items.unlisted)
+          : within;
         for (const id of setIds) offers = offers.new_intersection(evaluation.offersOfSet(id));
         for (const { rule, values } of rules)
           offers = new RuleEvaluator(evaluation, values).select(rule.condition, offers);

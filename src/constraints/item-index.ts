@@ -3,6 +3,7 @@
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
+import { Aliases } from "./aliases.js";
 import { IdColumn } from "./id-column.js";
 import { ItemIds } from "./item-ids.js";
 import { LastVariants } from "./last-variants.js";
@@ -21,6 +22,9 @@ export class ItemIndex {
   readonly offers = new Bitmap();
   private readonly blocks = new Bitmap();
   private blockedFamilies?: Bitmap;
+  private readonly unlistings = new Bitmap();
+  private unlistedFamilies?: Bitmap;
+  private readonly aliases = new Aliases();
   private readonly ids = new ItemIds();
   readonly idColumn = new IdColumn(this.ids.texts);
   private readonly deleted = new Bitmap();
@@ -29,15 +33,20 @@ export class ItemIndex {
   private journal: number[] = [];
   private journalStart = 0;
 
-  /** Undefined if there is no such item now. */
+  /** Undefined if no item has this ID or alias now. */
   numberOf(id: string): number | undefined {
-    const item = this.ids.find(id);
+    const item = this.everNumberOf(id);
     return item < 0 || this.deleted.has(item) ? undefined : item;
   }
 
   /** Also works for a deleted item. */
   idOf(item: number): string {
     return this.ids.texts.get(item);
+  }
+
+  /** Its ID, and then its aliases. */
+  namesOf(item: number): string[] {
+    return [item, ...this.aliases.of(item)].map((one) => this.idOf(one));
   }
 
   /** The items that stand in a list for these IDs: a variant's is its parent, and an unknown has none. */
@@ -48,7 +57,7 @@ export class ItemIndex {
 
   /** The roots that an `exclude` with these IDs leaves out. */
   excludedBy(ids: readonly string[]): number[] {
-    const left = ids.flatMap((id) => this.productsLeftBy(this.ids.find(id)));
+    const left = ids.flatMap((id) => this.productsLeftBy(this.everNumberOf(id)));
     return [...this.rootsOf(ids), ...left.map((item) => this.rootOf(item))];
   }
 
@@ -67,7 +76,7 @@ export class ItemIndex {
 
   /** The products with no variants now whose last ones all have one of these IDs. */
   emptiedOf(ids: Iterable<string>): Bitmap {
-    return this.emptiedOfItems(new Set(Array.from(ids, (id) => this.ids.find(id))));
+    return this.emptiedOfItems(new Set(Array.from(ids, (id) => this.everNumberOf(id))));
   }
 
   /** These items and their variants. */
@@ -113,6 +122,12 @@ export class ItemIndex {
     return this.blockedFamilies;
   }
 
+  /** An unlisted item takes its variants with it. Not to be changed. */
+  get unlisted(): Bitmap {
+    this.unlistedFamilies ??= this.withVariants(numbersIn(this.unlistings));
+    return this.unlistedFamilies;
+  }
+
   /** The former variants whose blocks hold for this product. Empty if it has a block of its own. */
   blockedThrough(item: number): readonly number[] {
     const variants = this.lastVariantsOf(item);
@@ -122,7 +137,8 @@ export class ItemIndex {
       : [];
   }
 
-  put({ number, id, parentNumber, lastVariants, deleted, blocked }: LiveItem): void {
+  put(item: LiveItem): void {
+    const { number, id, parentNumber, lastVariants, deleted, blocked, aliasOf } = item;
     this.parents = grown(this.parents, Math.max(number, parentNumber ?? 0) + 1, -1);
     const before = this.parents[number];
     const after = parentNumber ?? -1;
@@ -134,6 +150,12 @@ export class ItemIndex {
     if (hasLost || before !== after || blocked !== this.blocks.has(number))
       this.blockedFamilies = undefined;
     assign(this.blocks, number, blocked);
+    const isUnlisted = !deleted && item.listed === false;
+    if (before !== after || isUnlisted !== this.unlistings.has(number))
+      this.unlistedFamilies = undefined;
+    assign(this.unlistings, number, isUnlisted);
+    for (const named of this.aliases.put(number, aliasOf ?? null))
+      if (named < this.parents.length) this.touch(named);
 
     if (before !== after && before >= 0) this.variants.remove(before, number);
     if (before !== after && after >= 0) this.variants.add(after, number);
@@ -144,7 +166,7 @@ export class ItemIndex {
 
   /** Also for a deleted variant, which can still decide whether its former product passes. */
   touchId(id: string): void {
-    const item = this.ids.find(id);
+    const item = this.everNumberOf(id);
     if (item >= 0) this.touch(item);
   }
 
@@ -170,6 +192,11 @@ export class ItemIndex {
   touchedSince(position: number): number[] | undefined {
     const roots = this.rootsTouchedSince(position);
     return roots && [...roots].flatMap((root) => [root, ...this.variantsOf(root)]);
+  }
+
+  /** Also of a deleted item. -1 if there never was one. */
+  private everNumberOf(id: string): number {
+    return this.aliases.itemBehind(this.ids.find(id));
   }
 
   /** The products that have no variants now, and had this one among their last. */

@@ -78,7 +78,7 @@ export class LiveSets {
     const { items } = this;
     if (ids.size > 0 && within.size() < ids.size) {
       const isCovered = (item: number): boolean =>
-        ids.has(items.idOf(item)) || ids.has(items.idOf(items.rootOf(item)));
+        this.isNamed(item, ids) || this.isNamed(items.rootOf(item), ids);
       return new Bitmap(numbersIn(within).filter(isCovered));
     }
     return items.named(ids).intersection(within);
@@ -89,7 +89,7 @@ export class LiveSets {
     const { items } = this;
     const isEmptied = (item: number): boolean => {
       const variants = items.lastVariantsOf(item);
-      return variants.length > 0 && variants.every((variant) => ids.has(items.idOf(variant)));
+      return variants.length > 0 && variants.every((variant) => this.isNamed(variant, ids));
     };
     const emptied =
       within.size() < ids.size
@@ -107,6 +107,10 @@ export class LiveSets {
     const found = new Set([id]);
     for (const each of found) for (const user of users.get(each) ?? []) found.add(user);
     return found;
+  }
+
+  private isNamed(item: number, ids: Set<string>): boolean {
+    return this.items.namesOf(item).some((name) => ids.has(name));
   }
 
   /** Drops what was made from this set's definition, or from a set that leads to it. */

@@ -8,8 +8,8 @@ import type { Condition, Rule } from "./rules/syntax.js";
 import type { Values } from "./rules/values.js";
 
 export interface Rejection {
-  kind: "BLOCKED" | "EXCLUDED_FROM_SET" | "NOT_IN_SET" | "RULE";
-  /** Missing for a block, and for a part of the request's own rule. */
+  kind: "BLOCKED" | "UNLISTED" | "EXCLUDED_FROM_SET" | "NOT_IN_SET" | "RULE";
+  /** Missing for a block, for an unlisted item, and for a part of the request's own rule. */
   setId?: string;
   rulePart?: string;
   /** The item itself, or those of its variants that this rejects. */
@@ -25,8 +25,10 @@ export function findRejections(
   const offers = constraints.items.withVariants([item]).intersection(constraints.items.offers);
   if (offers.intersects(constraints.selection(filter).offers)) return [];
   const search = new RejectionSearch(constraints, constraints.sets.evaluation(filter.nowMs));
-  if (filter.isEnforced)
+  if (filter.isEnforced) {
     search.note({ kind: "BLOCKED" }, offers.new_intersection(constraints.items.blocked));
+    search.note({ kind: "UNLISTED" }, offers.new_intersection(constraints.items.unlisted));
+  }
   for (const id of filter.setIds) search.visit(id, offers);
   for (const { rule, values } of filter.rules) search.rule(rule, values, offers);
   return search.finish();

@@ -41,16 +41,19 @@ export class AttributeColumns {
     const { table, mapping, skipped, options } = source;
     const separators = new Map(options.list?.map((text) => parseList(source, text)));
     const types = parseTypes(source);
-    const taken = new Set(mapping.values());
+    const taken = new Set([...mapping.values(), ...(table.helping ?? [])]);
     table.columns.forEach((column, index) => {
       if (column === "" || taken.has(index) || skipped.has(index)) return;
-      const { keyed, separator, isNested } = table.traits?.get(index) ?? {};
+      const traits = table.traits?.get(index) ?? {};
+      const { keyed, separator, isNested, isOption, attribute, header } = traits;
       if (isNested) {
         throw new InputError(
           `In ${table.name}, "${column}" holds objects inside a list or an object, which no attribute can. Leave it out with --skip ${keyed?.name ?? column}, or give variants as records of their own, with a parentId.`,
         );
       }
-      const [name, key] = [snakeCase(keyed?.name ?? column), keyed?.key];
+      // Rules may name an attribute that is stored under its translated header.
+      const own = header && stored.find((one) => one.name === snakeCase(header))?.name;
+      const [name, key] = [own ?? attribute ?? snakeCase(keyed?.name ?? column), keyed?.key];
       const twin = this.columns.find(
         (other) => other.name === name && (key === undefined || (other.key ?? key) === key),
       );
@@ -59,9 +62,9 @@ export class AttributeColumns {
           `${table.name} has the columns "${table.columns[twin.index]}" and "${column}", which would both be the attribute ${name}. Rename one.`,
         );
       }
-      const type = types.get(index);
+      const type = types.get(index) ?? traits.type;
       const held = stored.filter((one) => one.name === name && one.keyed === (key !== undefined));
-      const settled = type ? { type } : asStored(held);
+      const settled = type ? { type } : asStored(held, isOption);
       const between = separator ?? separators.get(index);
       const survey = new AttributeSurvey(column, name, between, settled, options);
       this.columns.push({ index, name, key, survey });
@@ -93,6 +96,7 @@ export class AttributeColumns {
         const value = readScalar(text);
         if (value !== undefined) return value;
         const { type, settled } = survey;
+        if (settled.takesText) return readText(text);
         const why = settled.isStored
           ? `, as the stored values are. Correct it, or change the attribute's type with ${survey.typeFlag("text")}`
           : ". Correct it";
@@ -143,11 +147,13 @@ export class AttributeColumns {
 }
 
 /** A rule compares values of one type, so one odd cell must not change that of every row. */
-function asStored(held: HeldType[]): Settled {
+function asStored(held: HeldType[], isOption = false): Settled {
   const types = held.map(({ type }) => (type === "time" ? "date-time" : type));
   if (types.length === 0) return {};
   return {
-    type: types.find((type) => type !== "list"),
+    // An option's sizes stay numbers for the rules that compare them, however many words join them.
+    type: isOption && types.includes("number") ? "number" : types.find((type) => type !== "list"),
+    takesText: isOption,
     isList: types.includes("list"),
     isStored: true,
   };

@@ -15,6 +15,8 @@ export interface Settled {
   type?: ScalarType;
   isList?: boolean;
   isStored?: boolean;
+  /** True if a cell that does not fit the type is text. */
+  takesText?: boolean;
 }
 
 /** Digits that a number would not keep. */

@@ -6,6 +6,8 @@ import type { Database } from "../store/database/database.js";
 import { checkId, checkItem } from "../store/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
 import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
+import { faultOfCutEntry } from "./cut-row.js";
+import { listingReader } from "./listing.js";
 import { nameKey } from "./mapping.js";
 import { type Entry, handDownQuantity, type Joined, joinRows, quantityNames } from "./same-id.js";
 import {
@@ -26,6 +28,8 @@ export interface EntryFile {
   notes: string[];
   /** One pass over the file. An ID is yielded after its last row, so few rows wait in memory. */
   read(stage: Stage, badRows?: BadRows): AsyncGenerator<Joined[]>;
+  /** If these entries hold the last row and it seems cut short, it is bad from now on. */
+  checkEnd(entries: Entry[], badRows: BadRows): Promise<void>;
 }
 
 /** Where a file numbers its options, a column such as Size would only repeat one of them. */
@@ -66,14 +70,18 @@ export async function surveyEntries(
   };
 
   const attributes = new AttributeColumns(source, await storedTypes(db, kind));
-  const lastLines = new Map<string, number>();
-  const variantIds = new VariantIds(lastLines);
+  /** For each ID, the number of its last row. Two rows may have one line. */
+  const lastRows = new Map<string, number>();
+  const variantIds = new VariantIds(lastRows);
+  let [rowCount, lastCell] = [0, ""];
   for await (const rows of rowsOf(source, "Reading")) {
     for (const row of rows) {
       const id = attempt(row, idOf);
+      rowCount++;
+      if (row.isUnfinished) lastCell = row.cells[table.lastColumn as number];
       if (id === undefined) continue;
       attributes.see(row);
-      lastLines.set(id, row.line);
+      lastRows.set(id, rowCount);
       if (skuIndex < 0) continue;
       const sku = wholeNumber(row.cells[skuIndex]);
       variantIds.see(id, { sku, choices: choicesOf(row) }, row.line);
@@ -82,7 +90,7 @@ export async function surveyEntries(
   const mayHaveVariants = skuIndex >= 0 || choiceColumn !== undefined;
   const choiceNames = choiceIndices.map((index) => snakeCase(table.columns[index]));
   if (mayHaveVariants) await variantIds.readStored(db, choiceNames);
-  const productIds = mayHaveVariants ? [...lastLines.keys()] : [];
+  const productIds = mayHaveVariants ? [...lastRows.keys()] : [];
   const quantities = await readSoleQuantities(db, productIds, quantityNames, choiceNames);
   const readAttributes = attributes.reader();
   const columns = [
@@ -92,7 +100,10 @@ export async function surveyEntries(
   ];
 
   const vectorIndex = mapping.get("vector");
+  const readListing = listingReader(source);
+  let isCut = false;
   const entryOf = (row: Row): Entry => {
+    if (isCut && row.isUnfinished) throw new BadRow("It is cut short.");
     const id = idOf(row);
     const parentId = field(row, "parentId", readId);
     const item = {
@@ -110,13 +121,36 @@ export async function surveyEntries(
     refuse(checkItem(item, limits), columns);
     const sku = readId(row.cells[skuIndex] ?? "");
     const skuIsVariant = table.skuIsVariant?.(row);
-    return { ...item, line: row.line, choices: choicesOf(row), sku, skuIsVariant };
+    const { line, aliases, formerId } = row;
+    const endLine = row.isUnfinished ? line : undefined;
+    const listed = readListing(row);
+    return {
+      ...item,
+      line,
+      choices: choicesOf(row),
+      sku,
+      skuIsVariant,
+      listed,
+      aliases,
+      formerId,
+      endLine,
+    };
   };
-  const endLines = new Map([...lastLines].map(([id, line]) => [line, id]));
+  const endRows = new Map([...lastRows].map(([id, number]) => [number, id]));
 
   return {
     columns,
     notes: variantIds.note ? [`${table.name}:${variantIds.note}`] : [],
+    async checkEnd(entries, badRows): Promise<void> {
+      const entry = entries.findLast(({ endLine }) => endLine);
+      const use =
+        entry && columns.find(({ column }) => column === table.columns[table.lastColumn ?? -1]);
+      const fault =
+        use && (await faultOfCutEntry(db, kind, { entries, entry, cell: lastCell, use }));
+      if (!fault) return;
+      badRows.add(entry.endLine as number, fault);
+      isCut = true;
+    },
     async *read(stage, badRows): AsyncGenerator<Joined[]> {
       const waiting = new Map<string, Entry[]>();
       // An ID's first row holds values that its later rows leave empty. If it is bad, they are
@@ -128,14 +162,15 @@ export async function surveyEntries(
         if (line) throw new BadRow(`The first row with this ID, on line ${line}, is bad.`);
         return entry;
       };
+      let number = 0;
       for await (const rows of rowsOf(source, stage)) {
         yield rows.flatMap((row) => {
           const entry = attempt(row, read, badRows);
           const badId = entry ? "" : wholeNumber(row.cells[idIndex] ?? "");
-          if (lastLines.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
+          if (lastRows.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
             badStarts.set(badId, row.line);
           if (entry && !waiting.get(entry.id)?.push(entry)) waiting.set(entry.id, [entry]);
-          const id = endLines.get(row.line) ?? "";
+          const id = endRows.get(++number) ?? "";
           const complete = waiting.get(id);
           waiting.delete(id);
           if (!complete) return [];

@@ -10,14 +10,14 @@ import { erasureTimes } from "../store/users/erasures.js";
 const changeTime = /(^|_)(created|updated|modified|registered|signed_up)(_|$)/;
 
 /** An erased user's row is kept only if one of its own times, in whatever zone, is after the erasure. */
-export async function withoutErased<Row extends UserInput>(
+export async function withoutErased<Row extends UserInput & { aliases?: string[] }>(
   db: Database,
   rows: Row[],
 ): Promise<Row[]> {
-  const ids = rows.map(({ id }) => id);
+  const ids = rows.flatMap(({ id, aliases = [] }) => [id, ...aliases]);
   const erasedAt = await erasureTimes(db, ids);
-  return rows.filter(({ id, attributes }) => {
-    const erasure = erasedAt.get(id);
+  return rows.filter(({ id, aliases = [], attributes }) => {
+    const erasure = [id, ...aliases].map((name) => erasedAt.get(name)).find(Boolean);
     if (!erasure) return true;
     return Object.entries(attributes ?? {}).some(
       ([name, value]) =>

@@ -7,7 +7,7 @@ import {
   isPlaceholder,
   rounded,
 } from "../store/events/incoming.js";
-import { BadRow, meansNothing, quoted, readId, readText } from "./cells.js";
+import { BadRow, meansNothing, quoted, readId, readText, wholeNumber } from "./cells.js";
 import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
@@ -28,10 +28,14 @@ export interface RowEvent extends IncomingEvent {
   line: number;
   /** What the row's ID is made from. A row with no user has none, and is known by its order. */
   key?: RowKey;
+  /** What an order line calls its item, beside its SKU. */
+  itemName?: string;
+  /** True if its whole order was cancelled or refunded. Then it is not stored itself. */
+  isUndone?: boolean;
 }
 
-/** Gives null for an event with neither a user nor an order, and throws BadRow. */
-export type EventReader = (row: Row) => RowEvent | null;
+/** Gives the reason for a row that is no event, and throws BadRow. */
+export type EventReader = (row: Row) => RowEvent | "withoutUser" | "withoutItem";
 
 /** The type of the events whose rows give none. */
 export function usualTypeOf({ options, mapping, holdsOrders }: Source): string {
@@ -63,14 +67,30 @@ export class EventSurvey {
       const survey = new ReadingSurvey(numberReadings(decimal));
       this.columns.push({ field: "amount", index: amountColumn, survey });
     }
+    const { dayColumn: index } = source.table;
+    if (index !== undefined)
+      this.columns.push({
+        field: "day",
+        index,
+        survey: new ReadingSurvey(dateReadings(dateFormat, true)),
+      });
   }
 
-  see({ cells, line, fault }: Row): void {
-    if (fault) return;
+  see({ cells, line, fault, hasNoItem }: Row): void {
+    if (fault || hasNoItem) return;
     for (const { field, index, survey } of this.columns) {
       const cell = cells[index];
       if (!meansNothing(cell) && !(field === "occurredAt" && zeroTime.test(cell)))
         survey.see(cell, line);
+    }
+  }
+
+  /** A day's file may hold only 01/02/2024, and another day's shows which is the month. */
+  learnFrom(all: EventSurvey[]): void {
+    for (const { field, survey } of this.columns) {
+      if (!survey.doubt) continue;
+      const alike = all.flatMap(({ columns }) => columns.filter((one) => one.field === field));
+      survey.learnFrom(alike.map((one) => one.survey));
     }
   }
 
@@ -81,9 +101,15 @@ export class EventSurvey {
 
   /** The keying that follows from the flags, then those that other flags would have given. */
   get keyings(): Keying[] {
-    const { options, mapping, holdsOrders, amountColumn, isValueChosen } = this.source;
+    const { options, mapping, holdsOrders, amountColumn, choices } = this.source;
     const guessed = this.columns.find(({ index }) => index === amountColumn)?.field ?? "";
-    const fields = [isValueChosen ? "value" : guessed, guessed, "quantity", "value", "unitPrice"];
+    const fields = [
+      choices.has("value") ? "value" : guessed,
+      guessed,
+      "quantity",
+      "value",
+      "unitPrice",
+    ];
     const isOrders = holdsOrders && !mapping.has("type");
     const types = [
       options.type ?? (isOrders ? "purchase" : defaultEventType),
@@ -96,7 +122,7 @@ export class EventSurvey {
 
   /** Reads cells as the rows seen so far suggest. Throws if they leave a column in doubt. */
   reader(): EventReader {
-    const { mapping, options, limits, holdsOrders } = this.source;
+    const { table, mapping, options, limits, holdsOrders } = this.source;
     const [id, userId, itemId, type, requestId, orderId, market] = [
       ...["id", "userId", "itemId", "type"],
       ...["requestId", "orderId", "market"],
@@ -104,9 +130,9 @@ export class EventSurvey {
       const index = mapping.get(field);
       return ({ cells }: Row): string => (index === undefined ? "" : cells[index]);
     });
-    const [rating, quantity, value, unitPrice, time, amount] = [
+    const [rating, quantity, value, unitPrice, time, amount, day] = [
       ...["rating", "quantity", "value"],
-      ...["unitPrice", "occurredAt", "amount"],
+      ...["unitPrice", "occurredAt", "amount", "day"],
     ].map((field) => {
       const column = this.columns.find((one) => one.field === field);
       return column && this.cellReader(column);
@@ -120,12 +146,17 @@ export class EventSurvey {
       ? (timeMs: number): boolean => timeMs <= 0
       : isPlaceholder;
     const nowMs = Date.now();
+    // An ID is made from what the file says, which no better reader of it can change.
+    const asWritten = (row: Row, field: string): string =>
+      row.asWritten?.[mapping.get(field) ?? -1] ?? "";
     return (row) => {
+      if (row.hasNoItem || (notSet.test(itemId(row)) && !row.isUndone)) return "withoutItem";
       const [user, order] = [userId(row), orderId(row)];
       const hasOrder = order !== "" && order !== "0" && !meansNothing(order) && !notSet.test(order);
       const mayBeUser = !noUser.test(user);
       const hasUser = mayBeUser && !(hasOrder && guest.test(user));
-      if (!hasUser && !hasOrder) return null;
+      if (!hasUser && !hasOrder) return "withoutUser";
+      const isUndone = hasOrder && row.isUndone;
       const [timeMs, typeText] = [time?.(row), readText(type(row))];
       const numbers: Record<string, number | undefined> = {
         rating: rating?.(row),
@@ -138,7 +169,7 @@ export class EventSurvey {
         line: row.line,
         id: readId(id(row)) || undefined,
         userId: hasUser ? readId(user) : undefined,
-        itemId: readId(itemId(row)),
+        itemId: readId(itemId(row) || (isUndone ? order : "")),
         type: typeText || usualType,
         requestId: requestId(row) || undefined,
         orderId: hasOrder ? readId(order) : undefined,
@@ -149,10 +180,21 @@ export class EventSurvey {
         occurredAt: timeMs === undefined || isNoTime(timeMs) ? undefined : new Date(timeMs),
         key: undefined,
         rowId: undefined,
+        formerRowId: undefined,
+        itemName: wholeNumber(row.cells[table.itemNameColumn ?? -1] ?? "") || undefined,
+        isUndone,
       };
       refuse(checkEvent(event, limits, nowMs), uses);
-      if (mayBeUser)
-        event.key = { userId: readId(user), itemId: event.itemId, type: typeText, timeMs, numbers };
+      if (!mayBeUser) return event;
+      const writtenUser = asWritten(row, "userId");
+      event.key = {
+        userId: readId(noUser.test(writtenUser) ? user : writtenUser),
+        itemId: wholeNumber(asWritten(row, "itemId")) || event.itemId,
+        type: typeText,
+        timeMs,
+        dayMs: day?.(row),
+        numbers,
+      };
       return event;
     };
   }
@@ -160,9 +202,11 @@ export class EventSurvey {
   private cellReader({ field, index, survey }: Column): (row: Row) => number | undefined {
     const { table } = this.source;
     const isTime = field === "occurredAt";
-    const ofNumbers = this.columns.flatMap((c) => (c.field === "occurredAt" ? [] : c.survey));
-    // It only tells rows apart and is not stored, so no doubt about it stops the import.
-    if (field === "amount") {
+    const ofNumbers = this.columns.flatMap((c) =>
+      ["occurredAt", "day"].includes(c.field) ? [] : c.survey,
+    );
+    // These only tell rows apart and are not stored, so no doubt about them stops the import.
+    if (field === "amount" || field === "day") {
       const readAny = survey.reader();
       return ({ cells }) => readAny(cells[index]);
     }

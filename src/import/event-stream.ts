@@ -6,14 +6,13 @@ import { Line } from "../store/events/lines.js";
 import { checkSameEvent } from "../store/events/repeats.js";
 import type { EventTypes } from "../store/events/types.js";
 import type { Problem } from "../store/inputs.js";
+import type { EarlierImport } from "./earlier-import.js";
 import type { RowEvent } from "./event-rows.js";
 import { RepeatFilter } from "./repeats.js";
-import { type Keying, RowIds } from "./row-ids.js";
+import { RowIds } from "./row-ids.js";
 
-export interface FileEvent extends IncomingEvent {
-  /** The line of the event's first row. */
-  line: number;
-}
+/** Its line is that of its first row. */
+export type FileEvent = RowEvent;
 
 export interface EventPass {
   /** Gives the events that are complete with this row. */
@@ -22,9 +21,8 @@ export interface EventPass {
   readonly joinedRows: number;
 }
 
-export interface PassOptions {
+export interface PassOptions extends EarlierImport {
   types: EventTypes;
-  keying: Keying;
   /** False if no stored event has an ID made from a row, so order lines need none to be matched. */
   mayBeStoredAsRows: boolean;
   refuse(line: number, problem: Problem): void;
@@ -33,8 +31,9 @@ export interface PassOptions {
 export class EventStream {
   private readonly filter: RepeatFilter;
   private readonly rowIds: RowIds;
-  /** For each item that may stand in an order more than once, the last line that has it there. */
-  private readonly lastLines = new Map<string, number>();
+  /** For each item that may stand in an order more than once, the number of the last event that has it there. */
+  private readonly lastEvents = new Map<string, number>();
+  private count = 0;
   private readonly repeatingIds = new Set<string>();
   /** For each user who has an event with no time, the first time that follows it in the file. */
   private readonly nextTimes = new Map<string, Date | undefined>();
@@ -48,11 +47,12 @@ export class EventStream {
   }
 
   see(event: RowEvent): void {
-    const { id, orderId, key, occurredAt, line } = event;
+    const { id, orderId, key, occurredAt, isUndone } = event;
+    this.count++;
     if (id != null && this.filter.mayRepeat(id)) this.repeatingIds.add(id);
     if (id == null && key) this.rowIds.see(key);
-    if (orderId != null && this.filter.mayRepeat(placeOf(event)))
-      this.lastLines.set(placeOf(event), line);
+    if (orderId != null && !isUndone && this.filter.mayRepeat(placeOf(event)))
+      this.lastEvents.set(placeOf(event), this.count);
     if (!this.hasTimes || (occurredAt && this.nextTimes.size === 0)) return;
     const person = personOf(event);
     if (!occurredAt || this.nextTimes.has(person))
@@ -60,14 +60,16 @@ export class EventStream {
   }
 
   /** For one more pass over the rows that were seen. */
-  pass({ types, keying, mayBeStoredAsRows, refuse }: PassOptions): EventPass {
+  pass({ types, keying, misread, mayBeStoredAsRows, refuse }: PassOptions): EventPass {
     const idOf = this.rowIds.numbering(keying);
+    const formerIdOf = misread && this.rowIds.numbering(misread.keying);
+    let count = 0;
     const nearTimes = new Map(this.nextTimes);
     const firstWithId = new Map<string, FileEvent>();
     /** The order lines that wait for more rows: by order and item, then by the line's key. */
     const open = new Map<string, Map<string, Line<FileEvent>>>();
     const pass = { take, joinedRows: 0 };
-    const { lastLines, repeatingIds } = this;
+    const { lastEvents, repeatingIds } = this;
 
     function date(event: FileEvent): void {
       if (nearTimes.size > 0) {
@@ -96,18 +98,22 @@ export class EventStream {
     function take(row: RowEvent): FileEvent[] {
       if (row.id == null && row.key && (row.orderId == null || mayBeStoredAsRows))
         row.rowId = idOf(row.key);
+      if (formerIdOf && row.key && (row.key.timeMs ?? 0) <= misread.untilMs)
+        row.formerRowId = formerIdOf(row.key);
+      count++;
+      if (row.isUndone) return [row];
       date(row);
       const event = withStoredType(row, types);
       const isNew = isFirst(event);
-      const place = event.orderId == null || lastLines.size === 0 ? "" : placeOf(event);
-      const lastLine = lastLines.get(place);
-      if (lastLine === undefined) return isNew ? [event] : [];
+      const place = event.orderId == null || lastEvents.size === 0 ? "" : placeOf(event);
+      const last = lastEvents.get(place);
+      if (last === undefined) return isNew ? [event] : [];
       const lines = open.get(place) ?? new Map<string, Line<FileEvent>>();
       const line = lines.get(lineKeyOf(event));
       if (isNew && line) noteJoined(event, line.add(event));
       else if (isNew) lines.set(lineKeyOf(event), new Line<FileEvent>(event));
       open.set(place, lines);
-      if (event.line < lastLine) return [];
+      if (count < last) return [];
       open.delete(place);
       return Array.from(lines.values(), ({ total }) => total);
     }

@@ -26,6 +26,22 @@ const userNames = [
   "email customeremail billingemail emailbilling",
 ];
 
+// These lists are for `columnOf`: the best name first, with spaces between.
+export const itemColumns = ["itemid", ...itemNames].join(" ");
+export const userColumns = ["userid", ...userNames].join(" ");
+export const unitPriceColumns = "unitprice price lineitemprice itemprice itemcost";
+export const lineOrderColumns =
+  "orderid ordernumber orderno invoiceid invoicenumber invoiceno invoice transactionid lineitemquantity";
+
+const laterTypes = ["feedbacktype behaviortype behaviourtype activitytype actiontype"];
+const laterTimes = [
+  "saledate salesdate solddate transactiondate transactiontime ordertime purchasetime dateordered datecreated createddate createdon orderplacedat placedat",
+  "paiddate datepaid paidat paymentdate",
+  "completeddate datecompleted completedat processedat",
+];
+/** Release 0.1 did not know these, so the IDs of the events that it stored were made without them. */
+export const laterColumns = [...laterTypes, ...laterTimes].join(" ").split(" ");
+
 /** A file of events with one of these columns holds order lines. */
 export const orderColumn = /^((invoice|order)(no|number|id|date)?|lineitem.+)$/;
 
@@ -45,7 +61,11 @@ export const fieldsOf: Record<Kind, Field[]> = {
   events: [
     { ...field("userId", ["userid", ...userNames], "user ID"), unless: "orderId" },
     field("itemId", ["itemid", ...itemNames], "item ID"),
-    field("type", ["type", "eventtype event eventname action interaction interactiontype"]),
+    field("type", [
+      "type",
+      "eventtype event eventname action interaction interactiontype",
+      ...laterTypes,
+    ]),
     field("rating", ["rating", "stars score overall"]),
     field("orderId", [
       ...["orderid", "ordernumber", "orderno", "invoiceid", "invoicenumber", "invoiceno"],
@@ -60,7 +80,7 @@ export const fieldsOf: Record<Kind, Field[]> = {
       ...["value", "eventvalue", "linetotal", "rowtotal", "itemtotal", "itemrevenue"],
       ...["revenue", "amount"],
     ]),
-    field("unitPrice", ["unitprice", "price", "lineitemprice", "itemprice", "itemcost"]),
+    field("unitPrice", unitPriceColumns.split(" ")),
     field("market", [
       ...["market", "storefront", "country", "countrycode", "shippingcountry", "billingcountry"],
       ...["countrycodeshipping", "countrycodebilling", "geocountry"],
@@ -69,6 +89,7 @@ export const fieldsOf: Record<Kind, Field[]> = {
       "occurredat",
       "timestamp datetime date time ts eventtime eventdate eventtimestamp invoicedate orderdate purchasedate unixreviewtime unixtime timestampms",
       "createdat created purchasedat orderedat",
+      ...laterTimes.flatMap((names) => names.split(" ")),
     ]),
     field("requestId", ["requestid"]),
     // A column named just "id" often numbers the rows, and would make two files' events collide.

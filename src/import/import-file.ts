@@ -1,49 +1,46 @@
-// Imports a file: picks its format, maps its columns, checks every row, and then writes.
+// Imports files: opens each, checks every row of all of them, and then writes.
 
 import { InputError } from "../errors.js";
-import { defaultLimits } from "../limits.js";
 import type { TrainingProgress } from "../models/learning.js";
 import { printable } from "../printable.js";
 import type { Database } from "../store/database/database.js";
-import { checkId } from "../store/validation.js";
-import { dateReadings } from "./dates.js";
 import { usualTypeOf } from "./event-rows.js";
-import { checkEventFile } from "./events.js";
-import { fieldsOf, type Kind } from "./fields.js";
-import { openTable } from "./formats/open-table.js";
-import { checkEntryFile } from "./items-and-users.js";
-import { headerScore, mapColumns, parseChoices, skippedColumns } from "./mapping.js";
-import {
-  amountColumnOf,
-  chooseMoneyColumn,
-  countsPerUser,
-  isProductType,
-  orderColumnOf,
-  withOrderName,
-} from "./order-lines.js";
-import { asShopify } from "./shops/shopify.js";
-import { asWooCommerce } from "./shops/woocommerce.js";
-import type { BadRows, CheckedImport, ColumnUse, ImportOptions, Source, Summary } from "./steps.js";
-import type { Table } from "./table.js";
+import { checkEventFiles } from "./events.js";
+import type { Kind } from "./fields.js";
+import { filesAt } from "./files.js";
+import { checkEntryFiles } from "./items-and-users.js";
+import { openSource } from "./source.js";
+import type {
+  BadRowList,
+  CheckedImport,
+  ColumnUse,
+  ImportOptions,
+  Source,
+  Summary,
+} from "./steps.js";
+import { NoRows } from "./table.js";
 
 export interface ImportTask extends Omit<ImportOptions, "onProgress"> {
   kind: Kind;
-  path: string;
+  /** Files or folders. */
+  paths: string[];
 }
 
-/** How the file is read. */
+/** How the first file is read. */
 export interface Layout {
+  /** The shop system whose export it is. */
+  system?: string;
   columns: ColumnUse[];
   /** The type of every event, where no column gives one. */
   eventType?: string;
 }
 
 export interface ImportReport extends Layout {
-  name: string;
+  fileCount: number;
   summary: Summary;
-  /** Warnings about things that may be mistakes, each with its place in the file. */
+  /** Warnings about things that may be mistakes, each with its place in a file. */
   notes: string[];
-  badRows: Pick<BadRows, "count" | "listed">;
+  badRows: BadRowList;
 }
 
 interface Listeners {
@@ -54,128 +51,93 @@ interface Listeners {
 
 /** A smaller file is checked too quickly for its progress to be worth telling. */
 const quickBytes = 1_000_000;
+const mostNotes = 20;
 
-export async function importFile(
-  { kind, path, report, onLayout, ...options }: ImportTask & Listeners,
+export async function importFiles(
+  { kind, paths, report, onLayout, ...options }: ImportTask & Listeners,
   withDatabase: (use: (db: Database) => Promise<ImportReport>) => Promise<ImportReport>,
 ): Promise<ImportReport> {
-  const source = await openSource(kind, path, {
-    ...options,
-    onProgress(stage, done, total): void {
-      const name = stage === "Importing" && options.dryRun ? "Comparing" : stage;
-      if (stage === "Importing" || total >= quickBytes)
-        report?.({ stage: `${name} ${kind}`, done, total });
-    },
-  });
-  // Events are checked while the database opens. Items and users are checked against what it has.
-  const checking = kind === "events" ? checkEventFile(source) : undefined;
-  const settled = Promise.resolve(checking).catch(() => {});
-  return withDatabase(async (db) => {
-    const { columns, notes, badRows, run } = await checkImport(kind, source, db, checking);
-    const hasOneType = kind === "events" && !source.mapping.has("type");
-    const layout = { columns, eventType: hasOneType ? usualTypeOf(source) : undefined };
-    onLayout?.(layout);
-    const summary = await run(db);
-    return {
-      ...layout,
-      name: source.table.name,
-      summary,
-      notes,
-      badRows: { count: badRows.count, listed: badRows.listed },
-    };
-  }).finally(() => settled.then(source.close));
-}
-
-export async function openSource(
-  kind: Kind,
-  path: string,
-  options: ImportOptions = {},
-): Promise<Source> {
-  const { limits = defaultLimits, type } = options;
-  const fields = fieldsOf[kind];
-  const choices = parseChoices(options.map ?? [], fields);
-  // Refuses an unknown format before the file is read.
-  dateReadings(options.dateFormat, false);
-  if (kind === "events" && type !== undefined) {
-    const problem = checkId([], type, limits, "type");
-    if (problem) throw new InputError(`--type: ${problem.message} Give a word such as purchase.`);
-    // What the user says outranks a column that only looks like the type.
-    if (!choices.has("type")) choices.set("type", "");
-  }
-  if (options.replace && kind !== "items") throw new InputError("--replace is for items alone.");
-  const score = headerScore(fields, choices);
-  const { table: plain, close } = await openTable(path, options, score, limits);
+  const onProgress: ImportOptions["onProgress"] = (stage, done, total) => {
+    const name = stage === "Importing" && options.dryRun ? "Comparing" : stage;
+    if (stage === "Importing" || total >= quickBytes)
+      report?.({ stage: `${name} ${kind}`, done, total });
+  };
+  const sources: Source[] = [];
+  let checking: Promise<CheckedImport> | undefined;
   try {
-    const table =
-      (kind === "items" && ((await asShopify(plain)) ?? (await asWooCommerce(plain)))) ||
-      (kind === "events" ? withOrderName(plain) : plain);
-    const skipped = skippedColumns(table, options.skip ?? []);
-    const mapping = mapColumns(table, fields, choices, skipped);
-    await requireRows(table);
-    const source = { table, mapping, skipped, options, limits, holdsOrders: false, close };
-    if (kind !== "events") return source;
-    const guessedType = choices.has("type") ? undefined : mapping.get("type");
-    if (guessedType !== undefined && (await isProductType(table, guessedType)))
-      mapping.delete("type");
-    if (!choices.has("orderId") && (await countsPerUser(table, mapping))) mapping.delete("orderId");
-    const amountColumn = amountColumnOf(table, mapping, skipped);
-    chooseMoneyColumn(table, mapping, choices);
-    return {
-      ...source,
-      amountColumn,
-      isValueChosen: choices.has("value"),
-      holdsOrders: orderColumnOf(table) >= 0,
-    };
-  } catch (error) {
-    await close();
-    throw error;
+    const files = await filesAt(paths);
+    for (const [at, file] of files.entries()) {
+      // A day with no orders gives a file with no rows.
+      const mayBeEmpty = kind === "events" && (sources.length > 0 || at < files.length - 1);
+      await openSource(kind, file, { ...options, onProgress }).then(
+        (source) => sources.push(source),
+        (error) => (error instanceof NoRows && mayBeEmpty) || Promise.reject(error),
+      );
+    }
+    // Events are checked while the database opens. Items and users are checked against what it has.
+    checking = kind === "events" ? checkEventFiles(sources) : undefined;
+    checking?.catch(() => {});
+    return await withDatabase(async (db) => {
+      const checked = await checkImport(kind, sources, db, checking);
+      const [first] = sources;
+      const hasOneType = kind === "events" && !first.mapping.has("type");
+      const layout = {
+        system: first.table.system,
+        columns: checked.columns,
+        eventType: hasOneType ? usualTypeOf(first) : undefined,
+      };
+      onLayout?.(layout);
+      const summary = await checked.run(db);
+      const { count, listed } = checked.badRows;
+      const notes = checked.notes.slice(0, mostNotes);
+      return { ...layout, fileCount: files.length, summary, notes, badRows: { count, listed } };
+    });
+  } finally {
+    await checking?.catch(() => {});
+    for (const { close } of sources) await close();
   }
 }
 
-/** Checks every row, and writes nothing. `begun` is the check of an events file, if that has started. */
+/** Checks every row, and writes nothing. `begun` is the check of files of events, if that has started. */
 export async function checkImport(
   kind: Kind,
-  source: Source,
+  sources: Source[],
   db: Database,
   begun?: Promise<CheckedImport>,
-): Promise<Required<CheckedImport>> {
-  const { table, options } = source;
+): Promise<CheckedImport> {
+  const { strict, dryRun } = sources[0].options;
   const found = await (kind === "events"
-    ? (begun ?? checkEventFile(source))
-    : checkEntryFile(source, kind, db));
-  const checked = { ...found, notes: [...(found.notes ?? []), ...(table.notes ?? [])] };
-  if (!options.strict || options.dryRun) return checked;
+    ? (begun ?? checkEventFiles(sources))
+    : checkEntryFiles(sources, kind, db));
+  const notes = [...found.notes, ...sources.flatMap(({ table }) => [...(table.notes ?? [])])];
+  if (!strict || dryRun) return { ...found, notes };
 
-  requireNoBadRows(table, checked.badRows);
+  requireNoBadRows(found.badRows);
   return {
-    ...checked,
+    ...found,
+    notes,
     async run(db): Promise<Summary> {
-      const summary = await checked.run(db);
-      requireNoBadRows(table, checked.badRows);
+      // What is stored can refuse a row of a later file, when the earlier ones would be written.
+      if (sources.length > 1) await found.run(db, { dryRun: true });
+      requireNoBadRows(found.badRows);
+      const summary = await found.run(db);
+      requireNoBadRows(found.badRows);
       return summary;
     },
   };
 }
 
-export function describeBadRows(
-  name: string,
-  { listed, count }: ImportReport["badRows"],
-): string[] {
-  const lines = listed.map(({ line, message }) => `${name}:${line}: ${message}`);
-  if (count > listed.length) lines.push(`${name}: and ${count - listed.length} more.`);
+export function describeBadRows({ listed, count }: BadRowList): string[] {
+  const lines = listed.map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  if (count > listed.length) lines.push(`And ${count - listed.length} more.`);
   return lines.map(printable);
 }
 
-async function requireRows(table: Table): Promise<void> {
-  for await (const rows of table.rows()) if (rows.length > 0) return;
-  throw new InputError(`${table.name} has a header but no rows. Export it again with its data.`);
-}
-
-function requireNoBadRows({ name }: Table, badRows: BadRows): void {
+function requireNoBadRows(badRows: BadRowList): void {
   if (badRows.count === 0) return;
   const rows = badRows.count === 1 ? "1 row is" : `${badRows.count} rows are`;
   throw InputError.ofLines([
-    ...describeBadRows(name, badRows),
+    ...describeBadRows(badRows),
     `Nothing was imported, because ${rows} bad. Correct the file, or leave out --strict to import the rest.`,
   ]);
 }

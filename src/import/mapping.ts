@@ -101,7 +101,9 @@ export function skippedColumns(table: Table, names: string[]): Set<number> {
 /** The column that a flag names: as it is spelled, or else whatever its case and spacing. */
 export function findColumn(table: Table, name: string, flag: string): number {
   const exact = indicesWhere(table, (column) => column === name);
-  const found = exact.length > 0 ? exact : indicesWhere(table, (c) => nameKey(c) === nameKey(name));
+  const isNamed = (column: string, index: number): boolean =>
+    [column, table.traits?.get(index)?.header ?? column].map(nameKey).includes(nameKey(name));
+  const found = exact.length > 0 ? exact : indicesWhere(table, isNamed);
   if (found.length === 1) return found[0];
   throw new InputError(
     found.length === 0
@@ -128,8 +130,11 @@ function guess(table: Table, field: Field, taken: Set<number>): number | undefin
   return undefined;
 }
 
-function indicesWhere({ columns }: Table, matches: (name: string) => boolean): number[] {
-  return columns.flatMap((name, index) => (name !== "" && matches(name) ? index : []));
+function indicesWhere(
+  { columns }: Table,
+  matches: (name: string, index: number) => boolean,
+): number[] {
+  return columns.flatMap((name, index) => (name !== "" && matches(name, index) ? index : []));
 }
 
 function listColumns({ columns, headerLine }: Table): string {

@@ -15,13 +15,6 @@ export function orderColumnOf({ columns }: Table): number {
   return columns.findIndex((column) => orderColumn.test(nameKey(column)));
 }
 
-/** Shopify's export has an order's number under "Name". */
-export function withOrderName(table: Table): Table {
-  const keys = table.columns.map(nameKey);
-  if (!keys.includes("name") || !keys.some((key) => key.startsWith("lineitem"))) return table;
-  return { ...table, fieldColumns: { orderId: table.columns[keys.indexOf("name")] } };
-}
-
 /** A row's money is its own value or, failing that, its price times its quantity. */
 export function chooseMoneyColumn({ columns }: Table, mapping: Mapping, choices: Choices): void {
   const value = mapping.get("value");

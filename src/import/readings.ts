@@ -47,6 +47,16 @@ export class ReadingSurvey {
     });
   }
 
+  /** Settles a doubt by the same column in other files, unless those disagree. */
+  learnFrom(others: ReadingSurvey[]): void {
+    if (!this.doubt || this.isMixed) return;
+    const unfit = new Set(
+      others.flatMap(({ ruledOut }) => Array.from(ruledOut, ({ name }) => name)),
+    );
+    if (this.possible.every(({ name }) => unfit.has(name))) return;
+    for (const reading of this.readings) if (unfit.has(reading.name)) this.ruledOut.add(reading);
+  }
+
   /** The readings that fit every cell, or all of them where the column mixes spellings. */
   get possible(): Reading[] {
     const fitting = this.readings.filter((reading) => !this.ruledOut.has(reading));

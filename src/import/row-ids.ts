@@ -11,6 +11,8 @@ export interface RowKey {
   /** Empty if no column gives one. */
   type: string;
   timeMs?: number;
+  /** Where the day has a column of its own. */
+  dayMs?: number;
   /** By field. */
   numbers: Record<string, number | undefined>;
 }
@@ -19,6 +21,8 @@ export interface RowKey {
 export interface Keying {
   amountField: string;
   usualType: string;
+  /** What release 0.1 took for the type in place of its column, and how much it read of the time. */
+  misreading?: { type?: string; time?: "day" | "none" };
 }
 
 /** Best first: the columns that a row's amount is from, unless --map names one for the value. */
@@ -27,7 +31,10 @@ export const amountColumns = [
   ...["price", "unitprice", "amount"],
 ];
 
-function hashOf({ userId, itemId, type, timeMs, numbers }: RowKey, keying: Keying): string {
+function hashOf(key: RowKey, keying: Keying): string {
+  const { userId, itemId, numbers } = key;
+  const { type = key.type, time } = keying.misreading ?? {};
+  const timeMs = time === undefined ? key.timeMs : time === "day" ? key.dayMs : undefined;
   const amount = numbers[keying.amountField];
   const fields = [userId, itemId, type || keying.usualType, numbers.rating, amount, timeMs];
   return hash("sha256", JSON.stringify(fields), "base64url").slice(0, 20);
@@ -59,7 +66,7 @@ export class RowIds {
     return (key) => {
       const hashed = hashOf(key, keying);
       const number = counts.get(hashed) ?? 0;
-      if (this.repeating.has(placeOf(key))) counts.set(hashed, number + 1);
+      if (keying.misreading || this.repeating.has(placeOf(key))) counts.set(hashed, number + 1);
       return `${hashed}.${number}`;
     };
   }

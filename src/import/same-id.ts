@@ -16,6 +16,12 @@ export interface Entry extends Variant {
   attributes: AttributePatch;
   /** True if, as its item's only row, it has a variant too, which orders name by its SKU. */
   skuIsVariant?: boolean;
+  listed?: boolean;
+  /** These two are as in `Row`. */
+  aliases?: string[];
+  formerId?: string;
+  /** The file's last line, if it is one of this entry's and has no end. */
+  endLine?: number;
 }
 
 export interface Joined {
@@ -73,6 +79,7 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
   }
   const own = (variant: Entry, field: "title" | "description"): string | null | undefined =>
     variant[field] && variant[field] === parent[field] ? null : variant[field];
+  const listed = rows.some((row) => row.listed) || parent.listed;
   const labels = [...groups.keys()];
   const known = ids.of(
     parent.id,
@@ -80,11 +87,13 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
   );
   return {
     entries: [
-      { ...parent, attributes },
+      { ...parent, attributes, listed },
       ...variants.map((variant, index) => ({
         ...variant,
         id: known[index] ?? `${parent.id}/${labels[index]}`,
         parentId: parent.id,
+        // Shop exports give a whole product's status on its first row.
+        listed: listed ? variant.listed : undefined,
         title: own(variant, "title"),
         description: own(variant, "description"),
       })),
@@ -116,14 +125,14 @@ export function handDownQuantity(joined: Joined, stored: SoleQuantity | undefine
 /** Adds a product's only variant, with its own values cleared so that it inherits the parent's. */
 function withSoleVariant(joined: Joined, ids: VariantIds): Joined {
   const [parent] = joined.entries;
-  const { line, choices, sku } = parent;
+  const { line, choices, sku, formerId } = parent;
   if (!sku && !choices.some(Boolean)) return joined;
   const [id] = ids.of(parent.id, [{ choices, sku, label: labelOf(choices) || sku }]);
   if (!id || (!parent.skuIsVariant && !ids.hasStored(parent.id, id))) return joined;
   const attributes = Object.fromEntries(Object.keys(parent.attributes).map((name) => [name, null]));
   return {
     ...joined,
-    entries: [parent, { line, choices, sku, id, parentId: parent.id, attributes }],
+    entries: [parent, { line, choices, sku, formerId, id, parentId: parent.id, attributes }],
   };
 }
 
@@ -158,6 +167,8 @@ function fillIn([first, ...later]: Entry[]): Joined {
     }
     entry.vector = pick(entry.vector, row.vector);
     entry.sku ||= row.sku;
+    entry.listed ??= row.listed;
+    entry.endLine ??= row.endLine;
     if (disagrees) disagreeingRows++;
   }
   return { entries: [entry], disagreeingRows };

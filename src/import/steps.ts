@@ -2,10 +2,11 @@
 // written until that is run. This file holds what the steps share.
 
 import type { Limits } from "../limits.js";
+import type { ItemCounts } from "../store/catalog/item-ids.js";
 import type { Database } from "../store/database/database.js";
 import type { Problem } from "../store/inputs.js";
 import { BadRow } from "./cells.js";
-import type { Mapping } from "./mapping.js";
+import type { Choices, Mapping } from "./mapping.js";
 import type { Decimal } from "./numbers.js";
 import type { Row, Table } from "./table.js";
 
@@ -21,6 +22,8 @@ export interface ImportOptions {
   dryRun?: boolean;
   /** Also deletes the items that the file lacks; with `force`, however many. */
   replace?: boolean;
+  /** The same, but it unlists them. */
+  unlistMissing?: boolean;
   /** For events: adds the orders with no customer of a file that release 0.1 imported. */
   force?: boolean;
   /** What messages call the file, and what its format is taken from. The default is its path. */
@@ -40,6 +43,7 @@ export type Stage = "Reading" | "Checking" | "Importing";
 export interface Source {
   table: Table;
   mapping: Mapping;
+  choices: Choices;
   skipped: Set<number>;
   options: ImportOptions;
   limits: Limits;
@@ -47,7 +51,6 @@ export interface Source {
   holdsOrders: boolean;
   /** The column whose amount goes into an event's ID, unless --map has chosen the value. */
   amountColumn?: number;
-  isValueChosen?: boolean;
   close(): Promise<void>;
 }
 
@@ -71,6 +74,17 @@ export interface Summary {
   disagreeingRows?: number;
   /** With `replace`. It is missing if bad rows left it in doubt which items the file has. */
   deleted?: number;
+  /** The same with `unlistMissing`. */
+  unlistedMissing?: number;
+  /** With neither: what is stored and listed, and is not in the files. */
+  lacking?: ItemCounts;
+  /** Of `count`, the drafts and their like, without variants. */
+  unlisted?: number;
+  /** Rows of events that were left out, since they are about no item. */
+  withoutItem?: number;
+  /** Rows of cancelled and refunded orders, and the stored purchases that they have taken back. */
+  undone?: number;
+  takenBack?: number;
   /** Users who were left out since they have been erased, or events that were for that reason. */
   erased?: number;
   /** Rows of events that were left out, since they have neither a user nor an order. */
@@ -89,26 +103,68 @@ export interface Summary {
   unknownTypes?: { type: string; count: number }[];
 }
 
-export interface CheckedImport {
-  columns: ColumnUse[];
-  notes?: string[];
-  /** Running may find more, since what is stored can refuse a row too. */
-  badRows: BadRows;
-  run(db: Database): Promise<Summary>;
+/** Of several files. */
+export function sumOf(summaries: Summary[]): Summary {
+  const sums = new Map<string, number>();
+  const types = new Map<string, number>();
+  for (const { unknownTypes = [], ...counts } of summaries) {
+    for (const [name, count] of Object.entries(counts))
+      sums.set(name, (sums.get(name) ?? 0) + Number(count));
+    for (const { type, count } of unknownTypes) types.set(type, (types.get(type) ?? 0) + count);
+  }
+  const unknownTypes = Array.from(types, ([type, count]) => ({ type, count }));
+  return {
+    count: 0,
+    changed: 0,
+    ...Object.fromEntries(sums),
+    ...(summaries[0].unknownTypes && {
+      unknownTypes: unknownTypes.sort((a, b) => b.count - a.count).slice(0, 20),
+    }),
+  };
 }
 
-export class BadRows {
+export interface CheckedImport {
+  columns: ColumnUse[];
+  notes: string[];
+  /** Running may find more, since what is stored can refuse a row too. */
+  badRows: BadRowList;
+  run(db: Database, options?: Pick<ImportOptions, "dryRun">): Promise<Summary>;
+}
+
+export interface BadRowList {
+  readonly count: number;
+  /** The first hundred that were found, in the files' order. */
+  readonly listed: { file: string; line: number; message: string }[];
+}
+
+const mostListed = 100;
+
+export class BadRows implements BadRowList {
   count = 0;
-  private readonly kept: { line: number; message: string }[] = [];
+  private readonly kept: BadRowList["listed"] = [];
+
+  constructor(private readonly file: string) {}
 
   add(line: number, message: string): void {
-    if (this.count++ < 100) this.kept.push({ line, message });
+    if (this.count++ < mostListed) this.kept.push({ file: this.file, line, message });
   }
 
-  /** The first hundred that were found, in the file's order. */
-  get listed(): { line: number; message: string }[] {
+  get listed(): BadRowList["listed"] {
     return this.kept.toSorted((a, b) => a.line - b.line);
   }
+}
+
+export function joinBadRows(parts: () => BadRowList[]): BadRowList {
+  return {
+    get count(): number {
+      return parts().reduce((sum, { count }) => sum + count, 0);
+    },
+    get listed(): BadRowList["listed"] {
+      return parts()
+        .flatMap(({ listed }) => listed)
+        .slice(0, mostListed);
+    },
+  };
 }
 
 export function rowsOf({ table, options }: Source, stage: Stage): AsyncIterable<Row[]> {

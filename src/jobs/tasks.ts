@@ -19,8 +19,8 @@ export const tasks = {
     return (await import("../training/evaluation/evaluate.js")).evaluate(db, task, monitor);
   },
   async import(db: Database, task: ImportTask, { report }: TrainingOptions): Promise<ImportReport> {
-    const { importFile } = await import("../import/import-file.js");
-    return importFile({ ...task, limits: db.limits, report }, (use) => use(db));
+    const { importFiles } = await import("../import/import-file.js");
+    return importFiles({ ...task, limits: db.limits, report }, (use) => use(db));
   },
 };
 

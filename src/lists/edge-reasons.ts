@@ -33,7 +33,8 @@ export function reasonsFor(
   const nameable = (given: Weighted): number[] =>
     given
       .map(([item]) => item)
-      .filter((item) => counts.slotOf(item) >= 0 && !items.blocked.has(item) && mayName(item))
+      .filter((item) => counts.slotOf(item) >= 0 && mayName(item))
+      .filter((item) => !items.blocked.has(item) && !items.unlisted.has(item))
       .slice(0, mostGiven);
   const when =
     (kind: EdgeReason["kind"], holds: (item: number) => boolean): Finder =>

@@ -91,6 +91,8 @@ function describe(
   whose: string,
 ): string {
   if (kind === "BLOCKED") return "It is blocked. Only unblockItems undoes that.";
+  if (kind === "UNLISTED")
+    return "It is unlisted: a draft, an archived or hidden product, or one that has left the feed.";
   if (setId === undefined) return `It fails this part of the ${whose} rule: ${rulePart}`;
   const set = `the ${enforced.has(setId) ? "enforced " : ""}set "${setId}"`;
   if (kind === "RULE") return `It fails this part of the rule of ${set}: ${rulePart}`;

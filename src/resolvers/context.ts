@@ -64,7 +64,7 @@ export function contextOf(
     loaders: loadersOf(parts.db, answer),
     caller: caller as Caller,
     confirm,
-    visibility: token?.where && once(visibility),
+    visibility: token && once(visibility),
     groups: new Map(),
     isAbandoned,
   };

@@ -9,7 +9,8 @@ import { filterOf, type ItemFilter } from "../lists/request.js";
 import { memoize } from "../memoize.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { deleteItems, upsertItems } from "../store/catalog/items.js";
-import type { Attributes } from "../store/inputs.js";
+import type { Attributes, AttributeValue } from "../store/inputs.js";
+import { isRecord } from "../store/validation.js";
 import { type Connection, numberKey, type PageArguments, paginate } from "./connection.js";
 import { type Context, ifVisible } from "./context.js";
 import type { Resolvers } from "./generated/schema.js";
@@ -108,6 +109,21 @@ function isHidden(name: string, { caller, shop }: Context): boolean {
   return shop.config.privateNames.has(name) && !has(caller, "READ");
 }
 
+/** The resolver of a field that gives one attribute, or one of its keys, in the field's type. */
+function attributeAs<Value>(convert: (value: AttributeValue) => Value | null) {
+  return (
+    item: Item,
+    { name, key }: { name: string; key?: string | null },
+    context: Context,
+  ): Value | null | Promise<Value | null> =>
+    withAttributes(item, context, (all) => {
+      if (!Object.hasOwn(all, name) || isHidden(name, context)) return null;
+      const value = all[name];
+      if (key == null) return convert(value);
+      return isRecord(value) && Object.hasOwn(value, key) ? convert(value[key]) : null;
+    });
+}
+
 /** One for each read of a row. Its aliases would otherwise all be copied before any is counted. */
 const publicCopyOf = memoize((attributes: Attributes, privateNames: ReadonlySet<string>) =>
   Object.fromEntries(Object.entries(attributes).filter(([name]) => !privateNames.has(name))),
@@ -142,10 +158,15 @@ export const itemResolvers: Resolvers = {
     description: (item, _, { loaders }) => loaders.itemPart(item, "description"),
     attributes: (item, _, context) =>
       withAttributes(item, context, (all) => readable(all, context)),
-    attribute: (item, { name }, context) =>
-      withAttributes(item, context, (all) =>
-        Object.hasOwn(all, name) && !isHidden(name, context) ? all[name] : null,
-      ),
+    attribute: attributeAs((value) => value),
+    textAttribute: attributeAs((value) => (typeof value === "object" ? null : String(value))),
+    numberAttribute: attributeAs((value) => (typeof value === "number" ? value : null)),
+    booleanAttribute: attributeAs((value) => (typeof value === "boolean" ? value : null)),
+    textsAttribute: attributeAs((value) => (isRecord(value) ? null : [value].flat().map(String))),
+    numbersAttribute: attributeAs((value) => {
+      const all = [value].flat();
+      return all.every((one) => typeof one === "number") ? all : null;
+    }),
     parent: async ({ parentNumber }, _, { shop }) =>
       parentNumber === null ? null : ((await shop.items.load(parentNumber)) ?? null),
     async variants({ number }, page, context) {

@@ -44,7 +44,7 @@ const partsPerRead = 16;
 const expectedRowBytes = 256;
 
 const makers = {
-  item: shared(findInOrder(findShortItems, ({ id }) => id)),
+  item: shared(findShortItems),
   /** An item's title, description or attributes, which its row may have come without. */
   itemPart: itemParts,
   // A block's reason is far shorter than an item can be.

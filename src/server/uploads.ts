@@ -41,6 +41,7 @@ const optionsShape = z.strictObject({
   strict: flag,
   dryRun: flag,
   replace: flag,
+  unlistMissing: flag,
   force: flag,
   decimal: z.enum(["point", "comma"]).optional(),
 });
@@ -65,7 +66,12 @@ export class Uploads {
       const path = join(folder, "file");
       await this.store(request.raw, path, Number(request.headers["content-length"] ?? 0));
       await this.answer(reply, (report) =>
-        runInChild(this.db, "import", { ...options, kind, path }, { signal: gone.signal, report }),
+        runInChild(
+          this.db,
+          "import",
+          { ...options, kind, paths: [path] },
+          { signal: gone.signal, report },
+        ),
       );
     } finally {
       this.running--;

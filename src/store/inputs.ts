@@ -13,6 +13,10 @@ export interface ItemInput {
   description?: string | null;
   parentId?: string | null;
   vector?: readonly number[] | null;
+  /** Null lists it, as a new item is. */
+  listed?: boolean | null;
+  /** From an import: whether the shop's feed has it. */
+  isInFeed?: boolean;
   attributes?: unknown;
 }
 

@@ -2,7 +2,8 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { checkImport, openSource } from "../../src/import/import-file.js";
+import { checkImport } from "../../src/import/import-file.js";
+import { openSource } from "../../src/import/source.js";
 import { atEnd, temporaryFolder } from "../support/database.js";
 
 const folder = temporaryFolder();
@@ -21,7 +22,7 @@ export async function check(
   writeFileSync(join(folder, as), content);
   const source = await openSource(kind, join(folder, as), options);
   atEnd(source.close);
-  return checkImport(kind, source, db);
+  return checkImport(kind, [source], db);
 }
 
 /** The message that checking fails with, with the file's folder left out. */

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { openSource } from "../../src/import/import-file.js";
+import { openSource } from "../../src/import/source.js";
 import { check, path, refusal } from "./files.js";
 
 const encodingAdvice =

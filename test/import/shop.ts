@@ -1,5 +1,7 @@
 // Imports files into one real database, and reads back what it then holds.
 
+import { parse } from "csv-parse/sync";
+import { stringify } from "csv-stringify/sync";
 import { temporaryDatabase } from "../support/database.js";
 import { check } from "./files.js";
 
@@ -20,10 +22,21 @@ export async function openShop() {
       const badRows = checked.badRows.listed.map(({ line, message }) => `${line}: ${message}`);
       return { ...summary, badRows, columns: checked.columns, notes: checked.notes };
     },
+    /** As a spreadsheet in a German Windows saves it, with a title above and an empty row below. */
+    resaved(content) {
+      const inGerman = (cell) =>
+        /^(true|false)$/.test(cell)
+          ? cell.toUpperCase()
+          : cell.replace(/^(-?\d+)\.(\d\d?)$/, "$1,$2");
+      const rows = parse(content).map((cells) => cells.map(inGerman));
+      const options = { delimiter: ";", record_delimiter: "windows", bom: true };
+      return stringify([["Export"], [], ...rows, rows[0].map(() => "")], options);
+    },
     async items() {
       const rows = await select(`
-        SELECT i.id, i.title, i.description, p.id AS parent, i.attributes
-        FROM "Item" i LEFT JOIN "Item" p ON p.number = i."parentNumber" ORDER BY i.id`);
+        SELECT i.id, i.title, i.description, p.id AS parent, i.attributes, nullif(i.listed, true) AS listed
+        FROM "Item" i LEFT JOIN "Item" p ON p.number = i."parentNumber"
+        WHERE i."aliasOf" IS NULL ORDER BY i.id`);
       return rows.map(({ attributes, ...row }) => ({ ...attributes, ...withoutNulls(row) }));
     },
     users: () => select('SELECT id, attributes FROM "User" ORDER BY id'),

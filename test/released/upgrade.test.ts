@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import pg from "pg";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { importFile } from "../../src/import/import-file.js";
+import { importFiles } from "../../src/import/import-file.js";
 import { unpackBlankDatabase } from "../../src/store/database/blank.js";
 import { openDatabase } from "../../src/store/database/database.js";
 import { readHistories } from "../../src/store/events/histories.js";
@@ -67,7 +67,7 @@ describe.each(Object.keys(sources))("from %s", (source) => {
   const eventsOf = async (id) => (await shop.api.ask(`{ userData(id: "${id}") }`)).userData.events;
   const likedBy = async (userId) => (await shop.api.recommend({ userId })).model !== null;
   const load = (name, options) =>
-    importFile({ kind: "events", path: join(kept, name), ...options }, (use) => use(shop.db));
+    importFiles({ kind: "events", paths: [join(kept, name)], ...options }, (use) => use(shop.db));
 
   test("its key, tokens, cursor and model work", async () => {
     const page = await shop.as(key).recommend({ userId: "cy", first: 2, after: cursor });

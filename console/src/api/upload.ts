@@ -4,6 +4,7 @@ export type FileKind = "items" | "events" | "users";
 
 export interface ImportReport {
   columns: { column: string; target?: string; type?: string; note?: string }[];
+  system?: string;
   eventType?: string;
   notes: string[];
   summary: {
@@ -12,6 +13,11 @@ export interface ImportReport {
     variants?: number;
     forUnknownItems?: number;
     withoutUser?: number;
+    withoutItem?: number;
+    undone?: number;
+    takenBack?: number;
+    unlisted?: number;
+    lacking?: { items: number; variants: number };
     leftOutBefore?: number;
     corrected?: number;
     returns?: number;

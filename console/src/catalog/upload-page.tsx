@@ -10,7 +10,7 @@ import { Field, Form, SelectField, TextField } from "../ui/form";
 import { figure, some } from "../ui/format";
 import { Card, Page, Table } from "../ui/page";
 import { Empty, NeedsScope, Notice } from "../ui/states";
-import { EventNotes } from "./event-notes";
+import { ImportNotes } from "./import-notes";
 
 const scopes: Record<FileKind, Scope> = {
   items: "WRITE_CATALOG",
@@ -163,6 +163,7 @@ function Report({
   onConfirm(): void;
 }): ReactNode {
   const {
+    system,
     columns,
     eventType,
     notes,
@@ -174,7 +175,7 @@ function Report({
     <>
       <Notice tone={isDryRun ? "plain" : "good"}>
         {isDryRun ? "The file has" : "Imported"} {what}: {figure(changed + corrected)} new or
-        changed. {eventType && `Every event has the type “${eventType}”. `}
+        changed. {system && `Read as ${system}. `}{eventType && `Every event has the type “${eventType}”. `}
         {!isDryRun &&
           (kind === "events" ? (
             <Link href="/models">Train a model on them.</Link>
@@ -182,7 +183,7 @@ function Report({
             <Link href="/catalog">See the catalog.</Link>
           ))}
       </Notice>
-      <EventNotes {...report.summary} />
+      <ImportNotes {...report.summary} />
       {notes.map((note) => (
         <Notice key={note} tone="warn">
           {note}

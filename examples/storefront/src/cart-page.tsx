@@ -79,5 +79,5 @@ export function CartPage({ cart }: { cart: Cart }): ReactNode {
 }
 
 function costOf({ product: { price }, quantity }: Line): number | undefined {
-  return typeof price === "number" ? Math.round(100 * price * quantity) / 100 : undefined;
+  return price != null ? Math.round(100 * price * quantity) / 100 : undefined;
 }

@@ -6,7 +6,7 @@ import { graphql } from "./generated";
 import type { ProductFragment } from "./generated/graphql";
 
 graphql(`
-  fragment Product on Item { id title price: attribute(name: "price") image: attribute(name: "image") }
+  fragment Product on Item { id title price: numberAttribute(name: "price") image: textAttribute(name: "image") }
 `);
 
 /** The link hands on the list's `requestId`, so that the view and the purchase count for that list. */
@@ -32,9 +32,9 @@ export function ProductCard({
 }
 
 export function Picture({ product: { image } }: { product: ProductFragment }): ReactNode {
-  return typeof image === "string" && <img src={image} alt="" />;
+  return image && <img src={image} alt="" />;
 }
 
 export function Price({ product: { price } }: { product: ProductFragment }): ReactNode {
-  return typeof price === "number" && <strong>{price.toFixed(2)}</strong>;
+  return price != null && <strong>{price.toFixed(2)}</strong>;
 }

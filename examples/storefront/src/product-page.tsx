@@ -15,7 +15,7 @@ const productQuery = graphql(`
     item(id: $id) {
       ...Product
       description
-      inStock: attribute(name: "in_stock")
+      inStock: booleanAttribute(name: "in_stock")
       similar(placement: "product-page", first: 6) { ...Shelf }
     }
     boughtTogether(itemIds: [$id], where: { constraintSets: ["in-stock"] }, first: 6) { ...Shelf }

@@ -3,7 +3,7 @@
 import { CsvError, Parser } from "csv-parse";
 import { InputError } from "../../errors.js";
 import type { Limits } from "../../limits.js";
-import type { HeaderScore, Row, Table } from "../table.js";
+import { type HeaderScore, NoRows, type Row, type Table } from "../table.js";
 import { type CsvHeader, dialect, findHeader, lineBreak } from "./csv-header.js";
 import { encodingAdvice, pastRowLimit, type TextFile } from "./text.js";
 
@@ -20,6 +20,8 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
       `${file.name} looks like JSON. Add --format json, or --format jsonl if it has an object a line.`,
     );
   }
+  if (/^\s*<(\?xml|rss|feed)\b/.test(head))
+    throw new InputError(`${file.name} looks like XML. Add --format xml.`);
   const header = findHeader(head, score);
   if (!header) {
     throw head.includes('"')
@@ -36,6 +38,7 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
     name: file.name,
     columns,
     headerLine: header.line,
+    lastColumn: columns.length - 1,
     sizeBytes: file.sizeBytes,
     mayGroupWithPoints: header.delimiter === ";",
     async *rows(onProgress): AsyncGenerator<Row[]> {
@@ -48,7 +51,7 @@ export async function openCsv(file: TextFile, score: HeaderScore, limits: Limits
 }
 
 export function emptyFile(name: string): InputError {
-  return new InputError(`${name} is empty. It needs a row of column names, then the data.`);
+  return new NoRows(`${name} is empty. It needs a row of column names, then the data.`);
 }
 
 const quoteFault =
@@ -111,7 +114,8 @@ async function* parseRows(
   await feed();
   const last = rows.at(-1);
   // Shopify's whole exports end in an empty cell and no line end.
-  if (last?.cells.at(-1) && !/[\r\n"]/.test(lastCharacter)) {
+  if (last && !/[\r\n"]/.test(lastCharacter)) last.isUnfinished = true;
+  if (last?.isUnfinished && last.cells.at(-1)) {
     notes.add(
       `${file.name}:${last.line}: The last row has no line end. Check that the file was not cut short.`,
     );

@@ -32,8 +32,22 @@ const parquet: Reader = async (file) =>
 const xlsx: Reader = async (file, { sheet }, score, limits) =>
   (await import("./workbook.js")).openWorkbook(file, score, limits, sheet);
 
+const xml: Reader = async (file, { encoding }, _, limits) =>
+  tableOfRecords((await import("./xml.js")).feedRecords(asText(file, encoding, "xml"), limits));
+
 const readers = new Map(
-  Object.entries({ csv, tsv: csv, json, jsonl, ndjson: jsonl, parquet, xlsx }),
+  Object.entries({
+    csv,
+    tsv: csv,
+    json,
+    jsonl,
+    ndjson: jsonl,
+    parquet,
+    xlsx,
+    xml,
+    rss: xml,
+    atom: xml,
+  }),
 );
 const known = [...readers.keys()].join(", ");
 

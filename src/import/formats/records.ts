@@ -2,7 +2,7 @@
 
 import { InputError } from "../../errors.js";
 import { isRecord } from "../../store/validation.js";
-import { type ColumnTraits, listSeparator, type Row, type Table } from "../table.js";
+import { type ColumnTraits, listSeparator, NoRows, type Row, type Table } from "../table.js";
 import { cellOf } from "./typed-cells.js";
 
 export interface Numbered {
@@ -44,11 +44,9 @@ export async function tableOfRecords({ name, sizeBytes, records }: RecordFile): 
     }
   }
   if (found.size === 0) {
-    throw new InputError(
-      firstFault
-        ? `${name}:${firstFault.line}: ${faultOf(firstFault)}`
-        : `${name} has no records. It needs a list of objects, such as [{"id": "a"}].`,
-    );
+    throw firstFault
+      ? new InputError(`${name}:${firstFault.line}: ${faultOf(firstFault)}`)
+      : new NoRows(`${name} has no records. It needs a list of objects, such as [{"id": "a"}].`);
   }
   // A null in place of an object only says that this record has none of its keys.
   for (const { keyed } of found.values())
@@ -61,8 +59,13 @@ export async function tableOfRecords({ name, sizeBytes, records }: RecordFile): 
     if (!isRecord(record.value)) return { line: record.line, cells, fault: faultOf(record) };
     visitCells(record.value, (column, value) => {
       const index = indexOf.get(column);
-      if (index === undefined || isNested(value)) return;
-      cells[index] = Array.isArray(value) ? value.map(cellOf).join(listSeparator) : cellOf(value);
+      if (index === undefined) return;
+      if (isNested(value))
+        cells[index] = JSON.stringify(value, (_, one) =>
+          typeof one === "bigint" ? `${one}` : one,
+        );
+      else
+        cells[index] = Array.isArray(value) ? value.map(cellOf).join(listSeparator) : cellOf(value);
     });
     return { line: record.line, cells };
   };

@@ -16,7 +16,7 @@ import { Views } from "./views.js";
 /** An item's counts include its variants'. */
 export type Families = Pick<
   ItemIndex,
-  "rootsOf" | "variantsOf" | "idOf" | "position" | "rootsTouchedSince"
+  "rootsOf" | "variantsOf" | "idOf" | "namesOf" | "position" | "rootsTouchedSince"
 >;
 
 const boardNames = Object.keys(boardHalfLives) as Board[];
@@ -123,7 +123,7 @@ export class Counts {
     const { items, events } = this;
     const [root] = items.rootsOf([items.idOf(item)]);
     const family = root === item ? [item, ...items.variantsOf(item)] : [];
-    const parts = family.map((member) => events.of(items.idOf(member)));
+    const parts = family.flatMap((member) => items.namesOf(member)).map((id) => events.of(id));
     const all = parts.length === 1 ? parts[0].slice() : parts.flat().sort(oldestFirst);
     const likings = likingsAmong(all, events.types);
     const before = this.slots.get(item);

@@ -14,6 +14,7 @@ import {
   screenRows,
   within,
 } from "../validation.js";
+import { idsBehind } from "./aliases.js";
 
 export type { Block };
 
@@ -44,13 +45,15 @@ export function blockItems(
   reason: string,
 ): Promise<BlockResult & { unknownIds: string[] }> {
   const screened = screenRows(ids, db.limits, (id, limits) => checkId([], id, limits));
-  const valid = [...new Set(screened.valid.map(([, id]) => id))];
+  const given = screened.valid.map(([, id]) => id);
   const badReason =
     checkText(["reason"], reason) ??
     checkSize(["reason"], "The reason's length", reason.length, db.limits, "textLength") ??
     (reason.trim() === "" ? invalid(["reason"], "Say why the items are blocked.") : undefined);
   return writeCatalog(db, async (write) => {
     if (badReason) return { count: 0, problems: [badReason], unknownIds: [] };
+    const behind = await idsBehind(write.tx, given);
+    const valid = [...new Set(given.map((id) => behind.get(id) ?? id))];
     await write.tx.$executeRaw`
       INSERT INTO "Block" ("itemId", reason) SELECT unnest(${valid}::text[]), ${reason}
       ON CONFLICT ("itemId") DO UPDATE SET reason = excluded.reason, "parentId" = NULL`;
@@ -68,8 +71,10 @@ export function blockItems(
   });
 }
 
-export function unblockItems(db: Database, ids: readonly string[]): Promise<BlockResult> {
+export function unblockItems(db: Database, given: readonly string[]): Promise<BlockResult> {
   return writeCatalog(db, async (write) => {
+    const behind = await idsBehind(write.tx, given);
+    const ids = given.map((id) => behind.get(id) ?? id);
     const named = ids.filter(isStorable);
     const rows = await write.tx.$queryRaw<{ itemId: string }[]>`
       DELETE FROM "Block" WHERE "itemId" = ANY(${named}::text[]) OR "parentId" = ANY(${named}::text[])

@@ -19,6 +19,13 @@ export interface DraftBase {
   now: Date;
 }
 
+/** An item that staff have unlisted stays so, whether a feed lacks it or has it. */
+function listingOf({ listed, leftFeed }: Item, row: ItemInput): Pick<Item, "listed" | "leftFeed"> {
+  if (row.listed !== undefined) return { listed: row.listed ?? true, leftFeed: false };
+  if (row.isInFeed === false && listed) return { listed: false, leftFeed: true };
+  return row.isInFeed && leftFeed ? { listed: true, leftFeed: false } : { listed, leftFeed };
+}
+
 export class ItemDraft {
   itemCount: number;
   /** By item ID, the vectors that applied rows gave or removed. */
@@ -80,6 +87,8 @@ export class ItemDraft {
   }
 
   private apply(row: ItemInput): Problem | undefined {
+    // It was deleted while the import ran, and must not come back empty.
+    if (row.isInFeed === false && !this.live(row.id)) return undefined;
     const before = this.live(row.id) ?? this.blank(row.id);
     const item: Item = {
       ...before,
@@ -87,6 +96,7 @@ export class ItemDraft {
       description: row.description === undefined ? before.description : row.description,
       attributes: mergeAttributes(before.attributes, row.attributes),
       vectorHash: row.vector === undefined ? before.vectorHash : hashOfVector(row.vector),
+      ...listingOf(before, row),
     };
     const { id, title, description, attributes } = item;
     const problem =
@@ -133,7 +143,10 @@ export class ItemDraft {
       lastVariants: deleted?.lastVariants ?? [],
       attributes: {},
       vectorHash: null,
+      listed: true,
+      leftFeed: false,
       deleted: false,
+      aliasOf: null,
       contentVersion: 0n,
       createdAt: this.base.now,
       updatedAt: this.base.now,

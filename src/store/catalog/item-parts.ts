@@ -4,6 +4,7 @@
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import { isStorable } from "../validation.js";
+import { idsBehind } from "./aliases.js";
 import type { Item } from "./item-types.js";
 
 export type ItemPart = "title" | "description" | "attributes";
@@ -21,8 +22,23 @@ export function isLeftOut({ leftOut = 0 }: ShortItem, part: ItemPart): boolean {
   return (leftOut & bits[part]) !== 0;
 }
 
-export function findShortItems(db: Database, ids: readonly string[]): Promise<ShortItem[]> {
-  return read(db, Prisma.sql`id = ANY(${ids.filter(isStorable)}::text[])`, ids.length);
+/** In the order of `ids`. An alias gives the item that it names. */
+export async function findShortItems(
+  db: Database,
+  ids: readonly string[],
+): Promise<(ShortItem | null)[]> {
+  const found = new Map<string, ShortItem>();
+  const find = async (some: readonly string[]): Promise<void> => {
+    const which = Prisma.sql`id = ANY(${some.filter(isStorable)}::text[])`;
+    for (const item of await read(db, which, some.length)) found.set(item.id, item);
+  };
+  await find([...new Set(ids)]);
+  const named = await idsBehind(
+    db.prisma,
+    ids.filter((id) => !found.has(id)),
+  );
+  if (named.size > 0) await find([...named.values()]);
+  return ids.map((id) => found.get(named.get(id) ?? id) ?? null);
 }
 
 export function findShortItemsByNumber(
@@ -36,7 +52,7 @@ async function read(db: Database, which: Prisma.Sql, count: number): Promise<Sho
   const mostBytes = Math.min(rowBytes, Math.floor(statementBytes / count));
   // OFFSET 0 keeps the planner from working out the bits again for each use of them.
   return db.prisma.$queryRaw<ShortItem[]>`
-    SELECT number, id, "parentNumber", "createdAt", "updatedAt", "leftOut",
+    SELECT number, id, "parentNumber", listed, "createdAt", "updatedAt", "leftOut",
       CASE WHEN "leftOut" & 1 = 0 THEN title END AS title,
       CASE WHEN "leftOut" & 2 = 0 THEN description END AS description,
       CASE WHEN "leftOut" & 4 = 0 THEN attributes END AS attributes

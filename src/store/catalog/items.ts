@@ -18,9 +18,11 @@ export function findItemsByNumber(db: Database, numbers: readonly number[]): Pro
     SELECT * FROM "Item" WHERE number = ANY(${numbers}::int[]) AND NOT deleted`;
 }
 
+/** An alias of an item counts too. */
 export async function existingItemIds(db: Database, ids: readonly string[]): Promise<Set<string>> {
   const rows = await db.prisma.$queryRaw<{ id: string }[]>`
-    SELECT id FROM "Item" WHERE id = ANY(${ids.filter(isStorable)}::text[]) AND NOT deleted`;
+    SELECT id FROM "Item" named WHERE id = ANY(${ids.filter(isStorable)}::text[])
+      AND (NOT deleted OR (SELECT NOT deleted FROM "Item" WHERE number = named."aliasOf"))`;
   return new Set(rows.map(({ id }) => id));
 }
 

@@ -7,7 +7,7 @@ import { type HeldType, typesHeld } from "./attributes.js";
 
 type Holder = { attributes: Attributes };
 
-/** At most one type for each attribute's values, and also "list" if those values are in lists. */
+/** Each attribute's commonest type. Then "number" if some values are, and "list" if they are in lists. */
 export async function storedTypes(db: Database, kind: "items" | "users"): Promise<HeldType[]> {
   if (kind === "users") {
     return prevailing(
@@ -41,7 +41,8 @@ function prevailing(sample: Holder[]): HeldType[] {
     // Some texts look like times, so an attribute that has both counts as text.
     const hasText = byUse.some(({ type }) => type === "text");
     const most = byUse.find(({ type }) => type !== "list" && !(hasText && type === "time"));
-    return byUse.filter((held) => held === most || held.type === "list");
+    const rest = byUse.filter((held) => held !== most && ["number", "list"].includes(held.type));
+    return most ? [most, ...rest] : rest;
   });
 }
 

@@ -185,6 +185,7 @@ class Group {
           title = excluded.title, description = excluded.description, attributes = excluded.attributes,
           "parentNumber" = excluded."parentNumber", deleted = false, "vectorHash" = excluded."vectorHash",
           "contentVersion" = excluded."contentVersion", "lastVariants" = excluded."lastVariants",
+          listed = excluded.listed, "leftFeed" = excluded."leftFeed", "aliasOf" = NULL,
           "createdAt" = excluded."createdAt", "updatedAt" = excluded."updatedAt")`;
   }
 
@@ -211,10 +212,9 @@ class Group {
     const items = this.stored.items.flatMap((before): LiveItem[] => {
       const item = this.changed.get(before.id);
       if (!item || before.deleted || before.parentNumber !== item.parentNumber) return [];
-      const { title, description, attributes, contentVersion } = item;
-      return [
-        { ...before, title, description, attributes, contentVersion: Number(contentVersion) },
-      ];
+      const { title, description, attributes, listed, leftFeed } = item;
+      const contentVersion = Number(item.contentVersion);
+      return [{ ...before, title, description, attributes, listed, leftFeed, contentVersion }];
     });
     if (items.length < this.changed.size || this.lastVariants.size > 0) return undefined;
     return { since: this.stored.version, version: this.version, items, heldTypes: this.heldTypes };

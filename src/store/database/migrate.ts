@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../../errors.js";
 
 /** The layout of the database that this release reads and writes. */
-export const databaseFormat = 2;
+export const databaseFormat = 3;
 
 const folder = new URL("../../../prisma/migrations/", import.meta.url);
 const prismaLockKey = 72707369;

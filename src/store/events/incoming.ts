@@ -11,6 +11,8 @@ export interface IncomingEvent extends EventInput {
   otherId?: string;
   /** Made from the cells of a file's row. It is the ID of an event that has no order and no ID of its own. */
   rowId?: string;
+  /** The ID that release 0.1 stored its row under, if that read the row in another way. */
+  formerRowId?: string;
   /** True for a file's row with no time, which may be from before its user's erasure. */
   isUndated?: true;
   byToken?: true;

@@ -33,8 +33,8 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
     const isPast = occurredAt != null && occurredAt.getTime() <= nowMs;
     return {
       id: id ?? (orderId == null ? rowId : undefined),
-      // This finds the same row of a file if an earlier import stored it without its order.
-      row: orderId == null ? undefined : rowId,
+      // This finds the same row of a file if an earlier import stored it without its order, or misread it.
+      row: event.formerRowId ?? (orderId == null ? undefined : rowId),
       other: event.otherId,
       u: event.userId ?? (event.type === "refund" ? buyers.get(orderId ?? "") : undefined),
       i: event.itemId,

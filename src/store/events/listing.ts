@@ -51,3 +51,25 @@ export async function hasRowIds(db: Database): Promise<boolean> {
   >`SELECT min(id) AS id FROM "Event"`;
   return id !== null;
 }
+
+/** The latest time of an event that release 0.1 stored. There must be one. */
+export async function lastTimeOfFormat1(db: Database): Promise<number> {
+  const [{ time }] = await db.prisma.$queryRaw<{ time: Date }[]>`
+    SELECT max("occurredAt") AS time FROM "Event" WHERE format = 1`;
+  return time.getTime();
+}
+
+export function findLine(db: Database, orderId: string, itemId: string): Promise<Event | null> {
+  return db.prisma.event.findFirst({ where: { orderId, itemId, type: "purchase" } });
+}
+
+/** For each of these orders that is stored, its items' IDs. */
+export async function findOrderItems(
+  db: Database,
+  orderIds: string[],
+): Promise<Map<string, Set<string>>> {
+  const rows = await db.prisma.$queryRaw<{ orderId: string; itemIds: string[] }[]>`
+    SELECT "orderId", array_agg("itemId") AS "itemIds" FROM "Event"
+    WHERE "orderId" = ANY(${[...new Set(orderIds)]}::text[]) GROUP BY 1`;
+  return new Map(rows.map(({ orderId, itemIds }) => [orderId, new Set(itemIds)]));
+}

@@ -5,7 +5,7 @@ const otherNames = {
   view: [
     ...["view_item", "select_item", "select_promotion"],
     ...["Product Viewed", "Product Clicked", "Promotion Clicked", "Viewed Product"],
-    "viewed",
+    ...["Clicked Product", "viewed"],
   ],
   impression: [
     ...["view_item_list", "view_promotion", "view_search_results"],
@@ -21,7 +21,7 @@ const otherNames = {
     ...["purchased", "buy", "bought", "order", "ordered", "transaction"],
   ],
   refund: [
-    ...["Order Refunded", "Order Cancelled", "Order Canceled"],
+    ...["Order Refunded", "Order Cancelled", "Order Canceled", "Refunded Order", "Cancelled Order"],
     ...["refunded", "return", "returned", "cancellation"],
   ],
   dislike: ["disliked"],

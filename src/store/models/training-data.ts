@@ -96,20 +96,25 @@ export async function readTrainingData(db: Database): Promise<CatalogTrainingDat
   return { ...data, histories };
 }
 
-/** A variant has no row of its own: its ID leads to its parent's. */
+/** A variant has no row of its own: its ID leads to its parent's, as an alias leads to its item's. */
 async function readItems(db: Database): Promise<{ data: ItemData; rowOfId: Map<string, number> }> {
   const catalogVersion = await headVersion(db);
   const contents: ItemContent[] = [];
   const ids: string[] = [];
   const rowOfNumber = new Map<number, number>();
   const rootOfId = new Map<string, number>();
+  const [aliases, parents] = [new Map<string, number>(), new Map<number, number>()];
   for await (const page of scanItems(db.prisma)) {
     const items = page.filter(({ deleted }) => !deleted);
     for (const { id, number, parentNumber } of items) rootOfId.set(id, parentNumber ?? number);
+    for (const { id, aliasOf } of page) if (aliasOf !== null) aliases.set(id, aliasOf);
+    for (const { number, parentNumber } of items)
+      if (parentNumber !== null) parents.set(number, parentNumber);
     const roots = items.filter(({ parentNumber }) => parentNumber === null);
     for (const { id, number } of roots) rowOfNumber.set(number, ids.push(id) - 1);
     contents.push(...(await contentsOf(db, roots)));
   }
+  for (const [id, number] of aliases) rootOfId.set(id, parents.get(number) ?? number);
   const rowOfId = new Map<string, number>();
   for (const [id, number] of rootOfId) {
     const row = rowOfNumber.get(number);

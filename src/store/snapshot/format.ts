@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 
-export const exportFormat = 2;
+export const exportFormat = 3;
 export const manifestName = "espalier.json";
 
 // The exported tables, each with the order of its rows. A table comes after those that it refers to.

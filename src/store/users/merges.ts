@@ -50,6 +50,30 @@ export async function mergeUsers(db: Database, from: string, into: string): Prom
   return merge;
 }
 
+/** For an import, in which most IDs have no history to move. One that is another account's stays so. */
+export async function mergeMany(
+  db: Database,
+  all: { from: string; into: string }[],
+): Promise<void> {
+  const given = all.filter(({ from, into }) => from !== into && !checkId([], from, db.limits));
+  if (given.length === 0) return;
+  const known = await db.prisma.$transaction(async (tx) => {
+    await lockEvents(tx);
+    return tx.$queryRaw<typeof all>`
+      WITH given AS (
+        SELECT DISTINCT ON ("from") "from", ${accountOf(Prisma.sql`pair."into"`)} AS "into",
+          (SELECT true FROM "User" WHERE id = pair."from") AS "isStored"
+        FROM json_to_recordset(${JSON.stringify(given)}::json) AS pair("from" text, "into" text)
+        WHERE ${accountOf(Prisma.sql`pair."from"`)} = pair."from"),
+      forwarded AS (
+        INSERT INTO "MergedUser" ("guestId", "userId", forwards)
+        SELECT "from", "into", true FROM given WHERE "isStored" IS NULL
+        ON CONFLICT ("userId", "guestId") DO UPDATE SET forwards = true)
+      SELECT "from", "into" FROM given WHERE "isStored"`;
+  });
+  for (const { from, into } of known) await mergeUsers(db, from, into);
+}
+
 /** For each ID, the account that it was merged into, or else the ID itself. */
 export async function accountsOf(tx: Transaction, ids: string[]): Promise<string[]> {
   const rows = await tx.$queryRaw<{ id: string }[]>`

@@ -59,10 +59,7 @@ export function packSignals(signals: Float32Array): Pick<CandidateList, "columns
 /** For a shop with too few events to fit one: the network's score, plus what the live counts say. */
 export function unfittedRanker(lists: string[], random: Random): FittedRanker {
   const graph = new Graph();
-  const [weights, signals] = [
-    new TrainableWeights(graph, random),
-    { names: blend.names, lists },
-  ];
+  const [weights, signals] = [new TrainableWeights(graph, random), { names: blend.names, lists }];
   scoresIn(graph, weights, signals, [1, 1]);
   // The first input is the network's score. This weight undoes the signal's scaling of a logarithm.
   weights.tensor("outputs").data[1] = 3;

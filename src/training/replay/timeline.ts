@@ -39,6 +39,7 @@ export function hasTimes({ seconds }: Histories): boolean {
 export const rowsAsItems: Families = {
   rootsOf: (ids) => ids.map(Number),
   idOf: String,
+  namesOf: (row) => [String(row)],
   variantsOf: () => [],
   position: 0,
   rootsTouchedSince: () => new Set(),

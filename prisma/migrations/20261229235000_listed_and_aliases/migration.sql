@@ -1,0 +1,5 @@
+ALTER TABLE "Item" ADD COLUMN "listed" BOOLEAN NOT NULL DEFAULT true,
+  ADD COLUMN "leftFeed" BOOLEAN NOT NULL DEFAULT false,
+  ADD COLUMN "aliasOf" INTEGER;
+
+UPDATE "Store" SET "formatVersion" = 3;

@@ -1,0 +1,44 @@
+// Refuses a file of another kind than the command names, before it can write onto what is stored.
+
+import { InputError } from "../errors.js";
+import { itemColumns, type Kind, lineOrderColumns, userColumns } from "./fields.js";
+import type { Source } from "./steps.js";
+import { columnOf, firstRows } from "./systems/columns.js";
+
+const ofEvents = `rating stars timestamp eventtype event eventname feedbacktype ${lineOrderColumns}`;
+const ofPeople = "email firstname lastname customerid userid";
+const ofProducts =
+  "title productname itemname sku handle price regularprice variantprice itemid productid";
+
+/** A column that --skip names gives no sign, so that flag settles a file that only looks wrong. */
+export async function refuseWrongKind(kind: "items" | "users", source: Source): Promise<void> {
+  const { table, skipped, mapping } = source;
+  if (table.system) return;
+  const columns = table.columns.map((column, index) => (skipped.has(index) ? "" : column));
+  const find = (names: string): number => columnOf({ columns }, names);
+  const refuse = (right: Kind, sign: number): never => {
+    throw new InputError(
+      `${table.name} looks like a file of ${right}, since it has the column "${columns[sign]}". Import it with: espalier import ${right} FILE. If it does hold ${kind}, add --skip "${columns[sign]}".`,
+    );
+  };
+  const id = mapping.get("id") as number;
+  const other = find(kind === "items" ? userColumns : itemColumns);
+  if (other >= 0 && other !== id) {
+    const partners = new Map<string, string>();
+    const hasSeveral = (await firstRows(table, 5_000)).some(({ cells }) => {
+      const before = partners.get(cells[id]) ?? cells[other];
+      partners.set(cells[id], before);
+      return before !== "" && cells[other] !== "" && before !== cells[other];
+    });
+    // A marketplace's items may name their sellers, but then they have titles.
+    const isOwn = kind === "items" && mapping.has("title");
+    const isOfPairs =
+      find(kind === "items" ? itemColumns : userColumns) >= 0 && find(ofEvents) >= 0;
+    if (hasSeveral || (isOfPairs && !(isOwn && find(lineOrderColumns) < 0)))
+      refuse("events", other);
+  }
+  const [person, product] = [find(ofPeople), find(ofProducts)];
+  if (kind === "items" && person >= 0 && product < 0) refuse("users", person);
+  if (kind === "users" && person < 0 && find(ofProducts.replace("title ", "")) >= 0)
+    refuse("items", product);
+}

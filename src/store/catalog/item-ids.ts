@@ -1,0 +1,49 @@
+// Reads which items there are, with none of their content.
+
+import { chunk } from "es-toolkit/array";
+import type { Database } from "../database/database.js";
+import { Prisma } from "../generated/client.js";
+import { countItemsEver } from "./items.js";
+
+export interface StoredId {
+  number: number;
+  id: string;
+  isVariant: boolean;
+  listed: boolean;
+}
+
+export interface ItemCounts {
+  items: number;
+  variants: number;
+}
+
+const rowsPerRead = 5_000;
+
+export async function* scanItemIds(db: Database): AsyncGenerator<StoredId[]> {
+  for (let after = -1; ; ) {
+    const page = await db.prisma.$queryRaw<StoredId[]>`
+      SELECT number, id, "parentNumber" IS NOT NULL AS "isVariant", listed FROM "Item"
+      WHERE number > ${after} AND NOT deleted ORDER BY number LIMIT ${rowsPerRead}`;
+    if (page.length === 0) return;
+    yield page;
+    after = page[page.length - 1].number;
+  }
+}
+
+/** The listed ones that have none of these IDs. No statement holds an embedded database for long. */
+export async function countItemsBeside(db: Database, ids: string[]): Promise<ItemCounts> {
+  const total = { items: 0, variants: 0 };
+  const count = async (which: Prisma.Sql, sign: number): Promise<void> => {
+    const [{ items, variants }] = await db.prisma.$queryRaw<ItemCounts[]>`
+      SELECT (count(*) - count("parentNumber"))::int AS items, count("parentNumber")::int AS variants
+      FROM "Item" WHERE ${which} AND listed AND NOT deleted`;
+    total.items += sign * items;
+    total.variants += sign * variants;
+  };
+  const [end, step] = [await countItemsEver(db), 10 * rowsPerRead];
+  for (let from = 0; from < end; from += step)
+    await count(Prisma.sql`number >= ${from} AND number < ${from + step}`, 1);
+  for (const some of chunk(ids, rowsPerRead))
+    await count(Prisma.sql`id = ANY(${some}::text[])`, -1);
+  return total;
+}
