@@ -19,17 +19,17 @@ export async function check(
 ) {
   const path = join(temporaryFolder(), as);
   writeFileSync(path, content);
-  const source = await openSource(kind, path, options);
+  const source = await openSource(kind, path, { name: as, ...options });
   atEnd(source.close);
   return checkImport(kind, [source], db);
 }
 
-/** The message that checking fails with, with the file's folder left out. */
+/** The message that checking fails with. */
 export function refusal(kind, content, options) {
   return check(kind, content, options).then(
     () => "It was accepted.",
     (error) =>
-      `${error.name}: ${error.message.replace(/\S*espalier-test-\w+\//g, "")}`.replace(
+      `${error.name}: ${error.message}`.replace(
         "InputError: ",
         "",
       ),
