@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openSource } from "../../src/import/import-file.js";
+import { openSource } from "../../src/import/source.js";
 import { check, refusal } from "./files.js";
 
 const encodingAdvice =
