@@ -9,6 +9,8 @@ import { DueUsers } from "../store/events/stored-summaries.js";
 import { EventTypes } from "../store/events/types.js";
 import { refundsOf, type UndoneOrder } from "../store/events/undone-orders.js";
 import type { Problem } from "../store/inputs.js";
+import { erasureTimes } from "../store/users/erasures.js";
+import { mergeMany } from "../store/users/merges.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import type { EarlierImport } from "./earlier-import.js";
 import type { EventReader } from "./event-rows.js";
@@ -29,6 +31,8 @@ export interface EventFile {
   read: EventReader;
   stream: EventStream;
   badRows: BadRows;
+  /** The users that the file spells otherwise than they are stored, as with capitals in an address. */
+  spellings: Map<string, string>;
   /** The last row's, if it was cut short. */
   cutLine?: number;
 }
@@ -36,7 +40,7 @@ export interface EventFile {
 /** A dry run writes nothing. With `isQuiet`, bad rows are left for another pass to report. */
 export async function writeEvents(
   db: Database,
-  { source, read, stream, badRows, cutLine }: EventFile,
+  { source, read, stream, badRows, spellings, cutLine }: EventFile,
   earlier: EarlierImport,
   { dryRun = false, isQuiet = false, withoutGuests = false },
 ): Promise<Summary> {
@@ -49,6 +53,16 @@ export async function writeEvents(
   const [due, tally] = [new DueUsers(db), new EventTally(db, types)];
   const options = { isRecord: true, dryRun, onDue: due.add.bind(due) };
   const undone: UndoneOrder[] = [];
+  // An earlier import may have stored a user as the file spells them, and they may have been erased so.
+  const erasedAt = await erasureTimes(db, [...spellings].flat());
+  const wasErased = ({ key, occurredAt }: FileEvent): boolean =>
+    Number(occurredAt ?? 0) <= Number(erasedAt.get(key?.userId ?? ""));
+  const pairs = Array.from(spellings, ([from, into]) => ({ from, into }));
+  if (!dryRun)
+    await mergeMany(
+      db,
+      pairs.filter(({ from, into }) => !erasedAt.has(from) && !erasedAt.has(into)),
+    );
 
   async function* events(): AsyncGenerator<FileEvent[]> {
     for await (const rows of rowsOf(
@@ -62,7 +76,7 @@ export async function writeEvents(
       for (const { isUndone, orderId, rowId, occurredAt } of complete)
         if (isUndone) undone.push({ orderId: orderId as string, rowId, occurredAt });
       yield complete.filter(
-        ({ isUndone, userId }) => !isUndone && !(withoutGuests && userId == null),
+        (event) => !event.isUndone && !wasErased(event) && !(withoutGuests && event.userId == null),
       );
     }
   }

@@ -101,6 +101,7 @@ async function scan(source: Source, survey: EventSurvey, isFirst: boolean): Prom
     skipped: { withoutUser: 0, withoutItem: 0 },
     ends: [],
     hasGuests: false,
+    spellings: new Map(),
   };
   for await (const rows of rowsOf(source, isFirst ? "Reading" : "Checking")) {
     for (const row of rows) {
@@ -109,6 +110,8 @@ async function scan(source: Source, survey: EventSurvey, isFirst: boolean): Prom
       if (typeof event === "string") found.skipped[event]++;
       if (typeof event !== "object") continue;
       found.stream.see(event);
+      const { key, userId } = event;
+      if (key && userId != null && key.userId !== userId) found.spellings.set(key.userId, userId);
       if (event.userId != null) found.ends[Math.min(rowsProbed, found.ends.length)] = event;
       else found.hasGuests = true;
       if (row.isUnfinished) found.unfinished = [event, row.cells[table.lastColumn as number]];

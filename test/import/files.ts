@@ -28,10 +28,6 @@ export async function check(
 export function refusal(kind, content, options) {
   return check(kind, content, options).then(
     () => "It was accepted.",
-    (error) =>
-      `${error.name}: ${error.message}`.replace(
-        "InputError: ",
-        "",
-      ),
+    (error) => `${error.name}: ${error.message}`.replace("InputError: ", ""),
   );
 }

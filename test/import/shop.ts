@@ -14,7 +14,7 @@ export async function openShop() {
     db,
     clear: () =>
       db.pool.query(
-        'DELETE FROM "Event"; DELETE FROM "User"; DELETE FROM "Item"; DELETE FROM "HeldType"',
+        'DELETE FROM "Event"; DELETE FROM "User"; DELETE FROM "MergedUser"; DELETE FROM "Item"; DELETE FROM "HeldType"',
       ),
     async load(kind, content, options) {
       const checked = await check(kind, content, { ...options, db });

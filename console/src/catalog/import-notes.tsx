@@ -26,10 +26,25 @@ export function ImportNotes({
           no customer.
         </Notice>
       )}
-      {unlisted > 0 && <Notice tone="plain">{some(unlisted, "item")} unlisted, such as drafts: kept, and in no list.</Notice>}
-      {lacking && lacking.items > 0 && <Notice tone="plain">The file lacks {some(lacking.items, "stored item")}, left as before.</Notice>}
-      {withoutItem > 0 && <Notice tone="plain">{some(withoutItem, "event")} about no item, left out.</Notice>}
-      {undone > 0 && <Notice tone="plain">{some(undone, "line")} of cancelled or refunded orders, left out, and {some(takenBack, "stored purchase")} taken back.</Notice>}
+      {unlisted > 0 && (
+        <Notice tone="plain">
+          {some(unlisted, "item")} unlisted, such as drafts: kept, and in no list.
+        </Notice>
+      )}
+      {lacking && lacking.items > 0 && (
+        <Notice tone="plain">
+          The file lacks {some(lacking.items, "stored item")}, left as before.
+        </Notice>
+      )}
+      {withoutItem > 0 && (
+        <Notice tone="plain">{some(withoutItem, "event")} about no item, left out.</Notice>
+      )}
+      {undone > 0 && (
+        <Notice tone="plain">
+          {some(undone, "line")} of cancelled or refunded orders, left out, and{" "}
+          {some(takenBack, "stored purchase")} taken back.
+        </Notice>
+      )}
       {unknownTypes.length > 0 && (
         <Notice tone="warn">
           These types are unknown, and count as views:{" "}

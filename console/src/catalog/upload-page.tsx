@@ -175,7 +175,8 @@ function Report({
     <>
       <Notice tone={isDryRun ? "plain" : "good"}>
         {isDryRun ? "The file has" : "Imported"} {what}: {figure(changed + corrected)} new or
-        changed. {system && `Read as ${system}. `}{eventType && `Every event has the type “${eventType}”. `}
+        changed. {system && `Read as ${system}. `}
+        {eventType && `Every event has the type “${eventType}”. `}
         {!isDryRun &&
           (kind === "events" ? (
             <Link href="/models">Train a model on them.</Link>

@@ -70,6 +70,13 @@ test("a customer who was erased by e-mail does not come back by number", async (
   expect(await shop.load("users", files.users)).toMatchObject({ count: 2, erased: 1 });
 });
 
+test("nor do the orders of one who was erased under the address as the file spells it", async () => {
+  const { shop, api } = await shopWith();
+  await api.ask('mutation { deleteUser(id: "Mia@Example.org") { userErrors { message } } }');
+  await shop.load("events", files.events);
+  expect((await shop.users()).map(({ id }) => id)).toEqual(["noor@example.org"]);
+});
+
 test("an unlisted item is in no list, says so, and is hidden from a token", async () => {
   const { api } = await shopWith("items", "events");
   await api.upsertPlacement("home", { pins: [{ itemId: "sieve", position: 1 }] });
