@@ -58,7 +58,7 @@ export const magento: ShopSystem = {
       const isHidden = /^(not visible individually|1)$/i.test(cells[at.visibility] ?? "");
       if (cells[at.online] || cells[at.visibility])
         row.listed =
-          !/^[02](\.0+)?$/.test(cells[at.online] ?? "") && (!isHidden || parents.has(sku));
+          ![0, 2].includes(Number(cells[at.online] || 1)) && (!isHidden || parents.has(sku));
       // It says 0, whatever its variants have.
       if (cells[at.type] === "configurable" && at.quantity >= 0) cells[at.quantity] = "";
       if (at.categories >= 0) cells[at.categories] = categoriesIn(cells[at.categories]);

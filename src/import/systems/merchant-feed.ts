@@ -1,7 +1,7 @@
 // A product feed for Google's Merchant Center or for Meta. Each size is a row, and rows with the same
 // item_group_id are one product, which has no row of its own.
 
-import { wholeNumber } from "../cells.js";
+import { readText, wholeNumber } from "../cells.js";
 import type { ColumnTraits, Row, Table } from "../table.js";
 import { columnOf, columnsOf, eachRow, firstRows, rewritten } from "./columns.js";
 import type { ShopSystem } from "./system.js";
@@ -95,7 +95,7 @@ async function withProducts(table: Table): Promise<Table> {
 /** Of "Plain Tee - S" and "Plain Tee - M", "Plain Tee". Empty if the titles differ before their middle. */
 function sharedStart(a: string, b: string): string {
   if (a === b) return a;
-  const [own, other] = [a, b].map((title) => title.split(/(?=[\s(,/])/));
+  const [own, other] = [a, b].map((title) => readText(title).split(/(?=[\s(,/])/));
   const end = own.findIndex((word, at) => word !== other[at]);
   const start = own
     .slice(0, end < 0 ? undefined : end)
