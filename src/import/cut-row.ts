@@ -1,7 +1,9 @@
 // Spots a file that was cut in its last cell. Many whole files have no line end either, so the sign is
 // that the cell holds only the start of what is stored.
 
+import { idStartingWith } from "../store/catalog/item-ids.js";
 import { findItems } from "../store/catalog/items.js";
+import { parentsOf } from "../store/catalog/stored-shapes.js";
 import type { Database } from "../store/database/database.js";
 import { findLine } from "../store/events/listing.js";
 import type { Attributes } from "../store/inputs.js";
@@ -25,7 +27,15 @@ export async function faultOfCutEntry(
 ): Promise<string | undefined> {
   const ids = [entry.id, entry.parentId ?? entry.id];
   const stored = await (kind === "items" ? findItems(db, ids) : findUsers(db, ids));
-  if (!stored.some(({ id }) => id === entry.id)) return undefined;
+  const isStored = stored.some(({ id }) => id === entry.id);
+  if (kind === "items" && !use.type && use.target === (isStored ? "parentId" : "id")) {
+    const before = isStored
+      ? (await parentsOf(db, [entry.id])).get(entry.id)
+      : await idStartingWith(db, entry.id);
+    const after = isStored ? entry.parentId : entry.id;
+    return isStartOf(cell, after, before) ? faultOf(use.column, cell, before) : undefined;
+  }
+  if (!isStored) return undefined;
   // A variant shows its product's value where it has none.
   const valueAmong = (all: (Holder & { id: string })[]): unknown =>
     ids

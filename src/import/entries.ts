@@ -1,7 +1,7 @@
 // Reads a file of items or users as entries: one for each ID, and one for each variant.
 
 import { readSoleQuantities } from "../store/catalog/sole-quantities.js";
-import { storedTypes } from "../store/catalog/stored-shapes.js";
+import { parentsOf, storedTypes } from "../store/catalog/stored-shapes.js";
 import type { Database } from "../store/database/database.js";
 import { checkId, checkItem } from "../store/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
@@ -73,12 +73,13 @@ export async function surveyEntries(
   /** For each ID, the number of its last row. Two rows may have one line. */
   const lastRows = new Map<string, number>();
   const variantIds = new VariantIds(lastRows);
-  let [rowCount, lastCell] = [0, ""];
+  let rowCount = 0;
+  let lastCell: string | undefined;
   for await (const rows of rowsOf(source, "Reading")) {
     for (const row of rows) {
       const id = attempt(row, idOf);
       rowCount++;
-      if (row.isUnfinished) lastCell = row.cells[table.lastColumn as number];
+      if (row.isUnfinished) lastCell ??= row.cells[table.lastColumn as number];
       if (id === undefined) continue;
       attributes.see(row);
       lastRows.set(id, rowCount);
@@ -92,6 +93,7 @@ export async function surveyEntries(
   if (mayHaveVariants) await variantIds.readStored(db, choiceNames);
   const productIds = mayHaveVariants ? [...lastRows.keys()] : [];
   const quantities = await readSoleQuantities(db, productIds, quantityNames, choiceNames);
+  const storedParents = await parentsOf(db, table.productsNameVariants ? [...lastRows.keys()] : []);
   const readAttributes = attributes.reader();
   const columns = [
     ...fields,
@@ -105,7 +107,9 @@ export async function surveyEntries(
   const entryOf = (row: Row): Entry => {
     if (isCut && row.isUnfinished) throw new BadRow("It is cut short.");
     const id = idOf(row);
-    const parentId = field(row, "parentId", readId);
+    const given = field(row, "parentId", readId);
+    const storedParent = storedParents.get(id);
+    const parentId = !given && storedParent && !lastRows.has(storedParent) ? storedParent : given;
     const item = {
       id,
       title: field(row, "title", readText),
@@ -123,7 +127,7 @@ export async function surveyEntries(
     const skuIsVariant = table.skuIsVariant?.(row);
     const { line, aliases, formerId } = row;
     const endLine = row.isUnfinished ? line : undefined;
-    const listed = readListing(row);
+    const listed = row.needsParent && !parentId ? false : readListing(row);
     return {
       ...item,
       line,
@@ -142,11 +146,11 @@ export async function surveyEntries(
     columns,
     notes: variantIds.note ? [`${table.name}:${variantIds.note}`] : [],
     async checkEnd(entries, badRows): Promise<void> {
-      const entry = entries.findLast(({ endLine }) => endLine);
+      const entry = isCut ? undefined : entries.findLast(({ endLine }) => endLine);
       const use =
         entry && columns.find(({ column }) => column === table.columns[table.lastColumn ?? -1]);
       const fault =
-        use && (await faultOfCutEntry(db, kind, { entries, entry, cell: lastCell, use }));
+        use && (await faultOfCutEntry(db, kind, { entries, entry, cell: lastCell ?? "", use }));
       if (!fault) return;
       badRows.add(entry.endLine as number, fault);
       isCut = true;
@@ -156,8 +160,10 @@ export async function surveyEntries(
       // An ID's first row holds values that its later rows leave empty. If it is bad, they are
       // refused too, since importing them alone would remove those values.
       const badStarts = new Map<string, number>();
+      let badEnd = false;
       const read = (row: Row): Entry => {
         const entry = entryOf(row);
+        if (badEnd && row.isUnfinished) throw new BadRow("Its product is left as it is.");
         const line = badStarts.get(entry.id);
         if (line) throw new BadRow(`The first row with this ID, on line ${line}, is bad.`);
         return entry;
@@ -166,6 +172,8 @@ export async function surveyEntries(
       for await (const rows of rowsOf(source, stage)) {
         yield rows.flatMap((row) => {
           const entry = attempt(row, read, badRows);
+          // A reader may have made more rows from the last one, and they share its fault.
+          if (!entry && row.isUnfinished) badEnd = true;
           const badId = entry ? "" : wholeNumber(row.cells[idIndex] ?? "");
           if (lastRows.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
             badStarts.set(badId, row.line);

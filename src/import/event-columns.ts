@@ -19,7 +19,8 @@ export async function withWholeTime(table: Table): Promise<Table> {
     const prefix = /^(event|order|invoice|purchase|sale|transaction|created|)date$/.exec(key)?.[1];
     const time =
       prefix === undefined ? -1 : columnOf(table, `${prefix}timestamp ${prefix}time time`);
-    if (time < 0) continue;
+    const whole = columnOf(table, "occurredat timestamp datetime");
+    if (time < 0 || (whole >= 0 && whole !== time)) continue;
     const cells = (await firstRows(table))
       .map((row) => row.cells[time])
       .filter((cell) => !meansNothing(cell));
@@ -29,9 +30,10 @@ export async function withWholeTime(table: Table): Promise<Table> {
       return keys[time].endsWith("timestamp") ? { ...table, fieldColumns, dayColumn: day } : table;
     const join = ({ cells }: Row): void => {
       const date = cells[day].replace(/[T ]00:00(:00(\.0+)?)?Z?$/, "");
-      const clock = meansNothing(cells[time])
-        ? ""
-        : (timeOfDay.exec(cells[time])?.[1] ?? cells[time]);
+      const clock =
+        meansNothing(cells[time]) || /\d:\d\d/.test(date)
+          ? ""
+          : (timeOfDay.exec(cells[time])?.[1] ?? cells[time]);
       cells[time] = meansNothing(date)
         ? ""
         : `${date.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3")} ${clock}`.trim();

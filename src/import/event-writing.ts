@@ -35,12 +35,14 @@ export interface EventFile {
   spellings: Map<string, string>;
   /** The last row's, if it was cut short. */
   cutLine?: number;
+  /** The orders that the import's earlier files give as cancelled. This one may be an older export. */
+  undoneBefore?: ReadonlySet<string>;
 }
 
 /** A dry run writes nothing. With `isQuiet`, bad rows are left for another pass to report. */
 export async function writeEvents(
   db: Database,
-  { source, read, stream, badRows, spellings, cutLine }: EventFile,
+  { source, read, stream, badRows, spellings, cutLine, undoneBefore }: EventFile,
   earlier: EarlierImport,
   { dryRun = false, isQuiet = false, withoutGuests = false },
 ): Promise<Summary> {
@@ -55,13 +57,17 @@ export async function writeEvents(
   const undone: UndoneOrder[] = [];
   // An earlier import may have stored a user as the file spells them, and they may have been erased so.
   const erasedAt = await erasureTimes(db, [...spellings].flat());
-  const wasErased = ({ key, occurredAt }: FileEvent): boolean =>
-    Number(occurredAt ?? 0) <= Number(erasedAt.get(key?.userId ?? ""));
+  for (const [spelling, userId] of spellings) {
+    const time = erasedAt.get(spelling);
+    if (time && time > (erasedAt.get(userId) ?? 0)) erasedAt.set(userId, time);
+  }
+  const wasErased = ({ userId, occurredAt }: FileEvent): boolean =>
+    Number(occurredAt ?? 0) <= Number(erasedAt.get(userId ?? ""));
   const pairs = Array.from(spellings, ([from, into]) => ({ from, into }));
   if (!dryRun)
     await mergeMany(
       db,
-      pairs.filter(({ from, into }) => !erasedAt.has(from) && !erasedAt.has(into)),
+      pairs.filter(({ into }) => !erasedAt.has(into)),
     );
 
   async function* events(): AsyncGenerator<FileEvent[]> {
@@ -71,7 +77,9 @@ export async function writeEvents(
     )) {
       const complete = rows.flatMap((row) => {
         const event = row.line === cutLine ? undefined : attempt(row, read);
-        return typeof event === "object" ? pass.take(event) : [];
+        if (typeof event !== "object") return [];
+        if (undoneBefore?.has(event.orderId ?? "")) event.isUndone = true;
+        return pass.take(event);
       });
       for (const { isUndone, orderId, rowId, occurredAt } of complete)
         if (isUndone) undone.push({ orderId: orderId as string, rowId, occurredAt });

@@ -27,6 +27,7 @@ interface Scan extends EventFile {
   /** The first few rows that have a user, and the last. */
   ends: RowEvent[];
   hasGuests: boolean;
+  undoneOrders: Set<string>;
   /** The last row's event and last cell, if it has no line end. */
   unfinished?: [RowEvent, string];
 }
@@ -57,8 +58,12 @@ export async function checkEventFiles(sources: Source[]): Promise<CheckedImport>
     badRows: joinBadRows(() => scans.map(({ badRows }) => badRows)),
     async run(db, { dryRun } = options): Promise<Summary> {
       const summaries: Summary[] = [];
-      for (const file of scans)
-        summaries.push({ ...(await importFile(db, file, dryRun)), ...file.skipped });
+      const undoneBefore = new Set<string>();
+      for (const file of scans) {
+        const summary = await importFile(db, { ...file, undoneBefore }, dryRun);
+        summaries.push({ ...summary, ...file.skipped });
+        for (const orderId of file.undoneOrders) undoneBefore.add(orderId);
+      }
       return sumOf(summaries);
     },
   };
@@ -101,6 +106,7 @@ async function scan(source: Source, survey: EventSurvey, isFirst: boolean): Prom
     skipped: { withoutUser: 0, withoutItem: 0 },
     ends: [],
     hasGuests: false,
+    undoneOrders: new Set(),
     spellings: new Map(),
   };
   for await (const rows of rowsOf(source, isFirst ? "Reading" : "Checking")) {
@@ -111,6 +117,7 @@ async function scan(source: Source, survey: EventSurvey, isFirst: boolean): Prom
       if (typeof event !== "object") continue;
       found.stream.see(event);
       const { key, userId } = event;
+      if (event.isUndone) found.undoneOrders.add(event.orderId as string);
       if (key && userId != null && key.userId !== userId) found.spellings.set(key.userId, userId);
       if (event.userId != null) found.ends[Math.min(rowsProbed, found.ends.length)] = event;
       else found.hasGuests = true;

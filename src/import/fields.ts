@@ -24,6 +24,7 @@ const userNames = [
   "customerid clientid memberid accountid visitorid reviewerid shopperid buyerid customernumber customerno uid",
   "user customer username visitor",
   "email customeremail billingemail emailbilling",
+  "shopper reviewer buyer member",
 ];
 
 // These lists are for `columnOf`: the best name first, with spaces between.

@@ -127,11 +127,10 @@ async function write(
   async function toWrite(given: Entry[]): Promise<Entry[]> {
     if (kind === "users") return withoutErased(db, given);
     if (!table.onlyAdds) return given;
-    const known = await existingItemIds(
-      db,
-      given.map(({ id }) => id),
-    );
-    return given.filter(({ id }) => !known.has(id));
+    // An order line whose SKU names nothing goes by its name.
+    const namesOf = ({ id, title }: Entry): string[] => [id, title ?? id];
+    const known = await existingItemIds(db, given.flatMap(namesOf));
+    return given.filter((entry) => !namesOf(entry).some((name) => known.has(name)));
   }
 
   /** Variants come in a pass of their own, since a parent may stand anywhere in the file. */

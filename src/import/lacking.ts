@@ -1,6 +1,7 @@
 // The stored items that an import's files do not have: counts them, and unlists or deletes them if asked.
 
 import { InputError } from "../errors.js";
+import { idsBehind } from "../store/catalog/aliases.js";
 import { countItemsBeside, scanItemIds } from "../store/catalog/item-ids.js";
 import { deleteItems, upsertItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
@@ -20,13 +21,15 @@ export async function findLacking(
   const roots = { noun: "items", stored: 0, lacking: 0 };
   const all = { noun: "items and variants", stored: 0, lacking: 0 };
   const ids: string[] = [];
+  const byAlias = new Set((await idsBehind(db.prisma, [...kept])).values());
   for await (const page of scanItemIds(db)) {
     for (const { id, isVariant, listed } of page) {
       if (!listed && !replace) continue;
-      if (!kept.has(id)) ids.push(id);
+      const isLacking = !kept.has(id) && !byAlias.has(id);
+      if (isLacking) ids.push(id);
       for (const tally of isVariant ? [all] : [roots, all]) {
         tally.stored++;
-        if (!kept.has(id)) tally.lacking++;
+        if (isLacking) tally.lacking++;
       }
     }
   }

@@ -11,7 +11,8 @@ const signs: { columns: RegExp; listed: RegExp; unlisted: RegExp }[] = [
   {
     columns: /^(product|post)?status$/,
     listed: /^(active|publish(ed)?|enabled)$/i,
-    unlisted: /^(draft|archived?|unlisted|unpublished|inactive|disabled|hidden|trash|deleted)$/i,
+    unlisted:
+      /^(draft|archived?|unlisted|unpublished|inactive|disabled|hidden|private|pending|future|trash|deleted)$/i,
   },
   // WooCommerce writes -1 for a draft, 0 for a private product and 2 for one that awaits review.
   { columns: /^published(ononlinestore)?$/, listed: yes, unlisted: /^(false|no|(-1|0|2)(\.0)?)$/i },
@@ -23,6 +24,10 @@ const signs: { columns: RegExp; listed: RegExp; unlisted: RegExp }[] = [
     unlisted: /^(hidden|staging)$/i,
   },
 ];
+
+export function saysListed(column: string, cell: string): boolean {
+  return signs.find(({ columns }) => columns.test(nameKey(column)))?.listed.test(cell) ?? false;
+}
 
 /** The reader gives undefined for a row that does not say. Any one column can unlist it. */
 export function listingReader({ table, skipped }: Source): (row: Row) => boolean | undefined {

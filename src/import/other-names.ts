@@ -1,7 +1,7 @@
 // Gathers the other names that a file gives its items, and stores them as aliases.
 
 import { chunk } from "es-toolkit/array";
-import { addAliases, type Naming, renameItems } from "../store/catalog/aliases.js";
+import { addAliases, idsBehind, type Naming, renameItems } from "../store/catalog/aliases.js";
 import type { Database } from "../store/database/database.js";
 import { checkId } from "../store/validation.js";
 import { wholeNumber } from "./cells.js";
@@ -18,14 +18,14 @@ interface Claim {
 const rowsPerWrite = 2_000;
 
 export class OtherNames {
-  /** By the ID that an earlier import stored an item under, its right one. */
+  /** By a name that an earlier import may have stored an item under, its right ID. */
   readonly renamed = new Map<string, string>();
   private readonly claims = new Map<string, Claim>();
 
   /** `entries` are an item, and then the variants that its rows make. */
   see(entries: Entry[]): void {
     for (const { id, parentId, sku, formerId, aliases = [] } of entries) {
-      if (formerId && id === sku) this.renamed.set(formerId, id);
+      if (formerId && (id === sku || id === formerId)) this.renamed.set(formerId, id);
       const claim = { id, productId: parentId ?? id, isListed: entries[0].listed !== false };
       for (const name of parentId && sku ? [sku, ...aliases] : aliases)
         if (name !== id) this.claim(wholeNumber(name), claim);
@@ -34,7 +34,14 @@ export class OtherNames {
 
   /** Before the items are written, so that each finds what is stored of it. */
   async rename(db: Database): Promise<void> {
-    const namings = new Map(Array.from(this.renamed, ([alias, id]) => [id, { id, alias }]));
+    // The name may be an alias by now, of an item whose SKU has changed since.
+    const behind = await idsBehind(db.prisma, [...this.renamed.keys()]);
+    const ids = new Set(this.renamed.values());
+    const namings = new Map<string, Naming>();
+    for (const [name, id] of this.renamed) {
+      const alias = behind.get(name) ?? name;
+      if (!ids.has(alias)) namings.set(id, { id, alias });
+    }
     for (const some of chunk([...namings.values()], rowsPerWrite)) await renameItems(db, some);
   }
 

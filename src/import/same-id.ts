@@ -80,6 +80,9 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
   const own = (variant: Entry, field: "title" | "description"): string | null | undefined =>
     variant[field] && variant[field] === parent[field] ? null : variant[field];
   const listed = rows.some((row) => row.listed) || parent.listed;
+  const aliases = parent.aliases?.filter((name) =>
+    rows.every((row) => row.aliases?.includes(name)),
+  );
   const labels = [...groups.keys()];
   const known = ids.of(
     parent.id,
@@ -87,7 +90,7 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
   );
   return {
     entries: [
-      { ...parent, attributes, listed },
+      { ...parent, attributes, listed, aliases },
       ...variants.map((variant, index) => ({
         ...variant,
         id: known[index] ?? `${parent.id}/${labels[index]}`,
@@ -130,10 +133,9 @@ function withSoleVariant(joined: Joined, ids: VariantIds): Joined {
   const [id] = ids.of(parent.id, [{ choices, sku, label: labelOf(choices) || sku }]);
   if (!id || (!parent.skuIsVariant && !ids.hasStored(parent.id, id))) return joined;
   const attributes = Object.fromEntries(Object.keys(parent.attributes).map((name) => [name, null]));
-  return {
-    ...joined,
-    entries: [parent, { line, choices, sku, formerId, id, parentId: parent.id, attributes }],
-  };
+  const listed = parent.listed || undefined;
+  const variant = { line, choices, sku, formerId, id, parentId: parent.id, attributes, listed };
+  return { ...joined, entries: [parent, variant] };
 }
 
 /** By label, such as "M/Blue". Empty unless two rows differ in a SKU or a choice that both give. */

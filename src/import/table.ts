@@ -16,6 +16,8 @@ export interface Row {
   /** The cells before it rewrote them. */
   asWritten?: string[];
   listed?: boolean;
+  /** True for an item that is listed only as a variant. */
+  needsParent?: boolean;
   /** Other names of the item or the user. */
   aliases?: string[];
   /** The ID that an earlier import may have stored the row's SKU under. */
@@ -66,6 +68,8 @@ export interface Table {
   helping?: number[];
   /** True if `Row.listed` alone says what is listed. */
   settlesListing?: boolean;
+  /** True where only a product's own row tells which items are its variants. */
+  productsNameVariants?: boolean;
   /** True if the file is to add items, and leave the stored ones alone. */
   onlyAdds?: boolean;
   /** A column with only the day of each event, where another has the whole time. */

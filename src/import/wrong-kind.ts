@@ -5,10 +5,9 @@ import { itemColumns, type Kind, lineOrderColumns, userColumns } from "./fields.
 import type { Source } from "./steps.js";
 import { columnOf, firstRows } from "./systems/columns.js";
 
-const ofEvents = `rating stars timestamp eventtype event eventname feedbacktype ${lineOrderColumns}`;
-const ofPeople = "email firstname lastname customerid userid";
-const ofProducts =
-  "title productname itemname sku handle price regularprice variantprice itemid productid";
+const ofEvents = `rating stars eventtype event eventname feedbacktype ${lineOrderColumns}`;
+const ofPeople = "email firstname lastname";
+const ofProducts = "productname itemname sku price regularprice variantprice itemid productid";
 
 /** A column that --skip names gives no sign, so that flag settles a file that only looks wrong. */
 export async function refuseWrongKind(kind: "items" | "users", source: Source): Promise<void> {
@@ -30,15 +29,16 @@ export async function refuseWrongKind(kind: "items" | "users", source: Source): 
       partners.set(cells[id], before);
       return before !== "" && cells[other] !== "" && before !== cells[other];
     });
-    // A marketplace's items may name their sellers, but then they have titles.
-    const isOwn = kind === "items" && mapping.has("title");
+    // Items and users have times too, but then they have other columns as well.
+    const isLog = find("timestamp") >= 0 && columns.filter(Boolean).length === 3;
     const isOfPairs =
-      find(kind === "items" ? itemColumns : userColumns) >= 0 && find(ofEvents) >= 0;
-    if (hasSeveral || (isOfPairs && !(isOwn && find(lineOrderColumns) < 0)))
-      refuse("events", other);
+      find(kind === "items" ? itemColumns : userColumns) >= 0 && (isLog || find(ofEvents) >= 0);
+    if (hasSeveral || isOfPairs) refuse("events", other);
   }
-  const [person, product] = [find(ofPeople), find(ofProducts)];
-  if (kind === "items" && person >= 0 && product < 0) refuse("users", person);
-  if (kind === "users" && person < 0 && find(ofProducts.replace("title ", "")) >= 0)
-    refuse("items", product);
+  // A marketplace's items may name their sellers, but then they have titles.
+  const isNamed = kind === "items" && mapping.has("title");
+  const person = find(isNamed ? ofPeople : `${ofPeople} customerid userid`);
+  if (kind === "items" && person >= 0 && find(`title handle ${ofProducts}`) < 0)
+    refuse("users", person);
+  if (kind === "users" && person < 0 && find(ofProducts) >= 0) refuse("items", find(ofProducts));
 }

@@ -8,6 +8,7 @@ import { findItems, upsertItems } from "../../src/store/catalog/items.js";
 import { temporaryFolder } from "../support/database.js";
 import { refusal } from "./files.js";
 import { openShop } from "./shop.js";
+import { shopify } from "./systems/exports.js";
 
 const shop = await openShop();
 beforeEach(shop.clear);
@@ -39,6 +40,12 @@ test("a folder's files may overlap or be empty, and one settles another's dates"
     { quantity: 2, occurredAt: new Date("2026-03-02") },
     { quantity: 1, occurredAt: new Date("2026-03-13") },
   ]);
+});
+
+test("an order stays cancelled when an older export is read after the newer", async () => {
+  const later = shopify.orders.replace("Example.org,paid", "Example.org,refunded");
+  await loadFolder("events", { "1.csv": later, "2.csv": shopify.orders });
+  expect((await shop.events()).map(({ orderId }) => orderId)).toEqual(["#22", "#22"]);
 });
 
 test("of files of items the later counts, and what all of them lack is missing", async () => {
@@ -87,6 +94,9 @@ const whole = {
   "decimal comma": "id;title;price\na;Bench;80,50\nb;Table;1.499,50\n",
   title: "id,price,title\na,80,Bench\nb,1499,Table for six\n",
   list: "id,title,tags\na,Bench,oak\nb,Table,oak|oiled\n",
+  ID: "title,id\nBench,bench\nTable,table\n",
+  "feed's price": "id,item_group_id,price\na,g,14.00 EUR\nb,g,14.00 EUR\n",
+  "feed's group": "id,price,item_group_id\na,14.00 EUR,table\nb,14.00 EUR,table\n",
   "variant's price":
     "Handle,Option1 Name,Option1 Value,Variant Price\nb,Size,S,1499.00\nb,,L,1499.00\n",
 };
@@ -125,6 +135,7 @@ test("nor does a cut order line correct its stored quantity", async () => {
 test.each([
   ["items", "userId,movieId,rating\n1,10,4\n2,11,3\n", "events", "userId"],
   ["items", "customer,sku,title\nm1,a,Bench\nm2,a,Bench\n", "events", "customer"],
+  ["items", "shopper,movieId,title,rating\n1,10,Up,4\n", "events", "shopper"],
   ["items", "id,email,city\n1,m@example.org,Graz\n", "users", "email"],
   ["users", "user_id,item_id,timestamp\n1,a,1700000000\n", "events", "item_id"],
   ["users", "id,name,price\na,Bench,80\n", "items", "price"],
@@ -136,7 +147,15 @@ test.each([
 
 test.each([
   ["items", "item_id,user_id,title,timestamp\na,seller,Bench,1700000000\n"],
+  ["items", "id,name,category,user_id\na,Bench,Garden,7\n"],
+  ["users", "id,handle,country\n1,mia,AT\n"],
+  ["users", "user_id,age,product,timestamp\n1,30,premium,1700000000\n"],
   ["users", "id,title,email\n1,Dr,m@example.org\n"],
 ])("as %s, %j is not", async (kind, content) => {
   expect(await refusal(kind, content)).toBe("It was accepted.");
+});
+
+test("users who only look like Shopify's customers are not merged by their address", async () => {
+  await shop.load("users", "id,email,total_spent\n1,home@example.org,5\n2,home@example.org,7\n");
+  expect(await shop.db.prisma.mergedUser.count()).toBe(0);
 });

@@ -55,10 +55,9 @@ export const magento: ShopSystem = {
       // Older versions go on with a product's pictures in rows that have no SKU.
       if ((cells[at.view] ?? "") !== views.get(sku) || !(sku || cells[at.type])) return [];
       cells[table.columns.length] = parents.get(sku) ?? "";
-      const isHidden = /^(not visible individually|1)$/i.test(cells[at.visibility] ?? "");
+      row.needsParent = /^(not visible individually|1)$/i.test(cells[at.visibility] ?? "");
       if (cells[at.online] || cells[at.visibility])
-        row.listed =
-          ![0, 2].includes(Number(cells[at.online] || 1)) && (!isHidden || parents.has(sku));
+        row.listed = ![0, 2].includes(Number(cells[at.online] || 1));
       // It says 0, whatever its variants have.
       if (cells[at.type] === "configurable" && at.quantity >= 0) cells[at.quantity] = "";
       if (at.categories >= 0) cells[at.categories] = categoriesIn(cells[at.categories]);
@@ -69,13 +68,14 @@ export const magento: ShopSystem = {
       ...(await withNamedColumns(resolved, ({ cells }) => namedIn(cells[at.attributes] ?? ""))),
       helping: [at.variations, at.attributes, at.view],
       settlesListing: true,
+      productsNameVariants: true,
     };
   },
 };
 
 /** Such as color=Grey,size=S. A value may hold commas, and may stand in quotes, as may each of a list's. */
 function namedIn(cell: string): Named[] {
-  const pairs = cell.matchAll(/(?:^|,)(\w+)=((?:"(?:[^"]|"")*"\|?)+(?=,\w+=|$)|.*?(?=,\w+=|$))/gs);
+  const pairs = cell.matchAll(/(?:^|,)(\w+)=("(?:[^"]|""|"\|")*"|.*?)(?=,\w+=|$)/gs);
   return Array.from(pairs, ([, name, value]) => [
     name,
     /^".*"$/s.test(value)

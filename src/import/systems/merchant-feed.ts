@@ -1,7 +1,8 @@
 // A product feed for Google's Merchant Center or for Meta. Each size is a row, and rows with the same
 // item_group_id are one product, which has no row of its own.
 
-import { readText, wholeNumber } from "../cells.js";
+import { quoted, readText, wholeNumber } from "../cells.js";
+import { saysListed } from "../listing.js";
 import type { ColumnTraits, Row, Table } from "../table.js";
 import { columnOf, columnsOf, eachRow, firstRows, rewritten } from "./columns.js";
 import type { ShopSystem } from "./system.js";
@@ -35,9 +36,12 @@ function withPlainPrices(table: Table): Table {
     .filter((index) => index >= 0);
   const columns = columnOf(table, "currency") < 0 ? [...table.columns, "currency"] : table.columns;
   const currency = columnOf({ columns }, "currency");
-  const split = ({ cells }: Row): void => {
+  const split = (row: Row): void => {
+    const { cells } = row;
     for (const index of prices) {
       const parts = inCurrency.exec(cells[index]);
+      if (!parts && cells[index] && row.isUnfinished && index === table.lastColumn)
+        row.fault = `The file ends in ${quoted(cells[index])} with no currency and no line end, so it seems cut short. Copy it again.`;
       if (!parts) continue;
       cells[index] = parts[2] ?? parts[3];
       cells[currency] ||= parts[1] ?? parts[4];
@@ -60,12 +64,15 @@ async function withProducts(table: Table): Promise<Table> {
     color: "color",
   });
   const kept = shown.split(" ").map((name) => columnOf(table, name));
+  const choices = [at.size, at.color].filter((index) => index >= 0);
   const sizes = new Map<string, number>();
   const ids = new Set<string>();
   await eachRow(table, ({ cells }) => {
     const group = wholeNumber(cells[at.group]);
-    if (group) sizes.set(group, (sizes.get(group) ?? 0) + 1);
-    else ids.add(wholeNumber(cells[at.id]));
+    const id = wholeNumber(cells[at.id]);
+    const isProduct = id === group && choices.length > 0 && !choices.some((index) => cells[index]);
+    if (group && !isProduct) sizes.set(group, (sizes.get(group) ?? 0) + 1);
+    else ids.add(id);
   });
   return rewritten(table, () => {
     const open = new Map<string, { cells: string[]; count: number }>();
@@ -75,19 +82,19 @@ async function withProducts(table: Table): Promise<Table> {
       const isOwn = wholeNumber(cells[at.id]) === group;
       if (!group || ids.has(group) || (isOwn && sizes.get(group) === 1)) return [row];
       // Some feeds name a group after its first variant.
-      if (isOwn)
-        cells[at.id] =
-          `${group}/${[cells[at.size], cells[at.color]].filter(Boolean).join("/") || "1"}`;
+      if (isOwn) cells[at.id] = `${group}/1`;
       const product = open.get(group) ?? { cells: [...cells], count: 0 };
       product.cells = product.cells.map((cell, index) => {
         if (index === at.title) return sharedStart(cell, cells[index]) || cell;
-        return cell === cells[index] || kept.includes(index) ? cell : "";
+        if (cell === cells[index] || kept.includes(index)) return cell;
+        // A product is on sale if any of its variants is.
+        return [cell, cells[index]].find((one) => saysListed(table.columns[index], one)) ?? "";
       });
       open.set(group, product);
       if (++product.count < (sizes.get(group) as number)) return [row];
       open.delete(group);
       [product.cells[at.id], product.cells[at.group]] = [group, ""];
-      return [row, { line: row.line, cells: product.cells }];
+      return [row, { line: row.line, cells: product.cells, isUnfinished: row.isUnfinished }];
     };
   });
 }

@@ -4,16 +4,17 @@
 import { maxBy } from "es-toolkit/array";
 import { InputError } from "../../errors.js";
 import { meansNothing, wholeNumber } from "../cells.js";
-import { itemColumns, lineOrderColumns, unitPriceColumns } from "../fields.js";
-import type { Row } from "../table.js";
-import { columnsOf, eachRow } from "./columns.js";
+import { itemColumns, lineOrderColumns, unitPriceColumns, userColumns } from "../fields.js";
+import type { Row, Table } from "../table.js";
+import { columnOf, columnsOf, eachRow, firstRows } from "./columns.js";
 import type { ShopSystem } from "./system.js";
 
 const titles =
   "lineitemname itemname productname producttitle itemtitle itemdescription productdescription title description name";
 /** Invoices have lines that are nothing to recommend. */
 const noProduct =
-  /^((dotcom )?postage|(next day )?carriage|shipping|delivery|freight|manual|discount|samples|tip|custom amount)( (costs?|charges?|fees?))?$|^(bank charges|adjust(ment)?\b.*|.* (fee|commission))$/i;
+  /^((dotcom )?postage|(next day )?carriage|shipping|delivery|freight|manual|discount|samples|tip|custom amount)( (costs?|charges?|fees?))?$|^(bank charges|adjust(ment)?( (by|for|bad debt)\b.*)?|.* (fee|commission))$/i;
+const orderTimes = "invoicedate orderdate purchasedate saledate date timestamp lineitemquantity";
 const rowsAtOnce = 1_000;
 
 interface Sold {
@@ -32,6 +33,7 @@ export const orderLines: ShopSystem = {
   ],
   async adapt(table) {
     const at = columnsOf(table, { id: itemColumns, title: titles, price: unitPriceColumns });
+    if (!(await holdsOrders(table))) return undefined;
     if (at.title < 0) {
       throw new InputError(
         `${table.name} looks like order lines, and has no titles to make items from. Import it with: espalier import events FILE`,
@@ -69,6 +71,18 @@ export const orderLines: ShopSystem = {
     };
   },
 };
+
+/** A catalog may have an order number too: the one to order an item by. */
+async function holdsOrders(table: Table): Promise<boolean> {
+  if (columnOf(table, `${userColumns} ${orderTimes}`) >= 0) return true;
+  const order = columnOf(table, lineOrderColumns);
+  const item = columnOf(table, itemColumns);
+  const rows = await firstRows(table);
+  return [order, item].some((index) => {
+    const given = rows.map(({ cells }) => cells[index]).filter(Boolean);
+    return new Set(given).size < given.length;
+  });
+}
 
 function countIn(counts: Map<string, number>, cell: string): void {
   if (!meansNothing(cell)) counts.set(cell, (counts.get(cell) ?? 0) + 1);

@@ -21,7 +21,7 @@ function unquote({ cells }: Row): void {
 export const shopifyProducts: ShopSystem = {
   name: "Shopify's products",
   kind: "items",
-  signs: ["handle urlhandle", "option1name", "option1value"],
+  signs: ["handle urlhandle", "option1name variantsku"],
   fields: { id: "handle urlhandle" },
   traits: { tags: { separator: "," } },
   async adapt(table) {
@@ -58,6 +58,8 @@ export const shopifyProducts: ShopSystem = {
         if (title) row.aliases = label ? [title, `${title} - ${label}`] : [title];
       };
     });
+    // Such as a list of new prices, which says nothing of how the products are divided.
+    if (options.length === 0) return completed;
     return {
       ...(await withOptionColumns(completed, options)),
       skuIsVariant: () => true,
@@ -118,7 +120,7 @@ export const shopifyOrders: ShopSystem = {
 export const shopifyCustomers: ShopSystem = {
   name: "Shopify's customers",
   kind: "users",
-  signs: ["email", "acceptsemailmarketing acceptsmarketing totalspent totalorders"],
+  signs: ["email", "acceptsemailmarketing acceptsmarketing", "totalspent totalorders taxexempt"],
   fields: { id: "customerid id email" },
   traits: { tags: { separator: "," } },
   adapt(table) {
@@ -126,7 +128,8 @@ export const shopifyCustomers: ShopSystem = {
     return rewritten(table, () => (row): void => {
       const { cells } = row;
       const email = cells[at.email].toLowerCase();
-      row.aliases = [email, cells[at.email], wholeNumber(cells[at.id])].filter(Boolean);
+      const addresses = email.includes("@") ? [email, cells[at.email]] : [];
+      row.aliases = [...addresses, wholeNumber(cells[at.id])].filter(Boolean);
       unquote(row);
       if (at.id === at.email || cells[at.id] === "") cells[at.id] = email;
     });

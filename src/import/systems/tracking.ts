@@ -65,7 +65,7 @@ export function withItemRows(table: Table, tracking: Tracking): Table {
       cells[index] = others.map((other) => cells[other]).find((cell) => !isMissing(cell)) ?? "";
     if (cells[item] !== "") return [row];
     // A refund that lists no items is of the whole order.
-    const isUndone = hasOrder && builtInNameOf(cells[type]) === "refund";
+    const isUndone = hasOrder && builtInNameOf(cells[type] ?? "") === "refund";
     return [{ ...row, isUndone, hasNoItem: !isUndone }];
   };
   const fieldColumns = Object.fromEntries(

@@ -68,7 +68,7 @@ export const wooCommerce: ShopSystem = {
       if (!own || (cells[at.parent] && idOfSku.get(code) && !ids.has(code))) cells[at.id] = code;
       // Orders name a product by either.
       if (own && code) row.aliases = [own, code];
-      if (own && own !== code && cells[at.id] === code) row.formerId = own;
+      if (own && cells[at.parent]) row.formerId = own;
       if (at.parent >= 0) {
         const named = wholeNumber(cells[at.parent]);
         cells[at.parent] = /^id:(\d+)$/.exec(named)?.[1] ?? idOfSku.get(named) ?? named;

@@ -1,7 +1,8 @@
 // An alias is another name of an item, such as a SKU that all its sizes share. Events and sets keep
 // the name that they were given, so it does not matter whether they or the catalog came first.
-// An alias is stored as a deleted item, and so an item that is added under its ID takes its place.
+// An alias is stored as a deleted item, and so an item that is added with it as its ID takes its place.
 
+import { chunk } from "es-toolkit/array";
 import { type CatalogWrite, writeCatalog } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
 import { isStorable } from "../validation.js";
@@ -12,16 +13,21 @@ export interface Naming {
   alias: string;
 }
 
+const namesPerRead = 5_000;
+
 /** For those of `names` that are aliases, the ID of the item that each names. */
 export async function idsBehind(
   tx: Transaction,
   names: readonly string[],
 ): Promise<Map<string, string>> {
-  if (names.length === 0) return new Map();
-  const rows = await tx.$queryRaw<Naming[]>`
-    SELECT item.id, alias.id AS alias FROM "Item" alias JOIN "Item" item ON item.number = alias."aliasOf"
-    WHERE alias.id = ANY(${names.filter(isStorable)}::text[])`;
-  return new Map(rows.map(({ id, alias }) => [alias, id]));
+  const ids = new Map<string, string>();
+  for (const some of chunk(names.filter(isStorable), namesPerRead)) {
+    const rows = await tx.$queryRaw<Naming[]>`
+      SELECT item.id, alias.id AS alias FROM "Item" alias JOIN "Item" item ON item.number = alias."aliasOf"
+      WHERE alias.id = ANY(${some}::text[])`;
+    for (const { id, alias } of rows) ids.set(alias, id);
+  }
+  return ids;
 }
 
 /** It leaves out an alias that is an item's ID, and one whose item is missing. None may be given twice. */
@@ -71,7 +77,7 @@ export async function renameItems(db: Database, namings: Naming[]): Promise<void
   });
 }
 
-/** Moves the blocks on these new aliases to their items, so that a block is always under an item's ID. */
+/** Copies the blocks on these new aliases to their items. An alias keeps its own, for the next item that it names. */
 async function finish({ tx, log }: CatalogWrite, aliases: { number: number }[]): Promise<object> {
   if (aliases.length === 0) return {};
   const numbers = aliases.map(({ number }) => number);
@@ -79,10 +85,10 @@ async function finish({ tx, log }: CatalogWrite, aliases: { number: number }[]):
     WITH named AS (
       SELECT alias.id AS alias, item.id, item.number FROM "Item" alias JOIN "Item" item ON item.number = alias."aliasOf"
       WHERE alias.number = ANY(${numbers}::int[])),
-    moved AS (DELETE FROM "Block" USING named WHERE "itemId" = named.alias RETURNING named.id, "Block".*),
     blocks AS (
       INSERT INTO "Block" ("itemId", reason, "parentId", "createdAt")
-      SELECT id, reason, "parentId", "createdAt" FROM moved ON CONFLICT DO NOTHING),
+      SELECT id, reason, "parentId", "createdAt" FROM named JOIN "Block" ON "itemId" = named.alias
+      ON CONFLICT DO NOTHING),
     counter AS (UPDATE "Store" SET "itemCount" = greatest("itemCount", (SELECT max(number) + 1 FROM "Item")))
     SELECT DISTINCT number FROM named`;
   log({ itemNumbers: [...numbers, ...items.map(({ number }) => number)] });

@@ -54,8 +54,10 @@ export function blockItems(
     if (badReason) return { count: 0, problems: [badReason], unknownIds: [] };
     const behind = await idsBehind(write.tx, given);
     const valid = [...new Set(given.map((id) => behind.get(id) ?? id))];
+    // An alias is blocked beside its item, since it may come to name another.
+    const names = [...valid, ...behind.keys()];
     await write.tx.$executeRaw`
-      INSERT INTO "Block" ("itemId", reason) SELECT unnest(${valid}::text[]), ${reason}
+      INSERT INTO "Block" ("itemId", reason) SELECT unnest(${names}::text[]), ${reason}
       ON CONFLICT ("itemId") DO UPDATE SET reason = excluded.reason, "parentId" = NULL`;
     await write.tx.$executeRaw`
       INSERT INTO "Block" ("itemId", reason, "parentId")
@@ -78,6 +80,8 @@ export function unblockItems(db: Database, given: readonly string[]): Promise<Bl
     const named = ids.filter(isStorable);
     const rows = await write.tx.$queryRaw<{ itemId: string }[]>`
       DELETE FROM "Block" WHERE "itemId" = ANY(${named}::text[]) OR "parentId" = ANY(${named}::text[])
+        OR (SELECT item.id FROM "Item" alias JOIN "Item" item ON item.number = alias."aliasOf"
+          WHERE alias.id = "Block"."itemId") = ANY(${named}::text[])
       RETURNING "itemId"`;
     const freed = new Set(rows.map(({ itemId }) => itemId));
     await logItems(write, [...freed]);

@@ -19,7 +19,7 @@ export interface DraftBase {
   now: Date;
 }
 
-/** An item that staff have unlisted stays so, whether a feed lacks it or has it. */
+/** Unless a row says otherwise, only an item that was unlisted for leaving the feed comes back with it. */
 function listingOf({ listed, leftFeed }: Item, row: ItemInput): Pick<Item, "listed" | "leftFeed"> {
   if (row.listed !== undefined) return { listed: row.listed ?? true, leftFeed: false };
   if (row.isInFeed === false && listed) return { listed: false, leftFeed: true };

@@ -30,6 +30,13 @@ export async function* scanItemIds(db: Database): AsyncGenerator<StoredId[]> {
   }
 }
 
+/** One stored ID that starts so, if there is any. */
+export async function idStartingWith(db: Database, start: string): Promise<string | undefined> {
+  const [found] = await db.prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM "Item" WHERE starts_with(id, ${start}) AND NOT deleted LIMIT 1`;
+  return found?.id;
+}
+
 /** The listed ones that have none of these IDs. No statement holds an embedded database for long. */
 export async function countItemsBeside(db: Database, ids: string[]): Promise<ItemCounts> {
   const total = { items: 0, variants: 0 };

@@ -1,5 +1,6 @@
 // What an import has to keep: the type of each stored attribute, and the variants of each item.
 
+import { chunk } from "es-toolkit/array";
 import { groupBy } from "../../group-by.js";
 import type { Database } from "../database/database.js";
 import type { Attributes } from "../inputs.js";
@@ -51,6 +52,18 @@ export interface StoredVariant {
   parentId: string;
   /** Its own or its parent's value of each attribute that was asked for, as text; "" for none. */
   values: string[];
+}
+
+/** For those of these items that are variants, the product's ID. */
+export async function parentsOf(db: Database, ids: string[]): Promise<Map<string, string>> {
+  const parents = new Map<string, string>();
+  for (const some of chunk(ids, 5_000)) {
+    const rows = await db.prisma.$queryRaw<{ id: string; parentId: string }[]>`
+      SELECT v.id, p.id AS "parentId" FROM "Item" v JOIN "Item" p ON p.number = v."parentNumber"
+      WHERE v.id = ANY(${some}::text[])`;
+    for (const { id, parentId } of rows) parents.set(id, parentId);
+  }
+  return parents;
 }
 
 export function variantsOf(

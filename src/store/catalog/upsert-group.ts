@@ -5,6 +5,7 @@ import { type Change, type Commit, commitOptimistically, isCurrent } from "../da
 import type { Database, Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import type { ItemInput } from "../inputs.js";
+import { idsBehind } from "./aliases.js";
 import { type HeldType, typesHeld } from "./attributes.js";
 import { passBlocksOn } from "./blocks.js";
 import { liveItems } from "./changes.js";
@@ -63,10 +64,19 @@ function idsIn({ valid }: Upsert): string[] {
   return valid.flatMap(([, { id, parentId }]) => (parentId == null ? id : [id, parentId]));
 }
 
+/** The items that the rows name, and those that their aliases stand for. */
 async function readStored(tx: Transaction, upserts: Upsert[]): Promise<Stored> {
+  const ids = upserts.flatMap(idsIn);
+  const stored = await readItems(tx, upserts, ids);
+  const aliases = stored.items.flatMap(({ id, aliasOf }) => (aliasOf === null ? [] : id));
+  if (aliases.length === 0) return stored;
+  return readItems(tx, upserts, [...ids, ...(await idsBehind(tx, aliases)).values()]);
+}
+
+async function readItems(tx: Transaction, upserts: Upsert[], ids: string[]): Promise<Stored> {
   const moves = upserts.some(({ valid }) => valid.some(([, { parentId }]) => parentId != null));
   const [{ stored }] = await tx.$queryRaw<{ stored: string }[]>`
-    WITH named AS (${liveItems} WHERE id = ANY(${upserts.flatMap(idsIn)}::text[]))
+    WITH named AS (${liveItems} WHERE id = ANY(${ids}::text[]))
     SELECT json_build_object(
       'version', "catalogVersion", 'itemCount', "itemCount",
       'items', ARRAY(SELECT to_json(named) FROM named),
@@ -90,6 +100,7 @@ class Group {
   private itemCount: number;
   private variantCounts: Map<number, number>;
   private readonly items = new Map<string, Item>();
+  private readonly storedIds = new Map<number, string>();
   private readonly changed = new Map<string, Item>();
   private readonly vectors = new Map<number, number[] | null>();
   /** The variants that each product lost, by its number. The product need not have been read. */
@@ -106,6 +117,7 @@ class Group {
     this.itemCount = stored.itemCount;
     this.variantCounts = new Map(stored.variantCounts);
     for (const { blocked, ...item } of stored.items) {
+      this.storedIds.set(item.number, item.id);
       this.items.set(item.id, {
         ...item,
         contentVersion: BigInt(item.contentVersion),
@@ -119,7 +131,8 @@ class Group {
   apply(upsert: Upsert): ItemWriteResult {
     const { itemCount, db } = this;
     const version = this.version + 1;
-    const stored = idsIn(upsert).flatMap((id) => this.items.get(id) ?? []);
+    const valid = upsert.valid.map(([at, row]): [number, ItemInput] => [at, this.withIds(row)]);
+    const stored = idsIn({ ...upsert, valid }).flatMap((id) => this.items.get(id) ?? []);
     const variantCounts = new Map(this.variantCounts);
     const draft = new ItemDraft({
       stored,
@@ -129,7 +142,7 @@ class Group {
       limits: db.limits,
       now: new Date(db.clock()),
     });
-    const refused = draft.applyAll(upsert.valid);
+    const refused = draft.applyAll(valid);
     const problems = [...upsert.problems, ...refused];
     problems.sort((a, b) => Number(a.path[0]) - Number(b.path[0]));
     if (upsert.atomic && problems.length > 0) {
@@ -156,6 +169,17 @@ class Group {
     }
     const count = upsert.valid.length - refused.length;
     return { count, changed: changed.length, problems, catalogVersion: this.version };
+  }
+
+  /** A row with no title, such as one of stock, is about the item that its alias names, and makes no new one. */
+  private withIds(row: ItemInput): ItemInput {
+    const behind = (name: string): string => {
+      const id = this.storedIds.get(this.items.get(name)?.aliasOf ?? -1);
+      return id !== undefined && !this.items.get(id)?.deleted ? id : name;
+    };
+    const isUpdate = !row.title && row.parentId == null && row.isInFeed !== false;
+    const parentId = row.parentId && behind(row.parentId);
+    return isUpdate ? { ...row, id: behind(row.id) } : { ...row, parentId };
   }
 
   toCommit(result: ItemWriteResult[]): Commit<ItemWriteResult[]> {

@@ -80,6 +80,46 @@ test("Magento's configurable products have variants, categories and attributes",
   expect(unlistedIn(items)).toEqual(["MAT", "PAD"]);
 });
 
+test("a file with only a product's variants leaves them with it", async () => {
+  const before = { ...(await load(magento)), ...(await load(wooCommerce.english)) };
+  await load(magento.replace(/^RUG,.*\n/gm, ""));
+  expect(await load(wooCommerce.english.replace(/^30,.*\n/m, ""))).toEqual(before);
+});
+
+test("Magento's quotes may be left open", async () => {
+  const quotes = `care=""${'""""'.repeat(40)}x`;
+  expect((await load(magento.replace("width=90,\n", `"${quotes}",\n`)))["RUG-1"].care).toMatch(
+    /x$/,
+  );
+});
+
+test("a feed's row may be its product's own, or a variant that the product is named after", async () => {
+  const header = "id,title,price,item_group_id,size\n";
+  const items = await load(
+    `${header}1,Cap,9 EUR,1,\n2,Cap S,9 EUR,1,S\n3,Hat S,9 EUR,3,S\n4,Hat M,9 EUR,3,M\n`,
+  );
+  expect(Object.entries(items).map(([id, { parent }]) => [id, parent].join())).toEqual([
+    ...["1,", "2,1", "3,", "4,3", "3/1,3"],
+  ]);
+});
+
+test("a product comes back with any of its variants", async () => {
+  const feed = (first) => `id,price,item_group_id,status\na,9 EUR,g,${first}\nb,9 EUR,g,archived\n`;
+  expect(unlistedIn(await load(feed("archived")))).toEqual(["a", "b", "g"]);
+  expect(unlistedIn(await load(feed("active")))).toEqual(["b"]);
+});
+
+test("Shopify's apostrophes go from a file with no options too", async () => {
+  await load(shopify.products);
+  const items = await load("Handle,Variant SKU,Variant Price\nkettle,'5512,50\n");
+  expect(items.kettle).toMatchObject({ variant_sku: "5512", variant_price: 50 });
+});
+
+test("a catalog with numbers to order by is no file of order lines", async () => {
+  const items = await load("sku,title,order_number,quantity\na,Bench,41,3\nb,Table,42,0\n");
+  expect(items.b).toMatchObject({ title: "Table", quantity: 0 });
+});
+
 test.each([
   ["feed.csv", merchantFeed.text],
   ["feed.tsv", merchantFeed.text.replaceAll(",", "\t").replace("item_group_id", "item group id")],
@@ -123,6 +163,7 @@ test("any system's word for a hidden product unlists it, and no other value does
   await load(gorse, { as: "items.jsonl" });
   const items = await load("id,status,published\nc,Archived,1999\nd,new,2004\ne,active,no\n");
   expect(unlistedIn(items)).toEqual(["a", "c", "e"]);
+  expect((await load("id,post_status\nf,private\n")).f.listed).toBe(false);
 });
 
 test("order lines make the items that the catalog lacks, and postage is none to recommend", async () => {

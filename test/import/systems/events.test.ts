@@ -85,6 +85,27 @@ x,device-4,,order_completed,Order Completed,T2,"[{""product_id"":900719925474099
   expect(await load(table)).toEqual(["01:00 device-4 purchase 90071992547409931 2"]);
 });
 
+test("a file of Segment's may hold only page views, or a refund that names its order by id", async () => {
+  await load(segment, asLines);
+  const pages = jsonLines({ ...call(7, undefined, "m1", { path: "/" }), type: "page" });
+  expect(await shop.load("events", pages, asLines)).toMatchObject({ changed: 0, withoutItem: 1 });
+  const refund = jsonLines(call(9, "Refunded Order", "m1", { id: "T1" }));
+  expect(await shop.load("events", refund, asLines)).toMatchObject({ changed: 0, takenBack: 2 });
+});
+
+test("a log with a guest's ID and one item in each row keeps its revenue", async () => {
+  const log =
+    "anonymous_id,event,product_id,revenue,timestamp\nd4,purchase,a,12,2026-03-02 01:00\n";
+  expect(await load(log)).toEqual(["01:00 d4 purchase a 12"]);
+});
+
+test.each([
+  "user,item,date,time\nm1,a,2026-03-02 08:15:00,08:15\n",
+  "user,item,order_date,order_time,occurred_at\nm1,a,2026-03-01,23:00,2026-03-02 08:15\n",
+])("a whole time needs no second column: %j", async (content) => {
+  expect(await load(content)).toEqual([expect.stringMatching(/^08:15 m1/)]);
+});
+
 test("Gorse's feedback has its types, and its Value is no money", async () => {
   expect(await load(gorse, asLines)).toEqual([
     "01:01 m1 dislike clog",

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { listOf } from "../../support/orders.js";
 import { startServer, trainQuickly } from "../../support/server.js";
 import { openShop } from "../shop.js";
-import { shopify } from "./exports.js";
+import { shopify, wooCommerce } from "./exports.js";
 
 const files = { items: shopify.products, events: shopify.orders, users: shopify.customers };
 
@@ -48,16 +48,44 @@ test("a SKU that a product's sizes share blocks and excludes that product, also 
   await api.updateSet("most", { exclude: ["GC"] });
   expect(await api.matches({ constraintSets: ["most"] })).not.toContain("clog");
   // An item of that ID takes the name over.
-  await api.upsertItems([{ id: "GC", attributes: { variant_price: 1 } }]);
+  await api.upsertItems([{ id: "GC", title: "Gift Card", attributes: { variant_price: 1 } }]);
   expect(await api.matches({ constraintSets: ["most"], rule: "id IN ('GC', 'clog')" })).toEqual([
     "clog",
   ]);
 });
 
+test("a block on an alias holds for whatever the name comes to stand for", async () => {
+  const { shop, api } = await shopWith("items");
+  const others = ["apron", "kettle", "whisk"];
+  await api.block(["GC"]);
+  await shop.load("items", "sku,stock\nGC,5\n");
+  expect(await shop.items()).toContainEqual(expect.objectContaining({ id: "clog", stock: 5 }));
+  await shop.load("items", files.items.replaceAll("clog,", "sabot,"));
+  expect(await sorted(api, "popular")).toEqual(others);
+  await api.upsertItems([{ id: "GC", title: "Garden Clog" }]);
+  expect(await sorted(api, "popular")).toEqual(others);
+});
+
+test.each(["CAPE-SM", "CAPE-L", ""])(
+  "a WooCommerce variation whose SKU becomes %j stays one variant, and blocked",
+  async (sku) => {
+    const { shop, api } = await shopWith();
+    await shop.load("items", wooCommerce.english);
+    const cheap = 'popular(where: { rule: "regular_price < 80" })';
+    await api.block(["CAPE-S"]);
+    await shop.load("items", wooCommerce.english.replace("CAPE-S", sku));
+    expect((await shop.items()).filter(({ parent }) => parent === "30")).toHaveLength(2);
+    expect(await sorted(api, cheap)).toEqual([]);
+    await api.unblock(["31"]);
+    expect(await sorted(api, cheap)).toEqual(["30"]);
+  },
+);
+
 test("a line whose SKU two products share goes by its name, and is never stored twice", async () => {
   const { shop, api } = await shopWith();
   const products = files.items.replace("Default Title,,8", "Default Title,GC,8");
   await shop.load("items", products);
+  expect(await shop.load("items", files.events)).toMatchObject({ changed: 0 });
   expect(await shop.load("events", files.events)).toMatchObject({ changed: 4, forUnknownItems: 0 });
   expect(await sorted(api, 'buyAgain(userId: "mia@example.org")')).toEqual(["clog", "kettle"]);
   await shop.load("items", files.items);
