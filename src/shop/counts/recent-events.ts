@@ -9,8 +9,6 @@ export interface RecentOrder {
   lines: RecentEvent[];
   /** Those of its lines that count, for quick reading. Missing if it has changed since they were listed. */
   slots?: Int32Array;
-  /** What each of its lines counts for among best sellers. */
-  share: number;
 }
 
 export interface RecentEvent extends LoggedEvent {
@@ -117,9 +115,8 @@ export class RecentEvents {
     this.days.set(event.day, (this.days.get(event.day) ?? 0) + 1);
     this.countMarket(event, 1);
     if (event.orderId !== null && types.isPurchase(event)) {
-      event.order = this.byOrder.get(orderKeyOf(event)) ?? { lines: [], share: 1 };
+      event.order = this.byOrder.get(orderKeyOf(event)) ?? { lines: [] };
       if (event.order.lines.push(event) === 1) this.byOrder.set(orderKeyOf(event), event.order);
-      this.reweigh(event.order);
     }
     const latest = this.all.at(-1);
     this.isSorted &&= !latest || oldestFirst(latest, event) < 0;
@@ -145,18 +142,6 @@ export class RecentEvents {
     }
     if (this.all.length > 1.02 * this.count)
       this.all = this.all.filter(({ isDropped }) => !isDropped);
-  }
-
-  /**
-   * A line of a large order says less of what the next shopper wants: half for four times the lines.
-   * The share falls in steps, since each change of it has all the order's items counted again.
-   */
-  private reweigh(order: RecentOrder): void {
-    const doublings = Math.max(0, Math.floor(Math.log2(order.lines.length / 4)));
-    const share = Math.SQRT1_2 ** doublings;
-    if (share === order.share) return;
-    order.share = share;
-    for (const { itemId } of order.lines) this.touched.add(itemId);
   }
 
   private countMarket({ market }: RecentEvent, change: number): void {
@@ -188,11 +173,8 @@ export class RecentEvents {
     if (onDay > 0) this.days.set(event.day, onDay);
     else this.days.delete(event.day);
     this.countMarket(event, -1);
-    if (event.order) {
-      event.order.lines.splice(event.order.lines.indexOf(event), 1);
-      if (event.order.lines.length === 0) this.byOrder.delete(orderKeyOf(event));
-      this.reweigh(event.order);
-    }
+    event.order?.lines.splice(event.order.lines.indexOf(event), 1);
+    if (event.order?.lines.length === 0) this.byOrder.delete(orderKeyOf(event));
     const own = this.byPerson.get(event.person) as RecentEvent[];
     own.splice(own.indexOf(event), 1);
     if (own.length === 0) this.byPerson.delete(event.person);

@@ -85,7 +85,7 @@ export function tallyOf(
       person.purchaseDay = day;
       if (value) price = value / (quantity ?? 1);
       if (before !== day) {
-        today.bought += order?.share ?? 1;
+        today.bought++;
         if (userId !== null) tally.purchases++;
         if (before !== undefined) tally.repeats++;
         tally.repeatDays += day - (before ?? day);

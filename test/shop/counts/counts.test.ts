@@ -199,17 +199,6 @@ test("people, repeats, leaders and pairs are those of a plain count", () => {
   }
 });
 
-test.each([
-  [7, 1],
-  [16, 1 / 2],
-  [64, 1 / 4],
-])("among best sellers, a line of an order of %i counts %f", (size, share) => {
-  const items = catalogOf(size);
-  const order = range(size).map((item) => eventOf("ann", item, "purchase", 1, "first"));
-  const { boards } = contentOf(countsOf(order, items), items);
-  expect(boards.bought.map(({ score }) => score)).toEqual(order.map(() => expect.closeTo(share)));
-});
-
 test.each(["ann", null])("a line that is returned by the user %j counts for nothing", (userId) => {
   const items = catalogOf(3);
   const order = range(3).map((item) => eventOf("ann", item, "purchase", 1, "first"));
