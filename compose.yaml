@@ -12,12 +12,11 @@ x-espalier: &espalier
     postgres:
       condition: service_healthy
 
+# Two services with a port each. Replicas of one service would race for the ports of a range.
 services:
-  server:
+  server-1: &server
     <<: *espalier
-    deploy:
-      replicas: 2
-    ports: ["127.0.0.1:4000-4001:4000"]
+    ports: ["127.0.0.1:4000:4000"]
     healthcheck:
       test:
         [
@@ -28,6 +27,9 @@ services:
         ]
       interval: 10s
       start_period: 2m
+  server-2:
+    <<: *server
+    ports: ["127.0.0.1:4001:4000"]
   worker:
     <<: *espalier
     command: [worker]

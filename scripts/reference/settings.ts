@@ -4,7 +4,7 @@ import type { Limits } from "../../src/limits.js";
 
 export const variables: Record<string, string> = {
   ESPALIER_DATA: "The embedded database's folder, as `--data`. The default is `.espalier`.",
-  DATABASE_URL: "A PostgreSQL, version 15 or later, in place of a folder.",
+  DATABASE_URL: "A [PostgreSQL](postgresql.md), version 15 or later, in place of a folder.",
   ESPALIER_ADMIN_KEY:
     "The key that may do everything. If it is unset, the first `serve` makes one, shows it once and stores its hash. If you lose that key, set this. With `--url`, it is the key that is sent.",
   ESPALIER_CORS_ORIGINS:
@@ -19,7 +19,10 @@ export const variables: Record<string, string> = {
     "`debug`, `info` (the default, a line for each request), `warn`, `error` or `silent`.",
   ESPALIER_DEBUG: "If set, a command's failure shows its stack trace.",
   OTEL_EXPORTER_OTLP_ENDPOINT:
-    "Where spans go, as OTLP over HTTP. The other standard `OTEL_` variables apply.",
+    "Where spans go. With no endpoint and no exporter there are none. The standard variables of the OTLP exporter, the resource, the sampler, span limits and batches apply. Callers' traces are joined by `traceparent` alone.",
+  OTEL_EXPORTER_OTLP_PROTOCOL: "`http/json` (the default), `http/protobuf` or `grpc`.",
+  OTEL_TRACES_EXPORTER: "`otlp`, `console` or `none`.",
+  OTEL_SDK_DISABLED: "If `true`, there are no spans.",
   HF_ENDPOINT: "A mirror of the Hugging Face hub, for settings that name a pretrained model.",
 };
 

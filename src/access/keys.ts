@@ -1,7 +1,7 @@
 // Makes keys. The database keeps only their hashes, which need no salt: a key is 192 random bits.
 
-import { hash, randomBytes } from "node:crypto";
-import { type ApiKey, claimAdminKeyHash, storeKey } from "../store/config/keys.js";
+import { createHmac, hash, randomBytes } from "node:crypto";
+import { type ApiKey, claimAdminKeyHash, readSigningSecret, storeKey } from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
 import type { Problem } from "../store/inputs.js";
 import { checkId, invalid } from "../store/validation.js";
@@ -11,6 +11,12 @@ export const keyPrefix = "esp_";
 
 export function makeKey(): string {
   return `${keyPrefix}${randomBytes(24).toString("hex")}`;
+}
+
+/** The same at each start on one database, and stored nowhere, so that only the demo accepts it. */
+export async function demoKeyOf(db: Database): Promise<string> {
+  const derived = createHmac("sha256", await readSigningSecret(db)).update("the demo's admin key");
+  return `${keyPrefix}${derived.digest("hex").slice(0, 48)}`;
 }
 
 export function hashOfKey(key: string): string {

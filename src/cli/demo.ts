@@ -1,7 +1,7 @@
 // espalier demo
 
 import { Command } from "commander";
-import { makeKey } from "../access/keys.js";
+import { demoKeyOf } from "../access/keys.js";
 import { generateDemoShop } from "../demo/demo-shop.js";
 import { exampleQueries } from "../demo/examples.js";
 import { stockShop } from "../demo/stock.js";
@@ -28,15 +28,14 @@ async function demo(options: ServingOptions): Promise<void> {
 function serveDemo(options: ServingOptions): Promise<void> {
   const shop = generateDemoShop();
   const givenKey = process.env.ESPALIER_ADMIN_KEY?.trim();
-  const adminKey = givenKey || makeKey();
+  let adminKey = "";
   const isKeyShared = !givenKey && ["127.0.0.1", "localhost", "::1"].includes(options.host);
-  console.error(
-    `Stocking a shop with ${shop.users.length} users and ${shop.events.length} events.`,
-  );
+  console.error(`The sample shop has ${shop.users.length} users and ${shop.events.length} events.`);
   return serveUntilInterrupted(options, {
     logLevel: "warn",
     async prepare(db, signal) {
       await stockShop(db, shop);
+      adminKey = givenKey || (await demoKeyOf(db));
       const task = { kind: "generative", settings: {}, activate: true };
       if ((await countModels(db)) === 0) {
         await withProgress(({ report }) => trainModel(db, task, { signal, report }));

@@ -2,10 +2,13 @@
 
 import { once } from "node:events";
 import { Command } from "commander";
+import { pause } from "../jobs/repeat.js";
 import { readLimits } from "../limits.js";
+import { log } from "../log.js";
 import type { Address } from "../server/http.js";
 import type { Service, ServiceOptions } from "../server/service.js";
 import type { Database } from "../store/database/database.js";
+import { outageOf } from "../store/database/failures.js";
 import { wholeNumber } from "./arguments.js";
 import { addDeviceOption, chooseDevice, type DeviceOptions } from "./device.js";
 import { interruption } from "./interrupt.js";
@@ -14,6 +17,9 @@ import { addStorageOptions, type StorageOptions, withDatabase } from "./storage.
 import { print } from "./terminal.js";
 
 export type ServingOptions = Address & StorageOptions & DeviceOptions & { jobs?: boolean };
+
+/** A shopper is waiting, so a server gives up on a silent database much sooner than a command does. */
+const patienceMs = 4_000;
 
 interface ServingSteps {
   logLevel?: string;
@@ -70,14 +76,40 @@ export async function serveUntilInterrupted(
   const http = await listen(options, readLimits(process.env));
   const serve = async (db: Database): Promise<void> => {
     const given = { keepEventsDays, runsJobs: options.jobs, ...(await steps.prepare(db, signal)) };
-    const service = await openService(db, given);
+    let service: Service | undefined = await openService(db, given);
     http.serve(service);
     announceDevice();
     steps.announce(`${http.url}/graphql`, service);
-    await Promise.race([interrupted, once(db.lost, "abort")]);
+    while (service && !signal.aborted) {
+      if (!service.diverged.aborted)
+        await Promise.race([interrupted, once(service.diverged, "abort")]);
+      if (signal.aborted) break;
+      log.error(
+        "The database has lost writes that this server had taken in. It reads the shop anew.",
+      );
+      http.serve(undefined);
+      await service.close();
+      service = await retryUntil(signal, () => openService(db, given));
+      http.serve(service);
+      if (service?.madeKey) steps.announce(`${http.url}/graphql`, service);
+    }
     await http.close(drainSeconds);
-    await service.close();
-    db.lost.throwIfAborted();
+    await service?.close();
   };
-  await withDatabase(options, serve, { mayJoin: false }).finally(() => http.close());
+  await withDatabase(options, serve, { mayJoin: false, patienceMs }).finally(() => http.close());
+}
+
+/** Tries again for as long as the database is away. Undefined if it is stopped first. */
+async function retryUntil<Result>(
+  stopping: AbortSignal,
+  attempt: () => Promise<Result>,
+): Promise<Result | undefined> {
+  for (; !stopping.aborted; await pause(250, stopping)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!outageOf(error)) throw error;
+    }
+  }
+  return undefined;
 }

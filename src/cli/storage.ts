@@ -5,7 +5,12 @@ import { constants, setPriority } from "node:os";
 import type { Command } from "commander";
 import { InputError } from "../errors.js";
 import { readLimits } from "../limits.js";
-import { type Database, type DatabaseLocation, openDatabase } from "../store/database/database.js";
+import {
+  type Database,
+  type DatabaseLocation,
+  type OpeningOptions,
+  openDatabase,
+} from "../store/database/database.js";
 import { withTemporaryFolder } from "./files.js";
 
 export interface StorageOptions {
@@ -22,16 +27,16 @@ export function addStorageOptions(command: Command): Command {
 export async function withDatabase<Result>(
   options: StorageOptions,
   use: (db: Database) => Promise<Result>,
-  { mayJoin = true } = {},
+  opening?: OpeningOptions,
 ): Promise<Result> {
-  const db = await openDatabase(locate(options), readLimits(process.env), { mayJoin });
+  const db = await openDatabase(locate(options), readLimits(process.env), opening);
   // The server's requests come first. Threads that start from here on take this priority too.
   if (db.isGuest) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   try {
     return await use(db);
   } catch (error) {
     // If the embedded database has stopped, its cause says more than the broken connection does.
-    db.lost.throwIfAborted();
+    if ("folder" in db.location && db.health.outage) throw new InputError(db.health.outage);
     throw error;
   } finally {
     await db.close();

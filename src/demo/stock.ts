@@ -8,6 +8,7 @@ import { countItemsEver, findItems, upsertItems } from "../store/catalog/items.j
 import type { Database } from "../store/database/database.js";
 import { recordEvents } from "../store/events/record.js";
 import type { ItemInput } from "../store/inputs.js";
+import { countModels } from "../store/models/models.js";
 import { upsertUsers } from "../store/users/users.js";
 import { withPicture } from "./pictures.js";
 import { generateShop, type Shop } from "./shop.js";
@@ -44,9 +45,11 @@ const config = {
 };
 const [arrivalCount, hourMs] = [60, 3_600_000];
 
+/** A shop that is stocked already stays as it is, with whatever has been edited since. */
 export async function stockShop(db: Database, { items, users, events }: Shop): Promise<void> {
   const ids = items.map(({ id }) => id);
   const isDemo = (await findItems(db, ids)).length > 0;
+  if (isDemo && (await hasFinished(db))) return;
   if (!isDemo && (await countItemsEver(db)) > 0) {
     throw new InputError(
       "This database holds a shop already, and the demo would add its own to it. Choose an empty folder with --data, or unset DATABASE_URL and ESPALIER_DATA.",
@@ -58,6 +61,11 @@ export async function stockShop(db: Database, { items, users, events }: Shop): P
   const constraints = await readConstraints(db);
   const [problem] = (await applyConfig(db, constraints, config, { author: commandLine })).problems;
   if (problem) throw new InputError(problem.message);
+}
+
+/** The configuration comes last. A set leaves no trace once it is deleted, but a model comes later still. */
+async function hasFinished(db: Database): Promise<boolean> {
+  return (await countModels(db)) > 0 || (await readConstraints(db)).sets.byId.size > 0;
 }
 
 function arrivals(nowMs: number): ItemInput[] {

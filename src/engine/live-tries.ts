@@ -103,7 +103,10 @@ export class LiveTries {
   }
 
   view(eligible: EligibleItems): TrieView {
+    const cached = this.entries.peek(eligible.key);
     const entry = this.entryFor(eligible);
+    // Counted here, since reports and rebuilds in the background look tries up too.
+    this.counts[entry === cached ? "hits" : "misses"]++;
     if (entry.view) return entry.view;
     const view: TrieView = { trie: entry.trie, added: [], masked: new Map(entry.recoded) };
     for (const item of numbersIn(entry.eligible.items.new_change(eligible.items))) {
@@ -152,10 +155,8 @@ export class LiveTries {
     if (!entry || pending > mostPending * scale) {
       const built = { ...finish(this.build(eligible)), latest: eligible };
       this.entries.set(eligible.key, built);
-      this.counts.misses++;
       return built;
     }
-    this.counts.hits++;
     if (pending > manyPending * scale) void this.regenerate(entry);
     else if (pending > 0)
       entry.timer ??= setTimeout(() => this.regenerate(entry), quietDelayMs * scale);

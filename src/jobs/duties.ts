@@ -8,6 +8,7 @@ import { log } from "../log.js";
 import type { Shop } from "../shop/shop.js";
 import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
+import { isDiskFull } from "../store/database/failures.js";
 import { expireEvents } from "../store/events/expiry.js";
 import { deleteOldRequests } from "../store/events/request-log.js";
 import { foldLeftovers } from "../store/events/stored-summaries.js";
@@ -81,6 +82,16 @@ export async function startDuties(
     }
   }
 
+  let logged: string | undefined;
+  async function watchHealth(): Promise<void> {
+    await db.checkDisk().catch(() => {});
+    const { problem } = db.health;
+    if (problem === logged) return;
+    if (problem) log.error(problem);
+    else log.warn("The database works again.");
+    logged = problem;
+  }
+
   async function sweep(): Promise<void> {
     await deleteOldJobs(db);
     await deleteUnfinishedModels(db);
@@ -98,12 +109,14 @@ export async function startDuties(
     }
   }
 
-  await report();
+  // Lists can be served while the disk is full.
+  await report().catch((error) => isDiskFull(error) || Promise.reject(error));
   const stopping = new AbortController();
   const { signal } = stopping;
   setMaxListeners(0, signal);
   const running = Promise.all([
     repeat("The heartbeat", (secondMs * db.limits.silenceSeconds) / 6, signal, report),
+    repeat("Watching the database", secondMs, signal, watchHealth),
     repeat("Trimming the change log", 5 * secondMs, signal, () => trimChangeLog(db)),
     repeat("Deleting what has expired", hourMs, signal, sweep),
     shop && repeat("Following the catalog", secondMs, signal, () => followCatalog(shop)),

@@ -12,7 +12,9 @@ import { AccessError, InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import type { Limits } from "../limits.js";
 import { entityNamesIn } from "../resolvers/subgraph.js";
+import { outageOf } from "../store/database/failures.js";
 import { addConsole } from "./console.js";
+import { fault } from "./errors.js";
 import { addGraphqlRoutes } from "./graphql-routes.js";
 import { errorHandler } from "./http-errors.js";
 import type { Service } from "./service.js";
@@ -24,14 +26,16 @@ export interface Address {
 
 export interface HttpServer {
   url: string;
-  /** Until this is called, the server is alive but not ready. */
-  serve(service: Service): void;
+  /** While it has no service, the server is alive but not ready. */
+  serve(service: Service | undefined): void;
   /** Says that it is not ready, goes on answering for that long, and finishes the requests in flight. */
   close(drainSeconds?: number): Promise<void>;
 }
 
 /** A readiness check that hangs has failed. */
 const readyWithinMs = 2_000;
+
+const startingMessage = "The server is starting. Try again.";
 
 const importScopes: Record<Kind, Scope> = {
   items: "WRITE_CATALOG",
@@ -48,7 +52,7 @@ export async function listen(
   let isClosing = false;
   const ready = (): Service => {
     if (service) return service;
-    throw new UnavailableError("The server is starting. Try again.");
+    throw new UnavailableError(startingMessage);
   };
   const readyFor = async ({ headers }: FastifyRequest, ...scopes: Scope[]): Promise<Service> => {
     const caller = await ready().gate.identify(headers.authorization);
@@ -80,16 +84,13 @@ export async function listen(
     maxAge: 600,
   });
   await addConsole(app);
-  app.get("/healthz", async (_, reply) =>
-    service?.isBroken()
-      ? reply.code(503).send({ status: "must be restarted" })
-      : { status: "alive" },
-  );
+  app.get("/healthz", async () => ({ status: "alive", problem: service?.health.problem }));
   app.get("/readyz", async (_, reply) => {
-    const isReady =
-      !isClosing &&
-      (await Promise.race([service?.isReady(), setTimeout(readyWithinMs, false, { ref: false })]));
-    return reply.code(isReady ? 200 : 503).send({ status: isReady ? "ready" : "not ready" });
+    const obstacle = isClosing ? "The server is stopping." : await obstacleToLists(service);
+    const problem = service?.health.problem ?? obstacle;
+    if (obstacle) return reply.code(503).send({ status: "not ready", problem });
+    // With a full disk, a load balancer should go on sending lists here.
+    return { status: problem ? "read-only" : "ready", problem };
   });
   app.get("/metrics", async (request, reply) => {
     const { metrics } = await readyFor(request, "READ");
@@ -130,11 +131,22 @@ export async function listen(
   const host = address.host.includes(":") ? `[${address.host}]` : address.host;
   return {
     url: `http://${host}:${port}`,
-    serve(started: Service): void {
+    serve(started): void {
       service = started;
     },
     close,
   };
+}
+
+async function obstacleToLists(service: Service | undefined): Promise<string | undefined> {
+  if (!service) return startingMessage;
+  return Promise.race([
+    service.checkLists().then(
+      () => undefined,
+      (error) => outageOf(error)?.message ?? fault().message,
+    ),
+    setTimeout(readyWithinMs, "The database or the model does not answer.", { ref: false }),
+  ]);
 }
 
 function originsIn({ ESPALIER_CORS_ORIGINS: list = "" }: NodeJS.ProcessEnv): string[] | "*" {

@@ -68,7 +68,7 @@ export class Metrics {
   }
 
   async text(): Promise<string> {
-    const { constraints, follower, models } = this.shop;
+    const { constraints, db, follower, models } = this.shop;
     const tries: TrieCacheStats = await models.trieCacheStats();
     const now = new Registry();
     const gauge = (name: string, help: string, value: number): void =>
@@ -93,6 +93,11 @@ export class Metrics {
       "catalog_reloads",
       "How often it fell behind the change log, and read everything.",
       follower.stats.reloads,
+    );
+    gauge(
+      "disk_full",
+      "1 while the database has no room for writes.",
+      Number(db.health.isDiskFull),
     );
     await this.addJobs(now);
     return Registry.merge([this.registry, now, processMetrics]).metrics();

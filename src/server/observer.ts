@@ -4,13 +4,12 @@ import type { FastifyRequest } from "fastify";
 import { log } from "../log.js";
 import type { RequestWatch } from "../resolvers/context.js";
 import type { Metrics } from "./metrics.js";
+import { exportersIn } from "./span-exporters.js";
 import type { Tracing } from "./tracing.js";
 
-/** Undefined unless the environment says where spans go. */
 export async function startTracing(): Promise<Tracing | undefined> {
-  const { OTEL_EXPORTER_OTLP_ENDPOINT: all, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: traces } =
-    process.env;
-  return all || traces ? new (await import("./tracing.js")).Tracing() : undefined;
+  const exporters = await exportersIn(process.env);
+  return exporters.length > 0 ? new (await import("./tracing.js")).Tracing(exporters) : undefined;
 }
 
 /** Nothing of the request's text, variables or headers is kept, since they hold keys and users' IDs. */

@@ -12,6 +12,7 @@ import { type Context, contextOf } from "../resolvers/context.js";
 import { Shop } from "../shop/shop.js";
 import { findShortItemsByNumber } from "../store/catalog/item-parts.js";
 import type { Database } from "../store/database/database.js";
+import type { Health } from "../store/database/health.js";
 import type { ExplorerOptions } from "./explorer.js";
 import { Metrics } from "./metrics.js";
 import { startTracing, watchRequest } from "./observer.js";
@@ -39,10 +40,11 @@ export interface Service {
     request: FastifyRequest,
     isAbandoned: () => boolean,
   ): Context;
-  /** False if requests would fail. */
-  isReady(): Promise<boolean>;
-  /** True if only a restart can help. */
-  isBroken(): boolean;
+  /** Reads what a list reads, and so fails if lists would. */
+  checkLists(): Promise<void>;
+  health: Health;
+  /** Aborted if the database has lost writes that this service has taken in. Open another then. */
+  diverged: AbortSignal;
   close(): Promise<void>;
 }
 
@@ -74,12 +76,12 @@ export async function openService(db: Database, options: ServiceOptions): Promis
       gate,
       contextFor: (caller, request, isAbandoned) =>
         contextOf(parts, caller, watchRequest(request, metrics, tracing), isAbandoned),
-      isReady: () =>
-        shop
-          .read()
-          .then(() => shop.models.use(undefined, async () => true))
-          .catch(() => false),
-      isBroken: () => shop.follower.state === "diverged",
+      async checkLists(): Promise<void> {
+        await Promise.all([shop.read(), shop.items.load(0)]);
+        await shop.models.use(undefined, async () => {});
+      },
+      health: db.health,
+      diverged: shop.follower.diverged,
       close,
     };
   } catch (error) {

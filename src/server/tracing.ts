@@ -6,12 +6,12 @@ import {
   ROOT_CONTEXT,
   SpanKind,
   SpanStatusCode,
+  type Tracer,
   trace,
 } from "@opentelemetry/api";
 import { W3CTraceContextPropagator } from "@opentelemetry/core";
-import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
-import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
 import type { ServedPage } from "../lists/serve.js";
 
 export interface RequestTrace {
@@ -20,16 +20,21 @@ export interface RequestTrace {
   end(operation: string | undefined, outcome: string): void;
 }
 
-/** The standard OTEL_ variables say where spans go, and how many. */
+/** The SDK reads the variables of the resource, the sampler and the batches by itself. */
 export class Tracing {
-  private readonly provider = new BasicTracerProvider({
-    resource: resourceFromAttributes({ "service.name": "espalier" }).merge(
-      detectResources({ detectors: [envDetector] }),
-    ),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
-  });
-  private readonly tracer = this.provider.getTracer("espalier");
+  private readonly provider: BasicTracerProvider;
+  private readonly tracer: Tracer;
   private readonly propagator = new W3CTraceContextPropagator();
+
+  constructor(exporters: SpanExporter[]) {
+    this.provider = new BasicTracerProvider({
+      resource: resourceFromAttributes({ "service.name": "espalier" }).merge(
+        detectResources({ detectors: [envDetector] }),
+      ),
+      spanProcessors: exporters.map((exporter) => new BatchSpanProcessor(exporter)),
+    });
+    this.tracer = this.provider.getTracer("espalier");
+  }
 
   start(requestId: string, headers: IncomingHttpHeaders): RequestTrace {
     const { tracer } = this;

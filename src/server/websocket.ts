@@ -158,7 +158,10 @@ export function socketHandler(
       if (connection.caller && !(await isStillGood(connection).catch(() => true)))
         socket.close(CloseCode.Forbidden, "Forbidden");
     }, checkEveryMs);
+    const sendAway = (): void => socket.close(tryAgainLater, "The shop is being read anew.");
+    service.diverged.addEventListener("abort", sendAway);
     socket.once("close", (code, reason) => {
+      service.diverged.removeEventListener("abort", sendAway);
       clearInterval(checking);
       void closed(code, String(reason));
     });

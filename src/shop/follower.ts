@@ -1,9 +1,11 @@
 // Follows a shop's two logs, of catalog changes and of events. It keeps the copy of the catalog from
 // ever being behind a request, and brings any other copy up to date when a request needs that one.
 
+import { setMaxListeners } from "node:events";
 import { UnavailableError } from "../errors.js";
 import { type CatalogChanges, readChanges } from "../store/catalog/changes.js";
 import type { ItemEdits } from "../store/catalog/item-types.js";
+import { readEpoch } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { readHistories, type UserHistory } from "../store/events/histories.js";
 import type { EventsHead } from "../store/events/log.js";
@@ -13,7 +15,8 @@ import type { LiveCatalog } from "./live-catalog.js";
 /**
  * - `loading`: the whole catalog is being read. Its items are newer than its sets, so lists wait.
  * - `serving`: the copy is whole, and takes in changes one version after another.
- * - `diverged`: the database has lost writes that the copy holds. Only a restart helps.
+ * - `diverged`: the database has lost writes that the copy holds. Item numbers and versions may
+ *   have been given out again, so nothing of this shop can be kept. A server opens a new one.
  */
 export type ShopState = "loading" | "serving" | "diverged";
 
@@ -34,8 +37,13 @@ const nobody: UserHistory = { userId: "", events: [], attributes: null, erasedIn
 
 export class Follower implements LiveCopy {
   state: ShopState = "loading";
-  latest: Look = { look: 0, lastEventNumber: 0, lastEventChange: 0 };
+  latest: Look = { look: 0, epoch: "", lastEventNumber: 0, lastEventChange: 0 };
   readonly stats = { reloads: 0, lagVersions: 0, currentAtMs: performance.now() };
+  private readonly divergence = new AbortController();
+  /** Aborted on entering that state. */
+  readonly diverged = this.divergence.signal;
+  /** The last in which the copy was found to be the database's. */
+  private epoch?: string;
   private readonly advancing = new Map<LiveCopy, Promise<void>>();
   // A batch is read after all of its requests have started, so each sees every earlier write.
   private readonly readings = batchLoader<string, Reading>((ids) => this.readBatch(ids));
@@ -44,6 +52,7 @@ export class Follower implements LiveCopy {
     private readonly db: Database,
     private readonly catalog: LiveCatalog,
   ) {
+    setMaxListeners(0, this.diverged);
     db.commits.on("items", this.takeEdits);
   }
 
@@ -69,18 +78,16 @@ export class Follower implements LiveCopy {
 
   /** Waits until the catalog is whole, and at least at this version. */
   async reach(catalogVersion = 0): Promise<void> {
+    this.diverged.throwIfAborted();
     await this.catchUp(this, catalogVersion);
-    if (this.state !== "diverged") return;
-    throw new UnavailableError(
-      "The database has gone back to an earlier state, as after a restore or a failover. This server must be restarted.",
-    );
   }
 
   async advance(): Promise<void> {
-    const since = this.position;
+    const [since, { stamp }] = [this.position, this.catalog];
     const changes = since < 0 ? undefined : await readChanges(this.db, since);
-    if (changes) this.applyAfter(since, changes);
-    else await this.reload();
+    if (!changes) return this.reload();
+    if (changes.follows !== stamp) this.diverge();
+    this.applyAfter(since, changes);
   }
 
   stop(): void {
@@ -95,14 +102,20 @@ export class Follower implements LiveCopy {
 
   /** Changes fit only the version that they follow. At any other, `advance` reads what is missing. */
   private applyAfter(since: number, changes: CatalogChanges): void {
-    if (this.position === since) this.catalog.apply(changes);
+    if (this.position === since && this.catalog.stamp === changes.follows)
+      this.catalog.apply(changes);
   }
 
   private async readBatch(userIds: readonly string[]): Promise<Reading[]> {
-    const [{ version }, startMs] = [this.catalog.constraints, performance.now()];
+    const [version, { stamp }, startMs] = [this.position, this.catalog, performance.now()];
     const distinct = [...new Set(userIds)].filter(Boolean);
-    const { catalogVersion, users, ...head } = await readHistories(this.db, distinct);
-    if (catalogVersion < version) this.state = "diverged";
+    const { catalogVersion, knownStamp, users, ...head } = await readHistories(
+      this.db,
+      distinct,
+      version,
+    );
+    if (knownStamp === stamp && version >= 0) this.epoch = head.epoch;
+    else if (version > catalogVersion || (version >= 0 && knownStamp !== null)) this.diverge();
     this.stats.lagVersions = Math.max(0, catalogVersion - this.catalog.constraints.version);
     await this.reach(catalogVersion);
     this.stats.currentAtMs = startMs;
@@ -116,8 +129,21 @@ export class Follower implements LiveCopy {
   private async reload(): Promise<void> {
     if (this.catalog.constraints.version > 0) this.stats.reloads++;
     this.enter("loading");
+    this.epoch ??= await readEpoch(this.db);
     await this.catalog.readWhole(this.db);
+    // With no log to compare, only an unchanged epoch shows that nothing was lost.
+    if ((await readEpoch(this.db)) !== this.epoch) this.diverge();
     this.enter("serving");
+  }
+
+  private diverge(): never {
+    this.state = "diverged";
+    this.divergence.abort(
+      new UnavailableError(
+        "The database has gone back to an earlier state, as after a restore or a failover, and the shop must be read anew. Try again.",
+      ),
+    );
+    throw this.diverged.reason;
   }
 
   private enter(state: ShopState): void {

@@ -9,6 +9,8 @@ import { liveConfigOf } from "./live-config.js";
 
 export class LiveCatalog {
   readonly constraints: Constraints;
+  /** That of `constraints.version`. */
+  stamp = "";
   activeModelId: string | null = null;
   config = liveConfigOf({});
   /** Tells of the constraint sets whose definitions have changed. */
@@ -34,6 +36,7 @@ export class LiveCatalog {
   apply(changes: CatalogChanges): void {
     this.noteRewording(changes.items);
     this.constraints.apply(changes);
+    this.stamp = changes.stamp;
     this.activeModelId = changes.activeModelId;
     if (changes.config) this.config = liveConfigOf(changes.config, this.config);
     const setIds = [...changes.sets.map(({ id }) => id), ...changes.deletedSetIds];

@@ -34,7 +34,7 @@ const numbersInFlight = 20_000;
 export class LiveEvents implements LiveCopy {
   position = 0;
   private events = new RecentEvents(new EventTypes(), 0);
-  private head: EventsHead = { lastEventNumber: 0, lastEventChange: 0 };
+  private head: EventsHead = { epoch: "", lastEventNumber: 0, lastEventChange: 0 };
   private gaps: Gap[] = [];
   private readonly isEmbedded: boolean;
 
@@ -54,9 +54,11 @@ export class LiveEvents implements LiveCopy {
 
   async advance(): Promise<void> {
     const [{ latest }, types] = [this.follower, this.catalog.config.eventTypes];
+    const known = latest.epoch === this.head.epoch ? this.head : latest;
     const head = {
-      lastEventNumber: Math.max(latest.lastEventNumber, this.head.lastEventNumber),
-      lastEventChange: Math.max(latest.lastEventChange, this.head.lastEventChange),
+      epoch: latest.epoch,
+      lastEventNumber: Math.max(latest.lastEventNumber, known.lastEventNumber),
+      lastEventChange: Math.max(latest.lastEventChange, known.lastEventChange),
     };
     const isCurrent = isDeepStrictEqual(head, this.head) && types === this.events.types;
     if (!isCurrent || this.gaps.length > 0) await this.readUpTo(head, types);
@@ -66,7 +68,9 @@ export class LiveEvents implements LiveCopy {
   private async readUpTo(head: EventsHead, types: EventTypes): Promise<void> {
     const most = this.db.limits.popularityEvents;
     const isNear =
-      types === this.events.types && head.lastEventNumber - this.head.lastEventNumber <= most;
+      head.epoch === this.head.epoch &&
+      types === this.events.types &&
+      head.lastEventNumber - this.head.lastEventNumber <= most;
     const changed = isNear ? await this.changedUpTo(head) : undefined;
     const events = changed ? this.events : new RecentEvents(types, most);
     let after = this.head.lastEventNumber;

@@ -1,6 +1,7 @@
 // The models that this process has in memory, each kept in step with the catalog's words.
 
 import { LRUCache } from "lru-cache";
+import { UnavailableError } from "../errors.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
 import { contentsOf } from "../store/catalog/item-vectors.js";
@@ -81,6 +82,7 @@ interface Slot {
 
 export class LoadedModels {
   private readonly retiring = new Set<Promise<void>>();
+  private isClosed = false;
   private readonly slots: LRUCache<string, Slot>;
 
   constructor(
@@ -132,6 +134,7 @@ export class LoadedModels {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     this.slots.clear();
     await Promise.all(this.retiring);
   }
@@ -141,6 +144,8 @@ export class LoadedModels {
   }
 
   private open(record: Model): Slot {
+    // Nobody would stop its threads.
+    if (this.isClosed) throw new UnavailableError("The shop is being closed. Try again.");
     const slot: Slot = { loading: this.load(record), uses: new Set() };
     // Counts as a use, so the active model is never the one that makes room.
     this.slots.get(this.catalog.activeModelId ?? "");

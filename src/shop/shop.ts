@@ -65,7 +65,10 @@ export class Shop {
 
   static async open(db: Database, options: ShopOptions = {}): Promise<Shop> {
     const shop = new Shop(db, await readSigningSecret(db), options);
-    await shop.follower.reach();
+    await shop.follower.reach().catch(async (error) => {
+      await shop.close();
+      throw error;
+    });
     return shop;
   }
 

@@ -1,6 +1,7 @@
 // Opens ONNX files. This is the only module that loads ONNX Runtime.
 
 import type * as ort from "onnxruntime-node";
+import { InputError } from "../errors.js";
 import type { Device } from "./device.js";
 import { onnxOutputName } from "./encode.js";
 import type { Tensor, TensorData } from "./graph.js";
@@ -8,7 +9,16 @@ import { disableRuntimeTelemetry } from "./telemetry.js";
 
 export type Runtime = typeof ort;
 
-export function loadRuntime(): Promise<Runtime> {
+/** Those for which its package has a library. */
+export const platforms = ["linux x64", "linux arm64", "darwin arm64", "win32 x64", "win32 arm64"];
+
+export async function loadRuntime(): Promise<Runtime> {
+  const platform = `${process.platform} ${process.arch}`;
+  if (!platforms.includes(platform)) {
+    throw new InputError(
+      `ONNX Runtime, which runs the models, has no build for ${platform}, so use Linux or Windows on x64 or arm64, a Mac with Apple silicon and its own Node, or a Linux container.`,
+    );
+  }
   disableRuntimeTelemetry();
   return import("onnxruntime-node");
 }

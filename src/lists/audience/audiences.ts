@@ -88,8 +88,14 @@ export class Audiences {
 
   /** It changes with any write that can change a profile. */
   private async stampNow(): Promise<string> {
-    const { lastEventNumber, lastEventChange, erasures } = await this.shop.read();
-    return [lastEventNumber, lastEventChange, erasures, this.shop.constraints.version].join();
+    const { epoch, lastEventNumber, lastEventChange, erasures } = await this.shop.read();
+    return [
+      epoch,
+      lastEventNumber,
+      lastEventChange,
+      erasures,
+      this.shop.constraints.version,
+    ].join();
   }
 
   private async *profiles(clock: ShopClock, stamp: string): AsyncGenerator<Profile[]> {

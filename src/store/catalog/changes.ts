@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import { type StoredConfig, storedConfig } from "../config/config.js";
+import { stampAt } from "../database/change-log.js";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import type { HeldType } from "./attributes.js";
@@ -20,6 +21,9 @@ export interface SetChange {
 
 export interface CatalogChanges {
   version: number;
+  /** The stamps of the reader's version, as the database knows it, and of this one. */
+  follows: string;
+  stamp: string;
   activeModelId: string | null;
   /** The changed items as they are at `version`, deleted ones too. */
   items: LiveItem[];
@@ -85,7 +89,7 @@ async function readSince(
   const [row] = await db.prisma.$queryRaw<{ changes: CatalogChanges }[]>`
     WITH named AS (${setIds})
     SELECT to_json(changes) AS changes FROM (
-      SELECT "catalogVersion" AS version, "activeModelId",
+      SELECT "catalogVersion" AS version, stamp, ${stampAt(itemsSince)} AS follows, "activeModelId",
         ARRAY(SELECT to_json(i) FROM (
           ${liveItems} WHERE number = ANY(ARRAY(${itemNumbers})) ORDER BY number) i) AS items,
         ARRAY(SELECT to_json(t) FROM "HeldType" t WHERE "addedIn" > ${since}) AS "heldTypes",

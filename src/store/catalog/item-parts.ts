@@ -51,7 +51,7 @@ export function findShortItemsByNumber(
 async function read(db: Database, which: Prisma.Sql, count: number): Promise<ShortItem[]> {
   const mostBytes = Math.min(rowBytes, Math.floor(statementBytes / count));
   // OFFSET 0 keeps the planner from working out the bits again for each use of them.
-  return db.prisma.$queryRaw<ShortItem[]>`
+  return db.prompt.$queryRaw<ShortItem[]>`
     SELECT number, id, "parentNumber", listed, "createdAt", "updatedAt", "leftOut",
       CASE WHEN "leftOut" & 1 = 0 THEN title END AS title,
       CASE WHEN "leftOut" & 2 = 0 THEN description END AS description,

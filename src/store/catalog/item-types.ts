@@ -20,6 +20,9 @@ export interface LiveItem
 export interface ItemEdits {
   since: number;
   version: number;
+  /** The stamps of those two. */
+  follows: string;
+  stamp: string;
   items: LiveItem[];
   heldTypes: HeldType[];
 }

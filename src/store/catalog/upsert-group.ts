@@ -3,6 +3,7 @@
 
 import { type Change, type Commit, commitOptimistically, isCurrent } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
+import { outageOf } from "../database/failures.js";
 import { Prisma } from "../generated/client.js";
 import type { ItemInput } from "../inputs.js";
 import { idsBehind } from "./aliases.js";
@@ -12,7 +13,6 @@ import { liveItems } from "./changes.js";
 import { ItemDraft } from "./item-draft.js";
 import type {
   Item,
-  ItemEdits,
   ItemWriteResult,
   LiveItem,
   Upsert,
@@ -21,6 +21,7 @@ import type {
 
 interface Stored {
   version: number;
+  stamp: string;
   itemCount: number;
   items: (LiveItem & { updatedAt: string; vectorHash: string | null })[];
   variantCounts: [number, number][];
@@ -49,7 +50,7 @@ export async function commitGroup(db: Database, upserts: WaitingUpsert[]): Promi
     });
     for (const [at, result] of results.entries()) upserts[at].resolve(result);
   } catch (error) {
-    if (upserts.length === 1) upserts[0].reject(error);
+    if (upserts.length === 1 || outageOf(error)) for (const { reject } of upserts) reject(error);
     else for (const upsert of upserts) await commitGroup(db, [upsert]);
   }
 }
@@ -78,7 +79,7 @@ async function readItems(tx: Transaction, upserts: Upsert[], ids: string[]): Pro
   const [{ stored }] = await tx.$queryRaw<{ stored: string }[]>`
     WITH named AS (${liveItems} WHERE id = ANY(${ids}::text[]))
     SELECT json_build_object(
-      'version', "catalogVersion", 'itemCount', "itemCount",
+      'version', "catalogVersion", 'stamp', stamp, 'itemCount', "itemCount",
       'items', ARRAY(SELECT to_json(named) FROM named),
       'variantCounts', ARRAY(
         SELECT json_build_array("parentNumber", count(*)) FROM "Item"
@@ -185,7 +186,15 @@ class Group {
   toCommit(result: ItemWriteResult[]): Commit<ItemWriteResult[]> {
     const { stored, changes, itemCount } = this;
     const writes = [this.writeItems(), ...this.writeLostVariants()];
-    return { result, since: stored.version, changes, itemCount, writes, edits: this.edits() };
+    return {
+      result,
+      since: stored.version,
+      follows: stored.stamp,
+      changes,
+      itemCount,
+      writes,
+      edits: this.edits(),
+    };
   }
 
   private writeItems(): Prisma.Sql {
@@ -232,7 +241,7 @@ class Group {
    * Undefined if an item is new or has moved to another product. Whether it is blocked is then
    * known only to the database, since blocking an ID that has no item takes no new version.
    */
-  private edits(): ItemEdits | undefined {
+  private edits(): Commit<unknown>["edits"] {
     const items = this.stored.items.flatMap((before): LiveItem[] => {
       const item = this.changed.get(before.id);
       if (!item || before.deleted || before.parentNumber !== item.parentNumber) return [];
@@ -241,6 +250,7 @@ class Group {
       return [{ ...before, title, description, attributes, listed, leftFeed, contentVersion }];
     });
     if (items.length < this.changed.size || this.lastVariants.size > 0) return undefined;
-    return { since: this.stored.version, version: this.version, items, heldTypes: this.heldTypes };
+    const { version: since, stamp: follows } = this.stored;
+    return { since, follows, version: this.version, items, heldTypes: this.heldTypes };
   }
 }

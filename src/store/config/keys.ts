@@ -46,6 +46,9 @@ export function countKeys(db: Database): Promise<number> {
 
 /** Stores `candidate` unless a hash is there already, and returns whichever is then stored. */
 export async function claimAdminKeyHash(db: Database, candidate: string): Promise<string> {
+  // Read first, so that a server can start while the disk is full.
+  const { adminKeyHash: stored } = await db.prisma.store.findFirstOrThrow();
+  if (stored !== null) return stored;
   const [{ adminKeyHash }] = await db.prisma.$queryRaw<{ adminKeyHash: string }[]>`
     UPDATE "Store" SET "adminKeyHash" = coalesce("adminKeyHash", ${candidate})
     RETURNING "adminKeyHash"`;

@@ -1,6 +1,23 @@
 // The change log as a whole: its latest version, and its length. commit.ts appends to it.
 
+import { Prisma } from "../generated/client.js";
 import type { Database } from "./database.js";
+
+/** In a SELECT from "Store": the stamp of that version. Null if the log does not go back so far. */
+export function stampAt(version: number): Prisma.Sql {
+  return Prisma.sql`CASE WHEN "catalogVersion" = ${version}::bigint THEN stamp
+    ELSE (SELECT follows FROM "Change" WHERE version = ${version + 1}::bigint) END`;
+}
+
+/**
+ * Changes whenever the database may have lost writes: with another server or a restart, another
+ * database, or tables that were restored.
+ */
+export const epoch = Prisma.sql`concat_ws(' ', pg_postmaster_start_time(), pg_relation_filepath('"Event"'))`;
+
+export async function readEpoch(db: Database): Promise<string> {
+  return (await db.prisma.$queryRaw<{ epoch: string }[]>`SELECT ${epoch} AS epoch`)[0].epoch;
+}
 
 export async function headVersion(db: Database): Promise<number> {
   const [{ catalogVersion }] = await db.prisma.$queryRaw<{ catalogVersion: bigint }[]>`

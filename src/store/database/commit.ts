@@ -3,8 +3,10 @@
 // A write that changes something takes the next catalog version from a counter, and adds a row to
 // the change log (the table "Change"), from which other processes learn what to read again. The
 // counter is a row that stays locked until the commit. A sequence would let versions commit out of
-// order, and a reader that had passed the later one would never see the earlier.
+// order, and a reader that had passed the later one would never see the earlier. Each commit also
+// leaves a random stamp, which tells its version from one of the same number that a failover lost.
 
+import { randomBytes } from "node:crypto";
 import type { ItemEdits } from "../catalog/item-types.js";
 import { Prisma } from "../generated/client.js";
 import type { Database, Transaction } from "./database.js";
@@ -29,6 +31,8 @@ export interface Commit<Result> {
   result: Result;
   /** The catalog version that the write read, and builds on. */
   since: number;
+  /** The stamp of that version. */
+  follows: string;
   /** One for each version that it takes, in order. With none, nothing is written. */
   changes: Change[];
   /** How many item numbers are in use afterwards, if the write gives any out. */
@@ -36,8 +40,10 @@ export interface Commit<Result> {
   /** Parts of a WITH clause, which write in the commit's own statement. Each must test `isCurrent`. */
   writes?: Prisma.Sql[];
   /** Announced on `db.commits` after the commit. */
-  edits?: ItemEdits;
+  edits?: Omit<ItemEdits, "stamp">;
 }
+
+type Stamped<Result> = Commit<Result> & { stamp: string };
 
 /** Inside the commit's statement: takes the counter's lock, and is true if it still stood at `since`. */
 export const isCurrent = Prisma.sql`EXISTS (SELECT FROM counter)`;
@@ -48,11 +54,11 @@ export function writeCatalog<Result extends object>(
   write: (catalog: CatalogWrite) => Promise<Result>,
 ): Promise<Result & { catalogVersion: number }> {
   return db.writeTurn.runExclusive(async () => {
-    const { result, since, changes } = await commitLocked(db, async (tx, head) => {
+    const { result, since, changes } = await commitLocked(db, async (tx, head, follows) => {
       const logged: Change[] = [];
       const log = (change: Change): void => void logged.push(change);
       const result = await write({ tx, version: head + 1, log });
-      return { result, since: head, changes: logged.length > 0 ? [merge(logged)] : [] };
+      return { result, since: head, follows, changes: logged.length > 0 ? [merge(logged)] : [] };
     });
     return { ...result, catalogVersion: since + changes.length };
   });
@@ -67,20 +73,22 @@ export async function commitOptimistically<Result>(
   db: Database,
   prepare: (tx: Transaction) => Promise<Commit<Result>>,
 ): Promise<Result> {
-  let commit = await prepare(db.prisma);
+  let commit: Stamped<Result> = { ...(await prepare(db.prisma)), stamp: newStamp() };
   if (!(await tryCommit(db.prisma, commit))) commit = await commitLocked(db, prepare);
-  if (commit.edits) db.commits.emit("items", commit.edits);
+  const { edits, changes, follows, stamp } = commit;
+  if (edits) db.commits.emit("items", { ...edits, stamp: changes.length > 0 ? stamp : follows });
   return commit.result;
 }
 
 function commitLocked<Result>(
   db: Database,
-  prepare: (tx: Transaction, head: number) => Promise<Commit<Result>>,
-): Promise<Commit<Result>> {
+  prepare: (tx: Transaction, head: number, stamp: string) => Promise<Commit<Result>>,
+): Promise<Stamped<Result>> {
   return db.prisma.$transaction(async (tx) => {
-    const [store] = await tx.$queryRaw<{ catalogVersion: bigint }[]>`
-      SELECT "catalogVersion" FROM "Store" FOR UPDATE`;
-    const commit = await prepare(tx, Number(store.catalogVersion));
+    const [store] = await tx.$queryRaw<{ catalogVersion: bigint; stamp: string }[]>`
+      SELECT "catalogVersion", stamp FROM "Store" FOR UPDATE`;
+    const prepared = await prepare(tx, Number(store.catalogVersion), store.stamp);
+    const commit = { ...prepared, stamp: newStamp() };
     // The counter cannot have moved, so this succeeds.
     await tryCommit(tx, commit);
     return commit;
@@ -88,25 +96,30 @@ function commitLocked<Result>(
 }
 
 /** One statement. False, with nothing written, if the catalog is no longer at the version `since`. */
-async function tryCommit(tx: Transaction, commit: Commit<unknown>): Promise<boolean> {
-  const { since, changes, itemCount = null, writes = [] } = commit;
+async function tryCommit(tx: Transaction, commit: Stamped<unknown>): Promise<boolean> {
+  const { since, follows, stamp, changes, itemCount = null, writes = [] } = commit;
   if (changes.length === 0) return true;
   const rows = changes.map(({ itemNumbers = [], setIds = [], touchesConfig = false }, at) => ({
     version: since + at + 1,
+    follows,
     itemNumbers,
     setIds,
     touchesConfig,
   }));
   const counter = Prisma.sql`counter AS (
-    UPDATE "Store" SET "catalogVersion" = ${since + changes.length},
+    UPDATE "Store" SET "catalogVersion" = ${since + changes.length}, stamp = ${stamp},
       "itemCount" = coalesce(${itemCount}::int, "itemCount")
-    WHERE "catalogVersion" = ${since} RETURNING 1)`;
+    WHERE "catalogVersion" = ${since} AND stamp = ${follows} RETURNING 1)`;
   const logged = await tx.$executeRaw`
     WITH ${Prisma.join([counter, ...writes])}
-    INSERT INTO "Change" (version, "itemNumbers", "setIds", "touchesConfig")
-    SELECT version, "itemNumbers", "setIds", "touchesConfig"
+    INSERT INTO "Change" (version, follows, "itemNumbers", "setIds", "touchesConfig")
+    SELECT version, follows, "itemNumbers", "setIds", "touchesConfig"
     FROM json_populate_recordset(NULL::"Change", ${JSON.stringify(rows)}::json) WHERE ${isCurrent}`;
   return logged > 0;
+}
+
+function newStamp(): string {
+  return randomBytes(9).toString("base64url");
 }
 
 function merge(changes: Change[]): Change {

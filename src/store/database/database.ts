@@ -5,19 +5,25 @@ import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { Mutex } from "async-mutex";
-import pg from "pg";
-import { InputError } from "../../errors.js";
+import type pg from "pg";
 import { defaultLimits, type Limits } from "../../limits.js";
 import type { ItemEdits, WaitingUpsert } from "../catalog/item-types.js";
 import { type Prisma, PrismaClient } from "../generated/client.js";
 import { openEmbedded } from "./embedded.js";
+import type { Health } from "./health.js";
 import { migrate } from "./migrate.js";
+import { openPostgres } from "./postgres.js";
 
 export type DatabaseLocation = { folder: string } | { url: string };
 export type Transaction = Prisma.TransactionClient;
 
 export interface Database {
   prisma: PrismaClient;
+  /**
+   * For the short reads that every list waits for. On PostgreSQL they have connections of their own,
+   * which slow reports and waiting writes cannot use up, and fail rather than take long.
+   */
+  prompt: PrismaClient;
   pool: pg.Pool;
   limits: Limits;
   /** In milliseconds since 1970. It is NOW in rules, and the time of items and events that give none. */
@@ -34,8 +40,9 @@ export interface Database {
   waitingUpserts: WaitingUpsert[];
   /** Tells this process what its own commits changed, which spares its shop from reading that back. */
   commits: EventEmitter<{ items: [ItemEdits] }>;
-  /** Aborted, with the cause, if the embedded database stops by itself. */
-  lost: AbortSignal;
+  health: Health;
+  /** Brings `health.isDiskFull` up to date. A server calls it every second. */
+  checkDisk(): Promise<void>;
   /** Lets other processes into the embedded database. */
   share(): Promise<void>;
   close(): Promise<void>;
@@ -43,40 +50,37 @@ export interface Database {
 
 // Prisma's defaults of 2 and 5 seconds would fail a write that only waits for its turn.
 const transactionOptions = { maxWait: 60_000, timeout: 6 * 3_600_000 };
-// With these, a PostgreSQL server that has vanished causes errors, and not requests that never end.
-const remote = {
-  connectionTimeoutMillis: 30_000,
-  keepAlive: true,
-  keepAliveInitialDelayMillis: 10_000,
-};
 
-/** With `mayJoin`, a data folder that a server holds is reached through that server. */
+export interface OpeningOptions {
+  /** Whether a data folder that a server holds may be reached through that server. */
+  mayJoin?: boolean;
+  /** How long PostgreSQL may be silent before statements fail. */
+  patienceMs?: number;
+  clock?: () => number;
+}
+
 export async function openDatabase(
   location: DatabaseLocation,
   limits: Limits = defaultLimits,
-  { mayJoin = true, clock = Date.now } = {},
+  { mayJoin = true, patienceMs = 60_000, clock = Date.now }: OpeningOptions = {},
 ): Promise<Database> {
-  const embedded = "folder" in location ? await openEmbedded(location.folder, mayJoin) : undefined;
-  const isHolder = embedded?.isGuest === false;
-  const pool = new pg.Pool({
-    ...("url" in location ? { ...remote, connectionString: location.url } : embedded?.pool),
-    onConnect(client: pg.ClientBase): Promise<unknown> {
-      // A broken connection also fails its statements. With no listener, this event would end the process.
-      client.on("error", () => {});
-      // Prisma's adapter reads and writes times as if every session were in UTC.
-      return client.query("SET TIME ZONE 'UTC'");
-    },
-  }).on("error", () => {});
+  const driver = await ("folder" in location
+    ? openEmbedded(location.folder, mayJoin)
+    : openPostgres(location.url, patienceMs));
+  const { pool, promptPool, schema, isGuest, health } = driver;
+  const isHolder = "folder" in location && !isGuest;
   // Only the process that holds PGlite names its statements: a transaction pooler may not keep them.
-  const adapter = new PrismaPg(pool, isHolder ? { statementNameGenerator: statementName } : {});
-  const prisma = new PrismaClient({ adapter, transactionOptions });
+  const options = { schema, statementNameGenerator: isHolder ? statementName : undefined };
+  const clientOf = (connections: pg.Pool): PrismaClient =>
+    new PrismaClient({ adapter: new PrismaPg(connections, options), transactionOptions });
+  const prisma = clientOf(pool);
+  const prompt = promptPool ? clientOf(promptPool) : prisma;
   const close = async (): Promise<void> => {
-    await prisma.$disconnect();
-    await pool.end();
-    await embedded?.stop?.();
+    await Promise.all([prisma.$disconnect(), prompt.$disconnect()]);
+    await Promise.all([pool.end(), promptPool?.end()]);
+    await driver.stop?.();
   };
   try {
-    await checkConnection(pool);
     await inTransaction(pool, (client) =>
       migrate(async (text, parameters) => (await client.query(text, parameters)).rows),
     );
@@ -88,6 +92,7 @@ export async function openDatabase(
   }
   return {
     prisma,
+    prompt,
     pool,
     limits,
     clock,
@@ -95,9 +100,10 @@ export async function openDatabase(
     writeTurn: new Mutex(),
     waitingUpserts: [],
     commits: new EventEmitter<{ items: [ItemEdits] }>().setMaxListeners(0),
-    isGuest: embedded?.isGuest ?? false,
-    lost: embedded?.lost ?? new AbortController().signal,
-    share: async () => embedded?.share?.(),
+    isGuest,
+    health,
+    checkDisk: async () => driver.checkDisk?.(),
+    share: async () => driver.share?.(),
     close,
   };
 }
@@ -136,13 +142,4 @@ export async function inTransaction<Result>(
  */
 function statementName({ sql, args }: { sql: string; args: unknown[] }): string {
   return args.length > 12 ? "" : hash("sha1", sql);
-}
-
-async function checkConnection(pool: pg.Pool): Promise<void> {
-  const client = await pool.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
-    throw new InputError(
-      `Cannot connect to PostgreSQL (${message || code}). Check DATABASE_URL, or unset it to use the embedded database.`,
-    );
-  });
-  client.release();
 }

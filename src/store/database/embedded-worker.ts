@@ -20,12 +20,13 @@ const session = new Session(await openDurablePGlite(files), die);
 let sendGuestsAway = (): void => {};
 
 const upkeep = setTimeout(async () => {
-  await session.between((pglite) =>
-    keepUp(pglite, folder).catch(async ({ severity }: { severity?: string }) => {
+  await session.between(async (pglite) => {
+    if (session.isRefusingWrites) return;
+    await keepUp(pglite, folder).catch(async ({ severity }: { severity?: string }) => {
       // A lesser failure is tried again. After a panic this keeps the session, so no statement follows.
       if (severity === "PANIC") await new Promise(die);
-    }),
-  );
+    });
+  });
   upkeep.refresh();
 }, upkeepEveryMs);
 
@@ -41,8 +42,11 @@ function serve(port: MessagePort): void {
   port.on("close", () => session.leave(client));
 }
 
-parentPort?.on("message", async (message: MessagePort | "share" | "stop") => {
-  if (message === "share") {
+parentPort?.on("message", async (message: MessagePort | "full" | "roomy" | "share" | "stop") => {
+  if (message === "full" || message === "roomy") {
+    const isFull = message === "full";
+    if (isFull !== session.isRefusingWrites) await session.refuseWrites(isFull);
+  } else if (message === "share") {
     sendGuestsAway = await admitGuests(folder, session);
     parentPort?.postMessage("shared");
   } else if (message === "stop") {

@@ -4,6 +4,8 @@ import { UnavailableError } from "../../errors.js";
 
 export const diskFullMessage =
   "The disk is full. Every acknowledged write is kept: free some space, then try again.";
+/** It starts as pg's own errors do, because Prisma keeps only the text. */
+export const silentMessage = "Connection terminated: the database does not answer.";
 const awayMessage =
   "The database cannot be reached. Try again. A write may have been applied, and is safe to repeat if its events have IDs.";
 
@@ -17,12 +19,17 @@ interface Reported {
   meta?: { driverAdapterError?: Reported };
 }
 
-/** Lost connections, shutdowns, too many connections, a standby, and Prisma's wait for a connection. */
-const awayCodes = /^(08...|57P0.|53300|25006|P100[128]|P1017|P2028|ECONNRESET|EPIPE|ETIMEDOUT)$/;
+/** Lost connections, shutdowns, timeouts, too many connections, a standby, and Prisma's wait for a connection. */
+const awayCodes =
+  /^(08...|57P0.|57014|53300|25006|P100[128]|P1017|P2028|ECONNRESET|EPIPE|ETIMEDOUT)$/;
 const awayKinds = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout)$/;
 /** pg gives these no code, and Prisma keeps only the text of a failure to connect. */
 const awayMessages =
   /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)|^(connect|getaddrinfo) E[A-Z_]+ /m;
+
+export function isDiskFull(error: unknown): boolean {
+  return outageOf(error)?.message === diskFullMessage;
+}
 
 /** Undefined for any other error. */
 export function outageOf(error: unknown): UnavailableError | undefined {

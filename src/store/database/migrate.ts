@@ -36,7 +36,10 @@ async function refuseNewerFormat(sql: Sql): Promise<void> {
 }
 
 async function applyPending(sql: Sql): Promise<void> {
-  await sql(`CREATE TABLE IF NOT EXISTS _prisma_migrations (
+  // Even IF NOT EXISTS counts as a write, and a database must still open when its disk is full.
+  const [{ found }] = await sql("SELECT to_regclass('_prisma_migrations') AS found");
+  if (found === null)
+    await sql(`CREATE TABLE _prisma_migrations (
     id VARCHAR(36) PRIMARY KEY NOT NULL, checksum VARCHAR(64) NOT NULL, finished_at TIMESTAMPTZ,
     migration_name VARCHAR(255) NOT NULL, logs TEXT, rolled_back_at TIMESTAMPTZ,
     started_at TIMESTAMPTZ NOT NULL DEFAULT now(), applied_steps_count INTEGER NOT NULL DEFAULT 0)`);

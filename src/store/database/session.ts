@@ -15,9 +15,12 @@ export interface Client {
 /** What ends the answer to a statement that leaves no transaction open. */
 const readyAndIdle = Buffer.from("Z\0\0\0\x05I", "latin1");
 const panic = Buffer.from("SPANIC\0");
+/** The fields of an error that hold its code. They are of one length, so one can replace the other. */
+const [readOnlyCode, diskFullCode] = [Buffer.from("\0C25006\0"), Buffer.from("\0C53100\0")];
 const [holderCalmMs, guestPatienceMs] = [1_000, 10_000];
 
 export class Session {
+  isRefusingWrites = false;
   private readonly turn = new Mutex();
   /** The connection that has the turn. */
   private owner?: { client: Client; startMs: number };
@@ -44,6 +47,8 @@ export class Session {
       // A panic is looked for only in an answer with no normal end, so stored text cannot pass for one.
       const hasPanicked = response.at(-6) !== readyAndIdle[0] && response.includes(panic);
       const isOver = response.subarray(-readyAndIdle.length).equals(readyAndIdle);
+      const refusal = this.isRefusingWrites ? response.indexOf(readOnlyCode) : -1;
+      if (refusal >= 0) diskFullCode.copy(response, refusal);
       client.answer(new Uint8Array(response));
       if (hasPanicked) this.onPanic();
       else if (isOver) this.endTurn();
@@ -57,6 +62,14 @@ export class Session {
       clearTimeout(this.silence);
       await this.pglite.exec("ROLLBACK");
       this.endTurn();
+    });
+  }
+
+  /** Until it is called with false, every write fails as if the disk were full. */
+  refuseWrites(isRefusing: boolean): Promise<void> {
+    return this.between(async (pglite) => {
+      await pglite.exec(`SET default_transaction_read_only = ${isRefusing}`);
+      this.isRefusingWrites = isRefusing;
     });
   }
 

@@ -1,5 +1,6 @@
 // What users have done, as a request reads it.
 
+import { epoch, stampAt } from "../database/change-log.js";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import type { Attributes } from "../inputs.js";
@@ -21,6 +22,8 @@ export interface UserHistory {
 
 export interface HistoryRead extends EventsHead {
   catalogVersion: number;
+  /** The database's stamp of the version that the reader knows, if its log still has that. */
+  knownStamp: string | null;
   /** How many erasures there have been in the whole shop. */
   erasures: number;
   users: UserHistory[];
@@ -32,10 +35,12 @@ type StoredHistory = Omit<UserHistory, "events"> & { parts: (PackedEvent[] | nul
 export async function readHistories(
   db: Database,
   userIds: readonly string[],
+  knownVersion = 0,
 ): Promise<HistoryRead> {
   const ids = userIds.map((id) => (isStorable(id) ? id : ""));
-  const [row] = await db.prisma.$queryRaw<Record<keyof HistoryRead, unknown>[]>`
-    SELECT "catalogVersion", erasures, (SELECT max(number) FROM "Event") AS "lastEventNumber",
+  const [row] = await db.prompt.$queryRaw<Record<keyof HistoryRead, unknown>[]>`
+    SELECT "catalogVersion", ${stampAt(knownVersion)} AS "knownStamp", ${epoch} AS epoch, erasures,
+      (SELECT max(number) FROM "Event") AS "lastEventNumber",
       (SELECT max(version) FROM "EventChange") AS "lastEventChange",
       (SELECT json_agg(json_build_object(
           'userId', coalesce(u.id, asked.id),
@@ -50,6 +55,8 @@ export async function readHistories(
   const users: StoredHistory[] = JSON.parse((row.users as string | null) ?? "[]");
   return {
     catalogVersion: Number(row.catalogVersion),
+    knownStamp: row.knownStamp as string | null,
+    epoch: row.epoch as string,
     lastEventNumber: Number(row.lastEventNumber),
     lastEventChange: Number(row.lastEventChange),
     erasures: Number(row.erasures),

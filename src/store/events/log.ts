@@ -13,6 +13,8 @@ import {
 } from "./past-event.js";
 
 export interface EventsHead {
+  /** The numbers of one epoch say nothing about those of another. */
+  epoch: string;
   lastEventNumber: number;
   lastEventChange: number;
 }

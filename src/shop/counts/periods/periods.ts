@@ -33,6 +33,7 @@ export class Periods {
   private readonly taking = new Map<string, Promise<Taken>>();
   private readonly oneAtATime = new Mutex();
   private restedAtMs = 0;
+  private epoch = "";
 
   constructor(private readonly db: Database) {}
 
@@ -48,10 +49,14 @@ export class Periods {
   }
 
   private async censusFor(counts: Counts, look: Look, { counted, days }: Period): Promise<Census> {
+    // An outdated census may be served for a while, but none of events that the database has lost.
+    if (look.epoch !== this.epoch) this.taken.clear();
+    this.epoch = look.epoch;
     const reachDays = Math.max(leastReachDays, 2 ** Math.ceil(Math.log2(days)));
     const key = `${counted} ${reachDays}`;
     const types = [...counts.events.types.byName.values()];
     const stamp = JSON.stringify([
+      look.epoch,
       look.lastEventNumber,
       look.lastEventChange,
       counts.version,

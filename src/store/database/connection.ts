@@ -1,0 +1,108 @@
+// A connection to PostgreSQL on which every statement runs with Espalier's settings, and is watched.
+
+import type { Socket } from "node:net";
+import pg from "pg";
+import { isDiskFull } from "./failures.js";
+import type { Health } from "./health.js";
+import type { Waiter, Watchdog } from "./watchdog.js";
+
+export interface ConnectionOptions extends pg.PoolConfig {
+  /** Each as `name = value`. */
+  settings: string[];
+  /**
+   * False behind a pooler. There, each transaction may get another session, which other programs and
+   * other shops use too. So the settings are made for each transaction, and end with it.
+   */
+  isDirect: boolean;
+  mayTakeLong: boolean;
+  watchdog: Watchdog;
+  health: Health;
+}
+
+type Statement = string | pg.QueryConfig;
+type Callback<Result> = (error?: Error, result?: Result) => void;
+
+export class Connection extends pg.Client {
+  /** pg's own status lags behind a statement that has failed. */
+  private isInTransaction = false;
+  private readonly own: ConnectionOptions;
+
+  constructor(options?: pg.ClientConfig) {
+    // A pool hides the password from enumeration, but here it is in the connection string.
+    super({ ...options, pipeline: true });
+    this.own = options as ConnectionOptions;
+    // A broken connection also fails its statements. With no listener, this event would end the process.
+    this.on("error", () => {});
+  }
+
+  // biome-ignore lint/suspicious/noExplicitAny: pg declares overloads, with and without a callback.
+  override connect(callback?: any): any {
+    const { isDirect, settings } = this.own;
+    const connecting = this.watched(false, async () => {
+      await super.connect();
+      if (isDirect) {
+        const all = ["default_transaction_isolation = 'read committed'", ...settings];
+        await super.query(all.map((setting) => `SET ${setting}`).join("; "));
+      }
+      return this;
+    });
+    return handOver(connecting, callback);
+  }
+
+  // biome-ignore lint/suspicious/noExplicitAny: likewise.
+  override query(statement: any, values?: any, callback?: any): any {
+    const running = this.watched(this.own.mayTakeLong, () => this.run(statement, values));
+    running.catch((error) => {
+      if (isDiskFull(error)) this.own.health.isDiskFull = true;
+    });
+    return handOver(running, callback);
+  }
+
+  private async run(statement: Statement, values?: unknown[]): Promise<pg.QueryResult> {
+    const send = (): Promise<pg.QueryResult> => super.query(statement, values);
+    const text = typeof statement === "string" ? statement : statement.text;
+    if (this.own.isDirect) return send();
+    if (this.isInTransaction) {
+      this.isInTransaction = text !== "COMMIT" && text !== "ROLLBACK";
+      return send();
+    }
+    if (text.startsWith("BEGIN")) {
+      this.isInTransaction = true;
+      return this.begin(text);
+    }
+    // The three leave together, so they cost one round trip. After a failure, COMMIT rolls back.
+    const steps = [this.begin("BEGIN"), send(), super.query("COMMIT")];
+    await Promise.allSettled(steps);
+    return (await Promise.all(steps))[1];
+  }
+
+  private begin(text: string): Promise<pg.QueryResult> {
+    const level = text.includes("ISOLATION") ? "" : " ISOLATION LEVEL READ COMMITTED";
+    return super.query([text + level, ...this.own.settings].join("; SET LOCAL "));
+  }
+
+  private watched<Result>(mayTakeLong: boolean, start: () => Promise<Result>): Promise<Result> {
+    const waiter: Waiter = {
+      backendId: this.own.isDirect ? backendIdOf(this) : undefined,
+      mayTakeLong,
+      bytesRead: () => (this.connection.stream as Socket).bytesRead,
+      drop: (error) => void this.connection.stream.on("error", () => {}).destroy(error),
+    };
+    return this.own.watchdog.watch(waiter, start);
+  }
+}
+
+/** The ID that the server gave at the start, which pg keeps but does not declare. */
+export function backendIdOf(client: pg.Client): number {
+  return (client as unknown as { processID: number }).processID;
+}
+
+/** The pool passes callbacks. Everything else takes the promise. */
+function handOver<Result>(
+  promise: Promise<Result>,
+  callback?: Callback<Result>,
+): Promise<Result> | undefined {
+  if (!callback) return promise;
+  promise.then((result) => callback(undefined, result), callback);
+  return undefined;
+}

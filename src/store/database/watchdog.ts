@@ -1,0 +1,93 @@
+// Ends statements that wait for a database which has gone silent. A statement may take as long as it
+// needs, provided that a second connection finds the database at work on it.
+
+import pg from "pg";
+import { silentMessage } from "./failures.js";
+import type { Health } from "./health.js";
+
+export interface Waiter {
+  /** That of its server process, if it talks to one directly. A pooler keeps that to itself. */
+  backendId?: number;
+  /** False for what is quick by nature, such as connecting. */
+  mayTakeLong: boolean;
+  /** Grows while an answer is arriving. */
+  bytesRead(): number;
+  drop(error: Error): void;
+}
+
+/** Time is counted in ticks, so that a stall of this process is not blamed on the database. */
+const tickMs = 250;
+
+export class Watchdog {
+  private readonly waiters = new Map<Waiter, { silentTicks: number; bytesRead: number }>();
+  private readonly timer = setInterval(() => this.tick(), tickMs).unref();
+  private readonly mostTicks: number;
+  private probing?: { client: pg.Client; ticks: number };
+
+  constructor(
+    private readonly config: pg.ClientConfig,
+    private readonly health: Health,
+    patienceMs: number,
+  ) {
+    this.mostTicks = patienceMs / tickMs;
+  }
+
+  /** While the database is known to be silent this fails at once, so that no queue builds up. */
+  async watch<Result>(waiter: Waiter, start: () => Promise<Result>): Promise<Result> {
+    if (this.health.outage) {
+      waiter.drop(new Error(silentMessage));
+      throw new Error(silentMessage);
+    }
+    this.waiters.set(waiter, { silentTicks: 0, bytesRead: waiter.bytesRead() });
+    return start().finally(() => this.waiters.delete(waiter));
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.probing?.client.connection.stream.destroy();
+  }
+
+  private tick(): void {
+    let longest = 0;
+    for (const [waiter, state] of this.waiters) {
+      const bytesRead = waiter.bytesRead();
+      state.silentTicks = bytesRead > state.bytesRead ? 0 : state.silentTicks + 1;
+      state.bytesRead = bytesRead;
+      longest = Math.max(longest, state.silentTicks);
+      if (state.silentTicks > this.mostTicks) waiter.drop(new Error(silentMessage));
+    }
+    if (!this.probing) {
+      if (this.health.outage || longest >= this.mostTicks / 4) void this.probe();
+    } else if (++this.probing.ticks >= 0.75 * this.mostTicks) {
+      this.probing.client.connection.stream.destroy(new Error(silentMessage));
+    }
+  }
+
+  private async probe(): Promise<void> {
+    const client = new pg.Client(this.config).on("error", () => {});
+    this.probing = { client, ticks: 0 };
+    try {
+      await client.connect();
+      const { rows } = await client.query<{ pid: number }>(
+        "SELECT pid FROM pg_stat_activity WHERE state NOT LIKE 'idle%'",
+      );
+      this.health.outage = undefined;
+      this.vouchFor((id) => id === undefined || rows.some(({ pid }) => pid === id));
+    } catch (error) {
+      const isSilent = (error as Error).message === silentMessage;
+      this.health.outage = isSilent ? silentMessage : undefined;
+      if (isSilent) for (const waiter of this.waiters.keys()) waiter.drop(error as Error);
+      // A server that turns a connection away, as when it has too many, may still be at work.
+      else if (error instanceof pg.DatabaseError) this.vouchFor(() => true);
+    } finally {
+      void client.end();
+      this.probing = undefined;
+    }
+  }
+
+  private vouchFor(isAtWork: (backendId: number | undefined) => boolean): void {
+    for (const [{ backendId, mayTakeLong }, state] of this.waiters) {
+      if (mayTakeLong && isAtWork(backendId)) state.silentTicks = 0;
+    }
+  }
+}
