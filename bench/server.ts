@@ -22,6 +22,8 @@ export interface Server {
   ): Promise<Data>;
   pid: number;
   origin: string;
+  /** The end of its standard error. */
+  log(): string;
   stop(): Promise<Usage>;
   kill(): Promise<void>;
 }
@@ -33,6 +35,7 @@ export const adminKey = "the-key-of-the-benchmark";
 interface Running {
   pid: number;
   lines: AsyncIterator<string>;
+  log(): string;
   interrupt(): void;
   kill(): Promise<void>;
   finish(): Promise<Usage>;
@@ -50,6 +53,7 @@ export function startCommand(args: string[], settings = {}, program = main): Run
   return {
     pid: child.pid as number,
     lines: createInterface(child.stdout)[Symbol.asyncIterator](),
+    log: () => output.stderr,
     interrupt: () => void child.kill("SIGINT"),
     async kill(): Promise<void> {
       child.kill("SIGKILL");
@@ -69,7 +73,7 @@ export function startCommand(args: string[], settings = {}, program = main): Run
 
 /** `args` start with serve or demo. */
 export async function startServer(args: string[], settings = {}, program = main): Promise<Server> {
-  const { pid, lines, interrupt, finish, kill } = startCommand(
+  const { pid, lines, log, interrupt, finish, kill } = startCommand(
     [...args, "--port", "0"],
     settings,
     program,
@@ -84,6 +88,7 @@ export async function startServer(args: string[], settings = {}, program = main)
   return {
     pid,
     origin,
+    log,
     kill: () => kill().then(() => pool.destroy()),
     async ask(query, variables, { signal, key = adminKey } = {}) {
       const { body } = await pool.request({

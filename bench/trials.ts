@@ -1,12 +1,22 @@
 // The long forms of the trials that the tests run briefly. Each writes to its database, so give
 // it an empty one. Usage: npm run bench:trials -- NAME [SIZE], with DATABASE_URL or ESPALIER_DATA.
+// The trials failovers, outages, schemas and installs set up all that they need.
 
-import { exec } from "node:child_process";
+import { exec, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { askForTooMuch } from "./trials/answers.js";
 import { workBeside } from "./trials/beside.js";
 import { importAgainstCopy } from "./trials/bulk-events.js";
+import { Cluster, runSql } from "./trials/cluster.js";
+import { startCompany } from "./trials/company.js";
+import { failOver } from "./trials/failovers.js";
+import { installEveryWay } from "./trials/installs.js";
 import { killWhileWriting } from "./trials/kills.js";
+import { outages, sitOut } from "./trials/outages.js";
 import { restartUnderLoad, startReplicas, swapUnderLoad, writeThenAsk } from "./trials/replicas.js";
 import { soak } from "./trials/soak.js";
 
@@ -32,6 +42,50 @@ async function withReplicas(rounds = 10_000): Promise<void> {
   }
 }
 
+async function inFolder(work: (folder: string) => Promise<void>): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "espalier-trial-"));
+  await work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+function onCluster(work: (cluster: Cluster) => Promise<void>): Promise<void> {
+  return inFolder((folder) => {
+    const cluster = new Cluster(folder);
+    return work(cluster).finally(() => cluster.stop());
+  });
+}
+
+async function withFailovers(cluster: Cluster, times: number): Promise<void> {
+  await runSql(cluster.url, "CREATE DATABASE shop");
+  const replicas = await startReplicas({ DATABASE_URL: cluster.urlOf("shop") });
+  try {
+    console.log(await failOver(cluster, replicas, times));
+  } finally {
+    await Promise.all(replicas.servers.map(({ kill }) => kill()));
+  }
+}
+
+async function withOutages(times = 20): Promise<void> {
+  const trying = Object.entries(outages).map(([kind, prepare]) =>
+    inFolder(async (folder) => {
+      const { log, ...report } = await sitOut(await prepare(folder), times);
+      console.log(kind, report);
+    }),
+  );
+  await Promise.all(trying);
+}
+
+/** Two files run at a time, each with a role and schemas of its own. */
+async function testInSchemas(cluster: Cluster): Promise<void> {
+  const { port, stop } = await startCompany(cluster);
+  const env = { ...process.env, TEST_COMPANY: JSON.stringify([cluster.url, port]) };
+  const running = spawn(
+    "npx",
+    ["vitest", "run", "test/resolvers", "test/lists/placements", "test/store/events"],
+    { env, stdio: "inherit" },
+  );
+  [process.exitCode] = await once(running, "exit").finally(stop);
+}
+
 const trials: Record<string, (size?: number) => Promise<void>> = {
   async kills(kills = 200) {
     if (!process.env.DATABASE_URL) setting("ESPALIER_DATA");
@@ -43,6 +97,10 @@ const trials: Record<string, (size?: number) => Promise<void>> = {
     console.log(await askForTooMuch({}, sizes, (outcome) => console.log(JSON.stringify(outcome))));
   },
   replicas: withReplicas,
+  failovers: (times = 200) => onCluster((cluster) => withFailovers(cluster, times)),
+  outages: withOutages,
+  schemas: () => onCluster(testInSchemas),
+  installs: () => inFolder(installEveryWay),
   beside: (items = 100_000) => workBeside({ ESPALIER_DATA: setting("ESPALIER_DATA") }, items),
   soak: (minutes = 30) => soak(setting("ESPALIER_DATA"), minutes),
   events: (count = 10_000_000) => importAgainstCopy(setting("DATABASE_URL"), count),

@@ -28,7 +28,7 @@ const env = Object.fromEntries(
   ),
 );
 const run = async (command, args, options) =>
-  (await promisify(execFile)(command, args, { env, cwd, ...options })).stdout;
+  (await promisify(execFile)(command, args, { env, cwd, maxBuffer: 2 ** 26, ...options })).stdout;
 let files = [];
 
 beforeAll(async () => {
@@ -39,23 +39,21 @@ beforeAll(async () => {
   );
   files = packed.files.map(({ path }) => path);
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  await run("npm", ["install", "--no-audit", "--prefer-offline", `./${packed.filename}`], {
-    env: { ...env, ONNXRUNTIME_NODE_INSTALL: "skip" },
-  });
+  await run("npm", ["install", "--no-audit", "--prefer-offline", `./${packed.filename}`]);
 }, 400_000);
 
 async function serving(args) {
   const server = startEspalier([...args, "--port", "0"], installed);
   atEnd(() => server.child.kill("SIGKILL"));
   const [, key, url] = await server.printed(/Admin key: (\S+).*GraphQL at (\S+)\n/s);
-  return { ...server, url, api: apiOf(clients["graphql-request"](url, key)) };
+  return { ...server, key, url, api: apiOf(clients["graphql-request"](url, key)) };
 }
 
 test("it holds no tests or data, and brings neither Prisma's command line nor a compiler", () => {
   expect(
     files.filter(
       (path) =>
-        !/^(dist\/|prisma\/migrations\/|\w+\.graphql$|README|CHANGELOG|LICENSE|package\.json)/.test(
+        !/^(dist\/|node_modules\/|prisma\/migrations\/|\w+\.graphql$|README|CHANGELOG|LICENSE|package\.json)/.test(
           path,
         ),
     ),
@@ -67,10 +65,10 @@ test("it holds no tests or data, and brings neither Prisma's command line nor a 
   ).toEqual([]);
 });
 
-test("its demo serves the console, and answers every example in the explorer and the manual", {
+test("its demo serves the console, answers every example in the explorer and the manual, and keeps its edits and key", {
   timeout: 300_000,
 }, async () => {
-  const { api, url, child, finished, printed } = await serving(["demo"]);
+  const { api, key, url, child, finished, printed } = await serving(["demo", "--data", "demo"]);
   const page = await fetch(new URL("/", url));
   const [, script] = /src="(.+?\.js)"/.exec(await page.text());
   expect((await fetch(new URL(script, page.url))).status).toBe(200);
@@ -89,11 +87,20 @@ test("its demo serves the console, and answers every example in the explorer and
     expect(Object.values(data), query).not.toContain(null);
     expect(JSON.stringify(data), query).not.toMatch(/"userErrors":\[\{|"(nodes|edges)":\[\]/);
   }
+  await api.upsertSet("gifts", { rule: "price <= 7" });
+  await api.deleteSet("outdoors");
+  const settings =
+    "{ constraintSets { nodes { id rule } } placements { nodes { id version } } status { items events } }";
+  const edited = await api.ask(settings);
   child.kill("SIGINT");
   expect(await finished).toMatchObject({
     status: 0,
     stderr: expect.stringMatching(/Training .* loss \d/),
   });
+
+  const again = await serving(["demo", "--data", "demo"]);
+  expect([again.key, await again.api.ask(settings)]).toEqual([key, edited]);
+  again.child.kill("SIGINT");
 });
 
 test("it tells its own version, not that of the project around it", async () => {

@@ -5,6 +5,7 @@ import type { Shop } from "../../src/demo/shop.js";
 import { type Server, startCommand, startServer } from "../server.js";
 import {
   during,
+  isUnavailable,
   recommend,
   recordEvents,
   type Settings,
@@ -78,10 +79,7 @@ export async function restartUnderLoad(
     (load: (turn: number) => Promise<unknown>) =>
     (turn: number): Promise<unknown> =>
       load(turn).catch((error: Error) => {
-        const codes = JSON.parse(error.message).errors.map(
-          ({ extensions }: { extensions: { code: string } }) => extensions.code,
-        );
-        if (codes.some((code: string) => code !== "UNAVAILABLE")) throw error;
+        if (!isUnavailable(error)) throw error;
         report.retryable++;
         return setTimeout(20);
       });

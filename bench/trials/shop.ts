@@ -1,5 +1,6 @@
 // What the trials share: a database to run on, a small shop in it, and clients that keep at it.
 
+import { setTimeout } from "node:timers/promises";
 import { generateShop, type Shop, type ShopOptions } from "../../src/demo/shop.js";
 import type { Server } from "../server.js";
 
@@ -64,6 +65,23 @@ export async function recommend(server: Server, variables: object): Promise<Page
     modelId: model?.id,
     cursor: pageInfo.hasNextPage ? pageInfo.endCursor : undefined,
   };
+}
+
+/** Takes what `Server.ask` throws. */
+export function isUnavailable({ message }: Error): boolean {
+  const codes = message.match(/"code":"\w+"/g) ?? [];
+  return codes.length > 0 && codes.every((code) => code === '"code":"UNAVAILABLE"');
+}
+
+/** Any other error ends it, and so does a minute of trying. */
+export async function retried<Result>(request: () => Promise<Result>): Promise<Result> {
+  for (const untilMs = performance.now() + 60_000; ; await setTimeout(50)) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!isUnavailable(error as Error) || performance.now() > untilMs) throw error;
+    }
+  }
 }
 
 /** Repeats each of the `loads` for as long as `work` lasts. A failure of any of them is the result. */

@@ -1,7 +1,12 @@
 // Makes keys. The database keeps only their hashes, which need no salt: a key is 192 random bits.
 
 import { createHmac, hash, randomBytes } from "node:crypto";
-import { type ApiKey, claimAdminKeyHash, readSigningSecret, storeKey } from "../store/config/keys.js";
+import {
+  type ApiKey,
+  claimAdminKeyHash,
+  readSigningSecret,
+  storeKey,
+} from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
 import type { Problem } from "../store/inputs.js";
 import { checkId, invalid } from "../store/validation.js";

@@ -15,7 +15,9 @@ export async function exportersIn(environment: NodeJS.ProcessEnv): Promise<SpanE
     environment[`OTEL_${name}`]?.trim().toLowerCase() || undefined;
   const readOtlp = (name: string): string | undefined =>
     read(`EXPORTER_OTLP_TRACES_${name}`) ?? read(`EXPORTER_OTLP_${name}`);
-  const names = read("TRACES_EXPORTER")?.split(/\s*,\s*/) ?? [readOtlp("ENDPOINT") ? "otlp" : "none"];
+  const names = read("TRACES_EXPORTER")?.split(/\s*,\s*/) ?? [
+    readOtlp("ENDPOINT") ? "otlp" : "none",
+  ];
   if (read("SDK_DISABLED") === "true" || names.includes("none")) return [];
   return Promise.all(names.map((name) => exporterOf(name, readOtlp("PROTOCOL") ?? "http/json")));
 }
@@ -25,7 +27,8 @@ async function exporterOf(name: string, protocol: string): Promise<SpanExporter>
     return new (await import("@opentelemetry/sdk-trace-base")).ConsoleSpanExporter();
   if (name !== "otlp")
     throw new InputError(`OTEL_TRACES_EXPORTER has "${name}". Use otlp, console or none.`);
-  if (Object.hasOwn(protocols, protocol)) return new (await protocols[protocol]()).OTLPTraceExporter();
+  if (Object.hasOwn(protocols, protocol))
+    return new (await protocols[protocol]()).OTLPTraceExporter();
   throw new InputError(
     `The OTLP protocol is set to "${protocol}". Use one of: ${Object.keys(protocols).join(", ")}.`,
   );

@@ -1,9 +1,9 @@
 // The models that this process has in memory, each kept in step with the catalog's words.
 
 import { LRUCache } from "lru-cache";
-import { UnavailableError } from "../errors.js";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
+import { UnavailableError } from "../errors.js";
 import { contentsOf } from "../store/catalog/item-vectors.js";
 import { scanRewordedItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";

@@ -71,10 +71,10 @@ test("events expire by their own time, and stop counting as popularity", async (
   expect([await db.prisma.event.count(), await top()]).toEqual([1, "f"]);
 });
 
-test("a database that has gone back in time is not served from", async () => {
+test("a database that has gone back in time is not served from, even once its numbers fit again", async () => {
   const replica = await Shop.open(db);
   await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" - 1');
-  await expect(listed(replica)).rejects.toThrow("This server must be restarted.");
+  await expect(listed(replica)).rejects.toThrow("has gone back to an earlier state");
   await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" + 1');
-  await expect(listed(replica)).rejects.toThrow("This server must be restarted.");
+  await expect(listed(replica)).rejects.toThrow("has gone back to an earlier state");
 });

@@ -1,6 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { adminKey, startCommand } from "../../bench/server.js";
+import { runSql } from "../../bench/trials/cluster.js";
+import { failOver } from "../../bench/trials/failovers.js";
 import {
   restartUnderLoad,
   startReplicas,
@@ -8,16 +10,18 @@ import {
   writeThenAsk,
 } from "../../bench/trials/replicas.js";
 import { atEnd } from "../support/cleanups.js";
-import { needPostgres, startPostgres, stopPostgres } from "../support/postgres.js";
+import { needPostgres, startCluster } from "../support/postgres.js";
 
 let shared = null;
 function open(context) {
   needPostgres(context);
   shared ??= (async () => {
-    const settings = { DATABASE_URL: startPostgres(), ESPALIER_MAX_SILENCE_SECONDS: "6" };
+    const cluster = startCluster();
+    await runSql(cluster.url, "CREATE DATABASE shop");
+    const settings = { DATABASE_URL: cluster.urlOf("shop"), ESPALIER_MAX_SILENCE_SECONDS: "6" };
     const replicas = await startReplicas(settings);
     atEnd(() => Promise.all(replicas.servers.map(({ stop }) => stop())));
-    return { ...replicas, settings };
+    return { ...replicas, cluster, settings };
   })();
   return shared;
 }
@@ -38,14 +42,14 @@ test("while PostgreSQL is away the errors are retryable and the servers not read
   const statusOf = async (path) =>
     (await fetch(`${replicas.servers[0].origin}/${path}`, { headers })).status;
   const { stale, retryable, answeredAfter } = await restartUnderLoad(replicas, async () => {
-    const start = stopPostgres(replicas.settings.DATABASE_URL);
+    replicas.cluster.stop();
     await setTimeout(500);
     const statuses = [
       await statusOf("healthz"),
       await statusOf("readyz"),
       await statusOf("metrics"),
     ];
-    start();
+    replicas.cluster.start();
     expect(statuses).toEqual([200, 503, 200]);
   });
   expect([stale, retryable > 0, answeredAfter >= 20, await statusOf("readyz")]).toEqual([
@@ -54,6 +58,12 @@ test("while PostgreSQL is away the errors are retryable and the servers not read
     true,
     200,
   ]);
+});
+
+test("after a failover that loses writes, both replicas obey a block and need no restart", async (context) => {
+  const replicas = await open(context);
+  const { lostWrites, lists, withForbidden } = await failOver(replicas.cluster, replicas, 3);
+  expect([lostWrites > 0, lists >= 6, withForbidden]).toEqual([true, true, 0]);
 });
 
 test("a job whose worker is killed, or told to stop, is finished by another", async (context) => {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { upsertItems } from "../../src/store/catalog/items.js";
+import { embeddedVersion } from "../../src/store/database/blank.js";
 import { openDatabase } from "../../src/store/database/database.js";
 import { openDurablePGlite } from "../../src/store/database/durable-pglite.js";
 import { activateModel, readModelBytes, saveModel } from "../../src/store/models/models.js";
@@ -56,6 +57,25 @@ test("a database of a newer format is refused", async () => {
   await expect(openDatabase({ folder })).rejects.toThrow(
     "The database has format 99, and this Espalier reads up to format 3. Upgrade Espalier to open it.",
   );
+});
+
+test("PGlite has the PostgreSQL of every released data folder, and another's folder is left alone", async () => {
+  const other = temporaryFolder();
+  await (await openDatabase({ folder: other })).close();
+  const path = `${other}/postgres/PG_VERSION`;
+  // If this fails, PGlite has a new major version, and users' folders need a migration first.
+  expect([fs.readFileSync(path, "utf8"), embeddedVersion]).toEqual(["19\n", "19"]);
+
+  fs.writeFileSync(path, "18\n");
+  const changeTimes = () =>
+    fs
+      .readdirSync(`${other}/postgres`, { recursive: true })
+      .map((name) => fs.statSync(`${other}/postgres/${name}`).mtimeMs);
+  const before = changeTimes();
+  await expect(openDatabase({ folder: other })).rejects.toThrow(
+    /has the files of PostgreSQL 18, and this Espalier embeds PostgreSQL 19\..*espalier export there/,
+  );
+  expect(changeTimes()).toEqual(before);
 });
 
 test("a PostgreSQL that does not answer is named as the cause", async () => {

@@ -11,13 +11,7 @@ import { type HeldType, typesHeld } from "./attributes.js";
 import { passBlocksOn } from "./blocks.js";
 import { liveItems } from "./changes.js";
 import { ItemDraft } from "./item-draft.js";
-import type {
-  Item,
-  ItemWriteResult,
-  LiveItem,
-  Upsert,
-  WaitingUpsert,
-} from "./item-types.js";
+import type { Item, ItemWriteResult, LiveItem, Upsert, WaitingUpsert } from "./item-types.js";
 
 interface Stored {
   version: number;
