@@ -50,7 +50,9 @@ export async function runDockerfile(folder: string): Promise<string> {
 function copyContext(context: string): void {
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
   const paths = execFileSync("git", listing, { encoding: "utf8" }).split("\0").slice(0, -1);
-  const ignored = dockerignore({ ignorecase: false }).add(readFileSync(".dockerignore", "utf8"));
+  const ignored = dockerignore
+    .default({ ignorecase: false })
+    .add(readFileSync(".dockerignore", "utf8"));
   for (const path of ignored.filter(paths)) cpSync(path, join(context, path));
 }
 

@@ -39,7 +39,10 @@ export class Connection extends pg.Client {
   override connect(callback?: any): any {
     const { isDirect, settings } = this.own;
     const connecting = this.watched(false, async () => {
-      await super.connect();
+      await super.connect().catch((cause: Error) => {
+        // Whatever a server that was there at the start says now, it is no fault of the request.
+        throw isDiskFull(cause) ? cause : new Error(`Connection terminated: ${cause.message}`);
+      });
       if (isDirect) {
         const all = ["default_transaction_isolation = 'read committed'", ...settings];
         await super.query(all.map((setting) => `SET ${setting}`).join("; "));
