@@ -1,12 +1,13 @@
 // Asks a served model for the lists of a split's cases, through the code that serves.
 
+import { chunk } from "es-toolkit/array";
 import { makeList } from "../../lists/make-list.js";
 import type { ItemFilter, RecommendationOptions } from "../../lists/request.js";
 import { type Case, detailOf } from "../../models/histories.js";
 import type { LoadedModel } from "../../shop/loaded-models.js";
 import type { Shop } from "../../shop/shop.js";
 import type { CatalogTrainingData } from "../../store/models/training-data.js";
-import { type Basket, basketsOf, eventsOf, Timeline } from "../replay/timeline.js";
+import { type Basket, basketsOf, eventsOf, mostUpdates, Timeline } from "../replay/timeline.js";
 import { pastOf } from "../validation.js";
 import { type List, type Lister, listLength, type Scope, seenIn } from "./lists.js";
 import { modelId } from "./served-model.js";
@@ -38,10 +39,13 @@ export class Asker {
 
   listerFor(decoding: Decoding): Lister {
     if (decoding === "unconstrained") return (cases, scope) => this.generateFreely(cases, scope);
-    return (cases, scope) => {
-      this.countUpTo(cases[cases.length - 1], cases[0] === scope.cases[0]);
-      const where = filterFor(scope);
-      return Promise.all(cases.map((one) => this.list(one, where, decoding)));
+    return async (cases, scope) => {
+      const [where, lists] = [filterFor(scope), [] as List[]];
+      for (const some of chunk(cases, Math.ceil(scope.cases.length / mostUpdates))) {
+        this.countUpTo(some[0], some[0] === scope.cases[0]);
+        lists.push(...(await Promise.all(some.map((one) => this.list(one, where, decoding)))));
+      }
+      return lists;
     };
   }
 

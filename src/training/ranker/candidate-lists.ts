@@ -22,7 +22,7 @@ import { Shopper } from "../../shop/counts/shopper.js";
 import { indicesBelow } from "../../tensor/matrix.js";
 import type { QuantizedRows } from "../../tensor/quantized.js";
 import type { Random } from "../../tensor/random.js";
-import { deedsOf, rowsAsItems, Timeline } from "../replay/timeline.js";
+import { deedsOf, mostUpdates, rowsAsItems, Timeline } from "../replay/timeline.js";
 import { type CandidateList, listLength, packSignals } from "./fit-ranker.js";
 import type { Periods } from "./hold-out.js";
 import type { TimedQuestion } from "./questions.js";
@@ -30,8 +30,6 @@ import type { Shortlists } from "./shortlists.js";
 
 /** As many as a request's beam gives. */
 export const shortlistLength = 64;
-/** Bringing the counts up to date is the costly part, so it is done only this often. */
-const mostUpdates = 300;
 /** One question in this many also gives a list drawn at random, as a small constraint set might be, and one a list of new items. */
 const questionsPerExtraList = 8;
 

@@ -16,6 +16,12 @@ export interface Basket {
   end: number;
 }
 
+/**
+ * Bringing the counts up to date is the costly part of going through time, so it is done only this
+ * often. Questions in between get counts that are a little old, and never any from their future.
+ */
+export const mostUpdates = 300;
+
 /** Oldest first. */
 export function basketsOf(histories: Histories): Basket[] {
   const { offsets, seconds, numbers } = histories;
