@@ -36,6 +36,13 @@ export function startEspalier(args, { cwd, env, program = main } = {}) {
   return { child, finished, printed };
 }
 
+/** The options with which a command works on that database. */
+export function onDatabase({ location }) {
+  return {
+    env: location.url ? { DATABASE_URL: location.url } : { ESPALIER_DATA: location.folder },
+  };
+}
+
 export function espalier(args, options) {
   return startEspalier(args, options).finished;
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { startTestServer } from "espalier/testing";
 import { expect, test } from "vitest";
 import { atEnd } from "../../support/cleanups.js";
-import { espalier } from "../../support/cli.js";
+import { espalier, onDatabase } from "../../support/cli.js";
 import { temporaryDatabase, temporaryFolder } from "../../support/database.js";
 import { adminKey, startServer } from "../../support/server.js";
 
@@ -77,7 +77,7 @@ test("the config query has them all", async () => {
 });
 
 test("they come through YAML and JSON to another shop, and pruning keeps them", async () => {
-  const { stdout: yaml } = await espalier(["config", "export", "--data", db.location.folder]);
+  const { stdout: yaml } = await espalier(["config", "export"], onDatabase(db));
   const production = await testServer();
   expect((await apply(yaml, production)).stderr).toBe("");
   expect(textOf((await production.request("{ config }")).config)).toBe(textOf(config));

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { startTestServer } from "espalier/testing";
 import { expect, test } from "vitest";
 import { atEnd } from "../../support/cleanups.js";
-import { espalier } from "../../support/cli.js";
+import { espalier, onDatabase } from "../../support/cli.js";
 import { temporaryDatabase, temporaryFolder } from "../../support/database.js";
 import { startServer } from "../../support/server.js";
 
 const db = await temporaryDatabase();
 const staging = await startServer(db);
 const folder = temporaryFolder();
-const onStaging = (...args) => espalier([...args, "--data", db.location.folder]);
+const onStaging = (...args) => espalier(args, onDatabase(db));
 const items = [
   { id: "007", title: "=HYPERLINK(1)", attributes: { price: -1, cost: 1 } },
   { id: "b", title: 'Mug, "large"', attributes: { price: 20 } },
