@@ -71,6 +71,8 @@ async function withOutages(times = 20): Promise<void> {
       console.log(kind, report);
     }),
   );
+  // Each cleans up after itself before a failure ends the process.
+  await Promise.allSettled(trying);
   await Promise.all(trying);
 }
 

@@ -1,6 +1,6 @@
 // A real PostgreSQL in a folder, and a PgBouncer before it. Both listen on this machine alone.
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -70,7 +70,8 @@ export class Cluster {
     const pid = Number.parseInt(readFileSync(join(this.data, "postmaster.pid"), "utf8"), 10);
     process.kill(pid, signal);
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-    for (const child of children) process.kill(Number(child), signal);
+    // The shell goes on past a child that has ended meanwhile.
+    spawnSync("sh", ["-c", `kill -s ${signal.slice(3)} ${children.join(" ")}`]);
   }
 
   run(name: string, ...args: string[]): void {
