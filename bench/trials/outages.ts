@@ -29,14 +29,16 @@ interface Outage {
 export interface OutageReport {
   slowestAnswerMs: number;
   slowestRecoveryMs: number;
+  /** Requests that were sent in the first quarter of an outage, and had no answer by its end. */
+  waitedOut: number;
   /** While the outage lasted. */
   lists: { answered: number; refused: number };
   /** What /readyz said near the end of each, and how often. */
   readiness: Record<string, number>;
 }
 
-/** Long enough for the server to give up on the statements that were under way. */
-const outageMs = 7_000;
+/** Longer than any request may take. */
+const outageMs = 12_000;
 
 export const outages: Record<string, (folder: string) => Promise<Outage>> = {
   async "a frozen database"(folder) {
@@ -150,7 +152,13 @@ export async function sitOut(
 async function repeatOutage(server: Server, outage: Outage, times: number): Promise<OutageReport> {
   const { users, items } = await stock(server, { items: 100, users: 50 });
   const lists = { answered: 0, refused: 0 };
-  const report: OutageReport = { slowestAnswerMs: 0, slowestRecoveryMs: 0, lists, readiness: {} };
+  const report: OutageReport = {
+    slowestAnswerMs: 0,
+    slowestRecoveryMs: 0,
+    waitedOut: 0,
+    lists,
+    readiness: {},
+  };
   const requests = [
     (turn: number) => recommend(server, { userId: users[turn % users.length].id }),
     (turn: number) =>
@@ -159,7 +167,7 @@ async function repeatOutage(server: Server, outage: Outage, times: number): Prom
   ];
   /** When each kind of request was last answered without an error. */
   const workedAtMs = requests.map(() => 0);
-  let isOut = false;
+  let [isOut, earlyUntilMs] = [false, 0];
   const loads = requests.map((request, at) => async (turn: number): Promise<void> => {
     const [startMs, wasOut] = [performance.now(), isOut];
     const hasWorked = await request(turn).then(
@@ -167,6 +175,7 @@ async function repeatOutage(server: Server, outage: Outage, times: number): Prom
       (error) => (isUnavailable(error) ? false : Promise.reject(error)),
     );
     report.slowestAnswerMs = Math.max(report.slowestAnswerMs, performance.now() - startMs);
+    if (wasOut && !isOut && startMs < earlyUntilMs) report.waitedOut++;
     if (hasWorked) workedAtMs[at] = startMs;
     if (at === 0 && wasOut && isOut) lists[hasWorked ? "answered" : "refused"]++;
     await setTimeout(100);
@@ -181,7 +190,7 @@ async function repeatOutage(server: Server, outage: Outage, times: number): Prom
     for (let time = 0; time < times; time++) {
       await setTimeout(300);
       outage.begin();
-      isOut = true;
+      [isOut, earlyUntilMs] = [true, performance.now() + outageMs / 4];
       await setTimeout(outageMs);
       const said = await readiness();
       report.readiness[said] = (report.readiness[said] ?? 0) + 1;

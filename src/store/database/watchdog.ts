@@ -22,6 +22,7 @@ export class Watchdog {
   private readonly waiters = new Map<Waiter, { silentTicks: number; bytesRead: number }>();
   private readonly timer = setInterval(() => this.tick(), tickMs).unref();
   private readonly mostTicks: number;
+  private hasProbeFailed = false;
   private probing?: { client: pg.Client; ticks: number };
 
   constructor(
@@ -54,11 +55,14 @@ export class Watchdog {
       state.silentTicks = bytesRead > state.bytesRead ? 0 : state.silentTicks + 1;
       state.bytesRead = bytesRead;
       longest = Math.max(longest, state.silentTicks);
-      if (state.silentTicks > this.mostTicks) waiter.drop(new Error(silentMessage));
+    }
+    if (longest >= this.mostTicks && this.hasProbeFailed) this.health.outage = silentMessage;
+    for (const [waiter, { silentTicks }] of this.waiters) {
+      if (this.health.outage || silentTicks > this.mostTicks) waiter.drop(new Error(silentMessage));
     }
     if (!this.probing) {
-      if (this.health.outage || longest >= this.mostTicks / 4) void this.probe();
-    } else if (++this.probing.ticks >= 0.75 * this.mostTicks) {
+      if (this.hasProbeFailed || longest >= this.mostTicks / 4) void this.probe();
+    } else if (++this.probing.ticks >= 0.625 * this.mostTicks) {
       this.probing.client.connection.stream.destroy(new Error(silentMessage));
     }
   }
@@ -71,14 +75,11 @@ export class Watchdog {
       const { rows } = await client.query<{ pid: number }>(
         "SELECT pid FROM pg_stat_activity WHERE state NOT LIKE 'idle%'",
       );
-      this.health.outage = undefined;
       this.vouchFor((id) => id === undefined || rows.some(({ pid }) => pid === id));
     } catch (error) {
-      const isSilent = (error as Error).message === silentMessage;
-      this.health.outage = isSilent ? silentMessage : undefined;
-      if (isSilent) for (const waiter of this.waiters.keys()) waiter.drop(error as Error);
-      // A server that turns a connection away, as when it has too many, may still be at work.
-      else if (error instanceof pg.DatabaseError) this.vouchFor(() => true);
+      // A server that has no room for another connection may still be at work on the others.
+      if (/^53/.test((error as pg.DatabaseError).code ?? "")) this.vouchFor(() => true);
+      else this.hasProbeFailed = true;
     } finally {
       void client.end();
       this.probing = undefined;
@@ -86,6 +87,7 @@ export class Watchdog {
   }
 
   private vouchFor(isAtWork: (backendId: number | undefined) => boolean): void {
+    [this.hasProbeFailed, this.health.outage] = [false, undefined];
     for (const [{ backendId, mayTakeLong }, state] of this.waiters) {
       if (mayTakeLong && isAtWork(backendId)) state.silentTicks = 0;
     }
