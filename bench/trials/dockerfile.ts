@@ -64,6 +64,6 @@ function copy(source: string, target: string): void {
       if (file.endsWith(name.slice(1))) copy(join(from, file), target);
   } else if (statSync(source).isDirectory()) {
     mkdirSync(target, { recursive: true });
-    execFileSync("cp", ["-al", `${source}/.`, target]);
+    execFileSync("cp", ["-alf", `${source}/.`, target]);
   } else cpSync(source, join(target, name));
 }
