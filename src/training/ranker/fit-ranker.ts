@@ -56,13 +56,17 @@ export function packSignals(signals: Float32Array): Pick<CandidateList, "columns
   return { columns, values: values.slice(0, used * count) };
 }
 
-/** For a shop with too few events to fit one: the network's score, plus what the live counts say. */
+/**
+ * For a shop with too few events to fit one: what the live counts say, plus a quarter of the
+ * network's score. Nothing has checked that score, and in full it would outweigh a hundred shoppers.
+ */
 export function unfittedRanker(lists: string[], random: Random): FittedRanker {
   const graph = new Graph();
   const [weights, signals] = [new TrainableWeights(graph, random), { names: blend.names, lists }];
   scoresIn(graph, weights, signals, [1, 1]);
-  // The first input is the network's score. This weight undoes the signal's scaling of a logarithm.
-  weights.tensor("outputs").data[1] = 3;
+  // The first input is a fifth of the network's score, which is also added whole. The second is a
+  // third of a logarithm.
+  weights.tensor("outputs").data.set([-0.75 * 5, 3]);
   return { secondStage: weights.stored(), signals };
 }
 
