@@ -118,7 +118,12 @@ const narrower = [
   [/^(ConstraintSet.(items|trie|history)|Placement.(history|report))$/, "READ"],
 ];
 const nestedArguments = {
-  attribute: '(name: "price")',
+  ...Object.fromEntries(
+    [
+      "attribute",
+      ...["text", "number", "boolean", "texts", "numbers"].map((type) => `${type}Attribute`),
+    ].map((field) => [field, `(name: "${field === "attribute" ? "price" : "absent"}")`]),
+  ),
   similar: one,
   recommendations: one,
   interests: one,

@@ -26,7 +26,10 @@ export async function openPage({ skip }, options = {}) {
   }
   if (!launching) {
     launching = chromium.launch({ executablePath });
-    atEnd(async () => (await launching).close());
+    atEnd(async () => {
+      await (await launching).close();
+      launching = null;
+    });
   }
   const context = await (await launching).newContext({
     viewport: { width: 1280, height: 900 },
