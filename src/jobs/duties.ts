@@ -8,7 +8,7 @@ import { log } from "../log.js";
 import type { Shop } from "../shop/shop.js";
 import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
-import { isDiskFull } from "../store/database/failures.js";
+import { writeProblemOf } from "../store/database/failures.js";
 import { expireEvents } from "../store/events/expiry.js";
 import { deleteOldRequests } from "../store/events/request-log.js";
 import { foldLeftovers } from "../store/events/stored-summaries.js";
@@ -109,8 +109,8 @@ export async function startDuties(
     }
   }
 
-  // Lists can be served while the disk is full.
-  await report().catch((error) => isDiskFull(error) || Promise.reject(error));
+  // Lists can be served while the database refuses writes.
+  await report().catch((error) => writeProblemOf(error) || Promise.reject(error));
   const stopping = new AbortController();
   const { signal } = stopping;
   setMaxListeners(0, signal);

@@ -95,9 +95,9 @@ export class Metrics {
       follower.stats.reloads,
     );
     gauge(
-      "disk_full",
-      "1 while the database has no room for writes.",
-      Number(db.health.isDiskFull),
+      "read_only",
+      "1 while the database refuses writes, as with a full disk.",
+      db.health.writeProblem ? 1 : 0,
     );
     await this.addJobs(now);
     return Registry.merge([this.registry, now, processMetrics]).metrics();

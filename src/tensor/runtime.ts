@@ -20,7 +20,12 @@ export async function loadRuntime(): Promise<Runtime> {
     );
   }
   disableRuntimeTelemetry();
-  return import("onnxruntime-node");
+  return import("onnxruntime-node").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_DLOPEN_FAILED" || process.platform !== "linux") throw error;
+    throw new InputError(
+      `ONNX Runtime, which runs the models, cannot be loaded (${error.message}). It needs a Linux with glibc, such as Debian, and not Alpine.`,
+    );
+  });
 }
 
 export function runtimeOptions(device: Device, threads = 1): ort.InferenceSession.SessionOptions {

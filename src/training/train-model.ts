@@ -1,6 +1,7 @@
 // Trains a model on what is in the database, and stores it.
 
 import { noHistories } from "../models/histories.js";
+import { watchForLoss } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { type Model, saveModel } from "../store/models/models.js";
 import { rollOut } from "../store/models/processes.js";
@@ -28,7 +29,10 @@ export async function trainModel(
   options: TrainingOptions = {},
 ): Promise<Model> {
   const data = await readTrainingData(db);
+  const checkNothingLost = await watchForLoss(db);
   const trained = await trainOn(db, task, data, options);
+  // The model knows items by numbers and a version, which a failover may have given out again.
+  await checkNothingLost();
   const model = await saveModel(db, { ...trained, catalogVersion: data.catalogVersion });
   options.signal?.throwIfAborted();
   if (activate) await rollOut(db, model, options.signal);

@@ -7,7 +7,7 @@ import { serveList } from "../../src/lists/serve.js";
 import { Shop } from "../../src/shop/shop.js";
 import { blockItems } from "../../src/store/catalog/blocks.js";
 import { upsertItems } from "../../src/store/catalog/items.js";
-import { trimChangeLog } from "../../src/store/database/change-log.js";
+import { trimChangeLog, watchForLoss } from "../../src/store/database/change-log.js";
 import { openDatabase } from "../../src/store/database/database.js";
 import { recordEvents } from "../../src/store/events/record.js";
 import { atEnd } from "../support/cleanups.js";
@@ -44,6 +44,7 @@ test("a replica tells a history that was lost from its own, whatever the numbers
         .toMatchObject([0, {}]);
   };
   const folders = ["data", "wal"].map((name) => join(cluster.folder, name));
+  const checkEarly = await watchForLoss(reused.db);
   await whileStopped(() => {
     for (const folder of folders) cluster.run("cp", "-a", folder, `${folder}.copy`);
   });
@@ -52,6 +53,7 @@ test("a replica tells a history that was lost from its own, whatever the numbers
   await recordEvents(events.db, views("b", 40));
   for (const { shop } of [reused, edited, trimmed]) expect(await listed(shop)).toContain("lost");
   expect(await listed(events.shop)).toEqual([..."bac"]);
+  const checkLate = await watchForLoss(reused.db);
   await whileStopped(() => {
     for (const folder of folders) {
       rmSync(folder, { recursive: true });
@@ -66,6 +68,9 @@ test("a replica tells a history that was lost from its own, whatever the numbers
   await trimChangeLog({ ...trimmed.db, limits: { changeLogLength: 1 } });
   for (const { shop } of [reused, edited, trimmed])
     await expect(listed(shop)).rejects.toThrow("has gone back to an earlier state");
+  // A training makes this check before it stores its model.
+  await checkEarly();
+  await expect(checkLate()).rejects.toThrow("has gone back to an earlier state");
   await recordEvents(events.db, views("c", 80));
   expect(await listed(events.shop)).toEqual([..."cab"]);
 });

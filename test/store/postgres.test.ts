@@ -144,6 +144,7 @@ test("TLS parameters mean what they mean to psql and to Prisma", async (context)
     [url, /^opens/],
     [`${url}&sslmode=allow`, /^opens/],
     [`${url}&sslmode=require&pgbouncer=true&connection_limit=2`, /^opens/],
+    [`${url}&ssl=true`, /^opens/],
     [`${url}&sslmode=disable`, /SSL required/],
     [`${url}&sslmode=verify-ca&sslrootcert=${own}`, /^opens/],
     [`${url}&sslmode=verify-full&sslrootcert=${own}`, /does not match/],
@@ -161,6 +162,7 @@ test.each([
   ["postgresql://ann:hunter2#1@db/shop", "In a password, write"],
   ["postgresql://ann:hunter2@db/shop?shema=a", 'Did you mean "schema"?'],
   ["postgresql://ann:hunter2@db/shop?sslmode=on", "Use one of: disable, allow"],
+  ["postgresql://ann:hunter2@db/shop?ssl=require", "Use one of"],
   ["postgresql://ann:hunter2@db/shop?connection_limit=many", "Give a whole number"],
   ["postgresql://ann:hunter2@db/shop?sslrootcert=/no/such/file", "cannot be read"],
 ])("%s is refused, and its password is not shown", (url, cause) => {
@@ -170,7 +172,7 @@ test.each([
 
 test("a long statement outlasts the patience, while a list that waits for a lock is refused", async (context) => {
   const { cluster } = await company(context);
-  const db = await open(`${cluster.url}&schema=patience`, { patienceMs: 2_000 });
+  const db = await open(`${cluster.url}&schema=patience&connect_timeout=1`, { patienceMs: 2_000 });
   const server = await startServer(db);
   await db.pool.query("SELECT pg_sleep(3)");
   const locker = await db.pool.connect();

@@ -49,7 +49,7 @@ export async function readCatalog(
   takeItems: (page: LiveItem[]) => void,
 ): Promise<CatalogChanges> {
   for (;;) {
-    const [{ version, itemCount }] = await db.prisma.$queryRaw<
+    const [{ version, itemCount }] = await db.following.$queryRaw<
       { version: number; itemCount: number }[]
     >`
       SELECT "catalogVersion"::float8 AS version, "itemCount" FROM "Store"`;
@@ -61,7 +61,7 @@ export async function readCatalog(
     };
     for (let from = 0; from < itemCount; from += pageLength) {
       // The page comes as JSON text, because Prisma would walk through every value of a JSON column.
-      const next = db.prisma.$queryRaw<{ page: string | null }[]>`
+      const next = db.following.$queryRaw<{ page: string | null }[]>`
         SELECT json_agg(p)::text AS page FROM (
           ${liveItems} WHERE number >= ${from} AND number < ${from + pageLength} ORDER BY number) p`;
       [[{ page }]] = await Promise.all([next, takePage()]);
@@ -86,7 +86,7 @@ async function readSince(
 ): Promise<CatalogChanges | undefined> {
   const itemNumbers = Prisma.sql`
     SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${itemsSince}`;
-  const [row] = await db.prisma.$queryRaw<{ changes: CatalogChanges }[]>`
+  const [row] = await db.following.$queryRaw<{ changes: CatalogChanges }[]>`
     WITH named AS (${setIds})
     SELECT to_json(changes) AS changes FROM (
       SELECT "catalogVersion" AS version, stamp, ${stampAt(itemsSince)} AS follows, "activeModelId",

@@ -46,7 +46,7 @@ export async function* scanItems(tx: Transaction): AsyncGenerator<Item[]> {
 export async function* scanRewordedItems(db: Database, version: number): AsyncGenerator<Item[]> {
   const take = 2000;
   for (let after = { contentVersion: BigInt(version + 1), number: -1 }; ; ) {
-    const page = await db.prisma.$queryRaw<Item[]>`
+    const page = await db.following.$queryRaw<Item[]>`
       SELECT * FROM "Item"
       WHERE ("contentVersion", number) > (${after.contentVersion}, ${after.number})
         AND NOT deleted AND "parentNumber" IS NULL

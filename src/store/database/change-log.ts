@@ -1,5 +1,6 @@
 // The change log as a whole: its latest version, and its length. commit.ts appends to it.
 
+import { UnavailableError } from "../../errors.js";
 import { Prisma } from "../generated/client.js";
 import type { Database } from "./database.js";
 
@@ -17,6 +18,20 @@ export const epoch = Prisma.sql`concat_ws(' ', pg_postmaster_start_time(), pg_re
 
 export async function readEpoch(db: Database): Promise<string> {
   return (await db.prisma.$queryRaw<{ epoch: string }[]>`SELECT ${epoch} AS epoch`)[0].epoch;
+}
+
+/** Gives a check, which fails if the database may since have lost a write that it has now. */
+export async function watchForLoss(db: Database): Promise<() => Promise<void>> {
+  const [then] = await db.prisma.$queryRaw<{ version: number; stamp: string; epoch: string }[]>`
+    SELECT "catalogVersion"::float8 AS version, stamp, ${epoch} AS epoch FROM "Store"`;
+  return async () => {
+    const [{ isKept }] = await db.prisma.$queryRaw<{ isKept: boolean | null }[]>`
+      SELECT ${epoch} = ${then.epoch} OR ${stampAt(then.version)} = ${then.stamp} AS "isKept" FROM "Store"`;
+    if (isKept) return;
+    throw new UnavailableError(
+      "The database has gone back to an earlier state meanwhile, as after a restore or a failover. Try again.",
+    );
+  };
 }
 
 export async function headVersion(db: Database): Promise<number> {

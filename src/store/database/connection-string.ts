@@ -11,6 +11,8 @@ export interface ConnectionString {
   schema?: string;
   connectionLimit?: number;
   poolTimeoutMs?: number;
+  /** How long the first connection may take. */
+  connectTimeoutMs?: number;
   /** How long the database may be silent. */
   patienceMs?: number;
 }
@@ -41,6 +43,8 @@ const attemptsByMode: Record<string, boolean[]> = {
   "verify-full": [true],
 };
 
+const modeBySsl: Parameters = { true: "require", 1: "require", false: "disable", 0: "disable" };
+
 export function readConnectionString(text: string, environment = process.env): ConnectionString {
   const [, address, query = ""] = /^([^?]*)(?:\?(.*))?$/s.exec(text.trim()) as string[];
   checkAddress(address);
@@ -58,7 +62,7 @@ export function readConnectionString(text: string, environment = process.env): C
     keepAliveInitialDelayMillis: 1000 * (countIn(given, "keepalives_idle") ?? 10),
   };
   const tls: Parameters = {
-    sslmode: ["true", "1"].includes(given.ssl ?? "") ? "verify-full" : environment.PGSSLMODE,
+    sslmode: given.ssl ? modeBySsl[given.ssl] : environment.PGSSLMODE,
     sslrootcert: environment.PGSSLROOTCERT,
     sslcert: environment.PGSSLCERT,
     sslkey: environment.PGSSLKEY,
@@ -74,7 +78,8 @@ export function readConnectionString(text: string, environment = process.env): C
     schema: given.schema || undefined,
     connectionLimit: countIn(given, "connection_limit") || undefined,
     poolTimeoutMs: poolTimeout && 1000 * poolTimeout,
-    patienceMs: 1000 * Math.max(connectTimeout ?? 0, socketTimeout ?? 0) || undefined,
+    connectTimeoutMs: connectTimeout && 1000 * connectTimeout,
+    patienceMs: socketTimeout ? 1000 * socketTimeout : undefined,
   };
 }
 
@@ -106,6 +111,7 @@ function checkNames(given: Parameters): void {
       `DATABASE_URL has the parameter "${unknown}", which Espalier cannot obey.${didYouMean(unknown, known) || " Leave it out."}`,
     );
   }
+  checkChoice(given, "ssl", Object.keys(modeBySsl));
   checkChoice(given, "sslaccept", ["strict", "accept_invalid_certs"]);
   checkChoice(given, "channel_binding", ["disable", "prefer", "require"]);
   // A standby is refused in any case.

@@ -1,8 +1,9 @@
 // A connection to PostgreSQL on which every statement runs with Espalier's settings, and is watched.
 
+import { randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import pg from "pg";
-import { isDiskFull } from "./failures.js";
+import { writeProblemOf } from "./failures.js";
 import type { Health } from "./health.js";
 import type { Waiter, Watchdog } from "./watchdog.js";
 
@@ -26,6 +27,8 @@ export class Connection extends pg.Client {
   /** pg's own status lags behind a statement that has failed. */
   private isInTransaction = false;
   private readonly own: ConnectionOptions;
+  /** Behind a pooler, the watchdog finds this connection's transaction by this end of its application_name. */
+  private readonly mark = ` #${randomBytes(6).toString("hex")}`;
 
   constructor(options?: pg.ClientConfig) {
     // A pool hides the password from enumeration, but here it is in the connection string.
@@ -41,9 +44,15 @@ export class Connection extends pg.Client {
     const connecting = this.watched(false, async () => {
       await super.connect().catch((cause: Error) => {
         // Whatever a server that was there at the start says now, it is no fault of the request.
-        throw isDiskFull(cause) ? cause : new Error(`Connection terminated: ${cause.message}`);
+        throw writeProblemOf(cause) ? cause : new Error(`Connection terminated: ${cause.message}`);
       });
       if (isDirect) {
+        // After a switchover, the address may lead to a standby for a while. It would be kept for good.
+        const { rows } = await super.query("SELECT WHERE pg_is_in_recovery()");
+        if (rows.length > 0) {
+          await this.end();
+          throw new Error("Connection terminated: the server is a standby.");
+        }
         const all = ["default_transaction_isolation = 'read committed'", ...settings];
         await super.query(all.map((setting) => `SET ${setting}`).join("; "));
       }
@@ -56,7 +65,7 @@ export class Connection extends pg.Client {
   override query(statement: any, values?: any, callback?: any): any {
     const running = this.watched(this.own.mayTakeLong, () => this.run(statement, values));
     running.catch((error) => {
-      if (isDiskFull(error)) this.own.health.isDiskFull = true;
+      this.own.health.writeProblem = writeProblemOf(error) ?? this.own.health.writeProblem;
     });
     return handOver(running, callback);
   }
@@ -81,12 +90,15 @@ export class Connection extends pg.Client {
 
   private begin(text: string): Promise<pg.QueryResult> {
     const level = text.includes("ISOLATION") ? "" : " ISOLATION LEVEL READ COMMITTED";
-    return super.query([text + level, ...this.own.settings].join("; SET LOCAL "));
+    const start = [text + level, ...this.own.settings].join("; SET LOCAL ");
+    const name = `left(current_setting('application_name'), 48) || '${this.mark}'`;
+    return super.query(`${start}; SELECT set_config('application_name', ${name}, true)`);
   }
 
   private watched<Result>(mayTakeLong: boolean, start: () => Promise<Result>): Promise<Result> {
     const waiter: Waiter = {
-      backendId: this.own.isDirect ? backendIdOf(this) : undefined,
+      isServedBy: ({ id, name }) =>
+        this.own.isDirect ? id === backendIdOf(this) : name.endsWith(this.mark),
       mayTakeLong,
       bytesRead: () => (this.connection.stream as Socket).bytesRead,
       drop: (error) => void this.connection.stream.on("error", () => {}).destroy(error),

@@ -24,6 +24,11 @@ export interface Database {
    * which slow reports and waiting writes cannot use up, and fail rather than take long.
    */
   prompt: PrismaClient;
+  /**
+   * For the reads that bring a server's copies up to date. Lists wait for these too, so they also have
+   * connections of their own. They have no time limit, since there may be a whole import to take in.
+   */
+  following: PrismaClient;
   pool: pg.Pool;
   limits: Limits;
   /** In milliseconds since 1970. It is NOW in rules, and the time of items and events that give none. */
@@ -41,7 +46,7 @@ export interface Database {
   /** Tells this process what its own commits changed, which spares its shop from reading that back. */
   commits: EventEmitter<{ items: [ItemEdits] }>;
   health: Health;
-  /** Brings `health.isDiskFull` up to date. A server calls it every second. */
+  /** Brings `health.writeProblem` up to date. A server calls it every second. */
   checkDisk(): Promise<void>;
   /** Lets other processes into the embedded database. */
   share(): Promise<void>;
@@ -67,7 +72,7 @@ export async function openDatabase(
   const driver = await ("folder" in location
     ? openEmbedded(location.folder, mayJoin)
     : openPostgres(location.url, patienceMs));
-  const { pool, promptPool, schema, isGuest, health } = driver;
+  const { pool, promptPool, followingPool, schema, isGuest, health } = driver;
   const isHolder = "folder" in location && !isGuest;
   // Only the process that holds PGlite names its statements: a transaction pooler may not keep them.
   const options = { schema, statementNameGenerator: isHolder ? statementName : undefined };
@@ -75,9 +80,10 @@ export async function openDatabase(
     new PrismaClient({ adapter: new PrismaPg(connections, options), transactionOptions });
   const prisma = clientOf(pool);
   const prompt = promptPool ? clientOf(promptPool) : prisma;
+  const following = followingPool ? clientOf(followingPool) : prisma;
   const close = async (): Promise<void> => {
-    await Promise.all([prisma.$disconnect(), prompt.$disconnect()]);
-    await Promise.all([pool.end(), promptPool?.end()]);
+    await Promise.all([prisma, prompt, following].map((client) => client.$disconnect()));
+    await Promise.all([pool.end(), promptPool?.end(), followingPool?.end()]);
     await driver.stop?.();
   };
   try {
@@ -93,6 +99,7 @@ export async function openDatabase(
   return {
     prisma,
     prompt,
+    following,
     pool,
     limits,
     clock,
@@ -114,6 +121,9 @@ export class Undone<Result> extends Error {
     super();
   }
 }
+
+/** In a transaction that waits for files between its statements. */
+export const mayIdle = "SET LOCAL idle_in_transaction_session_timeout = 0";
 
 /** A transaction on the driver itself, for what Prisma cannot do: cursors, and whole scripts of SQL. */
 export async function inTransaction<Result>(

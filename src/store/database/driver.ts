@@ -6,6 +6,7 @@ import type { Health } from "./health.js";
 export interface Driver {
   pool: pg.Pool;
   promptPool?: pg.Pool;
+  followingPool?: pg.Pool;
   schema?: string;
   isGuest: boolean;
   health: Health;

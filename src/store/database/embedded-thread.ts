@@ -58,8 +58,8 @@ export class EmbeddedThread {
 
   /** Writes are refused before the last bytes are gone, since PostgreSQL stops if its log cannot grow. */
   checkDisk(): void {
-    this.health.isDiskFull = this.isDiskFull();
-    this.worker?.postMessage(this.health.isDiskFull ? "full" : "roomy");
+    this.health.writeProblem = this.isDiskFull() ? diskFullMessage : undefined;
+    this.worker?.postMessage(this.health.writeProblem ? "full" : "roomy");
   }
 
   async share(): Promise<void> {

@@ -1,4 +1,4 @@
-// Applies prisma/migrations without Prisma's command line, keeping its table and its lock.
+// Applies prisma/migrations without Prisma's command line, keeping its table.
 
 import { createHash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
@@ -8,14 +8,15 @@ import { InputError } from "../../errors.js";
 export const databaseFormat = 3;
 
 const folder = new URL("../../../prisma/migrations/", import.meta.url);
-const prismaLockKey = 72707369;
+const lockKey = 72707369;
 
 /** One session. Text without parameters may hold several statements. */
 export type Sql = (text: string, parameters?: unknown[]) => Promise<Record<string, unknown>[]>;
 
 /** Call it in a transaction, so that a failed or killed upgrade leaves the database as it was. */
 export async function migrate(sql: Sql): Promise<void> {
-  await sql(`SELECT pg_advisory_xact_lock(${prismaLockKey})`);
+  // Each schema has a lock of its own, so that one shop's upgrade holds up no other.
+  await sql(`SELECT pg_advisory_xact_lock(${lockKey}, hashtext(current_schema()))`);
   await refuseNewerFormat(sql);
   await applyPending(sql);
 }

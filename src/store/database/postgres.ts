@@ -5,7 +5,7 @@ import { InputError } from "../../errors.js";
 import { backendIdOf, Connection, type ConnectionOptions } from "./connection.js";
 import { readConnectionString } from "./connection-string.js";
 import type { Driver } from "./driver.js";
-import { isDiskFull } from "./failures.js";
+import { writeProblemOf } from "./failures.js";
 import { Health } from "./health.js";
 import { Watchdog } from "./watchdog.js";
 
@@ -25,7 +25,7 @@ export async function openPostgres(url: string, usualPatienceMs: number): Promis
   const given = readConnectionString(url);
   const patienceMs = given.patienceMs ?? usualPatienceMs;
   // A server that scales to zero takes a while to wake, and no request is waiting yet.
-  const [client, config] = await connectOnce(given.attempts, Math.max(patienceMs, 30_000));
+  const [client, config] = await connectOnce(given.attempts, given.connectTimeoutMs ?? 30_000);
   let server: Server;
   let schema: string;
   try {
@@ -57,8 +57,9 @@ export async function openPostgres(url: string, usualPatienceMs: number): Promis
   });
   return {
     pool,
-    // Its connections are kept, since a server with a full disk may admit no new ones.
+    // The connections of these two are kept, since a server with a full disk may admit no new ones.
     promptPool: poolOf(0.75 * patienceMs, { max: 3, min: 3, connectionTimeoutMillis: patienceMs }),
+    followingPool: poolOf(0, { max: 2, min: 2, connectionTimeoutMillis: 60_000 }),
     schema,
     isGuest: false,
     health,
@@ -177,10 +178,11 @@ function settingsFor({ version, synchronousCommit }: Server, schema: string): st
     // The forms in which Prisma's adapter reads and writes values.
     ...["TimeZone = 'UTC'", "DateStyle = 'ISO, MDY'", "IntervalStyle = 'postgres'"],
     ...["bytea_output = 'hex'", "extra_float_digits = 1", "standard_conforming_strings = on"],
-    // A write waits for its turn, and an import for its file.
-    ...["lock_timeout = 0", "idle_in_transaction_session_timeout = 0"],
+    // A write waits for its turn.
+    "lock_timeout = 0",
     ...(version >= 17 ? ["transaction_timeout = 0"] : []),
-    // With these, the server frees the locks of a process that has vanished in half a minute.
+    // With these, the server frees the locks of a process that has vanished or hangs in half a minute.
+    "idle_in_transaction_session_timeout = 30000",
     ...["tcp_keepalives_idle = 10", "tcp_keepalives_interval = 5", "tcp_keepalives_count = 4"],
     // Every other value already keeps an acknowledged write through a crash.
     ...(synchronousCommit === "off" ? ["synchronous_commit = on"] : []),
@@ -189,17 +191,20 @@ function settingsFor({ version, synchronousCommit }: Server, schema: string): st
 
 /** Most writes fit into pages that exist, so only a new table tells that there is room again. */
 async function checkDisk(pool: pg.Pool, health: Health): Promise<void> {
-  if (!health.isDiskFull) return;
+  if (!health.writeProblem) return;
   const client = await pool.connect();
+  let isReadOnly = false;
   try {
     await client.query("BEGIN");
     await client.query(
       `CREATE UNLOGGED TABLE room_${process.pid} AS SELECT generate_series(1, 20000)`,
     );
-    health.isDiskFull = false;
+    health.writeProblem = undefined;
   } catch (error) {
-    if (!isDiskFull(error)) throw error;
+    if (!writeProblemOf(error)) throw error;
+    isReadOnly = (error as pg.DatabaseError).code === "25006";
   } finally {
-    await client.query("ROLLBACK").finally(() => client.release());
+    // A session that began as read-only stays so, and is not kept.
+    await client.query("ROLLBACK").finally(() => client.release(isReadOnly));
   }
 }

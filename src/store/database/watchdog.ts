@@ -5,9 +5,14 @@ import pg from "pg";
 import { silentMessage } from "./failures.js";
 import type { Health } from "./health.js";
 
+/** One of the server's processes. */
+interface Backend {
+  id: number;
+  name: string;
+}
+
 export interface Waiter {
-  /** That of its server process, if it talks to one directly. A pooler keeps that to itself. */
-  backendId?: number;
+  isServedBy(backend: Backend): boolean;
   /** False for what is quick by nature, such as connecting. */
   mayTakeLong: boolean;
   /** Grows while an answer is arriving. */
@@ -72,10 +77,11 @@ export class Watchdog {
     this.probing = { client, ticks: 0 };
     try {
       await client.connect();
-      const { rows } = await client.query<{ pid: number }>(
-        "SELECT pid FROM pg_stat_activity WHERE state NOT LIKE 'idle%'",
-      );
-      this.vouchFor((id) => id === undefined || rows.some(({ pid }) => pid === id));
+      // A login that has taken on another role is not shown the state, even of its own sessions.
+      const { rows } = await client.query<Backend>(`
+        SELECT pid AS id, coalesce(application_name, '') AS name FROM pg_stat_activity
+        WHERE coalesce(state, '') NOT LIKE 'idle%'`);
+      this.vouchFor((waiter) => rows.some(waiter.isServedBy));
     } catch (error) {
       // A server that has no room for another connection may still be at work on the others.
       if (/^53/.test((error as pg.DatabaseError).code ?? "")) this.vouchFor(() => true);
@@ -86,10 +92,10 @@ export class Watchdog {
     }
   }
 
-  private vouchFor(isAtWork: (backendId: number | undefined) => boolean): void {
+  private vouchFor(isAtWork: (waiter: Waiter) => boolean): void {
     [this.hasProbeFailed, this.health.outage] = [false, undefined];
-    for (const [{ backendId, mayTakeLong }, state] of this.waiters) {
-      if (mayTakeLong && isAtWork(backendId)) state.silentTicks = 0;
+    for (const [waiter, state] of this.waiters) {
+      if (waiter.mayTakeLong && isAtWork(waiter)) state.silentTicks = 0;
     }
   }
 }

@@ -1,5 +1,6 @@
 // What users have done, as a request reads it.
 
+import { UnavailableError } from "../../errors.js";
 import { epoch, stampAt } from "../database/change-log.js";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
@@ -38,8 +39,9 @@ export async function readHistories(
   knownVersion = 0,
 ): Promise<HistoryRead> {
   const ids = userIds.map((id) => (isStorable(id) ? id : ""));
-  const [row] = await db.prompt.$queryRaw<Record<keyof HistoryRead, unknown>[]>`
+  const [row] = await db.prompt.$queryRaw<Record<keyof HistoryRead | "isStandby", unknown>[]>`
     SELECT "catalogVersion", ${stampAt(knownVersion)} AS "knownStamp", ${epoch} AS epoch, erasures,
+      pg_is_in_recovery() AS "isStandby",
       (SELECT max(number) FROM "Event") AS "lastEventNumber",
       (SELECT max(version) FROM "EventChange") AS "lastEventChange",
       (SELECT json_agg(json_build_object(
@@ -52,6 +54,8 @@ export async function readHistories(
        LEFT JOIN LATERAL (SELECT * FROM "User" WHERE id = ${accountOf(Prisma.sql`asked.id`)} LIMIT 1) u ON true
       )::text AS users
     FROM "Store"`;
+  // A pooler can move its sessions to a standby unseen, and that may lack an acknowledged write.
+  if (row.isStandby) throw new UnavailableError("The database is a standby. Try again.");
   const users: StoredHistory[] = JSON.parse((row.users as string | null) ?? "[]");
   return {
     catalogVersion: Number(row.catalogVersion),

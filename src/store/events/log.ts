@@ -90,7 +90,7 @@ export async function readChangedNumbers(
   { after, last, most }: { after: number; last: number; most: number },
 ): Promise<number[] | undefined> {
   const changes = Prisma.sql`"EventChange" WHERE version > ${after} AND version <= ${last}`;
-  const [{ numbers }] = await db.prisma.$queryRaw<{ numbers: string | null }[]>`
+  const [{ numbers }] = await db.following.$queryRaw<{ numbers: string | null }[]>`
     SELECT CASE WHEN count(*) = ${last - after} AND sum(cardinality(numbers)) <= ${most}
       THEN to_json(ARRAY(SELECT unnest(numbers) FROM ${changes}))::text END AS numbers FROM ${changes}`;
   return numbers === null ? undefined : JSON.parse(numbers);
@@ -129,7 +129,7 @@ export function readBefore(
 
 async function read(db: Database, source: Prisma.Sql): Promise<LoggedEvent[]> {
   // The rows come as JSON text, because Prisma would walk through every value of a JSON column.
-  const [{ events }] = await db.prisma.$queryRaw<{ events: string }[]>`
+  const [{ events }] = await db.following.$queryRaw<{ events: string }[]>`
     SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}, market) FROM ${source}))::text AS events`;
   const rows: [string | null, PackedEvent, string | null][] = JSON.parse(events);
   return rows.map(([userId, packed, market]) => Object.assign(unpack(packed), { userId, market }));

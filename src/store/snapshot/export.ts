@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type pg from "pg";
-import { type Database, inTransaction, openDatabase } from "../database/database.js";
+import { type Database, inTransaction, mayIdle, openDatabase } from "../database/database.js";
 import { withLiveCopy } from "../database/live-copy.js";
 import {
   exportFormat,
@@ -43,6 +43,7 @@ async function write(db: Database, folder: string, onRows?: OnRows): Promise<Man
     tables: {},
   };
   const writeTables = async (client: pg.ClientBase): Promise<void> => {
+    await client.query(mayIdle);
     const all = Object.entries(tables);
     for (const [done, [table, order]] of all.entries()) {
       const checksum = createHash("sha256");

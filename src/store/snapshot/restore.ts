@@ -9,7 +9,7 @@ import { createGunzip } from "node:zlib";
 import pg from "pg";
 import { InputError } from "../../errors.js";
 import { parseJson } from "../../models/json-file.js";
-import { type Database, inTransaction } from "../database/database.js";
+import { type Database, inTransaction, mayIdle } from "../database/database.js";
 import { outageOf } from "../database/failures.js";
 import { databaseFormat, readMigration } from "../database/migrate.js";
 import { liveProcesses } from "../models/processes.js";
@@ -57,6 +57,7 @@ export async function restoreDatabase(
   const manifest = await readManifest(folder);
   const running = await liveProcesses(db);
   await inTransaction(db.pool, async (client) => {
+    await client.query(mayIdle);
     await client.query('LOCK TABLE "Store", "User" IN EXCLUSIVE MODE');
     await requireEmpty(client);
     if (running.length > 0) {
