@@ -45,12 +45,16 @@ export const inTurn: Pairing = (event, weight, sums, events) => {
   const own = events.ofPerson(event.person);
   const at = own.lastIndexOf(event);
   const end = Math.min(own.length, at + pairReach + 1);
+  // The visit counts as much as its weightiest partner, so that shares keep their scale.
+  let greatest = 1;
   for (let other = Math.max(0, at - pairReach); other < end; other++) {
     if (other === at || own[other].order || own[other].slot < 0) continue;
     const share = (other > at ? 1 : backwardShare) / Math.sqrt(Math.abs(other - at));
-    sums.add(own[other].slot, weight * share);
+    const byType = own[other].weight / event.weight;
+    sums.add(own[other].slot, weight * share * byType);
+    greatest = Math.max(greatest, byType);
   }
-  return weight;
+  return weight * greatest;
 };
 
 export class PartnerTable {

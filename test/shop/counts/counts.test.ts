@@ -199,6 +199,17 @@ test("people, repeats, leaders and pairs are those of a plain count", () => {
   }
 });
 
+test("outside orders, a partner counts by its type's weight, and no share passes 1", () => {
+  const items = catalogOf(3);
+  const all = range(20).flatMap((user) => [
+    eventOf(`u${user}`, 0, "view", 1, null),
+    eventOf(`u${user}`, 1 + (user % 2), user % 2 ? "purchase" : "view", 1, null),
+  ]);
+  const { following } = contentOf(countsOf(all, items), items).tallies[0];
+  expect(following[2] / following[1]).toBeCloseTo(3);
+  expect(following[1] + following[2]).toBeCloseTo(40 / 40.5);
+});
+
 test.each(["ann", null])("a line that is returned by the user %j counts for nothing", (userId) => {
   const items = catalogOf(3);
   const order = range(3).map((item) => eventOf("ann", item, "purchase", 1, "first"));
