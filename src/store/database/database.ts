@@ -147,6 +147,23 @@ export async function inTransaction<Result>(
 }
 
 /**
+ * A whole transaction in one round trip to a PostgreSQL server, where Prisma would wait for each
+ * statement's answer before it sends the next. Gives the rows of the last statement.
+ */
+export async function commitTogether<Row>(pool: pg.Pool, statements: Prisma.Sql[]): Promise<Row[]> {
+  const client = await pool.connect();
+  const steps = [
+    client.query("BEGIN"),
+    ...statements.map(({ text, values }) => client.query(text, values)),
+    // After a failure, this rolls back.
+    client.query("COMMIT"),
+  ];
+  await Promise.allSettled(steps);
+  client.release();
+  return (await Promise.all(steps))[statements.length].rows;
+}
+
+/**
  * In WebAssembly, planning a statement costs more than running it. One with many arguments stays
  * unnamed, since Prisma writes another for each length of a list.
  */

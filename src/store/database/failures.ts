@@ -46,3 +46,8 @@ export function outageOf(error: unknown): UnavailableError | undefined {
   if (isAway) return new UnavailableError(awayMessage, { cause: error });
   return outageOf(meta?.driverAdapterError ?? cause ?? errors?.[0]);
 }
+
+/** pg gives the code as a field, and Prisma in its message. */
+export function isDeadlock(error: unknown): boolean {
+  return (error as Reported).code === "40P01" || String(error).includes("40P01");
+}

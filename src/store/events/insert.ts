@@ -125,11 +125,15 @@ function unknownRows(batch: EventBatch): Prisma.Sql {
     ${otherIds ? sql`AND ${lacks(hasOtherId)}` : empty}`;
 }
 
-/** Returns how many events were new, and the users whose summaries now need updating. */
-export async function insertEvents(
-  tx: Transaction,
-  batch: EventBatch,
-): Promise<{ count: number; due: Backlog[] }> {
+export interface Inserted {
+  /** How many events were new. */
+  count: number;
+  /** The users whose summaries now need updating. */
+  due: Backlog[];
+}
+
+/** The statement. It gives one row, an Inserted. */
+export function insertionOf(batch: EventBatch): Prisma.Sql {
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Event numbers are drawn in the order of the rows, which settles events at the same instant.
   // Other tables' rows are inserted sorted by key, so that two writes cannot deadlock on them.
@@ -142,7 +146,7 @@ export async function insertEvents(
   const otherTypes = sql`types AS (
     INSERT INTO "OtherEventType" (name)
     SELECT DISTINCT type FROM events WHERE type = ANY(${batch.otherTypes}::text[]) ORDER BY 1 ON CONFLICT DO NOTHING),`;
-  const [result] = await tx.$queryRaw<{ count: number; due: Backlog[] | null }[]>`
+  return sql`
     WITH events AS (
       INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt", "requestId",
         "orderId", quantity, market, "byToken", format)
@@ -158,11 +162,10 @@ export async function insertEvents(
       ON CONFLICT (id) DO UPDATE SET pending = "User".pending || excluded.pending
       RETURNING id, ${backlog})
     SELECT (SELECT count(*)::int FROM events),
-      (SELECT json_agg(users) FROM users WHERE "isDue") AS due`;
-  return { count: result.count, due: result.due ?? [] };
+      (SELECT coalesce(json_agg(users), '[]') FROM users WHERE "isDue") AS due`;
 }
 
-/** What insertEvents would count, if no ID stands twice in the batch. */
+/** What the insertion would count, if no ID stands twice in the batch. */
 export async function countNewEvents(tx: Transaction, batch: EventBatch): Promise<number> {
   const [{ count }] = await tx.$queryRaw<{ count: number }[]>`
     SELECT count(*)::int FROM ${unknownRows(batch)}

@@ -2,7 +2,8 @@
 // that changes or deletes events says which in "EventChange".
 
 import { crc32 } from "node:zlib";
-import type { Database, Transaction } from "../database/database.js";
+import { commitTogether, type Database, type Transaction } from "../database/database.js";
+import { isDeadlock } from "../database/failures.js";
 import { Prisma } from "../generated/client.js";
 import {
   type Moment,
@@ -37,31 +38,49 @@ const mostAttempts = 5;
 /** The key is the table's own OID, so that no other shop in this database shares the lock. */
 const lockKey = Prisma.sql`'"Event"'::regclass::oid::bigint`;
 
-/**
- * Runs `add` under the locks that adding events needs. Adds run side by side unless they share an
- * order. None runs beside a merge or an erasure, since it would not see one that commits meanwhile.
- */
-export async function addEvents<Result>(
+/** Commits a statement that adds events of these orders, and gives its rows. */
+export function addEvents<Row>(
   db: Database,
-  add: (tx: Transaction) => Promise<Result>,
-  { orderIds, mayRollBack }: { orderIds: string[]; mayRollBack: boolean },
-): Promise<Result> {
+  orderIds: string[],
+  statement: Prisma.Sql,
+): Promise<Row[]> {
   // The embedded database runs one statement at a time, and needs no lock.
-  if ("folder" in db.location) return mayRollBack ? db.prisma.$transaction(add) : add(db.prisma);
-  const slots = [...new Set(orderIds.map((id) => crc32(id) % orderLocks))].sort((a, b) => a - b);
+  if ("folder" in db.location) return db.prisma.$queryRaw(statement);
+  return despiteDeadlocks(() => commitTogether(db.pool, [locksToAdd(orderIds), statement]));
+}
+
+/** Slower than `addEvents`, but `add` may look at what it added, and throw to take it back. */
+export function addEventsInSteps<Result>(
+  db: Database,
+  orderIds: string[],
+  add: (tx: Transaction) => Promise<Result>,
+): Promise<Result> {
   const locked = async (tx: Transaction): Promise<Result> => {
-    await tx.$executeRaw`
-      SELECT CASE WHEN slot < 0 THEN pg_advisory_xact_lock_shared(${lockKey})
-        ELSE pg_advisory_xact_lock(${lockKey}::bit(32)::int, slot) END
-      FROM unnest(${[-1, ...slots]}::int[]) slot`;
+    if ("url" in db.location) await tx.$executeRaw(locksToAdd(orderIds));
     return add(tx);
   };
+  return despiteDeadlocks(() => db.prisma.$transaction(locked));
+}
+
+/**
+ * Adds run side by side unless they share an order. None runs beside a merge or an erasure, since it
+ * would not see one that commits meanwhile. For the same reason, this is a statement of its own.
+ */
+function locksToAdd(orderIds: string[]): Prisma.Sql {
+  const slots = [...new Set(orderIds.map((id) => crc32(id) % orderLocks))].sort((a, b) => a - b);
+  return Prisma.sql`
+    SELECT CASE WHEN slot < 0 THEN pg_advisory_xact_lock_shared(${lockKey})
+      ELSE pg_advisory_xact_lock(${lockKey}::bit(32)::int, slot) END
+    FROM unnest(${[-1, ...slots]}::int[]) slot`;
+}
+
+/** Two writes with the same IDs in opposite orders wait for each other, until PostgreSQL ends one. */
+async function despiteDeadlocks<Result>(write: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await db.prisma.$transaction(locked);
+      return await write();
     } catch (error) {
-      // Two writes with the same IDs in opposite orders wait for each other, until PostgreSQL ends one.
-      if (attempt === mostAttempts || !String(error).includes("40P01")) throw error;
+      if (attempt === mostAttempts || !isDeadlock(error)) throw error;
     }
   }
 }

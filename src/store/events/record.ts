@@ -11,9 +11,9 @@ import {
   needsShopTypes,
   withStoredType,
 } from "./incoming.js";
-import { batchOf, countNewEvents, type EventBatch, insertEvents } from "./insert.js";
+import { batchOf, countNewEvents, type EventBatch, type Inserted, insertionOf } from "./insert.js";
 import { Line } from "./lines.js";
-import { addEvents } from "./log.js";
+import { addEvents, addEventsInSteps } from "./log.js";
 import { checkSameEvent, correctLines, type Differences, findDifferences } from "./repeats.js";
 import { type Backlog, foldPending } from "./stored-summaries.js";
 import { EventTypes } from "./types.js";
@@ -106,21 +106,8 @@ export async function storeEvents(
     const added = await countNewEvents(db.prisma, batch);
     return { added, corrected: corrections.length, problems };
   }
-  const write = async (
-    tx: Transaction,
-  ): Promise<Differences & { count: number; due: Backlog[] }> => {
-    const { count, due } = await insertEvents(tx, batch);
-    if (count === batch.events.length) return { count, due, problems: [], corrections: [] };
-    // Afterwards, so that an event is compared with the earlier ones of its own batch too.
-    const differences = await findDifferences(tx, batch, { isRecord });
-    if (atomic && differences.problems.length > 0) throw new Undone(differences.problems);
-    return { count, due, ...differences };
-  };
   try {
-    const { count, due, problems, corrections } = await addEvents(db, write, {
-      orderIds: batch.orderIds,
-      mayRollBack: atomic && batch.events.length > 1,
-    });
+    const { count, due, problems, corrections } = await write(db, batch, { atomic, isRecord });
     await (onDue ? onDue(due) : foldPending(db, due));
     await correctLines(db, corrections);
     return { added: count, corrected: corrections.length, problems };
@@ -128,4 +115,27 @@ export async function storeEvents(
     if (error instanceof Undone) return { added: 0, corrected: 0, problems: error.result };
     throw error;
   }
+}
+
+async function write(
+  db: Database,
+  batch: EventBatch,
+  { atomic, isRecord }: { atomic: boolean; isRecord: boolean },
+): Promise<Inserted & Differences> {
+  const { events, orderIds } = batch;
+  // After the insertion, so that an event is compared with the earlier ones of its own batch too.
+  const compare = async (tx: Transaction, inserted: Inserted): Promise<Inserted & Differences> => {
+    if (inserted.count === events.length) return { ...inserted, problems: [], corrections: [] };
+    const differences = await findDifferences(tx, batch, { isRecord });
+    if (atomic && differences.problems.length > 0) throw new Undone(differences.problems);
+    return { ...inserted, ...differences };
+  };
+  if (atomic && events.length > 1) {
+    return addEventsInSteps(db, orderIds, async (tx) => {
+      const [inserted] = await tx.$queryRaw<Inserted[]>(insertionOf(batch));
+      return compare(tx, inserted);
+    });
+  }
+  const [inserted] = await addEvents<Inserted>(db, orderIds, insertionOf(batch));
+  return compare(db.prisma, inserted);
 }

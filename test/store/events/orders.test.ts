@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { recordEvents } from "../../../src/store/events/record.js";
 import { readTrainingData } from "../../../src/store/models/training-data.js";
 import { listsOf } from "../../support/histories.js";
 import { databases, servedShop } from "./shop.js";
@@ -185,5 +186,31 @@ describe("columns", () => {
   ])("%s as %s with %j", async (header, cells, options, expected) => {
     await shop.load("events", [`order no,user,item,${header}`, `7,ann,a,${cells}`], options);
     expect(await shop.events()).toEqual([{ ...line, ...expected }]);
+  });
+});
+
+describe("a deadlock on PostgreSQL", () => {
+  const shop = servedShop("PostgreSQL");
+
+  test.each([false, true])("makes a write start again, with atomic: %s", async (atomic) => {
+    const other = await shop.db.pool.connect();
+    const insert = (id) =>
+      other.query(
+        `INSERT INTO "Event" (id, "itemId", type, "occurredAt", format) VALUES ($1, 'a', 'view', now(), 3)`,
+        [id],
+      );
+    const waiting = async () =>
+      (await shop.db.pool.query("SELECT FROM pg_locks WHERE NOT granted")).rowCount;
+    // PostgreSQL ends the transaction that notices the deadlock, and this one never looks.
+    await other.query("BEGIN; SET LOCAL deadlock_timeout = '1h'");
+    await insert("2");
+    const views = ["1", "2"].map((id) => ({ id, userId: "ann", itemId: "b", type: "view" }));
+    const recording = recordEvents(shop.db, views, { atomic });
+    await expect.poll(waiting, { interval: 5, timeout: 10_000 }).toBe(1);
+    await insert("1");
+    await other.query("ROLLBACK");
+    other.release();
+    expect(await recording).toEqual({ count: 2, changed: 2, problems: [] });
+    expect(await shop.events('id, "itemId"')).toEqual(views.map(({ id }) => ({ id, itemId: "b" })));
   });
 });
