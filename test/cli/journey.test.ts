@@ -67,9 +67,14 @@ test.for([
       edges: Array(5).fill({ source: "MODEL" }),
     });
     await api.updateSet("window", { exclude: [first.ids[0]] });
+    const narrowed = await api.recommend(request);
+    expect(narrowed.ids.slice(0, 4)).toEqual(first.ids.slice(1));
+    // A deleted item leaves the live counts too, so the others' scores move a little.
     await api.deleteItems([first.ids[1]]);
     const before = await api.recommend(request);
-    expect(before.ids.slice(0, 3)).toEqual(first.ids.slice(2));
+    expect(before.eligibleCount).toBe(10);
+    expect(before.ids).toHaveLength(5);
+    expect(before.ids.filter((id) => first.ids.slice(0, 2).includes(id))).toEqual([]);
     server.child.kill("SIGKILL");
     expect((await server.finished).stdout).not.toContain("Admin key");
 
