@@ -43,7 +43,7 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const { request, shown, options } = plan;
   const taste = liveTasteOf(shop, plan.reading.events);
   const context = plan.kind.contextOf(request, taste, shop.config.eventTypes);
-  const { events, seenIds = [], onlyIds, text } = context;
+  const { seenIds = [], onlyIds, text } = context;
   const [recentIds, cartIds] = [context.recentIds ?? [], [...new Set(context.cartIds)].sort()];
   checkLimit("The number of recentItemIds", recentIds.length, shop.db.limits, "idsPerList");
   checkLimit("The number of itemIds", request.itemIds?.length ?? 0, shop.db.limits, "idsPerList");
@@ -75,6 +75,9 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const layout = plan.layout && bindLayout(feed, plan.layout);
   const pools = layout?.pools ?? [{ eligible, masked, count: options.count }];
   const recent = items.rootsOf(recentIds);
+  // One item is what a product page asks about, and a token always names its user. With their history,
+  // a regular would get their usual purchases under every product, in place of its companions.
+  const events = masks.inCart.length === 1 ? [] : context.events;
   return {
     filter,
     only,

@@ -22,16 +22,29 @@ await api.recordEvents([
 const reasonsOf = async (field, args, as = api) => (await askList(as, field, args)).reasons;
 
 test("each edge gives a reason that is true, or none", async () => {
-  expect(await reasonsOf("boughtTogether", { itemIds: ["pot"], userId: "bea" })).toEqual({
+  expect(await reasonsOf("boughtTogether", { itemIds: ["pot", "lamp"], userId: "bea" })).toEqual({
     cup: "BOUGHT_WITH pot",
     vase: "BOUGHT_BEFORE",
     rug: "VIEWED_BEFORE",
     fad: "RISING",
     bread: "POPULAR",
-    // Only one person has bought it with a pot.
-    lamp: null,
   });
+  // Only one person has bought it with a pot.
+  expect((await reasonsOf("boughtTogether", { itemIds: ["pot"] })).lamp).toBeNull();
   expect(await reasonsOf("popular", { by: "RISING", first: 1 })).toEqual({ fad: "RISING" });
+});
+
+test("one item's companions are the same for a regular, less what they dislike", async () => {
+  const companions = async (itemIds, userId) => {
+    const as = userId ? api.as((await api.createToken({ userId })).token) : api;
+    return (await askList(as, "boughtTogether", { itemIds })).ids;
+  };
+  const usual = await companions(["cup"]);
+  expect(usual[0]).toBe("pot");
+  for (const itemIds of [["cup"], ["cup", "cup", "unknown"]])
+    expect(await companions(itemIds, "loner")).toEqual(usual);
+  await api.recordEvents([{ userId: "critic", itemId: "pot", type: "dislike" }]);
+  expect(await companions(["cup"], "critic")).toEqual(usual.slice(1));
 });
 
 test("a reason names neither an item outside a token's filter nor a blocked one", async () => {
