@@ -100,6 +100,10 @@ test.for(["through the pooler", "directly"])(
     expect([...(await readModelBytes(copy, model))]).toEqual([...bytes]);
     const query = '{ user(id: "ann") { events { nodes { itemId value occurredAt } } } }';
     expect((await (await startServer(copy)).ask(query)).user.events.nodes).toEqual([event]);
+    // These two read at one moment, and so raise their transaction's isolation level.
+    const { config, userData } = await servers[1].ask('{ config userData(id: "ann") }');
+    expect(Object.keys(config.constraintSets)).toEqual(["picks"]);
+    expect(userData.events).toMatchObject([event]);
     expect((await copy.pool.query("SHOW synchronous_commit")).rows).toEqual([
       { synchronous_commit: "on" },
     ]);

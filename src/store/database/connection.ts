@@ -27,8 +27,8 @@ export class Connection extends pg.Client {
   /** pg's own status lags behind a statement that has failed. */
   private isInTransaction = false;
   private readonly own: ConnectionOptions;
-  /** Behind a pooler, the watchdog finds this connection's transaction by this end of its application_name. */
-  private readonly mark = ` #${randomBytes(6).toString("hex")}`;
+  /** Behind a pooler, the watchdog finds this connection's transaction by this start of its application_name. */
+  private readonly mark = `#${randomBytes(6).toString("hex")} `;
 
   constructor(options?: pg.ClientConfig) {
     // A pool hides the password from enumeration, but here it is in the connection string.
@@ -90,15 +90,15 @@ export class Connection extends pg.Client {
 
   private begin(text: string): Promise<pg.QueryResult> {
     const level = text.includes("ISOLATION") ? "" : " ISOLATION LEVEL READ COMMITTED";
-    const start = [text + level, ...this.own.settings].join("; SET LOCAL ");
-    const name = `left(current_setting('application_name'), 48) || '${this.mark}'`;
-    return super.query(`${start}; SELECT set_config('application_name', ${name}, true)`);
+    // A SELECT, as of set_config, would keep Prisma's next statement from raising the isolation level.
+    const name = `application_name = ${pg.escapeLiteral(this.mark + applicationNameOf(this))}`;
+    return super.query([text + level, ...this.own.settings, name].join("; SET LOCAL "));
   }
 
   private watched<Result>(mayTakeLong: boolean, start: () => Promise<Result>): Promise<Result> {
     const waiter: Waiter = {
       isServedBy: ({ id, name }) =>
-        this.own.isDirect ? id === backendIdOf(this) : name.endsWith(this.mark),
+        this.own.isDirect ? id === backendIdOf(this) : name.startsWith(this.mark),
       mayTakeLong,
       bytesRead: () => (this.connection.stream as Socket).bytesRead,
       drop: (error) => void this.connection.stream.on("error", () => {}).destroy(error),
@@ -110,6 +110,13 @@ export class Connection extends pg.Client {
 /** The ID that the server gave at the start, which pg keeps but does not declare. */
 export function backendIdOf(client: pg.Client): number {
   return (client as unknown as { processID: number }).processID;
+}
+
+/** The name that it connects under, which pg does not declare either. */
+function applicationNameOf(client: pg.Client): string {
+  const given = (client as unknown as { connectionParameters: pg.ClientConfig })
+    .connectionParameters;
+  return given.application_name || (given.fallback_application_name as string);
 }
 
 /** The pool passes callbacks. Everything else takes the promise. */
