@@ -24,6 +24,10 @@ generates:
         TrainingSchedule: ../../store/models/training-schedule.js#TrainingSchedule
         ApiKey: ../../store/config/keys.js#ApiKey
         Placement: ../../store/config/placements.js#Placement
+        PlacementReport: ../reports.js#ArmsReportSource
+        Earnings: ../reports.js#EarningsSource
+        Experiment: ../../store/config/phases.js#Phase
+        Verdict: ../../lists/reports/arms-report.js#GoalVerdict
         PlacementRevision: ../../store/config/placements.js#PlacementRevision
         ConstraintSetChange: ../subscriptions.js#SetChangeNews
         Model: ../../store/models/models.js#Model

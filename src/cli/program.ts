@@ -22,6 +22,7 @@ const commands: Record<string, () => Promise<Command>> = {
   config: async () => (await import("./config.js")).configCommand(),
   recommend: async () => (await import("./recommend.js")).recommendCommand(),
   audience: async () => (await import("./audience.js")).audienceCommand(),
+  report: async () => (await import("./report.js")).reportCommand(),
   export: async () => (await import("./snapshot.js")).exportCommand(),
   restore: async () => (await import("./snapshot.js")).restoreCommand(),
 };

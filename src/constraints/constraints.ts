@@ -35,6 +35,16 @@ export interface Filter extends FilterPart, Pick<Bindings, "user"> {
   anchorId?: string;
   /** True for a recommendation, to which enforced sets and blocks apply, and which holds nothing unlisted. */
   isEnforced: boolean;
+  /** The saved sets, if missing. */
+  view?: SetsView;
+}
+
+/** The sets that a filter means, and the cache of what passes them. */
+export interface SetsView {
+  sets: LiveSets;
+  selections: Selections;
+  /** The changes by which they differ from the saved ones. */
+  drafts?: unknown;
 }
 
 export interface BoundRule {
@@ -49,6 +59,7 @@ export interface BoundFilter {
   rules: BoundRule[];
   isEnforced: boolean;
   nowMs: number;
+  view: SetsView;
 }
 
 /** How a rule is checked before it is saved. */
@@ -65,15 +76,16 @@ export class Constraints {
   readonly attributes = new AttributeTable(this.items.idColumn);
   readonly sets: LiveSets;
   version = 0;
-  private readonly selections: Selections;
+  private readonly saved: SetsView;
   private readonly rules: LRUCache<string, Rule>;
 
   constructor(
     private readonly limits: Limits,
     private readonly clock: () => number = Date.now,
   ) {
-    this.selections = new Selections(this.items, limits.bitmapCacheBytes);
-    this.sets = new LiveSets(this.items, this.attributes, this.selections, limits);
+    const selections = new Selections(this.items, limits.bitmapCacheBytes);
+    this.sets = new LiveSets(this.items, this.attributes, selections, limits);
+    this.saved = { sets: this.sets, selections };
     this.rules = new LRUCache({
       max: 1024,
       maxSize: 256 * 1024,
@@ -122,11 +134,7 @@ export class Constraints {
       );
       if (named) throw new RuleError(text, named.start, needsRead(named.name));
     }
-    const open = rule.references.flatMap((reference) =>
-      reference.kind === "variable" ? [[reference.name, null]] : [],
-    );
-    const variables = { ...Object.fromEntries(open), ...known };
-    const values = new Values(text, { variables }, this.limits);
+    const values = new Values(text, { variables: withOpen(rule, known) }, this.limits);
     const sets =
       comingSetIds.length > 0
         ? new Set([...this.sets.byId.keys(), ...comingSetIds])
@@ -141,8 +149,24 @@ export class Constraints {
     return privateNamesIn(parseSavedRule(text, this.limits).condition, names).length > 0;
   }
 
-  bind({ frames = [], user, anchorId, isEnforced, ...own }: Filter): BoundFilter {
-    const { attributes, sets } = this;
+  /** For a saved rule of a placement, with the variables that the placement fixes. */
+  setsNamedBy(text: string, variables: Bindings["variables"]): string[] {
+    const rule = parseSavedRule(text, this.limits);
+    return setsIn({
+      rule,
+      values: new Values(text, { variables: withOpen(rule, variables) }, this.limits),
+    });
+  }
+
+  bind({
+    frames = [],
+    user,
+    anchorId,
+    isEnforced,
+    view = this.saved,
+    ...own
+  }: Filter): BoundFilter {
+    const [{ attributes }, { sets }] = [this, view];
     const parts = [...frames, own];
     const named = parts.flatMap(({ constraintSets = [] }) => constraintSets);
     const unknown = named.find((id) => !sets.byId.has(id));
@@ -163,12 +187,14 @@ export class Constraints {
       checkRule(rule, values, { attributes, sets: sets.byId, guard, allowUnknownAttributes });
       return { rule, values };
     });
-    const bound = { setIds, rules, isEnforced, nowMs: this.clock() };
+    const bound = { setIds, rules, isEnforced, nowMs: this.clock(), view };
     return { ...bound, key: keyOf(bound) };
   }
 
   /** The same filter, narrowed to the members of one more set. */
   inside(filter: BoundFilter, setId: string): BoundFilter {
+    const { byId } = filter.view.sets;
+    if (!byId.has(setId)) throw new InputError(unknownSet(setId, byId.keys()));
     const bound = { ...filter, setIds: [...new Set([...filter.setIds, setId])].sort() };
     return { ...bound, key: keyOf(bound) };
   }
@@ -177,12 +203,13 @@ export class Constraints {
     return { key: filter.key, items: this.selection(filter).items, catalogVersion: this.version };
   }
 
-  selection({ key, setIds, rules, isEnforced, nowMs }: BoundFilter): Selection {
-    this.selections.noteUse(key, nowMs);
+  selection({ key, setIds, rules, isEnforced, nowMs, view }: BoundFilter): Selection {
+    const { sets, selections } = view;
+    selections.noteUse(key, nowMs);
     return (
-      this.selections.current(key, nowMs) ??
-      this.selections.refresh(key, [...setIds, ...rules.flatMap(setsIn)], nowMs, (within) => {
-        const evaluation = this.sets.evaluation(nowMs);
+      selections.current(key, nowMs) ??
+      selections.refresh(key, [...setIds, ...rules.flatMap(setsIn)], nowMs, (within) => {
+        const evaluation = sets.evaluation(nowMs);
         const { items } = this;
         let offers = isEnforced
           ? within.new_difference(items.blocked).difference(items.unlisted)
@@ -196,12 +223,18 @@ export class Constraints {
   }
 }
 
+/** A variable that only a request will give is null. */
+function withOpen({ references }: Rule, known: Bindings["variables"]): Bindings["variables"] {
+  const open = references.flatMap((one) => (one.kind === "variable" ? [[one.name, null]] : []));
+  return { ...Object.fromEntries(open), ...known };
+}
+
 function setsIn({ rule, values }: BoundRule): string[] {
   return [...new Set(rule.sets.flatMap((id) => values.textOf(id) ?? []))];
 }
 
 /** The key holds only the values that the rules read, so users of one size share a cache entry. */
-function keyOf({ setIds, rules, isEnforced }: Omit<BoundFilter, "key">): string {
+function keyOf({ setIds, rules, isEnforced, view }: Omit<BoundFilter, "key">): string {
   const described = rules.map(({ rule, values }) => {
     const read = new Map<string, unknown>();
     for (const reference of rule.references) {
@@ -211,6 +244,6 @@ function keyOf({ setIds, rules, isEnforced }: Omit<BoundFilter, "key">): string 
     return [rule.text, [...read.values()]];
   });
   return createHash("sha256")
-    .update(JSON.stringify([isEnforced, setIds, described]))
+    .update(JSON.stringify([isEnforced, setIds, described, view.drafts]))
     .digest("base64");
 }

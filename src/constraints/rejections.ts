@@ -2,7 +2,7 @@
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import type { BoundFilter, Constraints } from "./constraints.js";
-import type { LiveSet } from "./live-sets.js";
+import type { LiveSet, LiveSets } from "./live-sets.js";
 import { type Evaluation, RuleEvaluator } from "./rules/evaluate.js";
 import type { Condition, Rule } from "./rules/syntax.js";
 import type { Values } from "./rules/values.js";
@@ -24,7 +24,8 @@ export function findRejections(
 ): Rejection[] {
   const offers = constraints.items.withVariants([item]).intersection(constraints.items.offers);
   if (offers.intersects(constraints.selection(filter).offers)) return [];
-  const search = new RejectionSearch(constraints, constraints.sets.evaluation(filter.nowMs));
+  const { sets } = filter.view;
+  const search = new RejectionSearch(sets, sets.evaluation(filter.nowMs));
   if (filter.isEnforced) {
     search.note({ kind: "BLOCKED" }, offers.new_intersection(constraints.items.blocked));
     search.note({ kind: "UNLISTED" }, offers.new_intersection(constraints.items.unlisted));
@@ -40,7 +41,7 @@ class RejectionSearch {
   private readonly queue: [LiveSet, Bitmap][] = [];
 
   constructor(
-    private readonly constraints: Constraints,
+    private readonly sets: LiveSets,
     private readonly evaluation: Evaluation,
   ) {}
 
@@ -56,8 +57,7 @@ class RejectionSearch {
     const visited = this.visited.get(id) ?? new Bitmap();
     const rejected = offers.new_difference(this.evaluation.offersOfSet(id)).difference(visited);
     this.visited.set(id, visited.union(rejected));
-    if (!rejected.isEmpty())
-      this.queue.push([this.constraints.sets.byId.get(id) as LiveSet, rejected]);
+    if (!rejected.isEmpty()) this.queue.push([this.sets.byId.get(id) as LiveSet, rejected]);
   }
 
   rule(rule: Rule, values: Values, offers: Bitmap, setId?: string): void {
@@ -80,7 +80,7 @@ class RejectionSearch {
   }
 
   finish(): Rejection[] {
-    const { sets } = this.constraints;
+    const { sets } = this;
     for (const [{ id: setId, rule, included, excluded }, rejected] of this.queue) {
       this.note({ kind: "EXCLUDED_FROM_SET", setId }, sets.forcedOut(excluded, rejected));
       const rest = rejected.new_difference(sets.covered(included, rejected));

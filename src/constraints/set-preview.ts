@@ -1,24 +1,16 @@
 // What a change to a constraint set would do, worked out without saving or caching it.
 
 import { Bitmap } from "../engine/bitmap.js";
-import { InputError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import type { Constraints } from "./constraints.js";
 import type { LiveSet } from "./live-sets.js";
-import { parseRule } from "./rules/parser.js";
-
-/** A change to a set. A field that is missing keeps its saved value. */
-export interface SetDraft {
-  rule?: string | null;
-  include?: readonly string[] | null;
-  exclude?: readonly string[] | null;
-  enforced?: boolean | null;
-  allowUnknownAttributes?: boolean;
-}
+import { draftedSet, refuseCircle, type SetDraft } from "./set-drafts.js";
 
 export interface SetPreview {
   before: Bitmap;
   after: Bitmap;
+  /** The set, and all that use it. */
+  affected: Set<string>;
   emptiedSets: string[];
   leavesNothing: boolean;
 }
@@ -36,9 +28,7 @@ export function previewSet(
   const { sets, items } = constraints;
   const affected = sets.withUsers(id);
   const drafted = draftedSet(constraints, id, draft, limits);
-  const circle = drafted.uses.find((used) => affected.has(used));
-  if (circle !== undefined)
-    throw new InputError(`The set "${id}" cannot use "${circle}", which leads back to it.`);
+  refuseCircle(drafted, affected);
 
   const today = sets.evaluation(nowMs);
   const changed = new Map<string, Bitmap>();
@@ -67,27 +57,10 @@ export function previewSet(
   return {
     before: sets.byId.has(id) ? items.itemsOf(today.offersOfSet(id)) : new Bitmap(),
     after: items.itemsOf(offersAfter(id)),
+    affected,
     emptiedSets: [...affected]
       .slice(1, mostUsersChecked + 1)
       .filter((user) => offersAfter(user).isEmpty() && !today.offersOfSet(user).isEmpty()),
     leavesNothing: enforced.size > 0 && allowed.isEmpty(),
   };
-}
-
-function draftedSet(
-  constraints: Constraints,
-  id: string,
-  { rule, include, exclude, allowUnknownAttributes = false }: SetDraft,
-  limits: Limits,
-): LiveSet {
-  const saved = constraints.sets.byId.get(id);
-  const lists = {
-    id,
-    included: include === undefined && saved ? saved.included : new Set(include),
-    excluded: exclude === undefined && saved ? saved.excluded : new Set(exclude),
-  };
-  if (rule === undefined) return { ...lists, rule: saved?.rule, uses: saved?.uses ?? [] };
-  if (rule === null) return { ...lists, uses: [] };
-  const uses = constraints.checkSavedRule(rule, { allowUnknownAttributes });
-  return { ...lists, uses, rule: parseRule(rule, limits) };
 }

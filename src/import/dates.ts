@@ -50,6 +50,13 @@ export function countsFrom1970(format: string | undefined): boolean {
   return format === "seconds" || format === "milliseconds";
 }
 
+/** False for a cell that names its zone, or counts from 1970, unless it is midnight and so may be just a day. */
+export function isLocalTime(text: string, timeMs: number): boolean {
+  if (timeMs % dayMs === 0) return true;
+  const isCount = /^(\d{9,11}|\d{13}|\d{15,})([.,]\d+)?$|^\d[.,]\d+e/i.test(text);
+  return !isCount && !/:\d\d.*(Z|UTC|GMT|[+-]\d\d)/i.test(text);
+}
+
 export function dateReader(table: Table, column: number, survey: ReadingSurvey): Reading["read"] {
   const { doubt } = survey;
   if (!doubt) return survey.reader();

@@ -8,7 +8,7 @@ import {
   rounded,
 } from "../store/events/incoming.js";
 import { BadRow, meansNothing, quoted, readId, readText, wholeNumber } from "./cells.js";
-import { countsFrom1970, dateReader, dateReadings } from "./dates.js";
+import { countsFrom1970, dateReader, dateReadings, isLocalTime } from "./dates.js";
 import { numberReader, numberReadings } from "./numbers.js";
 import { type Reading, ReadingSurvey } from "./readings.js";
 import type { Keying, RowKey } from "./row-ids.js";
@@ -146,6 +146,8 @@ export class EventSurvey {
       ? (timeMs: number): boolean => timeMs <= 0
       : isPlaceholder;
     const nowMs = Date.now();
+    const isLocal = ({ cells }: Row, timeMs: number): boolean =>
+      table.hasLocalTimes || isLocalTime(cells[mapping.get("occurredAt") ?? -1], timeMs);
     // An ID is made from what the file says, which no better reader of it can change.
     const asWritten = (row: Row, field: string): string =>
       row.asWritten?.[mapping.get(field) ?? -1] ?? "";
@@ -178,6 +180,7 @@ export class EventSurvey {
         quantity: numbers.quantity,
         value: numbers.value ?? priceOfAll(numbers.unitPrice, numbers.quantity),
         occurredAt: timeMs === undefined || isNoTime(timeMs) ? undefined : new Date(timeMs),
+        isLocal: (timeMs !== undefined && isLocal(row, timeMs)) || undefined,
         key: undefined,
         rowId: undefined,
         formerRowId: undefined,

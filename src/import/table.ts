@@ -60,6 +60,8 @@ export interface Table {
   sizeBytes: number;
   /** True where the format suggests a locale that writes 1.234 for a thousand and more. */
   mayGroupWithPoints: boolean;
+  /** True where the format's times have no zone, though its cells are written as UTC. */
+  hasLocalTimes?: boolean;
   /** The index of the column that ends a row, in a format with no end mark. */
   lastColumn?: number;
   /** The shop system that wrote it. */

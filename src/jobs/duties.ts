@@ -10,9 +10,10 @@ import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { writeProblemOf } from "../store/database/failures.js";
 import { expireEvents } from "../store/events/expiry.js";
-import { deleteOldRequests } from "../store/events/request-log.js";
 import { foldLeftovers } from "../store/events/stored-summaries.js";
 import { deleteOldJobs } from "../store/jobs/jobs.js";
+import { deleteOldPages } from "../store/ledger/expiry.js";
+import { settle } from "../store/ledger/ledger.js";
 import { deleteUnfinishedModels } from "../store/models/models.js";
 import { readModelWishes, removeProcess, reportProcess } from "../store/models/processes.js";
 import { pause, repeat } from "./repeat.js";
@@ -95,9 +96,10 @@ export async function startDuties(
   async function sweep(): Promise<void> {
     await deleteOldJobs(db);
     await deleteUnfinishedModels(db);
-    while (!signal.aborted && (await deleteOldRequests(db))) await pause(20, signal);
+    while (!signal.aborted && (await deleteOldPages(db))) await pause(20, signal);
     await pace(foldLeftovers(db));
     if (keepEventsDays === undefined) return;
+    await pace(settle(db));
     await pace(expireEvents(db, new Date(Date.now() - keepEventsDays * 24 * hourMs)));
   }
 
@@ -122,6 +124,7 @@ export async function startDuties(
     shop && repeat("Following the catalog", secondMs, signal, () => followCatalog(shop)),
     shop && repeat("Following the models", secondMs, signal, () => followModels(shop)),
     shop && repeat("Logging requests", secondMs, signal, () => shop.requests.flush()),
+    repeat("Crediting lists", 5 * secondMs, signal, () => pace(settle(db))),
     runsJobs && work(db, signal),
   ]);
   return async () => {

@@ -30,7 +30,7 @@ export async function explainItem(
   request: PageRequest,
 ): Promise<Explanation> {
   const plan = await planList(shop, request);
-  const reasons = reasonsAgainst(shop.constraints, filterItems(shop, plan), request, itemId);
+  const reasons = reasonsAgainst(shop.constraints, filterItems(shop, plan), plan.request, itemId);
   const [item] = shop.constraints.items.rootsOf([itemId]);
 
   async function judge(): Promise<Verdict> {

@@ -4,6 +4,7 @@
 import { has } from "../access/scopes.js";
 import { visibilityOf } from "../access/visibility.js";
 import type { BoundFilter, FilterPart } from "../constraints/constraints.js";
+import { viewWithDrafts } from "../constraints/set-drafts.js";
 import { Bitmap, fixedSize } from "../engine/bitmap.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { checkLimit } from "../limits.js";
@@ -77,11 +78,11 @@ export function filterItems(shop: Shop, plan: Plan): Allowed {
   const recent = items.rootsOf(recentIds);
   // One item is what a product page asks about, and a token always names its user. With their history,
   // a regular would get their usual purchases under every product, in place of its companions.
-  const events = masks.inCart.length === 1 ? [] : context.events;
+  const events = masks.inCart.length === 1 && plan.kind.blend ? [] : context.events;
   return {
     filter,
     only,
-    tiers,
+    tiers: request.orderBy ? undefined : tiers,
     eligible,
     masks,
     eligibleCount,
@@ -104,7 +105,7 @@ export function liveTasteOf({ constraints: { items }, config }: Shop, events: Pa
 
 function bindFilter(shop: Shop, { request, reading }: Plan, anchorId?: string): BoundFilter {
   const { constraints } = shop;
-  const { token, isEnforced = true } = request;
+  const { token, draft, isEnforced = true } = request;
   // A rule could otherwise read the attributes of an item that the token does not let its holder see.
   const anchor = token && anchorId !== undefined ? constraints.items.numberOf(anchorId) : undefined;
   const isAnchorHidden =
@@ -114,6 +115,9 @@ function bindFilter(shop: Shop, { request, reading }: Plan, anchorId?: string): 
     user: reading.attributes ?? undefined,
     anchorId: isAnchorHidden ? undefined : anchorId,
     isEnforced,
+    view: draft?.constraintSets?.length
+      ? viewWithDrafts(constraints, draft.constraintSets, shop.db.limits)
+      : undefined,
   });
 }
 

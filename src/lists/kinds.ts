@@ -9,7 +9,6 @@ import type { Source } from "./search.js";
 import { decoder } from "./sources/decoder.js";
 import { leaders } from "./sources/leaders.js";
 import { model } from "./sources/model.js";
-import { ordered } from "./sources/ordered.js";
 import { own } from "./sources/own.js";
 import { boughtWithFavorites, boughtWithFocus, viewedAfterFocus } from "./sources/pairs.js";
 import { periodLeaders } from "./sources/period.js";
@@ -53,11 +52,6 @@ export const countedSources = [
   wantedToday,
   popular,
 ];
-
-/** Any kind of list becomes this if its placement orders by an attribute. Items with no value come last. */
-export function inAttributeOrder({ contextOf }: ListKind): ListKind {
-  return { contextOf, sources: [ordered, popular] };
-}
 
 export const listKinds = {
   forYou: {

@@ -28,6 +28,7 @@ export interface Page {
   hasNextPage: boolean;
   catalogVersion: number;
   arm?: string;
+  isHeldOut: boolean;
   cursorAt(index: number): string;
   steps: Steps;
 }
@@ -45,6 +46,7 @@ export function pageOf(steps: Steps): Page {
     hasNextPage: entries.length < Math.min(allowed.left, plan.room),
     catalogVersion: allowed.eligible.catalogVersion,
     arm: plan.arm,
+    isHeldOut: plan.request.serves === "NOTHING",
     cursorAt: (index) =>
       plan.cursors.write([...plan.shown, ...entries.slice(0, index + 1).map(({ item }) => item)]),
     steps,

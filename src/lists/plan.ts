@@ -3,8 +3,9 @@
 import { checkLimit } from "../limits.js";
 import type { Reading } from "../shop/follower.js";
 import type { Shop } from "../shop/shop.js";
+import { plainKindOf } from "./controls.js";
 import { FeedCursors } from "./cursor.js";
-import { inAttributeOrder, type ListKind, type ListKindName, listKinds } from "./kinds.js";
+import { type ListKind, type ListKindName, listKinds } from "./kinds.js";
 import { applyPlacement, type Placed } from "./placements/resolve.js";
 import {
   checkDays,
@@ -35,23 +36,23 @@ export async function planList(shop: Shop, given: PageRequest): Promise<Plan> {
   checkLimit("The length of text", given.text?.length ?? 0, limits, "textLength");
   const reading = await shop.read(given.userId ?? undefined);
   if (given.text != null) await shop.words.catchUp();
-  const { request, arm, layout } = applyPlacement(shop.config, given, clock());
+  const { request, arm, phaseId, layout } = applyPlacement(shop, given, clock());
   // By what the caller gave, so that a feed goes on after its placement has changed.
   const cursors = new FeedCursors(shop.signingSecret, given);
   const shown = given.after == null ? [] : cursors.read(given.after);
   checkLimit("The next item's rank", shown.length + 1, limits, "feedDepth");
   const room = limits.feedDepth - shown.length;
   const name = (given.kind ?? "forYou") as ListKindName;
+  const plainKind = plainKindOf(name, request);
   return {
     request,
     arm,
+    phaseId,
     layout: given.isUnarranged ? undefined : layout,
-    kind: { name, ...(request.orderBy ? inAttributeOrder(listKinds[name]) : listKinds[name]) },
+    kind: { name, ...(plainKind ?? listKinds[name]) },
     reading: given.givenEvents ? { ...reading, events: given.givenEvents } : reading,
     modelId:
-      given.hasNoModel || request.orderBy
-        ? null
-        : (request.options?.model ?? shop.catalog.activeModelId),
+      given.hasNoModel || plainKind ? null : (request.options?.model ?? shop.catalog.activeModelId),
     options: listOptionsOf(request, Math.min(given.first, room), limits),
     shown,
     room,

@@ -27,7 +27,7 @@ export function reasonsAgainst(
   feed: Feed,
   itemId: string,
 ): Reason[] {
-  const { items, sets } = constraints;
+  const [{ items }, { sets }] = [constraints, filter.view];
   const { seen, inCart, disliked, excluded } = masks;
   const plain = (kind: Reason["kind"], message: string): Reason => ({
     kind,
@@ -40,7 +40,7 @@ export function reasonsAgainst(
   const whose = feed.placement ? "placement's or the request's" : "request's";
   const reasons = findRejections(constraints, filter, item).map(
     ({ offers, ...rejection }): Reason => {
-      const former = formerVariantsBehind(constraints, rejection, item);
+      const former = formerVariantsBehind({ items, sets }, rejection, item);
       const variants = former.length > 0 ? former : offers.filter((one) => items.parents[one] >= 0);
       return {
         ...rejection,
@@ -53,9 +53,13 @@ export function reasonsAgainst(
     },
   );
   const root = items.rootOf(item);
+  const isHeldOut = feed.serves === "NOTHING" && feed.kind !== "rank" && feed.kind !== "search";
+  const outsider = isHeldOut
+    ? "The placement shows this user nothing."
+    : outsiders[feed.kind ?? ""];
   return [
     ...reasons,
-    ...(only && !only.has(root) ? [plain("NOT_IN_LIST", outsiders[feed.kind ?? ""])] : []),
+    ...(only && !only.has(root) ? [plain("NOT_IN_LIST", outsider)] : []),
     ...(inCart.includes(root) ? [plain("EXCLUDED", "It is in the cart.")] : []),
     ...(seen.includes(root) ? [plain("SEEN", "It has been seen. includeSeen lets it in.")] : []),
     ...(disliked.includes(root)
@@ -74,7 +78,7 @@ export function reasonsAgainst(
 
 /** The variants that a product no longer has, if they are what a block or an exclude list names. */
 function formerVariantsBehind(
-  { items, sets }: Constraints,
+  { items, sets }: Pick<Constraints, "items" | "sets">,
   { kind, setId = "" }: Omit<Rejection, "offers">,
   item: number,
 ): readonly number[] {

@@ -2,10 +2,11 @@
 
 import type { Token } from "../access/scopes.js";
 import type { Filter } from "../constraints/constraints.js";
+import type { SetDrafts } from "../constraints/set-drafts.js";
 import { InputError } from "../errors.js";
 import { checkLimit, type Limits } from "../limits.js";
 import type { RankOptions, Strategy } from "../models/serving.js";
-import type { Ordering } from "../store/config/placement-definition.js";
+import type { Ordering, Serving } from "../store/config/placement-definition.js";
 import type { PastEvent } from "../store/events/past-event.js";
 import { isRecord } from "../store/validation.js";
 
@@ -24,6 +25,15 @@ export interface RecommendationOptions {
   levelWeights?: readonly number[] | null;
   rescore?: boolean | null;
   market?: string | null;
+}
+
+/** Changes that are not saved, and hold for one request. */
+export interface Draft {
+  /** The parts that replace those of the request's placement. */
+  placement?: { allowUnknownAttributes?: boolean } | null;
+  /** Makes the page in place of the user's own arm. */
+  arm?: string | null;
+  constraintSets?: SetDrafts | null;
 }
 
 /** All that stays the same from one page to the next. */
@@ -49,6 +59,9 @@ export interface Feed {
   frames?: ItemFilter[];
   /** A placement's too. It takes the place of all ranking. */
   orderBy?: Ordering;
+  /** A placement's too: a plain rule in place of recommendations, or nothing. */
+  serves?: Serving;
+  draft?: Draft | null;
   token?: Token;
   /** True for a caller who may not read private attributes, nor any user's but a token's own. */
   isRestricted?: boolean;

@@ -30,12 +30,14 @@ export async function serveList(
   if (isPreview) return page;
   shop.requests.note({
     requestId: page.requestId,
-    placement: request.placement,
+    placementId: request.placement ?? null,
+    phaseId: page.steps.plan.phaseId ?? null,
     arm: page.arm,
     userId: request.userId,
-    asked: request.first,
-    filled: page.entries.length,
-    popular: page.entries.filter(({ source }) => source.shownAs === "POPULAR").length,
+    offset: page.offset,
+    entries: page.entries,
+    // A page that is meant to be empty is not short.
+    asked: page.isHeldOut ? page.entries.length : request.first,
     elapsedMs: Object.values(watch.stagesMs).reduce((sum, ms) => sum + ms),
   });
   return page;

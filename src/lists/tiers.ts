@@ -4,7 +4,7 @@
 import { type Bitmap, fixedSize } from "../engine/bitmap.js";
 import { among } from "./arrange/layout.js";
 import { type Ranked, rankCandidates } from "./rank/rank.js";
-import type { Pool, Search } from "./search.js";
+import { isRanked, type Pool, type Search } from "./search.js";
 import { gatherCandidates, mostRankedWhole } from "./sources/gather.js";
 
 export async function rankByTiers(search: Search, pool: Pool, tiers: Bitmap[]): Promise<Ranked> {
@@ -14,7 +14,10 @@ export async function rankByTiers(search: Search, pool: Pool, tiers: Bitmap[]): 
     const masked = new Set([...pool.masked].filter((item) => tier.has(item)));
     const count = pool.count - all.entries.length;
     if (count === 0) break;
-    const within = { ...search, ranksAll: fixedSize(eligible.items) <= mostRankedWhole };
+    const within = {
+      ...search,
+      ranksAll: isRanked(search) && fixedSize(eligible.items) <= mostRankedWhole,
+    };
     const candidates = await gatherCandidates(within, { eligible, masked, count });
     const { found, entries, decoding } = await rankCandidates(within, candidates);
     all.found.push(...found);

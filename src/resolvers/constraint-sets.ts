@@ -3,7 +3,7 @@
 import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { previewSet } from "../constraints/set-preview.js";
 import { Bitmap } from "../engine/bitmap.js";
-import { checkLimit } from "../limits.js";
+import { experimentsOver } from "../lists/placements/draft.js";
 import { problemOf } from "../lists/placements/problems.js";
 import { checkFirst } from "../lists/request.js";
 import type { Author } from "../store/author.js";
@@ -72,8 +72,6 @@ export const constraintSetResolvers: Resolvers = {
     constraintSet: (_, { id }, { loaders }) => loaders.set.load(id),
     constraintSets: storedList("sets", listSets, countSets),
     async previewConstraintSet(_, { id, input }, { shop, db }) {
-      for (const list of ["include", "exclude"] as const)
-        checkLimit(`The length of ${list}`, input[list]?.length ?? 0, db.limits, "idsPerList");
       await shop.read();
       return previewSet(shop.constraints, id, input, db.clock(), db.limits);
     },
@@ -139,6 +137,8 @@ export const constraintSetResolvers: Resolvers = {
     },
   },
   ConstraintSetPreview: {
+    changedExperiments: ({ before, after, affected }, _, { shop }) =>
+      before.equals(after) ? [] : experimentsOver(shop, affected),
     items: ({ after }, page, context) => pageOfItems(context, page, after),
     entering: ({ before, after }, page, context) =>
       pageOfItems(context, page, after.new_difference(before)),

@@ -1,11 +1,14 @@
-// Placements, their history and their reports.
+// Placements and their history.
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { InputError } from "../errors.js";
-import { editPlacement, noSuchPlacement, type PlacementEdit } from "../lists/placements/edit.js";
+import {
+  editPlacement,
+  noSuchPlacement,
+  type PlacementEdit,
+  previewEdit,
+} from "../lists/placements/edit.js";
 import { withoutPrivateParts } from "../lists/placements/private-parts.js";
-import { reportOn } from "../lists/placements/report.js";
-import { trafficOf } from "../lists/placements/traffic.js";
 import { writeAs } from "../store/catalog/constraint-sets.js";
 import {
   countPlacements,
@@ -16,9 +19,7 @@ import {
 import { numberKey, paginate, storedList } from "./connection.js";
 import type { Context } from "./context.js";
 import type { Resolvers, ResolversParentTypes } from "./generated/schema.js";
-import { followed, payloadOf, refused } from "./payloads.js";
-
-const mostHours = 90 * 24;
+import { followed, payloadOf, refused, userErrorsOf } from "./payloads.js";
 
 async function edit(
   context: Context,
@@ -48,11 +49,15 @@ export const placementResolvers: Resolvers = {
       ({ prisma }, take, after) => listPlacements(prisma, take, after),
       countPlacements,
     ),
-    async traffic(_, { hours }, { db, shop }) {
-      if (hours < 1 || hours > mostHours)
-        throw new InputError(`hours is ${hours}. Give 1 to ${mostHours}.`);
-      await shop.requests.flush();
-      return trafficOf(db, hours);
+    async previewPlacement(_, { id, input, version }, { db, shop, caller }) {
+      if ((input == null) === (version == null))
+        throw new InputError("Give either input or version.");
+      const { allowUnknownAttributes, ...parts } = input ?? {};
+      const change = version == null ? { input: parts, allowUnknownAttributes } : { version };
+      await shop.read();
+      const edit = { id, change, author: authorOf(caller), hidden: new Set<string>() };
+      const { problems, ...consequences } = await previewEdit(db, shop.constraints, edit);
+      return { ...consequences, userErrors: userErrorsOf(problems) };
     },
   },
   Mutation: {
@@ -60,10 +65,12 @@ export const placementResolvers: Resolvers = {
       edit(context, { ...rest, change: { input, allowUnknownAttributes } }),
     revertPlacement: (_, { version, ...rest }, context) =>
       edit(context, { ...rest, change: { version } }),
+    endExperiment: (_, { placement: id, keep, expectedVersion }, context) =>
+      edit(context, { id, change: { keep }, expectedVersion }),
     async deletePlacement(_, { id }, context) {
       const { db, caller } = context;
       const { isFound, catalogVersion } = await writeAs(db, authorOf(caller), async (write) => ({
-        isFound: await deletePlacementIn(write, id),
+        isFound: await deletePlacementIn(write, id, new Date(db.clock())),
       }));
       await followed(context, catalogVersion);
       return isFound ? { deletedId: id, userErrors: [] } : refused(noSuchPlacement(id));
@@ -73,6 +80,7 @@ export const placementResolvers: Resolvers = {
     description: ({ definition }) => definition.description ?? null,
     where: ({ definition }) => definition.where ?? null,
     options: ({ definition }) => definition.options ?? null,
+    serves: ({ definition }) => definition.serves ?? "RECOMMENDATIONS",
     orderBy: ({ definition }) => definition.orderBy ?? null,
     quotas: ({ definition }) => definition.quotas ?? [],
     pins: ({ definition }) => definition.pins ?? [],
@@ -87,9 +95,5 @@ export const placementResolvers: Resolvers = {
         read: (take, after = version + 1) => listPlacementRevisions(db.prisma, id, after - 1, take),
         count: () => version,
       }),
-    async report(placement, period, { db, shop }) {
-      await Promise.all([shop.requests.flush(), shop.read()]);
-      return reportOn(db, placement, shop.config.eventTypes, period);
-    },
   },
 };

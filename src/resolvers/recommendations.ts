@@ -59,6 +59,7 @@ export type ListArguments = Pick<
   | "options"
   | "first"
   | "after"
+  | "draft"
 > & {
   distinctGroup?: string | null;
   preview?: boolean;
@@ -76,14 +77,18 @@ function serve(
       "A user token has no say in the model or its decoding. Of options it may give only includeSeen and market.",
     );
   const isRestricted = !has(caller, "READ");
-  if (preview && isRestricted)
-    throw new AccessError("FORBIDDEN", "preview needs a key with the scope READ.");
+  const isPreview = preview || given.draft != null;
+  if (isPreview && isRestricted)
+    throw new AccessError(
+      "FORBIDDEN",
+      `${preview ? "preview" : "draft"} needs a key with the scope READ.`,
+    );
   const request = { ...given, token: caller.token, isRestricted, isAbandoned };
   const start = async (taken?: number[]): Promise<ServedPage> =>
     serveList(
       shop,
       { ...request, userId: await userNamedBy(context, given.userId), taken },
-      { isPreview: preview, allowed: context.confirm() },
+      { isPreview, allowed: context.confirm() },
     );
   if (distinctGroup == null) return start();
   const earlier = groups.get(distinctGroup) ?? Promise.resolve([]);
@@ -123,6 +128,7 @@ export async function recommend(context: Context, request: ListArguments): Promi
     eligibleCount: page.eligibleCount,
     requestId: page.requestId,
     arm: page.arm,
+    heldOut: page.isHeldOut,
     model: decoding?.model,
     decoding: decoding && {
       strategy: decoding.beamWidth === undefined ? "EXHAUSTIVE" : "BEAM",

@@ -19,6 +19,7 @@ import { modelResolvers } from "./models.js";
 import { userErrorResolvers } from "./payloads.js";
 import { placementResolvers } from "./placements.js";
 import { recommendationResolvers } from "./recommendations.js";
+import { reportResolvers } from "./reports.js";
 import { scalarResolvers } from "./scalars.js";
 import { statusResolvers } from "./status.js";
 import { subscriptionResolvers } from "./subscriptions.js";
@@ -33,6 +34,7 @@ export function createSchema(): GraphQLSchema {
       attributeResolvers,
       configResolvers,
       placementResolvers,
+      reportResolvers,
       subscriptionResolvers,
       audienceResolvers,
       blockResolvers,

@@ -35,11 +35,15 @@ const rowArguments = ["items", "users", "events", "ids"];
 const becauseCost = 5;
 /** The cost of finding the items that match a text, in ranked items. */
 const searchCost = 40;
+/** The cost of a draft, in ranked items. Nothing of it is cached, so it may walk the whole catalog. */
+const draftCost = 500;
 /** The cost, in ranked items, of the fields that walk the whole catalog, or all users. */
 const walkCosts = new Map([
   ["trace", 1_000],
   ["audience", 1_000],
   ["previewConstraintSet", 1_000],
+  ["report", 20],
+  ["earnings", 20],
 ]);
 
 /**
@@ -121,6 +125,7 @@ export function checkCost(
     }
     if (field.name === "because") ranked += times * becauseCost;
     if (typeof args.text === "string") ranked += times * searchCost;
+    if (isRecord(args.draft)) ranked += times * draftCost;
     ranked += times * (walkCosts.get(field.name) ?? 0);
     let count = times;
     if (field.name === "nodes" || field.name === "edges") count *= size;

@@ -2,25 +2,28 @@
 
 import { Mutex } from "async-mutex";
 import type { Database } from "../store/database/database.js";
-import { type PlacementRequest, storeRequests, type Traffic } from "../store/events/request-log.js";
+import { storeTraffic, type Traffic } from "../store/events/traffic.js";
+import { logPages } from "../store/ledger/ledger.js";
+import { type NewPage, type SourceName, sourceLetters } from "../store/ledger/pages.js";
 import { checkId } from "../store/validation.js";
 
-export interface ServedList extends Pick<Traffic, "asked" | "filled" | "popular"> {
+export interface ServedList extends Pick<NewPage, "placementId" | "phaseId" | "offset"> {
   requestId: string;
-  placement?: string | null;
   arm?: string;
   userId?: string | null;
+  entries: { item: number; source: { shownAs: SourceName } }[];
+  asked: number;
   elapsedMs: number;
 }
 
 /** While the database is away, more than this are dropped. */
 const mostWaiting = 100_000;
-const requestsPerWrite = 1_000;
+const requestsPerWrite = 500;
 /** Each bucket of latency is this much wider than the one below. */
 const bucketRatio = Math.SQRT2;
 
 export class RequestLog {
-  private readonly requests: PlacementRequest[] = [];
+  private readonly requests: NewPage[] = [];
   private traffic = new Map<string, Traffic>();
   private readonly writing = new Mutex();
 
@@ -34,26 +37,39 @@ export class RequestLog {
   private async write(): Promise<void> {
     for (let left = this.requests.length; left > 0; left -= requestsPerWrite) {
       const some = this.requests.slice(0, requestsPerWrite);
-      await storeRequests(this.db, some, []);
+      await logPages(this.db, some);
       this.requests.splice(0, some.length);
     }
     const traffic = [...this.traffic.values()];
     this.traffic = new Map();
-    if (traffic.length > 0) await storeRequests(this.db, [], traffic);
+    if (traffic.length > 0) await storeTraffic(this.db, traffic);
   }
 
   note(list: ServedList): void {
-    const { requestId: id, placement, arm, userId: given, elapsedMs } = list;
+    const {
+      requestId: id,
+      placementId,
+      phaseId,
+      arm,
+      userId: given,
+      offset,
+      entries,
+      elapsedMs,
+    } = list;
     const nowMs = this.db.clock();
-    if (placement != null && this.requests.length < mostWaiting) {
+    if (this.requests.length < mostWaiting) {
       const userId = given == null || checkId([], given, this.db.limits) ? null : given;
       // With no user there was no draw, so the request is no part of the experiment.
       this.requests.push({
         id,
-        placementId: placement,
+        placementId,
+        phaseId,
         arm: userId === null ? null : (arm ?? null),
         userId,
-        createdAt: new Date(nowMs),
+        createdMs: nowMs,
+        offset,
+        items: entries.map(({ item }) => item),
+        sources: entries.map(({ source }) => sourceLetters[source.shownAs]).join(""),
       });
     }
     const step = Math.max(0, Math.ceil(Math.log(elapsedMs) / Math.log(bucketRatio)));
@@ -70,7 +86,7 @@ export class RequestLog {
     this.traffic.set(key, sums);
     sums.lists++;
     sums.asked += list.asked;
-    sums.filled += list.filled;
-    sums.popular += list.popular;
+    sums.filled += entries.length;
+    sums.popular += entries.filter(({ source }) => source.shownAs === "POPULAR").length;
   }
 }

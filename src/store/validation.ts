@@ -1,5 +1,6 @@
 // Checks rows before they are written, so that one bad row never fails its whole batch.
 
+import { IANAZone } from "luxon";
 import { type Limits, pastLimit } from "../limits.js";
 import type { ItemInput, PlainValue, Problem, UserInput } from "./inputs.js";
 
@@ -156,5 +157,13 @@ export function checkScalar(path: Path, value: unknown): Problem | undefined {
   return invalid(
     path,
     "A value must be text, a finite number, a boolean, a list of these, or one level of keys.",
+  );
+}
+
+export function checkTimeZone(timeZone: string): Problem | undefined {
+  if (IANAZone.isValidZone(timeZone)) return undefined;
+  return invalid(
+    ["timeZone"],
+    `There is no time zone "${timeZone}". Give one such as Europe/Berlin.`,
   );
 }

@@ -164,11 +164,12 @@ export function apiOf(send) {
 
 export const recommendations = `
   query ($userId: ID, $recentItemIds: [ID!], $where: ItemFilter, $options: RecommendationOptions,
-      $first: Int! = 10, $after: String, $placement: ID) {
+      $first: Int! = 10, $after: String, $placement: ID, $draft: DraftInput) {
     recommendations(userId: $userId, recentItemIds: $recentItemIds, where: $where,
-        options: $options, first: $first, after: $after, placement: $placement) {
+        options: $options, first: $first, after: $after, placement: $placement, draft: $draft) {
       requestId
       arm
+      heldOut
       eligibleCount
       model { id }
       pageInfo { hasNextPage endCursor }

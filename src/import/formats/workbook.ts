@@ -65,6 +65,7 @@ export async function openWorkbook(
     headerLine: best.header.line,
     sizeBytes: rows.length * bytesPerRow,
     mayGroupWithPoints: false,
+    hasLocalTimes: true,
     async *rows(onProgress): AsyncGenerator<Row[]> {
       for (let from = 0; from < rows.length; from += rowsAtOnce) {
         yield rows.slice(from, from + rowsAtOnce);

@@ -154,7 +154,12 @@ function checkLayout(
       checkName(attribute, "caps", at, "attribute");
   });
 
-  const { orderBy } = layout;
+  const { orderBy, serves = "RECOMMENDATIONS" } = layout;
+  if (orderBy && serves !== "RECOMMENDATIONS")
+    refuse(
+      ["orderBy"],
+      "A list cannot both be in an attribute's order and serve something else. Remove one of the two.",
+    );
   const keptOrders = layoutsOf(stored).flatMap((before) => before.orderBy ?? []);
   if (!orderBy || keptOrders.map(orderKeyOf).includes(orderKeyOf(orderBy))) return;
   checkName(orderBy.attribute, "orderBy", "attribute");

@@ -12,6 +12,7 @@ import {
 } from "../../store/catalog/constraint-sets.js";
 import { withoutNulls } from "../../store/config/placement-definition.js";
 import {
+  checkUses,
   deletePlacementIn,
   listPlacements,
   storePlacement,
@@ -19,9 +20,15 @@ import {
 import type { Database } from "../../store/database/database.js";
 import { checkEventType, defineEventType, type EventType } from "../../store/events/types.js";
 import type { Problem } from "../../store/inputs.js";
+import {
+  changeReportSettings,
+  checkReportSettings,
+  defaultReportSettings,
+} from "../../store/ledger/settings.js";
 import { checkId, invalid } from "../../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { type Config, configShape } from "./config-shape.js";
+import { endsExperiment } from "./draft.js";
 import { problemOf, problemsOfShape } from "./problems.js";
 
 export interface ApplyOptions {
@@ -108,6 +115,10 @@ class Applier {
       });
       if (count > 0) this.changes.push(`made ${name} private`);
     }
+    refuse([checkReportSettings(config.reports)], "reports");
+    const reports = { ...(this.options.prune && defaultReportSettings), ...config.reports };
+    if (await changeReportSettings(write, reports))
+      this.changes.push("changed the report settings");
     if (this.options.prune) await this.prune();
     if (this.changes.length > 0) write.log({ touchesConfig: true });
     return this.changes;
@@ -153,9 +164,7 @@ class Applier {
 
   private async applyPlacements(): Promise<void> {
     const { db, constraints, write, config, options } = this;
-    const versions = new Map(
-      (await listPlacements(write.tx)).map(({ id, version }) => [id, version]),
-    );
+    const stored = new Map((await listPlacements(write.tx)).map((one) => [one.id, one]));
     const comingSetIds = Object.keys(config.constraintSets);
     const surroundings = { ...options, constraints, limits: db.limits, comingSetIds };
     for (const [id, given] of Object.entries(config.placements)) {
@@ -164,10 +173,12 @@ class Applier {
         use.kind === "set" ? this.checkKept(use.id, use.path) : undefined,
       );
       refuse([checkId([], id, db.limits), ...checked.problems, ...pruned], "placements", id);
-      const now = new Date(db.clock());
-      const { placement, problems } = await storePlacement(write, id, checked, now);
-      refuse(problems, "placements", id);
-      this.note("placement", id, versions.get(id), placement?.version);
+      refuse(await checkUses(write.tx, checked.uses), "placements", id);
+      const before = stored.get(id);
+      const { version } = await storePlacement(write, id, checked, new Date(db.clock()));
+      this.note("placement", id, before?.version, version);
+      if (endsExperiment(before?.definition, checked.definition))
+        this.changes.push(`ended the experiment of placement ${id}`);
     }
   }
 
@@ -184,7 +195,10 @@ class Applier {
     const { write, config, changes } = this;
     const { tx } = write;
     for (const { id } of await listPlacements(tx)) {
-      if (!Object.hasOwn(config.placements, id) && (await deletePlacementIn(write, id)))
+      if (
+        !Object.hasOwn(config.placements, id) &&
+        (await deletePlacementIn(write, id, new Date(this.db.clock())))
+      )
         changes.push(`deleted placement ${id}`);
     }
     const setIds = (await tx.constraintSet.findMany())

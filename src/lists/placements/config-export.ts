@@ -1,9 +1,11 @@
 // Writes a shop's configuration as a document.
 
+import { isDeepStrictEqual } from "node:util";
 import { readLists } from "../../store/catalog/set-entries.js";
 import { definitionShape, withoutNulls } from "../../store/config/placement-definition.js";
 import { listPlacements } from "../../store/config/placements.js";
 import type { Database, Transaction } from "../../store/database/database.js";
+import { defaultReportSettings, readReportSettings } from "../../store/ledger/settings.js";
 import { configFormat } from "./config-shape.js";
 
 /** In a fixed order and without defaults, so that two of them can be compared line by line. */
@@ -17,6 +19,7 @@ async function readConfig(tx: Transaction): Promise<object> {
   const lists = await readLists(tx, setKeys);
   const placements = await listPlacements(tx);
   const eventTypes = await tx.eventType.findMany();
+  const reports = await readReportSettings(tx);
   const listed = (all: string[]): string[] | null => (all.length > 0 ? all.toSorted() : null);
   return {
     format: configFormat,
@@ -34,6 +37,7 @@ async function readConfig(tx: Transaction): Promise<object> {
     ),
     eventTypes: byName(eventTypes.map(({ name, ...type }) => [name, type])),
     privateAttributes: (await tx.privateAttribute.findMany()).map(({ name }) => name).sort(),
+    ...(!isDeepStrictEqual(reports, defaultReportSettings) && { reports }),
   };
 }
 

@@ -1,4 +1,4 @@
-// A shop's sets, placements, event types and private attributes as one document.
+// A shop's sets, placements, event types, private attributes and report settings as one document.
 
 import { z } from "zod";
 import { byName } from "../../store/config/placement-definition.js";
@@ -33,5 +33,6 @@ export const configShape = z.strictObject({
       .partial(),
   ).default({}),
   privateAttributes: z.array(z.string()).default([]),
+  reports: z.strictObject({ attributionDays: z.int(), timeZone: z.string() }).partial().default({}),
 });
 export type Config = z.output<typeof configShape>;

@@ -1,80 +1,140 @@
 // Changes a placement: checks the new definition, and stores it as the next version.
 
 import type { Constraints } from "../../constraints/constraints.js";
+import { didYouMean } from "../../errors.js";
 import { type Author, privateVersion } from "../../store/author.js";
 import { writeAs } from "../../store/catalog/constraint-sets.js";
 import {
+  checkUses,
   findPlacements,
   listPlacementRevisions,
   type Placement,
   storePlacement,
 } from "../../store/config/placements.js";
-import type { Database } from "../../store/database/database.js";
+import type { Database, Transaction } from "../../store/database/database.js";
 import type { Problem } from "../../store/inputs.js";
-import { checkId, checkVersion, notFound, within } from "../../store/validation.js";
-import { checkDefinition } from "./check.js";
+import { checkId, checkVersion, invalid, notFound, within } from "../../store/validation.js";
+import { type Checked, checkDefinition } from "./check.js";
+import { endsExperiment, warningsAbout } from "./draft.js";
+import { definitionKeeping } from "./keep-arm.js";
 import { addedPrivateUses } from "./private-parts.js";
 
 export interface PlacementEdit {
   id: string;
-  /** The parts to replace, or the version to go back to. */
-  change: { input: object; allowUnknownAttributes?: boolean } | { version: number };
+  /** The parts to replace, the version to go back to, or the arm to keep. */
+  change:
+    | { input: object; allowUnknownAttributes?: boolean }
+    | { version: number }
+    | { keep: string };
   expectedVersion?: number | null;
   author: Author;
   /** The attributes that the author may not read. */
   hidden: ReadonlySet<string>;
 }
 
-type Outcome = { placement?: Placement; problems: Problem[] };
+export interface Consequences {
+  endsExperiment: boolean;
+  warnings: string[];
+  problems: Problem[];
+}
 
-export function noSuchPlacement(id: string): Problem {
-  return notFound(["id"], `There is no placement "${id}".`);
+type Outcome = Consequences & { placement?: Placement };
+
+export function noSuchPlacement(id: string, argument = "id"): Problem {
+  return notFound([argument], `There is no placement "${id}".`);
 }
 
 export function editPlacement(
   db: Database,
   constraints: Constraints,
-  { id, change, expectedVersion, author, hidden }: PlacementEdit,
+  edit: PlacementEdit,
 ): Promise<Outcome & { catalogVersion: number }> {
-  return writeAs(db, author, async (write): Promise<Outcome> => {
-    const [stored = null] = await findPlacements(write.tx, [id]);
-    const problem =
-      checkId(["id"], id, db.limits) ??
-      ("version" in change && !stored ? noSuchPlacement(id) : undefined) ??
-      checkVersion(`The placement "${id}"`, expectedVersion, stored);
-    if (problem) return { problems: [problem] };
-
-    const secrets = { hidden, limits: db.limits };
-    const save = async (
-      argument: string,
-      given: object,
-      allowUnknownAttributes?: boolean,
-    ): Promise<Outcome> => {
-      const checked = checkDefinition(given, {
-        ...secrets,
-        constraints,
-        allowUnknownAttributes,
-        stored: stored?.definition,
-      });
-      const outcome =
-        checked.problems.length > 0
-          ? { problems: checked.problems }
-          : await storePlacement(write, id, checked, new Date(db.clock()));
-      return { ...outcome, problems: outcome.problems.map((one) => within(argument, one)) };
-    };
-    if ("input" in change)
-      return save(
-        "input",
-        { ...stored?.definition, ...change.input },
-        change.allowUnknownAttributes,
-      );
-    const [revision] = await listPlacementRevisions(write.tx, id, change.version, 1);
-    if (stored && revision?.version === change.version) {
-      return addedPrivateUses(revision.definition, stored.definition, secrets).length > 0
-        ? { problems: [privateVersion(change.version)] }
-        : save("version", revision.definition, true);
-    }
-    const message = `The placement "${id}" has versions 1 to ${stored?.version}, and no version ${change.version}.`;
-    return { problems: [notFound(["version"], message)] };
+  return writeAs(db, edit.author, async (write): Promise<Outcome> => {
+    const { checked, ...consequences } = await prepare(db, write.tx, constraints, edit);
+    if (!checked) return consequences;
+    const kept = "keep" in edit.change ? edit.change.keep : undefined;
+    const placement = await storePlacement(write, edit.id, checked, new Date(db.clock()), kept);
+    return { ...consequences, placement };
   });
+}
+
+/** What `editPlacement` would answer, with nothing saved. */
+export function previewEdit(
+  db: Database,
+  constraints: Constraints,
+  edit: PlacementEdit,
+): Promise<Consequences> {
+  return prepare(db, db.prisma, constraints, edit);
+}
+
+async function prepare(
+  { limits }: Database,
+  tx: Transaction,
+  constraints: Constraints,
+  { id, change, expectedVersion, hidden }: PlacementEdit,
+): Promise<Consequences & { checked?: Checked }> {
+  const refused = (...problems: Problem[]): Consequences => ({
+    endsExperiment: false,
+    warnings: [],
+    problems,
+  });
+  const [stored = null] = await findPlacements(tx, [id]);
+  const idArgument = "keep" in change ? "placement" : "id";
+  const problem =
+    checkId([idArgument], id, limits) ??
+    ("input" in change || stored ? undefined : noSuchPlacement(id, idArgument)) ??
+    checkVersion(`The placement "${id}"`, expectedVersion, stored);
+  if (problem) return refused(problem);
+
+  const before = stored?.definition;
+  const check = async (
+    argument: string,
+    given: object,
+    more: { allowUnknownAttributes?: boolean; hidden?: ReadonlySet<string> },
+  ): Promise<Consequences & { checked?: Checked }> => {
+    const checked = checkDefinition(given, { ...more, limits, constraints, stored: before });
+    const problems =
+      checked.problems.length > 0 ? checked.problems : await checkUses(tx, checked.uses);
+    if (problems.length > 0) return refused(...problems.map((one) => within(argument, one)));
+    return {
+      checked,
+      problems,
+      endsExperiment: endsExperiment(before, checked.definition),
+      warnings: "keep" in change ? [] : warningsAbout(before, checked.definition),
+    };
+  };
+
+  if ("input" in change) {
+    const { input, allowUnknownAttributes } = change;
+    return check("input", { ...before, ...input }, { allowUnknownAttributes, hidden });
+  }
+  const { definition, version } = stored as Placement;
+  if ("keep" in change) {
+    const names = definition.arms?.map(({ name }) => name) ?? [];
+    const arm = definition.arms?.[names.indexOf(change.keep)];
+    // It serves nothing that the arm did not, so it needs no right to read what its rules name.
+    if (arm)
+      return check("keep", definitionKeeping(definition, arm, limits), {
+        allowUnknownAttributes: true,
+      });
+    return refused(
+      names.length === 0
+        ? invalid(
+            ["placement"],
+            `The placement "${id}" has no arms, so there is no experiment to end.`,
+          )
+        : notFound(
+            ["keep"],
+            `The placement "${id}" has no arm "${change.keep}".${didYouMean(change.keep, names)}`,
+          ),
+    );
+  }
+  const [revision] = await listPlacementRevisions(tx, id, change.version, 1);
+  if (revision?.version !== change.version) {
+    const message = `The placement "${id}" has versions 1 to ${version}, and no version ${change.version}.`;
+    return refused(notFound(["version"], message));
+  }
+  return addedPrivateUses(revision.definition, definition, { hidden, limits }).length > 0
+    ? refused(privateVersion(change.version))
+    : check("version", revision.definition, { allowUnknownAttributes: true, hidden });
 }

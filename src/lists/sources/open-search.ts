@@ -40,7 +40,7 @@ export async function openSearch(
   ]);
   const { counts } = affinities;
   const shopper = new Shopper(deeds, cart, counts);
-  const ranksAll = allowed.only !== undefined && !request.orderBy;
+  const ranksAll = allowed.only !== undefined && kind.blend !== undefined;
   return {
     shop,
     request,

@@ -111,3 +111,14 @@ export function deleteItems(db: Database, ids: readonly string[]): Promise<ItemW
     };
   });
 }
+
+/** In the order of the numbers. A title is cut short, and a deleted item has none. */
+export function findItemNames(
+  db: Database,
+  numbers: number[],
+): Promise<{ id: string; title: string | null }[]> {
+  return db.prisma.$queryRaw`
+    SELECT id, title FROM unnest(${numbers}::int[]) WITH ORDINALITY AS asked(number, place), LATERAL (
+      SELECT id, left(title, 300) AS title FROM "Item" WHERE number = asked.number LIMIT 1) item
+    ORDER BY place`;
+}

@@ -8,7 +8,9 @@ import type { ApiKey } from "./keys.js";
 import type { Placement } from "./placements.js";
 
 export type LiveKey = Pick<ApiKey, "id" | "name" | "scopes" | "hash" | "requestsPerMinute">;
-export type LivePlacement = Pick<Placement, "id" | "version" | "definition" | "modelIds">;
+export type LivePlacement = Pick<Placement, "id" | "version" | "definition" | "modelIds"> & {
+  phaseId: number;
+};
 
 export interface StoredConfig {
   /** Those that have not been revoked. */
@@ -20,7 +22,8 @@ export interface StoredConfig {
 
 export const storedConfig = Prisma.sql`SELECT json_build_object(
   'keys', ARRAY(SELECT to_json(k) FROM "ApiKey" k WHERE "revokedAt" IS NULL),
-  'placements', ARRAY(SELECT to_json(p) FROM "Placement" p),
+  'placements', ARRAY(SELECT to_json(p) FROM (
+    SELECT *, (SELECT max(id) FROM "Phase" WHERE "placementId" = "Placement".id) AS "phaseId" FROM "Placement") p),
   'eventTypes', ARRAY(SELECT to_json(t) FROM "EventType" t),
   'privateAttributes', ARRAY(SELECT name FROM "PrivateAttribute"))`;
 

@@ -48,6 +48,7 @@ const layout = {
       market: id.optional(),
     })
     .optional(),
+  serves: z.enum(["RECOMMENDATIONS", "BEST_SELLERS", "OWN_PURCHASES", "NOTHING"]).optional(),
   orderBy: z
     .strictObject({
       attribute: id,
@@ -88,6 +89,7 @@ export type Arm = NonNullable<Definition["arms"]>[number];
 export type Quota = NonNullable<Layout["quotas"]>[number];
 export type Cap = NonNullable<Layout["caps"]>[number];
 export type Ordering = NonNullable<Layout["orderBy"]>;
+export type Serving = NonNullable<Layout["serves"]>;
 export type Window = Pick<Quota, "from" | "until">;
 
 /** Drops null fields, which the API treats as missing. A rule's variable may be null, so those stay. */

@@ -9,6 +9,8 @@ import type {
 } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
 import { isStorable, notFound } from "../validation.js";
+import { isSameExperiment } from "./arms.js";
+import { endPhase, startPhase } from "./phases.js";
 import type { Definition } from "./placement-definition.js";
 
 export type Placement = Omit<PlacementRow, "definition"> & { definition: Definition };
@@ -61,36 +63,46 @@ export async function listPlacementRevisions(
   })) as PlacementRevision[];
 }
 
-/** Takes the placement's next version, unless the definition is the same as before. */
+function idsOf(uses: Use[], kind: Use["kind"]): string[] {
+  return [...new Set(uses.filter((use) => use.kind === kind).map((use) => use.id))];
+}
+
+/** A problem for each set or model that does not exist. */
+export async function checkUses(tx: Transaction, uses: Use[]): Promise<Problem[]> {
+  const select = { id: true };
+  const found = {
+    set: await tx.constraintSet.findMany({ where: { id: { in: idsOf(uses, "set") } }, select }),
+    model: await tx.model.findMany({
+      where: { id: { in: idsOf(uses, "model") }, complete: true },
+      select,
+    }),
+  };
+  return uses
+    .filter((use) => !found[use.kind].some((row) => row.id === use.id))
+    .map(({ kind, id: missing, path }) =>
+      notFound(path, `There is no ${kind === "set" ? "constraint set" : kind} "${missing}".`),
+    );
+}
+
+/**
+ * Takes the placement's next version, unless the definition is the same as before. Its uses must
+ * have passed `checkUses`. `kept` is the arm that it came from.
+ */
 export async function storePlacement(
   { tx, log, author }: AuthoredWrite,
   id: string,
   { definition, uses }: { definition: Definition; uses: Use[] },
   now: Date,
-): Promise<{ placement?: Placement; problems: Problem[] }> {
-  const [setIds, modelIds] = ["set", "model"].map((kind) => [
-    ...new Set(uses.filter((use) => use.kind === kind).map((use) => use.id)),
-  ]);
-  const found = {
-    set: await tx.constraintSet.findMany({ where: { id: { in: setIds } }, select: { id: true } }),
-    model: await tx.model.findMany({
-      where: { id: { in: modelIds }, complete: true },
-      select: { id: true },
-    }),
-  };
-  const problems = uses
-    .filter((use) => !found[use.kind].some((row) => row.id === use.id))
-    .map(({ kind, id: missing, path }) =>
-      notFound(path, `There is no ${kind === "set" ? "constraint set" : kind} "${missing}".`),
-    );
-  if (problems.length > 0) return { problems };
-
+  kept?: string,
+): Promise<Placement> {
   const [before] = await findPlacements(tx, [id]);
-  if (before && isDeepStrictEqual(before.definition, definition))
-    return { placement: before, problems };
-  const armsSince =
-    before && isDeepStrictEqual(before.definition.arms, definition.arms) ? before.armsSince : now;
-  const data = { version: (before?.version ?? 0) + 1, definition, setIds, modelIds, armsSince };
+  if (before && isDeepStrictEqual(before.definition, definition)) return before;
+  const data = {
+    version: (before?.version ?? 0) + 1,
+    definition,
+    setIds: idsOf(uses, "set"),
+    modelIds: idsOf(uses, "model"),
+  };
   const placement = (await tx.placement.upsert({
     where: { id },
     create: { id, ...data },
@@ -105,14 +117,23 @@ export async function storePlacement(
       authorKeyId: author.keyId,
     },
   });
+  if (!before || !isSameExperiment(before.definition, definition)) {
+    await endPhase(tx, id, now, kept);
+    await startPhase(tx, placement, now);
+  }
   log({ touchesConfig: true });
-  return { placement, problems };
+  return placement;
 }
 
 /** False if there was no such placement. */
-export async function deletePlacementIn({ tx, log }: AuthoredWrite, id: string): Promise<boolean> {
+export async function deletePlacementIn(
+  { tx, log }: AuthoredWrite,
+  id: string,
+  now: Date,
+): Promise<boolean> {
   if (!isStorable(id) || (await tx.placement.deleteMany({ where: { id } })).count === 0)
     return false;
+  await endPhase(tx, id, now);
   log({ touchesConfig: true });
   return true;
 }

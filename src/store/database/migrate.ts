@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../../errors.js";
 
 /** The layout of the database that this release reads and writes. */
-export const databaseFormat = 3;
+export const databaseFormat = 4;
 
 const folder = new URL("../../../prisma/migrations/", import.meta.url);
 const lockKey = 72707369;

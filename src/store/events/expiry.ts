@@ -1,6 +1,7 @@
 // Deletes old events. What their users bought or disliked stays hidden from them.
 
 import type { Database, Transaction } from "../database/database.js";
+import { expireCredits } from "../ledger/ledger.js";
 import { lockEvents, logChange } from "./log.js";
 import { type PackedEvent, type PastEvent, packedEvent, unpack } from "./past-event.js";
 import { forgetEvents } from "./stored-summaries.js";
@@ -27,6 +28,7 @@ async function expireSome(db: Database, tx: Transaction, before: Date): Promise<
     if (userId !== null && !byUser.get(userId)?.push(event)) byUser.set(userId, [event]);
   }
   await forgetEvents(db, tx, byUser);
+  await expireCredits(tx, numbers, before);
   await logChange(tx, numbers);
   return rows.length;
 }

@@ -15,6 +15,8 @@ export interface IncomingEvent extends EventInput {
   formerRowId?: string;
   /** True for a file's row with no time, which may be from before its user's erasure. */
   isUndated?: true;
+  /** True for a file's row whose time has no zone, or is only a day. */
+  isLocal?: true;
   byToken?: true;
 }
 

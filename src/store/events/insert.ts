@@ -3,6 +3,7 @@
 import type { Transaction } from "../database/database.js";
 import { databaseFormat } from "../database/migrate.js";
 import { Prisma } from "../generated/client.js";
+import { plainTypes, queueing } from "../ledger/unbooked.js";
 import { accountOf, type ErasedKind, erasureTimeOf, hashOfErased } from "../users/identity.js";
 import type { IncomingEvent } from "./incoming.js";
 import { type Backlog, backlog } from "./stored-summaries.js";
@@ -14,7 +15,7 @@ export interface EventBatch {
   json: string;
   orderIds: string[];
   /** A statement has only the parts that its batch needs, since PostgreSQL plans it anew each time. */
-  has: Record<"orders" | "rowIds" | "otherIds" | "responses", boolean>;
+  has: Record<"orders" | "rowIds" | "otherIds" | "earners", boolean>;
   /** Those of its types that are not built in. */
   otherTypes: string[];
 }
@@ -46,6 +47,7 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
       m: event.market ?? undefined,
       request: event.requestId ?? undefined,
       token: event.byToken,
+      local: isPast ? event.isLocal : undefined,
       ms: isPast ? occurredAt.getTime() : nowMs,
       // An erasure keeps out the user's earlier events. An event of now is later; an undated one may not be.
       erasable: event.isUndated ? true : isPast ? undefined : false,
@@ -56,7 +58,7 @@ export function batchOf(events: readonly IncomingEvent[], nowMs: number): EventB
     orders: orderIds.length > 0,
     rowIds: rows.some(({ row }) => row !== undefined),
     otherIds: events.some(({ otherId }) => otherId !== undefined),
-    responses: events.some(({ requestId }) => requestId != null),
+    earners: events.some(({ requestId, type }) => requestId != null || !plainTypes.includes(type)),
   };
   const otherTypes = [...new Set(events.map(({ type }) => type))].filter(
     (type) => !isBuiltIn(type),
@@ -88,10 +90,10 @@ export function givenRows({ json, has }: EventBatch): Prisma.Sql {
       FROM (
         SELECT id, row AS "rowId", other AS "otherId", u AS "userId", i AS "itemId", t AS type, r AS rating,
           v AS value, o AS "orderId", q AS quantity, m AS market, request AS "requestId", token AS "byToken",
-          to_timestamp(ms / 1000::float8)::timestamptz(3) AS "occurredAt", erasable, ordinality
+          local AS "isLocal",          to_timestamp(ms / 1000::float8)::timestamptz(3) AS "occurredAt", erasable, ordinality
         FROM ROWS FROM (json_to_recordset(${json}::json) AS (
           id text, row text, other text, u text, i text, t text, r float8, v float8, o text, q float8, m text,
-          request text, token bool, ms int8, erasable bool)) WITH ORDINALITY) given
+          request text, token bool, local bool, ms int8, erasable bool)) WITH ORDINALITY) given
       OFFSET 0) given
     WHERE CASE WHEN "erasedAt" IS NOT NULL THEN ${isErasedUsers} OR ${isErasedEvent}
       WHEN "byToken" IS NULL AND EXISTS (SELECT FROM "ErasedEvent") THEN ${isErasedEvent} END IS NOT TRUE
@@ -137,24 +139,18 @@ export function insertionOf(batch: EventBatch): Prisma.Sql {
   // One statement, since each round trip to the embedded database costs as much as many rows.
   // Event numbers are drawn in the order of the rows, which settles events at the same instant.
   // Other tables' rows are inserted sorted by key, so that two writes cannot deadlock on them.
-  const responses = sql`responses AS (
-    INSERT INTO "Response" ("requestId", type, count)
-    SELECT "requestId", type, count(*) FROM events
-    WHERE "requestId" IS NOT NULL AND type <> 'refund' AND (quantity < 0 OR value < 0) IS NOT TRUE
-    GROUP BY 1, 2 ORDER BY 1, 2
-    ON CONFLICT ("requestId", type) DO UPDATE SET count = "Response".count + excluded.count),`;
   const otherTypes = sql`types AS (
     INSERT INTO "OtherEventType" (name)
     SELECT DISTINCT type FROM events WHERE type = ANY(${batch.otherTypes}::text[]) ORDER BY 1 ON CONFLICT DO NOTHING),`;
   return sql`
     WITH events AS (
       INSERT INTO "Event" (id, "userId", "itemId", type, rating, value, "occurredAt", "requestId",
-        "orderId", quantity, market, "byToken", format)
+        "orderId", quantity, market, "byToken", "isLocal", format)
       SELECT id, owner, "itemId", type, rating, value, "occurredAt", "requestId",
-        "orderId", quantity, market, "byToken" IS TRUE, ${Prisma.raw(String(databaseFormat))}
+        "orderId", quantity, market, "byToken" IS TRUE, "isLocal", ${Prisma.raw(String(databaseFormat))}
       FROM ${unknownRows(batch)}
-      ON CONFLICT DO NOTHING RETURNING number, "userId", "requestId", type, quantity, value),
-    ${batch.has.responses ? responses : empty}
+      ON CONFLICT DO NOTHING RETURNING number, "userId", "requestId", type, "orderId", "occurredAt"),
+    ${batch.has.earners ? sql`queued AS (${queueing(sql`events`)}),` : empty}
     ${batch.otherTypes.length > 0 ? otherTypes : empty}
     users AS (
       INSERT INTO "User" (id, pending)

@@ -4,6 +4,7 @@
 import type { Database, Transaction } from "../database/database.js";
 import { type Event, Prisma } from "../generated/client.js";
 import type { EventInput, Problem } from "../inputs.js";
+import { queueEvents, queueing } from "../ledger/unbooked.js";
 import { createMissingUsers } from "../users/identity.js";
 import { type IncomingEvent, mostAheadMs, withStoredType } from "./incoming.js";
 import { type EventBatch, givenRows, hasOtherId, isSameLine } from "./insert.js";
@@ -163,12 +164,14 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
     const json = JSON.stringify(corrections);
     // When a line gets its user, the copy of it that this user's browser sent is deleted.
     const copies = await tx.$queryRaw<{ number: bigint }[]>`
-      DELETE FROM "Event" WHERE number = ANY(ARRAY(
+      WITH copies AS (DELETE FROM "Event" WHERE number = ANY(ARRAY(
         SELECT (
           SELECT copy.number FROM "Event" stored JOIN "Event" copy USING ("orderId", "itemId", type)
           WHERE stored.number = line.number AND stored."userId" IS NULL AND copy."userId" = line."userId")
         FROM json_populate_recordset(NULL::"Event", ${json}::json) line))
-      RETURNING number`;
+        RETURNING *),
+      queued AS (${queueing(sql`copies`)})
+      SELECT number FROM copies`;
     // A line that has a user keeps them, since they may have been merged since it was compared.
     const lines = await tx.$queryRaw<{ number: bigint; userId: string | null }[]>`
       UPDATE "Event" SET "userId" = coalesce("Event"."userId", line."userId"), quantity = line.quantity,
@@ -180,6 +183,7 @@ export async function correctLines(db: Database, corrections: Correction[]): Pro
     await createMissingUsers(tx, userIds);
     const numbers = [...lines, ...copies].map(({ number }) => number);
     await logChange(tx, numbers);
+    await queueEvents(tx, numbers);
     return restartSummaries(tx, userIds);
   });
   await foldPending(db, due);

@@ -15,9 +15,27 @@ const leastShare = 1e-9;
  * from the latest purchases before it. `events` are oldest first.
  */
 export function afterReturns(events: PastEvent[], types: EventTypes, keyOf: ItemKey): PastEvent[] {
+  return setAgainst(events, types, keyOf, new Remainders("pieces"));
+}
+
+/**
+ * The same for a shop's books, where a return takes back the money that it names, or else that of
+ * its pieces. Variants differ in price, so it goes to its own variant before any other.
+ */
+export function afterRefunds(events: PastEvent[], types: EventTypes, keyOf: ItemKey): PastEvent[] {
+  const paid = events.filter((event) => event.value !== 0 || !types.isReturn(event));
+  const rest = setAgainst(paid, types, (itemId) => itemId, new Remainders("money"));
+  return setAgainst(rest, types, keyOf, new Remainders("money"));
+}
+
+function setAgainst(
+  events: PastEvent[],
+  types: EventTypes,
+  keyOf: ItemKey,
+  remainders: Remainders,
+): PastEvent[] {
   const returns = new Set(events.filter((event) => types.isReturn(event)));
   if (returns.size === 0) return events;
-  const ledger = new Ledger();
   const byOrder = new Stacks<string>();
   for (const event of events) {
     if (event.orderId !== null && types.isPurchase(event))
@@ -28,8 +46,8 @@ export function afterReturns(events: PastEvent[], types: EventTypes, keyOf: Item
     .map((event) => ({ event, purchases: byOrder.of(event.orderId ?? "", keyOf(event.itemId)) }))
     .filter(({ purchases }) => purchases.length > 0);
   for (const { event, purchases } of placed) {
-    ledger.takeBack(event, purchases);
-    ledger.close(event);
+    remainders.takeBack(event, purchases);
+    remainders.close(event);
     returns.delete(event);
   }
   const earlier = new Stacks<null>();
@@ -38,10 +56,10 @@ export function afterReturns(events: PastEvent[], types: EventTypes, keyOf: Item
     (a, b) => a.seconds - b.seconds || Number(returns.has(a)) - Number(returns.has(b)),
   );
   for (const event of inTurn) {
-    if (returns.has(event)) ledger.takeBack(event, earlier.of(null, keyOf(event.itemId)));
+    if (returns.has(event)) remainders.takeBack(event, earlier.of(null, keyOf(event.itemId)));
     else if (types.isPurchase(event)) earlier.of(null, keyOf(event.itemId)).push(event);
   }
-  return events.map((event) => ledger.restOf(event));
+  return events.map((event) => remainders.restOf(event));
 }
 
 /** Purchases by group and item, the latest on top. */
@@ -57,15 +75,19 @@ class Stacks<Group> {
 }
 
 /** The share that is left of each purchase and return. */
-class Ledger {
+class Remainders {
   private readonly shares = new Map<PastEvent, number>();
+
+  constructor(private readonly measure: "pieces" | "money") {}
 
   /** Takes the purchases that it uses up off the stack. */
   takeBack(returned: PastEvent, purchases: PastEvent[]): void {
     while (purchases.length > 0 && this.shareOf(returned) > 0) {
       const purchase = purchases[purchases.length - 1];
       // A return that gives only money is measured in money.
-      const isInMoney = returned.quantity === null && Boolean(returned.value && purchase.value);
+      const isInMoney =
+        (this.measure === "money" || returned.quantity === null) &&
+        Boolean(returned.value && purchase.value);
       const sizeOf = (event: PastEvent): number =>
         Math.abs(isInMoney ? (event.value as number) : (event.quantity ?? 1));
       const leftOf = (event: PastEvent): number => this.shareOf(event) * sizeOf(event);
@@ -75,8 +97,8 @@ class Ledger {
         this.shares.set(event, share > leastShare ? share : 0);
       }
       // A shop may keep a fee out of a refund, so less than half a piece left counts as none.
-      if (isInMoney && this.shareOf(purchase) * (purchase.quantity ?? 1) < 0.5)
-        this.close(purchase);
+      const isScrap = isInMoney && this.shareOf(purchase) * (purchase.quantity ?? 1) < 0.5;
+      if (isScrap && this.measure === "pieces") this.close(purchase);
       if (this.shareOf(purchase) === 0) purchases.pop();
     }
   }

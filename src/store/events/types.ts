@@ -70,6 +70,15 @@ export class EventTypes {
     return [...this.byName.keys()].filter(isSilent);
   }
 
+  /** The types that are nothing to a report: no click, conversion, purchase or return. */
+  get unreportedNames(): string[] {
+    const isUnreported = (type: string): boolean =>
+      this.of(type).countsAs === "NOTHING" &&
+      !this.isPurchaseType(type) &&
+      !this.isReturn({ type });
+    return [...this.byName.keys()].filter(isUnreported);
+  }
+
   /** The name that an event of this type is stored under. One that the shop has defined stays. */
   nameOf(given: string): string {
     return this.byName.has(given) ? given : (builtInNameOf(given) ?? given);

@@ -1,12 +1,11 @@
 // The schedule of automatic trainings. If no worker ran when one was due, it is made up for, once.
 
 import { CronExpressionParser } from "cron-parser";
-import { IANAZone } from "luxon";
 import type { Database } from "../database/database.js";
 import type { Prisma, TrainingSchedule } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
 import { addJob } from "../jobs/job-queue.js";
-import { invalid } from "../validation.js";
+import { checkTimeZone, invalid } from "../validation.js";
 
 export type { TrainingSchedule };
 
@@ -18,11 +17,8 @@ export function findSchedule(db: Database): Promise<TrainingSchedule | null> {
 
 export function checkTiming(timing: Timing): Problem | undefined {
   const { cron, timeZone } = timing;
-  if (!IANAZone.isValidZone(timeZone))
-    return invalid(
-      ["timeZone"],
-      `There is no time zone "${timeZone}". Give one such as Europe/Berlin.`,
-    );
+  const problem = checkTimeZone(timeZone);
+  if (problem) return problem;
   const fix = 'Give minute, hour, day, month and weekday, as in "0 3 * * *".';
   if (cron.trim().split(/\s+/).length !== 5)
     return invalid(["cron"], `It needs five parts. ${fix}`);

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 
-export const exportFormat = 3;
+export const exportFormat = 4;
 export const manifestName = "espalier.json";
 
 // The exported tables, each with the order of its rows. A table comes after those that it refers to.
@@ -29,8 +29,14 @@ export const tables = {
   PrivateAttribute: "name",
   Placement: "id",
   PlacementRevision: '"placementId", version',
+  Phase: "id",
   PlacementRequest: "id",
-  Response: '"requestId", type',
+  Unbooked: "number",
+  Credit: "number",
+  Earning: 'scope, "table", day, key',
+  Participant: '"userId", "phaseId"',
+  ArmSum: '"phaseId", arm, day, band',
+  Ledger: "id",
   Store: "id",
 };
 

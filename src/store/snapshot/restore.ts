@@ -24,7 +24,33 @@ import {
 } from "./format.js";
 
 const batchLength = 1_000_000;
-const upgradeOfFormat1 = "20261229165944_rows_of_format_1";
+/** Every database has their one row from its start. */
+const singleRows = ["Ledger", "Store"];
+
+/** For the exports up to `format`: what makes room for their rows, and the migration that takes it away again. */
+const upgrades = [
+  {
+    format: 1,
+    tables: [],
+    prepare: 'ALTER TABLE "Event" ALTER format SET DEFAULT 1',
+    migration: "20261229165944_rows_of_format_1",
+  },
+  {
+    format: 3,
+    tables: ["Response"],
+    prepare: `ALTER TABLE "Placement" ADD "armsSince" timestamptz;
+      CREATE TABLE "Response" ("requestId" text, type text, count int, "createdAt" timestamptz)`,
+    migration: "20270101061337_rows_of_format_3",
+  },
+];
+
+function upgradesFor({ format }: Manifest): typeof upgrades {
+  return upgrades.filter((upgrade) => format <= upgrade.format);
+}
+
+function tablesOf(manifest: Manifest): string[] {
+  return [...Object.keys(tables), ...upgradesFor(manifest).flatMap((upgrade) => upgrade.tables)];
+}
 
 export async function readManifest(folder: string): Promise<Manifest> {
   const path = join(folder, manifestName);
@@ -40,7 +66,7 @@ export async function readManifest(folder: string): Promise<Manifest> {
     );
   }
   const manifest = parseJson(bytes, path, manifestShape);
-  const unknown = Object.keys(manifest.tables).find((table) => !Object.hasOwn(tables, table));
+  const unknown = Object.keys(manifest.tables).find((table) => !tablesOf(manifest).includes(table));
   if (unknown === undefined && manifest.tables.Store) return manifest;
   throw new InputError(
     unknown === undefined
@@ -65,24 +91,29 @@ export async function restoreDatabase(
         `Espalier is running on this database, on ${running[0].host}. Stop its servers and workers, restore, and start them again.`,
       );
     }
-    await client.query('DELETE FROM "Store"; DELETE FROM "Change"; DELETE FROM "EventChange"');
-    if (manifest.format === 1) await client.query('ALTER TABLE "Event" ALTER format SET DEFAULT 1');
+    for (const table of [
+      ...singleRows.filter((name) => manifest.tables[name]),
+      "Change",
+      "EventChange",
+    ])
+      await client.query(`DELETE FROM "${table}"`);
+    for (const { prepare } of upgradesFor(manifest)) await client.query(prepare);
     const progress = { stage: "Restoring", done: 0, total: 0 };
     for (const { rows } of Object.values(manifest.tables)) progress.total += rows;
     const advance = (rows: number): void => {
       progress.done += rows;
       onRows?.(progress);
     };
-    for (const table of Object.keys(tables)) {
+    for (const table of tablesOf(manifest)) {
       // A table that came with a later release stays empty.
       if (manifest.tables[table])
         await load(client, table, folder, manifest.tables[table].sha256, advance);
     }
-    if (manifest.format === 1) await client.query(readMigration(upgradeOfFormat1));
+    for (const { migration } of upgradesFor(manifest)) await client.query(readMigration(migration));
     await client.query(`UPDATE "Store" SET "formatVersion" = ${databaseFormat}`);
-    for (const table of ["Event", "SetEntry"]) {
+    for (const table of ["Event", "SetEntry", "Phase", "Unbooked"] as const) {
       await client.query(
-        `SELECT setval(pg_get_serial_sequence('"${table}"', 'number'), max(number)) FROM "${table}"`,
+        `SELECT setval(pg_get_serial_sequence('"${table}"', '${tables[table]}'), max(${tables[table]})) FROM "${table}"`,
       );
     }
   });
@@ -90,7 +121,7 @@ export async function restoreDatabase(
 }
 
 async function requireEmpty(client: pg.ClientBase): Promise<void> {
-  for (const table of Object.keys(tables).filter((name) => name !== "Store")) {
+  for (const table of Object.keys(tables).filter((name) => !singleRows.includes(name))) {
     if ((await client.query(`SELECT FROM "${table}" LIMIT 1`)).rowCount === 0) continue;
     throw new InputError(
       `The database has data already, in the table ${table}, and nothing was changed. Restore into a new data folder or an empty database.`,

@@ -4,6 +4,7 @@ import type { Database, Transaction } from "../database/database.js";
 import { lockEvents, logChange } from "../events/log.js";
 import { Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
+import { eraseFromLedger } from "../ledger/ledger.js";
 import { isStorable, notFound } from "../validation.js";
 import { erasureTimeOf, hashOfErased, hashOfUser } from "./identity.js";
 
@@ -21,10 +22,14 @@ export async function deleteUser(db: Database, id: string): Promise<Problem | un
       INSERT INTO "Erasure" ("userHash", number, "erasedAt")
       SELECT ${hashOfUser(Prisma.sql`id`)}, ${erasures}, ${new Date(db.clock())} FROM unnest(${ids}::text[]) id
       ON CONFLICT ("userHash") DO UPDATE SET number = excluded.number, "erasedAt" = excluded."erasedAt"`;
-    await tx.$executeRaw`
-      WITH requests AS (DELETE FROM "PlacementRequest" WHERE "userId" = ANY(${ids}::text[]) RETURNING id)
-      DELETE FROM "Response" WHERE "requestId" = ANY(ARRAY(SELECT id FROM requests))`;
+    // A merged guest's pages are the account's, as their events are.
+    if (merge)
+      await tx.placementRequest.updateMany({
+        where: { userId: id },
+        data: { userId: merge.userId },
+      });
     await deleteEvents(tx, ids);
+    await eraseFromLedger(tx, ids);
     await tx.$executeRaw`
       DELETE FROM "MergedUser" WHERE "userId" = ANY(${ids}::text[]) OR "guestId" = ANY(${ids}::text[])`;
     const count = await tx.$executeRaw`DELETE FROM "User" WHERE id = ANY(${ids}::text[])`;

@@ -18,6 +18,19 @@ export function accountOf(id: Prisma.Sql): Prisma.Sql {
     (SELECT merged."userId" FROM "MergedUser" merged WHERE merged."guestId" = ${id} AND merged.forwards) END, ${id})`;
 }
 
+/** For each ID, the account that it was merged into, or else the ID itself. */
+export async function accountsOf(tx: Transaction, ids: string[]): Promise<string[]> {
+  const rows = await tx.$queryRaw<{ id: string }[]>`
+    SELECT ${accountOf(Prisma.sql`given.id`)} AS id
+    FROM unnest(${ids}::text[]) WITH ORDINALITY AS given(id, place) ORDER BY place`;
+  return rows.map(({ id }) => id);
+}
+
+/** An array of the guests whose IDs stand for this account. */
+export function guestsOf(id: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`ARRAY(SELECT merged."guestId" FROM "MergedUser" merged WHERE merged."userId" = ${id} AND merged.forwards)`;
+}
+
 /** The hash is salted with the shop's secret, so that a list of IDs alone does not tell who was erased. */
 export function hashOfUser(id: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`encode(sha256(convert_to((SELECT "signingSecret" FROM "Store") || ${id}, 'UTF8')), 'base64')`;

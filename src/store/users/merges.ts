@@ -10,8 +10,9 @@ import {
 } from "../events/stored-summaries.js";
 import { Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
+import { queueing, queueingMerges } from "../ledger/unbooked.js";
 import { checkId, invalid } from "../validation.js";
-import { accountOf, createMissingUsers } from "./identity.js";
+import { accountOf, accountsOf, createMissingUsers } from "./identity.js";
 
 interface Merge {
   /** How many events moved to the account. */
@@ -36,6 +37,11 @@ export async function mergeUsers(db: Database, from: string, into: string): Prom
       return { count: 0, problems: [{ code: "CONFLICT", path: ["from"], message }] };
     }
     await createMissingUsers(tx, [guest, account]);
+    await tx.$executeRaw(
+      queueingMerges(
+        Prisma.sql`(SELECT ${guest}::text AS "from", ${account}::text AS "into") merge`,
+      ),
+    );
     const { moved, dropped } = await moveEvents(tx, guest, account);
     due = await takeOverHistory(db, tx, { guest, account, numbers: moved });
     if (dropped.length > 0) due = await restartSummaries(tx, [account]);
@@ -68,18 +74,11 @@ export async function mergeMany(
       forwarded AS (
         INSERT INTO "MergedUser" ("guestId", "userId", forwards)
         SELECT "from", "into", true FROM given WHERE "isStored" IS NULL
-        ON CONFLICT ("userId", "guestId") DO UPDATE SET forwards = true)
+        ON CONFLICT ("userId", "guestId") DO UPDATE SET forwards = true),
+      queued AS (${queueingMerges(Prisma.sql`given WHERE "isStored" IS NULL`)})
       SELECT "from", "into" FROM given WHERE "isStored"`;
   });
   for (const { from, into } of known) await mergeUsers(db, from, into);
-}
-
-/** For each ID, the account that it was merged into, or else the ID itself. */
-export async function accountsOf(tx: Transaction, ids: string[]): Promise<string[]> {
-  const rows = await tx.$queryRaw<{ id: string }[]>`
-    SELECT ${accountOf(Prisma.sql`given.id`)} AS id
-    FROM unnest(${ids}::text[]) WITH ORDINALITY AS given(id, place) ORDER BY place`;
-  return rows.map(({ id }) => id);
 }
 
 /** An order line that both have, as from a browser and from the shop's file, is kept once. */
@@ -89,12 +88,14 @@ async function moveEvents(
   account: string,
 ): Promise<{ moved: bigint[]; dropped: bigint[] }> {
   const dropped = await tx.$queryRaw<{ number: bigint }[]>`
-    DELETE FROM "Event" WHERE number = ANY(ARRAY(
+    WITH dropped AS (DELETE FROM "Event" WHERE number = ANY(ARRAY(
       SELECT (
         SELECT CASE WHEN own."byToken" AND NOT line."byToken" THEN own.number ELSE line.number END FROM "Event" own
         WHERE (own."orderId", own."itemId", own.type, own."userId") = (line."orderId", line."itemId", line.type, ${account}))
       FROM "Event" line WHERE "userId" = ${guest} AND "orderId" IS NOT NULL))
-    RETURNING number`;
+      RETURNING *),
+    queued AS (${queueing(Prisma.sql`dropped`)})
+    SELECT number FROM dropped`;
   const moved = await tx.$queryRaw<{ number: bigint }[]>`
     UPDATE "Event" SET "userId" = ${account} WHERE "userId" = ${guest} RETURNING number`;
   return { moved: moved.map(({ number }) => number), dropped: dropped.map(({ number }) => number) };

@@ -6,8 +6,7 @@ import { type Database, type Transaction, Undone } from "../database/database.js
 import { holdOffRewrites } from "../events/log.js";
 import type { Attributes, UserInput, WriteResult } from "../inputs.js";
 import { checkBytes, checkUser, isStorable, screenRows, within } from "../validation.js";
-import { createMissingUsers } from "./identity.js";
-import { accountsOf } from "./merges.js";
+import { accountsOf, createMissingUsers } from "./identity.js";
 
 export interface User {
   id: string;

@@ -11,7 +11,8 @@ import { startServer } from "../../support/server.js";
 export const databases = ["embedded", "PostgreSQL"];
 export const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 
-const tables = "Event User MergedUser Erasure ErasedEvent OtherEventType Response PlacementRequest";
+const tables = `Event User MergedUser Erasure ErasedEvent OtherEventType PlacementRequest
+  Unbooked EarlyEvent Credit Earning Participant ArmSum`;
 
 /** It is filled in before the first test, and has no users or events before each. */
 export function servedShop(database = "embedded") {
@@ -19,7 +20,7 @@ export function servedShop(database = "embedded") {
   beforeEach(async (context) => {
     if (database === "PostgreSQL") needPostgres(context);
     if (!shop.db) Object.assign(shop, await open(database));
-    for (const table of tables.split(" ")) await shop.db.pool.query(`DELETE FROM "${table}"`);
+    for (const table of tables.split(/\s+/)) await shop.db.pool.query(`DELETE FROM "${table}"`);
     // A gap in this log has every process read all events again.
     await shop.db.pool.query(`
       INSERT INTO "EventChange" SELECT coalesce(max(version), 0) + 2, '{}' FROM "EventChange"`);

@@ -1,7 +1,7 @@
 // Traffic, latency and fill over time, of all servers together.
 
 import type { Database } from "../../store/database/database.js";
-import { sumTraffic, type Traffic } from "../../store/events/request-log.js";
+import { sumTraffic, type Traffic } from "../../store/events/traffic.js";
 
 export interface TrafficPoint {
   start: Date;
