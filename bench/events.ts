@@ -2,10 +2,8 @@
 // Usage: npm run bench:events -- DATA_FOLDER OTHER_CHECKOUT. With DATABASE_URL, each shop is a new database on that server.
 
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import pg from "pg";
+import { ScratchShops } from "./scratch-shops.js";
 import { type Server, startCommand, startServer } from "./server.js";
 import { interleave, median, printRatio } from "./timing.js";
 
@@ -14,20 +12,7 @@ if (!other)
   throw new Error("Give the folder that holds items.csv and events.csv, and a built checkout.");
 const programs = { now: undefined, before: resolve(other, "dist/cli/main.js") };
 const builds = ["now", "before"] as const;
-const scratch = mkdtempSync(join(tmpdir(), "espalier-bench-"));
-const postgres = process.env.DATABASE_URL ? new pg.Client(process.env.DATABASE_URL) : undefined;
-const databases: string[] = [];
-
-/** The settings that name it. */
-async function newShop(): Promise<object> {
-  const name = `bench_${randomUUID().replaceAll("-", "")}`;
-  if (!postgres) return { ESPALIER_DATA: join(scratch, name) };
-  await postgres.query(`CREATE DATABASE ${name}`);
-  databases.push(name);
-  const url = new URL(process.env.DATABASE_URL as string);
-  url.pathname = name;
-  return { DATABASE_URL: url.href };
-}
+const scratch = await ScratchShops.open();
 
 function record(server: Server, events: object[]): Promise<unknown> {
   const mutation =
@@ -40,7 +25,7 @@ async function timeImports(): Promise<Record<(typeof builds)[number], object>> {
   const timesMs = { now: [] as number[], before: [] as number[] };
   for (let round = 0; round < 5; round++) {
     for (const build of round % 2 ? builds : builds.toReversed()) {
-      shops[build] = await newShop();
+      shops[build] = (await scratch.add()).settings;
       const load = (kind: string): Promise<unknown> =>
         startCommand(
           ["import", kind, join(data, `${kind}.csv`)],
@@ -120,7 +105,6 @@ async function timeLists(server: Server, itemIds: string[]): Promise<void> {
   }
 }
 
-await postgres?.connect();
 try {
   const shops = await timeImports();
   await startCommand(["train", "--set", "epochs=1"], shops.now).finish();
@@ -138,7 +122,5 @@ try {
     await Promise.all([now.stop(), before.stop()]);
   }
 } finally {
-  for (const name of databases) await postgres?.query(`DROP DATABASE ${name}`);
-  await postgres?.end();
-  rmSync(scratch, { recursive: true });
+  await scratch.close();
 }

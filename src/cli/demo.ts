@@ -5,6 +5,7 @@ import { demoKeyOf } from "../access/keys.js";
 import { generateDemoShop } from "../demo/demo-shop.js";
 import { exampleQueries } from "../demo/examples.js";
 import { stockShop } from "../demo/stock.js";
+import { playTraffic } from "../demo/traffic.js";
 import { countModels } from "../store/models/models.js";
 import { trainModel } from "../training/train-model.js";
 import { withTemporaryFolder } from "./files.js";
@@ -14,7 +15,7 @@ import { addServingOptions, type ServingOptions, serveUntilInterrupted } from ".
 export function demoCommand(): Command {
   return addServingOptions(new Command("demo"))
     .description(
-      "generate a sample shop, train and serve; in a temporary folder unless you name one",
+      "generate a sample shop with a month of traffic, train and serve; in a temporary folder unless you name one",
     )
     .action(demo);
 }
@@ -39,6 +40,7 @@ function serveDemo(options: ServingOptions): Promise<void> {
       const task = { kind: "generative", settings: {}, activate: true };
       if ((await countModels(db)) === 0) {
         await withProgress(({ report }) => trainModel(db, task, { signal, report }));
+        await withProgress(({ report }) => playTraffic(db, shop, { signal, report }));
       }
       const explorer = { queries: exampleQueries(shop), key: isKeyShared ? adminKey : undefined };
       return { adminKey, explorer, runsJobs: true };

@@ -10,8 +10,10 @@ import { recordEvents } from "../store/events/record.js";
 import type { ItemInput } from "../store/inputs.js";
 import { countModels } from "../store/models/models.js";
 import { upsertUsers } from "../store/users/users.js";
+import { dayMs } from "./catalog.js";
 import { withPicture } from "./pictures.js";
 import { generateShop, type Shop } from "./shop.js";
+import { trafficDays } from "./traffic.js";
 
 const config = {
   constraintSets: {
@@ -59,7 +61,10 @@ export async function stockShop(db: Database, { items, users, events }: Shop): P
   await upsertUsers(db, users);
   await recordEvents(db, events);
   const constraints = await readConstraints(db);
-  const [problem] = (await applyConfig(db, constraints, config, { author: commandLine })).problems;
+  // The placements have been there for as long as they have had traffic.
+  const then = { ...db, clock: () => db.clock() - trafficDays * dayMs };
+  const [problem] = (await applyConfig(then, constraints, config, { author: commandLine }))
+    .problems;
   if (problem) throw new InputError(problem.message);
 }
 

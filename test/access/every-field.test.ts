@@ -36,7 +36,22 @@ const layout = {
   orderBy: { attribute: "price" },
   caps: [{ attribute: "brand", most: 2 }],
 };
-await api.upsertPlacement("home", { ...layout, arms: [{ name: "a", weight: 1, ...layout }] });
+await api.upsertPlacement("home", {
+  ...layout,
+  arms: ["a", "b"].map((name) => ({ name, weight: 1, ...layout })),
+});
+// Enough for every table of a report, and for an arm to lead.
+for (const userId of userIds.slice(1, 121)) {
+  const { requestId, ids } = await api.recommend({ userId, placement: "home" });
+  const events = ["view", "purchase"].map((type) => ({
+    userId,
+    itemId: ids[0],
+    type,
+    requestId,
+    value: 5,
+  }));
+  await api.recordEvents(events);
+}
 await db.pool.query(
   `INSERT INTO "Job" (id, kind, task, state, "finishedAt") VALUES ('job', 'TRAINING', '{}', 'CANCELED', now())`,
 );
@@ -63,6 +78,8 @@ const roots = {
   model: ["READ", `(id: "${model.id}")`],
   job: ["READ", '(id: "job")'],
   previewConstraintSet: ["READ", '(id: "set", input: { rule: "price > 50" })'],
+  previewPlacement: ["READ", '(id: "home", input: { caps: [{ attribute: "none", most: 1 }] })'],
+  earnings: ["READ", "(days: 1)"],
   modelSettings: ["READ", "(kind: DIFFREC)"],
   apiKeys: ["ADMIN", one],
   ...Object.fromEntries(
@@ -71,7 +88,9 @@ const roots = {
       .map((name) => [name, ["READ", one]]),
   ),
   ...Object.fromEntries(
-    "trainingSchedule status traffic eventTypes config".split(" ").map((name) => [name, ["READ"]]),
+    "trainingSchedule status traffic eventTypes config reportSettings"
+      .split(" ")
+      .map((name) => [name, ["READ"]]),
   ),
   upsertItems: ["WRITE_CATALOG", '(items: [{ id: "" }])'],
   deleteItems: ["WRITE_CATALOG", "(ids: [])"],
@@ -87,6 +106,8 @@ const roots = {
   deleteConstraintSet: [setWriters, '(id: "none")'],
   upsertPlacement: ["WRITE_CONSTRAINTS", '(id: "home", input: {})'],
   revertPlacement: ["WRITE_CONSTRAINTS", '(id: "home", version: 1)'],
+  endExperiment: ["WRITE_CONSTRAINTS", '(placement: "home", keep: "none")'],
+  setReportSettings: ["ADMIN", "(input: {})"],
   deletePlacement: ["WRITE_CONSTRAINTS", '(id: "none")'],
   createUserToken: ["ISSUE_TOKENS", '(input: { userId: "a" })'],
   createApiKey: ["ADMIN", '(input: { name: "", scopes: [] })'],
@@ -115,7 +136,10 @@ const narrower = [
     /^(Item.(semanticId|block)|User.(attributes|interests)|RecommendationEdge.query|RecommendationConnection.trace|Model.(?!id|kind))/,
     "READ",
   ],
-  [/^(ConstraintSet.(items|trie|history)|Placement.(history|report))$/, "READ"],
+  [
+    /^(ConstraintSet.(items|trie|history)|Placement.(history|report|experiments|earnings))$/,
+    "READ",
+  ],
 ];
 const nestedArguments = {
   ...Object.fromEntries(
@@ -133,6 +157,7 @@ const nestedArguments = {
   entering: one,
   leaving: one,
   trace: one,
+  earnings: "(days: 1)",
 };
 await api.ask(`mutation { setTrainingSchedule${roots.setTrainingSchedule[1]} { __typename } }`);
 

@@ -89,9 +89,13 @@ test("a guest's history joins the account, and erasing it ends both for good", a
   const { prisma } = shop.db;
   expect(
     await Promise.all(
-      [prisma.user, prisma.event, prisma.placementRequest, prisma.response, prisma.mergedUser].map(
-        (table) => table.count(),
-      ),
+      [
+        prisma.user,
+        prisma.event,
+        prisma.placementRequest,
+        prisma.participant,
+        prisma.mergedUser,
+      ].map((table) => table.count()),
     ),
   ).toEqual([0, 0, 0, 0, 0]);
   expect((await record("ann", [["a", "view"]])).count).toBe(1);

@@ -55,7 +55,7 @@ test("a database of a newer format is refused", async () => {
   await db.prisma.store.updateMany({ data: { formatVersion: 99 } });
   await db.close();
   await expect(openDatabase({ folder })).rejects.toThrow(
-    "The database has format 99, and this Espalier reads up to format 3. Upgrade Espalier to open it.",
+    "The database has format 99, and this Espalier reads up to format 4. Upgrade Espalier to open it.",
   );
 });
 

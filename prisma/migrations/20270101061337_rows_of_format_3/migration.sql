@@ -38,6 +38,10 @@ FROM (
   WHERE count > 0 GROUP BY 1) gone
 WHERE id = gone."requestId";
 
+INSERT INTO "Unbooked" ("userId", "orderId", since)
+SELECT "userId", CASE WHEN "userId" IS NULL THEN "orderId" END, min("occurredAt") FROM "Event"
+WHERE "requestId" IN (SELECT id FROM "PlacementRequest") GROUP BY 1, 2;
+
 DROP TABLE "Response";
 ALTER TABLE "Placement" DROP COLUMN "armsSince";
 UPDATE "Store" SET "formatVersion" = 4;

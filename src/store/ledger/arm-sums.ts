@@ -31,16 +31,19 @@ export interface Member {
 
 export const nothingDone: Doings = { lists: 0, clicked: 0, converted: 0, strays: 0, spent: 0 };
 /** In a rate, a user with more pages counts as this many with the same share, so that no crawler decides it. */
-export const mostWeight = 50;
+const mostWeight = 50;
 const bandOfNothing = -100;
 
-export function momentsOf(doings: Doings, isUser: boolean): Moments & { band: number } {
+function bandOf(spent: number): number {
+  return spent > 0 ? Math.max(bandOfNothing + 1, Math.ceil(Math.log2(spent))) : bandOfNothing;
+}
+
+function momentsOf(doings: Doings, isUser: boolean): Moments {
   const { lists, strays, spent } = doings;
   const weight = Math.min(lists, mostWeight);
   const scale = lists > mostWeight ? mostWeight / lists : 1;
   const [clicked, converted] = [scale * doings.clicked, scale * doings.converted];
   return {
-    band: spent > 0 ? Math.max(bandOfNothing + 1, Math.ceil(Math.log2(spent))) : bandOfNothing,
     users: Number(isUser),
     units: 1,
     mixed: Number(strays > 0),
@@ -57,7 +60,7 @@ export function momentsOf(doings: Doings, isUser: boolean): Moments & { band: nu
   };
 }
 
-const { band: _, ...sample } = momentsOf(nothingDone, false);
+const sample = momentsOf(nothingDone, false);
 const names = Object.keys(sample) as (keyof Moments)[];
 
 export function noMoments(): Moments {
@@ -65,7 +68,20 @@ export function noMoments(): Moments {
 }
 
 export function addMoments(sum: Moments, more: Moments, times = 1): void {
-  for (const name of names) sum[name] += times * more[name];
+  // Written out, since a loop over the names takes several times as long as all else for a page.
+  sum.users += times * more.users;
+  sum.units += times * more.units;
+  sum.mixed += times * more.mixed;
+  sum.weight += times * more.weight;
+  sum.weightSquared += times * more.weightSquared;
+  sum.clicked += times * more.clicked;
+  sum.clickedSquared += times * more.clickedSquared;
+  sum.clickedWeight += times * more.clickedWeight;
+  sum.converted += times * more.converted;
+  sum.convertedSquared += times * more.convertedSquared;
+  sum.convertedWeight += times * more.convertedWeight;
+  sum.spent += times * more.spent;
+  sum.spentSquared += times * more.spentSquared;
 }
 
 export function addDoings(sum: Doings, more: Doings): void {
@@ -90,8 +106,8 @@ export class ArmSumChanges {
     for (const [at, doings] of days.entries()) {
       const book = (sign: number): void => {
         if (doings.day < fromDay) return;
-        const { band, ...moments } = momentsOf(total, userId !== null);
-        addMoments(this.row(phaseId, arm ?? "", doings.day, band), moments, sign * times);
+        const row = this.row(phaseId, arm ?? "", doings.day, bandOf(total.spent));
+        addMoments(row, momentsOf(total, userId !== null), sign * times);
       };
       if (at > 0) book(-1);
       addDoings(total, doings);

@@ -1,6 +1,6 @@
 // The logged pages, as the ledger reads and writes them.
 
-import type { Transaction } from "../database/database.js";
+import type { Database, Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import { accountOf, erasureTimeOf } from "../users/identity.js";
 
@@ -129,4 +129,8 @@ export async function deletePagesOf(tx: Transaction, userIds: string[]): Promise
   const deletion = sql`DELETE FROM "PlacementRequest" WHERE "userId" = ANY(${userIds}::text[])`;
   await tx.$executeRaw`${deletion} AND NOT "isCounted"`;
   return pagesOf(tx, sql`${deletion} RETURNING *`);
+}
+
+export async function hasLoggedPages(db: Database): Promise<boolean> {
+  return (await db.prisma.ledger.findFirstOrThrow()).since !== null;
 }

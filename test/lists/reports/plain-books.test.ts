@@ -55,7 +55,10 @@ async function play(shop, story, dice, steps, check) {
   const nightly = [];
   const send = async (event, { byToken, userId }) => {
     if (story.erased.has(story.personOf(userId))) return;
-    const { userErrors } = await shop.record(event, byToken ? await shop.browserOf(userId) : undefined);
+    const { userErrors } = await shop.record(
+      event,
+      byToken ? await shop.browserOf(userId) : undefined,
+    );
     expect(userErrors).toEqual([]);
   };
   const post = (fact, event) => {
@@ -78,13 +81,27 @@ async function play(shop, story, dice, steps, check) {
     shop.wait(Math.floor(dice.between(1000, dice.chance(0.1) ? 60 * hourMs : hourMs)));
     const roll = dice.between(0, 1);
     const userId = dice.pick(people);
-    const own = story.pages.filter((page) => story.personOf(page.userId) === story.personOf(userId));
+    const own = story.pages.filter(
+      (page) => story.personOf(page.userId) === story.personOf(userId),
+    );
     const { requestId } = dice.pick((dice.chance(0.8) ? own : story.pages).slice(-3)) ?? {};
-    const fact = { userId, itemId: dice.pick(sold), atMs: shop.time.nowMs, byToken: dice.chance(0.4) };
+    const fact = {
+      userId,
+      itemId: dice.pick(sold),
+      atMs: shop.time.nowMs,
+      byToken: dice.chance(0.4),
+    };
     if (roll < 0.25) {
       const itemIds = uniq([0, 1, 2, 3].map(() => productOf(dice.pick(sold))));
-      const page = { userId: dice.chance(0.9) ? userId : undefined, placement: dice.pick(["home", "test", "test", null]) };
-      story.pages.push({ ...page, ...(await shop.show(page.userId, itemIds, page.placement)), atMs: shop.time.nowMs });
+      const page = {
+        userId: dice.chance(0.9) ? userId : undefined,
+        placement: dice.pick(["home", "test", "test", null]),
+      };
+      story.pages.push({
+        ...page,
+        ...(await shop.show(page.userId, itemIds, page.placement)),
+        atMs: shop.time.nowMs,
+      });
     } else if (roll < 0.55) {
       story.clicks.push({ ...fact, requestId });
       post({ ...fact, requestId }, { id: `click ${step}` });
@@ -94,14 +111,20 @@ async function play(shop, story, dice, steps, check) {
         const line = { ...fact, itemId, value, refunded: 0, orderId: `order-${step}` };
         if (step % 7 === 0) Object.assign(line, { userId: undefined, byToken: false });
         if (step % 4 === 0) line.requestId = requestId;
-        if (step % 2 === 0) post(line, { type: "purchase", orderId: line.orderId, value, quantity: 2 });
+        if (step % 2 === 0)
+          post(line, { type: "purchase", orderId: line.orderId, value, quantity: 2 });
         if (!line.requestId && step % 6 !== 2) nightly.push(line);
         story.lines.push(line);
       }
     } else if (roll < 0.9) {
       const line = dice.pick(story.lines.filter((one) => one.refunded === 0 && story.isKept(one)));
       if (!line) continue;
-      const amount = dice.pick([{ quantity: 1 }, { quantity: 2 }, { value: 1.5 }, { quantity: 2, value: 1.25 }]);
+      const amount = dice.pick([
+        { quantity: 1 },
+        { quantity: 2 },
+        { value: 1.5 },
+        { quantity: 2, value: 1.25 },
+      ]);
       line.refunded = amount.value ?? (line.value * amount.quantity) / 2;
       const refund = { userId: line.userId, itemId: line.itemId, atMs: fact.atMs };
       post(refund, { type: "refund", orderId: line.orderId, ...amount });
@@ -109,14 +132,20 @@ async function play(shop, story, dice, steps, check) {
       const into = story.personOf(dice.pick(people));
       if (story.personOf(userId) !== userId || into === userId) continue;
       await shop.merge(userId, into);
-      for (const [guest, account] of story.accounts) if (account === userId) story.accounts.set(guest, into);
+      for (const [guest, account] of story.accounts)
+        if (account === userId) story.accounts.set(guest, into);
       story.accounts.set(userId, into);
       people.push(`guest${step}`);
     } else if (roll < 0.955) {
       const person = story.personOf(userId);
       await shop.erase(person);
       story.erased.add(person);
-      people.splice(0, Infinity, ...people.filter((id) => story.personOf(id) !== person), `new${step}`);
+      people.splice(
+        0,
+        Infinity,
+        ...people.filter((id) => story.personOf(id) !== person),
+        `new${step}`,
+      );
     } else await importFile();
     await deliver(0.6);
     if (dice.chance(0.4)) await shop.earnings();
@@ -131,7 +160,9 @@ function tableOf({ clicks, lines }, keyOf) {
   const credited = lines.filter(({ page }) => page);
   return Object.fromEntries(
     uniq([...clicks, ...credited].map(keyOf)).map((key) => {
-      const [own, bought] = [clicks, credited].map((all) => all.filter((one) => keyOf(one) === key));
+      const [own, bought] = [clicks, credited].map((all) =>
+        all.filter((one) => keyOf(one) === key),
+      );
       return [key, [own.length, bought.length, cents(sumBy(bought, ({ kept }) => kept))]];
     }),
   );
@@ -139,16 +170,21 @@ function tableOf({ clicks, lines }, keyOf) {
 
 function foundIn(rows, key) {
   const busy = rows.filter(({ clicks, conversions }) => clicks + conversions > 0);
-  return Object.fromEntries(busy.map((row) => [row[key], [row.clicks, row.conversions, row.revenue]]));
+  return Object.fromEntries(
+    busy.map((row) => [row[key], [row.clicks, row.conversions, row.revenue]]),
+  );
 }
 
 function armsOf(story, { pages, clicks, lines }, sinceMs) {
-  const tested = pages.filter(({ placement, userId, atMs }) => placement === "test" && userId && atMs >= sinceMs);
+  const tested = pages.filter(
+    ({ placement, userId, atMs }) => placement === "test" && userId && atMs >= sinceMs,
+  );
   const people = Object.values(groupBy(tested, ({ userId }) => story.personOf(userId)));
   return twoArms.map(({ name }) => {
     const members = people.filter(([first]) => first.arm === name);
     const shareWith = (events) =>
-      members.flat().filter((page) => events.some((event) => event.page === page)).length / members.flat().length || 0;
+      members.flat().filter((page) => events.some((event) => event.page === page)).length /
+        members.flat().length || 0;
     const spentBy = ([first]) =>
       sumBy(lines, ({ userId, atMs, kept }) =>
         story.personOf(userId) === story.personOf(first.userId) && atMs >= first.atMs ? kept : 0,
@@ -171,9 +207,10 @@ describe.each([
   ["embedded", 1],
   ["embedded", 2],
   ["PostgreSQL", 3],
-  ...(process.env.SEEDS ? Array.from({ length: process.env.SEEDS }, (_, at) => ["embedded", at + 4]) : []),
 ])("%s, seed %i", (database, seed) => {
-  test("every table and every arm is what a plain script finds", { timeout: 120_000 }, async (context) => {
+  test("every table and every arm is what a plain script finds", {
+    timeout: 120_000,
+  }, async (context) => {
     const shop = await openShop(context, database);
     await shop.api.upsertPlacement("test", { arms: twoArms });
     const story = new Story();
@@ -191,14 +228,22 @@ describe.each([
         shopRevenue: cents(sumBy(books.lines, ({ kept }) => kept)),
       });
       expect(foundIn(found.days, "day")).toEqual(tableOf(books, ({ atMs }) => dayOf(atMs)));
-      expect(foundIn(found.placements, "placement")).toEqual(tableOf(books, ({ page }) => page.placement));
-      expect(foundIn(found.positions, "position")).toEqual(tableOf(books, ({ position }) => position));
+      expect(foundIn(found.placements, "placement")).toEqual(
+        tableOf(books, ({ page }) => page.placement),
+      );
+      expect(foundIn(found.positions, "position")).toEqual(
+        tableOf(books, ({ position }) => position),
+      );
       expect(foundIn(found.sources, "source")).toEqual(
         tableOf(books, ({ page, position }) => page.edges[position - 1].source),
       );
       const byItem = Object.entries(groupBy(credited, ({ itemId }) => productOf(itemId)));
-      expect(Object.fromEntries(found.items.map(({ itemId, revenue }) => [itemId, revenue]))).toEqual(
-        Object.fromEntries(byItem.map(([id, lines]) => [id, cents(sumBy(lines, ({ kept }) => kept))])),
+      expect(
+        Object.fromEntries(found.items.map(({ itemId, revenue }) => [itemId, revenue])),
+      ).toEqual(
+        Object.fromEntries(
+          byItem.map(([id, lines]) => [id, cents(sumBy(lines, ({ kept }) => kept))]),
+        ),
       );
       // The first is read from the sums, and the second from the logged pages.
       for (const sinceMs of [startMs, Math.floor((startMs + shop.time.nowMs) / 2)]) {

@@ -30,10 +30,12 @@ export async function openShop(context, database = "embedded") {
     time.nowMs += ms;
   };
   /** Each step takes a second, so that its order is that of the clock. */
-  const step = (work) => async (...args) => {
-    wait(1000);
-    return work(...args);
-  };
+  const step =
+    (work) =>
+    async (...args) => {
+      wait(1000);
+      return work(...args);
+    };
   const record = step((events, sender = api) => sender.recordEvents([events].flat()));
   return {
     db,
@@ -53,19 +55,24 @@ export async function openShop(context, database = "embedded") {
     click: (userId, itemId, { requestId }, sender) => record({ userId, itemId, requestId }, sender),
     buy: (userId, itemId, value, more, sender) =>
       record({ userId, itemId, value, type: "purchase", ...more }, sender),
-    merge: step((from, into) => api.mutate("mergeUsers", { from: ["ID!", from], into: ["ID!", into] })),
+    merge: step((from, into) =>
+      api.mutate("mergeUsers", { from: ["ID!", from], into: ["ID!", into] }),
+    ),
     erase: step((id) => api.mutate("deleteUser", { id: ["ID!", id] })),
-    configure: (input) => api.mutate("setReportSettings", { input: ["ReportSettingsInput!", input] }),
+    configure: (input) =>
+      api.mutate("setReportSettings", { input: ["ReportSettingsInput!", input] }),
     browserOf: async (userId) => api.as((await api.createToken({ userId })).token),
     async load(lines) {
       const checked = await check("events", `${lines.join("\n")}\n`, { db });
       return checked.run(db);
     },
     async earnings(fields = "total { revenue }") {
-      return (await api.ask(`{ earnings(from: "2026-01-01", to: "2026-12-28") { ${fields} } }`)).earnings;
+      return (await api.ask(`{ earnings(from: "2026-01-01", to: "2026-12-28") { ${fields} } }`))
+        .earnings;
     },
     async report(fields, period = "", id = "home") {
-      return (await api.ask(`{ placement(id: "${id}") { report${period} { ${fields} } } }`)).placement.report;
+      return (await api.ask(`{ placement(id: "${id}") { report${period} { ${fields} } } }`))
+        .placement.report;
     },
   };
 }

@@ -161,14 +161,14 @@ describe.each(databases)("%s", (database) => {
 
   test("one query, and one command, give everything about a user", async () => {
     const occurredAt = daysAgo(1);
-    const { requestId } = await shop.api.recommend({ userId: "guest", placement: "home" });
-    await shop.api.ask('{ placement(id: "home") { report { since } } }');
+    const { requestId, ids } = await shop.api.recommend({ userId: "guest", placement: "home" });
     await shop.api.upsertUsers([{ id: "ann", attributes: { size: "M" } }]);
     await shop.record("ann", [["b", "dislike", { occurredAt: daysAgo(99) }]]);
     const sale = { id: "e1", orderId: "7", value: 5, market: "de", requestId, occurredAt };
     await shop.record("guest", [["a", "purchase", sale]]);
     await shop.merge("guest", "ann");
     for await (const _ of expireEvents(shop.db, new Date(daysAgo(30))));
+    await shop.api.ask('{ placement(id: "home") { report { since } } }');
 
     const all = {
       id: "ann",
@@ -185,7 +185,17 @@ describe.each(databases)("%s", (database) => {
           placement: "home",
           arm: null,
           createdAt: expect.any(String),
+          itemIds: ids,
           responses: [{ type: "purchase", count: 1 }],
+        },
+      ],
+      credits: [{ requestId, itemId: "a", outcome: "CONVERSION", revenue: 5, at: occurredAt }],
+      experiments: [
+        {
+          placement: "home",
+          arm: null,
+          firstAt: expect.any(String),
+          days: [{ day: expect.any(String), lists: 1, clicked: 0, converted: 1, spent: 0 }],
         },
       ],
     };
@@ -205,7 +215,7 @@ describe.each(databases)("%s", (database) => {
     await shop.erase("ann");
     expect(await dataOf("ann")).toEqual({
       ...{ id: "ann", attributes: {}, guestIds: [], erasedAt: expect.any(String) },
-      ...{ events: [], remembered: [], requests: [] },
+      ...{ events: [], remembered: [], requests: [], credits: [], experiments: [] },
     });
   });
 
