@@ -1,10 +1,11 @@
-// The shop's traffic, its size, and what to do next.
+// The shop's earnings, its traffic, its size, and what to do next.
 
 import { useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { graphql } from "../generated";
 import type { StatusQuery, TrafficQuery } from "../generated/graphql";
+import { EarningsCard } from "../reports/earnings";
 import { SelectField } from "../ui/form";
 import { figure, kindNames, moment, percent } from "../ui/format";
 import { type Line, LineChart } from "../ui/line-chart";
@@ -47,6 +48,7 @@ export function OverviewPage(): ReactNode {
     <Page title="Overview" lead="What all servers of this shop are doing.">
       {status.data && <NextStep status={status.data.status} />}
       {status.data && <UnknownTypes status={status.data.status} />}
+      <EarningsCard />
       <Card
         title="Traffic"
         actions={<SelectField label="Period" value={hours} onChange={setHours} options={periods} />}

@@ -1,7 +1,14 @@
-// What a placement and each of its arms can say: a filter, a model, an order, quotas, pins, boosts and caps.
+// What a placement and each of its arms can say: a filter, what is served, a model, an order, quotas, pins, boosts and caps.
 
 import type { ReactNode } from "react";
-import type { ArmInput, BoostInput, CapInput, PinInput, QuotaInput } from "../generated/graphql";
+import type {
+  ArmInput,
+  BoostInput,
+  CapInput,
+  PinInput,
+  QuotaInput,
+  Serving,
+} from "../generated/graphql";
 import { ModelSelect } from "../models/model-select";
 import { RuleEditor } from "../rules/rule-editor";
 import { NumberField, SelectField, TextField } from "../ui/form";
@@ -11,11 +18,21 @@ import { Rows } from "./rows";
 type Layout = Omit<ArmInput, "name" | "weight">;
 type Window = Pick<QuotaInput, "from" | "until">;
 
+const servings: [Serving, string][] = [
+  ["RECOMMENDATIONS", "Recommendations"],
+  ["BEST_SELLERS", "Best sellers"],
+  ["OWN_PURCHASES", "The user's own purchases"],
+  ["NOTHING", "Nothing: users are held out"],
+];
+
 export function LayoutFields({
   layout,
+  inherited,
   onChange,
 }: {
   layout: Layout;
+  /** The placement's, if this is an arm's. */
+  inherited?: Layout;
   onChange(change: Layout): void;
 }): ReactNode {
   const { where, options, orderBy } = layout;
@@ -30,6 +47,13 @@ export function LayoutFields({
           value={where?.rule ?? ""}
           hint="A $name takes its value from the request or its token."
           onChange={(rule) => onChange({ where: { ...where, rule: rule || null } })}
+        />
+        <SelectField<Serving | "">
+          label="Serves"
+          hint={inherited && "A plain rule, or nothing, shows what recommendations are worth."}
+          value={layout.serves ?? (inherited ? "" : "RECOMMENDATIONS")}
+          options={inherited ? [["", "What the placement serves"], ...servings] : servings}
+          onChange={(serves) => onChange({ serves: serves || null })}
         />
         <ModelSelect
           value={String(options?.model ?? "")}
@@ -66,6 +90,7 @@ export function LayoutFields({
         title="Quotas"
         lead="Places that a set gets, such as 2 of every 10 for new items."
         rows={layout.quotas}
+        inherited={inherited?.quotas}
         blank={{ constraintSet: "", count: 2, every: 10 }}
         onChange={(quotas) => onChange({ quotas })}
       >
@@ -98,6 +123,7 @@ export function LayoutFields({
         title="Pins"
         lead="Items at fixed positions, for as long as they are eligible."
         rows={layout.pins}
+        inherited={inherited?.pins}
         blank={{ itemId: "", position: 1 }}
         onChange={(pins) => onChange({ pins })}
       >
@@ -124,6 +150,7 @@ export function LayoutFields({
         title="Boosts"
         lead="With a factor of 3, a set's 12th item competes as the 4th. Below 1 moves it down."
         rows={layout.boosts}
+        inherited={inherited?.boosts}
         blank={{ constraintSet: "", factor: 2 }}
         onChange={(boosts) => onChange({ boosts })}
       >
@@ -152,6 +179,7 @@ export function LayoutFields({
         title="Caps"
         lead="The most items of a page that may share a value, such as a brand."
         rows={layout.caps}
+        inherited={inherited?.caps}
         blank={{ attribute: "", most: 2 }}
         onChange={(caps) => onChange({ caps })}
       >

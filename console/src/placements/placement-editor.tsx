@@ -6,6 +6,7 @@ import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import type { ArmInput, PlacementInput, PlacementVersionFragment } from "../generated/graphql";
 import { useMay } from "../session";
+import { DraftList } from "../try/draft-list";
 import { Form, NumberField, TextField } from "../ui/form";
 import { Conflict } from "../ui/history";
 import { Card } from "../ui/page";
@@ -13,6 +14,7 @@ import { pathOf } from "../ui/paths";
 import { NeedsScope, Notice, Problems } from "../ui/states";
 import { LayoutFields } from "./layout-fields";
 import { Rows } from "./rows";
+import { useConsequences } from "./use-consequences";
 
 const saving = graphql(`
   mutation SavePlacement($id: ID!, $input: PlacementInput!, $expectedVersion: Int!) {
@@ -55,8 +57,10 @@ export function PlacementEditor({
     if (!saved) navigate(pathOf("placements", id.trim()));
   }
   const hasConflict = saved !== undefined && baseVersion !== version && !save.isRunning;
+  const { endsExperiment, warnings, isKnown } = useConsequences(savedId, edits?.draft);
+  const armNames = ((draft.arms ?? []) as ArmInput[]).map(({ name }) => name).filter(Boolean);
 
-  return (
+  const form = (
     <Card title="Definition">
       <Form className="stack loose" onSubmit={submit}>
         <div className="fields">
@@ -80,7 +84,7 @@ export function PlacementEditor({
           below={(arm, change) => (
             <details>
               <summary>What this arm does differently</summary>
-              <LayoutFields layout={arm} onChange={change} />
+              <LayoutFields layout={arm} onChange={change} inherited={draft} />
             </details>
           )}
         >
@@ -116,14 +120,19 @@ export function PlacementEditor({
         {!edits && savedVersion === version && (
           <Notice tone="good">Saved as version {version}. Requests obey it from now on.</Notice>
         )}
+        {warnings.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {warning}
+          </Notice>
+        ))}
         <NeedsScope scope="WRITE_CONSTRAINTS" to="save placements" />
         <div className="row">
           <button
             type="submit"
             className="primary"
-            disabled={!maySave || (saved && !edits) || hasConflict || save.isRunning}
+            disabled={!maySave || (saved && !edits) || !isKnown || hasConflict || save.isRunning}
           >
-            Save
+            {endsExperiment ? "Save, and end the experiment" : "Save"}
           </button>
           {saved && edits && (
             <button type="button" onClick={() => resolve()}>
@@ -133,6 +142,12 @@ export function PlacementEditor({
         </div>
       </Form>
     </Card>
+  );
+  return (
+    <>
+      {form}
+      {edits && <DraftList placement={savedId} arms={armNames} draft={{ placement: draft }} />}
+    </>
   );
 }
 

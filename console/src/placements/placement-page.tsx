@@ -1,20 +1,23 @@
 // One placement, or a new one.
 
-import { skipToken, useQuery } from "@apollo/client/react";
+import { skipToken, useApolloClient, useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
+import { messageOf } from "../api/client";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import type { PlacementVersionFragment } from "../generated/graphql";
+import { EarningsCard } from "../reports/earnings";
+import { Experiments } from "../reports/experiments";
 import { useMay } from "../session";
 import { presetTrial } from "../try/trial";
 import { ConfirmButton } from "../ui/form";
 import { History } from "../ui/history";
-import { Card, Page } from "../ui/page";
+import { Card, Dialog, Page } from "../ui/page";
 import { Pager, usePages } from "../ui/pager";
 import { Empty, Loaded, Problems } from "../ui/states";
 import { Definition, PlacementEditor } from "./placement-editor";
-import { Results } from "./results";
+import { consequencesQuery } from "./use-consequences";
 
 graphql(`
   fragment PlacementVersion on PlacementRevision { version author createdAt definition }
@@ -22,6 +25,7 @@ graphql(`
 const placementQuery = graphql(`
   query OnePlacement($id: ID!, $after: String) {
     placement(id: $id) {
+      experiments(first: 20) { ...ExperimentSpan }
       latest: history(first: 1) { nodes { ...PlacementVersion } }
       history(first: 5, after: $after) { pageInfo { ...Paging } nodes { ...PlacementVersion } }
     }
@@ -44,6 +48,8 @@ export function PlacementPage({ id }: { id?: string }): ReactNode {
   );
   const [revert, remove] = [useChange(reversion), useChange(deletion)];
   const [reverts, setReverts] = useState(0);
+  const [doubt, setDoubt] = useState<{ version: number; warnings: string[] }>();
+  const client = useApolloClient();
   const [, navigate] = useLocation();
   const mayWrite = useMay("WRITE_CONSTRAINTS");
   if (id === undefined)
@@ -52,8 +58,18 @@ export function PlacementPage({ id }: { id?: string }): ReactNode {
         <PlacementEditor />
       </Page>
     );
-  const goBack = async (latest: PlacementVersionFragment, version: number): Promise<unknown> =>
-    (await revert.run({ id, version, expectedVersion: latest.version })) && setReverts(reverts + 1);
+  const goBack = async (latest: PlacementVersionFragment, version: number): Promise<void> => {
+    setDoubt(undefined);
+    if (await revert.run({ id, version, expectedVersion: latest.version })) setReverts(reverts + 1);
+  };
+  const askFirst = async (latest: PlacementVersionFragment, version: number): Promise<void> => {
+    const warnings = await client
+      .query({ query: consequencesQuery, variables: { id, version } })
+      .then(({ data }) => data?.preview.warnings ?? [])
+      .catch((error) => [`What this would change could not be checked. ${messageOf(error)}`]);
+    if (warnings.length > 0) setDoubt({ version, warnings });
+    else await goBack(latest, version);
+  };
   return (
     <Page
       title={id}
@@ -82,18 +98,42 @@ export function PlacementPage({ id }: { id?: string }): ReactNode {
           const [latest] = placement.latest.nodes;
           return (
             <>
-              <Results id={id} />
+              {placement.experiments.length > 0 && (
+                <Experiments
+                  placement={{ id, version: latest.version }}
+                  experiments={placement.experiments}
+                  onEnded={() => setReverts(reverts + 1)}
+                />
+              )}
+              <EarningsCard placement={id} />
               <PlacementEditor key={reverts} savedId={id} saved={latest} />
               <Card
                 title="History"
                 lead="Going back saves an earlier definition as the next version."
               >
                 <Problems of={revert} />
+                {doubt && (
+                  <Dialog
+                    title={`Go back to version ${doubt.version}?`}
+                    onClose={() => setDoubt(undefined)}
+                  >
+                    <p>{doubt.warnings.join(" ")}</p>
+                    <div className="row end">
+                      <button
+                        type="button"
+                        className="danger"
+                        onClick={() => goBack(latest, doubt.version)}
+                      >
+                        Go back anyway
+                      </button>
+                    </div>
+                  </Dialog>
+                )}
                 <History
                   revisions={placement.history.nodes}
                   current={latest.version}
                   describe={(revision) => <Definition of={revision} />}
-                  onRevert={mayWrite ? (version) => goBack(latest, version) : undefined}
+                  onRevert={mayWrite ? (version) => askFirst(latest, version) : undefined}
                 />
                 <Pager pages={pages} pageInfo={placement.history.pageInfo} />
               </Card>

@@ -2,6 +2,7 @@
 
 import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { CheckField } from "../ui/form";
 
 type Fields<Row> = (row: Row, change: (change: Partial<Row>) => void) => ReactNode;
 
@@ -10,6 +11,8 @@ interface RowsProps<Row> {
   title: string;
   lead: string;
   rows?: Row | Row[] | null;
+  /** The placement's rows, if these are an arm's. */
+  inherited?: Row | Row[] | null;
   blank: Row;
   /** Null once the last is removed, which for an arm means the placement's own. */
   onChange(rows: Row[] | null): void;
@@ -22,6 +25,7 @@ export function Rows<Row extends object>({
   title,
   lead,
   rows: given,
+  inherited,
   blank,
   onChange,
   children,
@@ -38,6 +42,14 @@ export function Rows<Row extends object>({
           <Plus /> Add {noun}
         </button>
       </div>
+      {rows.length === 0 && ((inherited ?? []) as Row[]).length > 0 && (
+        <CheckField
+          label={`No ${noun}s in this arm`}
+          hint="Otherwise it has those of the placement."
+          value={given != null}
+          onChange={(hasNone) => onChange(hasNone ? [] : null)}
+        />
+      )}
       {[...rows.entries()].map(([at, row]) => {
         const change = (part: Partial<Row>): void => onChange(rows.with(at, { ...row, ...part }));
         return (

@@ -8,6 +8,7 @@ import { graphql } from "../generated";
 import type { SavedSetFragment } from "../generated/graphql";
 import { RuleEditor } from "../rules/rule-editor";
 import { useMay } from "../session";
+import { DraftList } from "../try/draft-list";
 import { CheckField, Form, TextField } from "../ui/form";
 import { Conflict } from "../ui/history";
 import { Card } from "../ui/page";
@@ -57,12 +58,9 @@ export function SetEditor({ saved }: { saved?: SavedSetFragment }): ReactNode {
   const maySave = useMay(scope);
 
   const rule = useSettled(draft.rule);
-  const preview = useQuery(previewQuery, {
-    variables: {
-      id: saved?.id ?? "",
-      input: { rule: rule.trim() ? rule : null, enforced: draft.enforced },
-    },
-  });
+  const tried = { rule: rule.trim() ? rule : null, enforced: draft.enforced };
+  const preview = useQuery(previewQuery, { variables: { id: saved?.id ?? "", input: tried } });
+  const triedId = id.trim() || "new-set";
   const isPreviewed = rule === draft.rule && !preview.loading && !preview.error;
   const dangers = isChanged && (edits || id) && preview.data ? dangersOf(preview.data) : [];
 
@@ -154,6 +152,9 @@ export function SetEditor({ saved }: { saved?: SavedSetFragment }): ReactNode {
         </Form>
       </Card>
       <SetPreview query={preview} showsChanges={saved !== undefined && isChanged} />
+      {edits && isChanged && !preview.error && (
+        <DraftList sets={[triedId]} draft={{ constraintSets: [{ id: triedId, input: tried }] }} />
+      )}
     </div>
   );
 }

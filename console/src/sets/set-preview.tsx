@@ -14,6 +14,7 @@ export const previewQuery = graphql(`
     preview: previewConstraintSet(id: $id, input: $input) {
       emptiedSets
       leavesNothing
+      changedExperiments
       items(first: 5) { totalCount nodes { ...ShownItem } }
       entering(first: 3) { totalCount nodes { ...ShownItem } }
       leaving(first: 3) { totalCount nodes { ...ShownItem } }
@@ -22,7 +23,7 @@ export const previewQuery = graphql(`
 `);
 
 export function dangersOf({
-  preview: { items, emptiedSets, leavesNothing },
+  preview: { items, emptiedSets, leavesNothing, changedExperiments },
 }: SetPreviewQuery): string[] {
   if (leavesNothing)
     return ["No item would pass all enforced sets, so every list in the shop would be empty."];
@@ -30,6 +31,8 @@ export function dangersOf({
     items.totalCount === 0 && "This set would be empty, and so would every list inside it.",
     emptiedSets.length > 0 &&
       `These sets build on it, and would be empty: ${emptiedSets.join(", ")}.`,
+    changedExperiments.length > 0 &&
+      `The arms of a running experiment differ by this set, so its results would mix the old set and the new: ${changedExperiments.join(", ")}.`,
   ].filter((danger) => danger !== false);
 }
 

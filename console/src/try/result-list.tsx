@@ -17,9 +17,9 @@ graphql(`
   }
 `);
 const listQuery = graphql(`
-  query TrialList($userId: ID, $recentItemIds: [ID!], $placement: ID, $where: ItemFilter, $model: ID) {
-    recommendations(userId: $userId, recentItemIds: $recentItemIds, placement: $placement, where: $where, options: { model: $model }, preview: true) {
-      eligibleCount arm
+  query TrialList($userId: ID, $recentItemIds: [ID!], $placement: ID, $where: ItemFilter, $model: ID, $draft: DraftInput) {
+    recommendations(userId: $userId, recentItemIds: $recentItemIds, placement: $placement, where: $where, options: { model: $model }, draft: $draft, preview: true) {
+      eligibleCount arm heldOut
       model { kind }
       decoding { strategy beamWidth }
       timing { historyMs filterMs rankMs loadMs }
@@ -42,10 +42,17 @@ export function ResultList({
   return (
     <Loaded query={list} what="the list">
       {({ recommendations: page }) => {
+        if (page?.heldOut)
+          return (
+            <Empty>
+              This shopper is held out{page.arm && ` by the arm “${page.arm}”`}, and gets no list.
+            </Empty>
+          );
         if (!page?.edges.length)
           return (
             <Empty>
-              No item is eligible. Widen the filter, or ask below why an item is not shown.
+              No item is eligible. Widen the filter
+              {!request.draft && ", or ask below why an item is not shown"}.
             </Empty>
           );
         const { decoding, timing } = page;

@@ -1,7 +1,7 @@
 // What "Try it" asks for. It outlives the page, so that you can edit a set and come back.
 
 import { useState } from "react";
-import type { ItemFilter } from "../generated/graphql";
+import type { DraftInput, ItemFilter } from "../generated/graphql";
 import type { Choice } from "../ui/pickers";
 
 export interface Trial {
@@ -23,11 +23,11 @@ export interface ListRequest {
   recentItemIds: string[];
   placement?: string;
   where: ItemFilter;
+  draft?: DraftInput;
 }
 
 let last: Trial = {
   recentItems: [],
-
   sets: [],
   rule: "",
   variables: "",

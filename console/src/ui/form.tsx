@@ -127,6 +127,9 @@ interface Confirmation {
   /** The verb on both buttons. */
   action: string;
   subject: string;
+  /** In place of the verb on the first button. */
+  label?: string;
+  tone?: "danger" | "primary" | "plain";
   consequence: string;
   change: { isRunning: boolean; problems: Problem[]; dismiss(): void };
   /** Gives something if it was done. */
@@ -136,6 +139,8 @@ interface Confirmation {
 export function ConfirmButton({
   action,
   subject,
+  label,
+  tone = "danger",
   consequence,
   change,
   onConfirm,
@@ -149,11 +154,11 @@ export function ConfirmButton({
     <>
       <button
         type="button"
-        className="danger"
-        aria-label={`${action} ${subject}`}
+        className={tone}
+        aria-label={label ? `${label}: ${subject}` : `${action} ${subject}`}
         onClick={() => setOpen(true)}
       >
-        {action}
+        {label ?? action}
       </button>
       {isOpen && (
         <Dialog title={`${action} ${subject}?`} onClose={close}>
@@ -165,7 +170,7 @@ export function ConfirmButton({
             </button>
             <button
               type="button"
-              className="danger"
+              className={tone === "danger" ? tone : "primary"}
               disabled={change.isRunning}
               onClick={async () => (await onConfirm()) && close()}
             >

@@ -14,6 +14,16 @@ export function figure(value: number, mostDigits = 0): string {
   return value.toLocaleString("en", { maximumFractionDigits: mostDigits });
 }
 
+/** In the shop's own currency, which Espalier does not know. */
+export function money(value: number): string {
+  return value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+}
+
+/** The viewer's midnight on a day such as 2024-01-31, so that a chart names that same day. */
+export function dayTime(day: string): number {
+  return Date.parse(`${day}T00:00`);
+}
+
 export function some(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

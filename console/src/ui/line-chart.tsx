@@ -1,4 +1,4 @@
-// A small chart of one or two lines.
+// A small chart of a few lines.
 
 import { scaleLinear, scaleTime } from "d3-scale";
 import type { ReactNode } from "react";
@@ -8,6 +8,8 @@ export interface Line {
   name: string;
   /** In the order of x. A null leaves a gap. */
   points: [x: number, y: number | null | undefined][];
+  /** An interval around it. The early ones of an experiment are wide, so the chart may cut them. */
+  band?: [x: number, low: number, high: number][];
 }
 
 interface ChartProps {
@@ -28,7 +30,7 @@ function timeText(time: Date): string {
   );
 }
 
-const [width, height] = [360, 160];
+const [width, height, styleCount] = [360, 160, 5];
 const margin = { left: 48, right: 18, top: 10, bottom: 24 };
 
 export function LineChart({
@@ -45,7 +47,13 @@ export function LineChart({
     [margin.left, width - margin.right],
   ];
   const x = scaleLinear(domain, range);
-  const y = scaleLinear([0, Math.max(...ys, 0) || 1], [height - margin.bottom, margin.top]).nice(4);
+  const highs = lines.flatMap(({ band = [] }) => band.at(-1)?.[2] ?? []);
+  const y = scaleLinear(
+    [Math.min(...ys, 0), Math.max(...ys, ...highs, 0) || 1],
+    [height - margin.bottom, margin.top],
+  )
+    .nice(4)
+    .clamp(true);
   const marks = y.ticks(4).filter((mark) => !isCount || Number.isInteger(mark));
   const times = scaleTime(domain, range);
   const ticks = unit
@@ -57,6 +65,11 @@ export function LineChart({
         value == null ? "" : `${points[index - 1]?.[1] == null ? "M" : "L"}${x(at)} ${y(value)}`,
       )
       .join("");
+  const outlineOf = (band: NonNullable<Line["band"]>): string =>
+    [
+      ...band.map(([at, low]) => `${x(at)},${y(low)}`),
+      ...band.toReversed().map(([at, , high]) => `${x(at)},${y(high)}`),
+    ].join(" ");
   const loneOf = ({ points }: Line): Line["points"] =>
     points.filter(
       ([, value], index) =>
@@ -70,7 +83,7 @@ export function LineChart({
         {title} {unit && <small>by {unit}</small>}
         {lines.length > 1 &&
           lines.map(({ name }, at) => (
-            <small key={name} className={`legend series-${at}`}>
+            <small key={name} className={`legend series-${at % styleCount}`}>
               {name}
             </small>
           ))}
@@ -90,7 +103,8 @@ export function LineChart({
           </text>
         ))}
         {lines.map((line, index) => (
-          <g key={line.name} className={`series-${index}`}>
+          <g key={line.name} className={`series-${index % styleCount}`}>
+            {line.band && <polygon points={outlineOf(line.band)} />}
             <path d={pathOf(line)} />
             {loneOf(line).map(([at, value]) => (
               <circle key={at} cx={x(at)} cy={y(value as number)} r={4} />

@@ -1,7 +1,7 @@
 // An endless feed. Each page is a query of its own, so that a click names the page that it came from.
 
 import { useQuery } from "@apollo/client/react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { graphql } from "./generated";
 import { ProductCard } from "./product-card";
 
@@ -9,25 +9,36 @@ const pageQuery = graphql(`
   query FeedPage($after: String) {
     recommendations(placement: "home", first: 12, after: $after) {
       ...Shelf
+      heldOut
       pageInfo { hasNextPage endCursor }
     }
   }
 `);
 
 export function Feed(): ReactNode {
+  const [isHeldOut, setHeldOut] = useState(false);
+  // An experiment can keep some shoppers from recommendations, to measure what they are worth.
+  if (isHeldOut) return null;
   return (
     <section aria-label="For you">
       <h2>For you</h2>
       <div className="products">
-        <Page />
+        <Page onHeldOut={setHeldOut} />
       </div>
     </section>
   );
 }
 
-function Page({ after }: { after?: string | null }): ReactNode {
+interface PageProps {
+  after?: string | null;
+  onHeldOut?(isHeldOut: boolean): void;
+}
+
+function Page({ after, onHeldOut }: PageProps): ReactNode {
   const { data, error, refetch } = useQuery(pageQuery, { variables: { after } });
   const [wantsMore, setWantsMore] = useState(false);
+  const isHeldOut = data?.recommendations?.heldOut ?? false;
+  useEffect(() => onHeldOut?.(isHeldOut), [isHeldOut, onHeldOut]);
   if (error)
     return (
       <p role="alert">

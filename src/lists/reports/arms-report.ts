@@ -47,7 +47,10 @@ export function phasesIn(all: Phase[], { since, until }: Period): Phase[] {
   const phases = since
     ? all.filter(({ startedAt, endedAt }) => startedAt >= since || !endedAt || endedAt > since)
     : all.slice(before?.kept != null && !isExperiment(now) ? -2 : -1);
-  return phases.filter(({ startedAt }) => !until || startedAt <= until);
+  // A period that ends as an experiment did has nothing of the one that began at that moment.
+  return phases.filter(
+    ({ startedAt }, at) => !until || (at === 0 ? startedAt <= until : startedAt < until),
+  );
 }
 
 export async function reportOnArms(
