@@ -52,6 +52,8 @@ const { key } = await server.ask<{ key: { secret: string } }>(
     events: [...events, ...Array(450).fill({ userId, itemId: items[2].id, type: "view" })],
   },
 );
+const today = new Date().toISOString().slice(0, 10);
+await playExperiment();
 for (const choice of [
   "nova-bert width=8",
   "diffrec hidden=8",
@@ -76,6 +78,9 @@ const query = `{
   placement(id: "home") { history { nodes { definition } } }
   attributes { nodes { name private types } }
   eventTypes { name weight }
+  reportSettings { attributionDays }
+  earnings(from: "${today}", to: "${today}") { total { clicks conversions revenue } items { itemId revenue } }
+  cart: placement(id: "cart") { experiments { kept report { arms { arm users requests revenue revenuePerUser { value } } } } }
   guest: recommendations(userId: "guest", first: 5) { nodes { id } }
   status { events unknownEventTypes }
   models { nodes { id kind active lossCurve { loss } } }
@@ -92,3 +97,23 @@ await create({ file, cwd: scratch, portable: true }, ["data", "export", "answer.
 const params = { [constants.BROTLI_PARAM_LGWIN]: 24, [constants.BROTLI_PARAM_QUALITY]: 9 };
 writeFileSync(join(kept, "shop.tar.br"), brotliCompressSync(readFileSync(file), { params }));
 for (const path of [scratch, file]) rmSync(path, { recursive: true });
+
+/** Each of some users clicks on a list, and buys the item at a till that names none. */
+async function playExperiment(): Promise<void> {
+  await server.ask(`mutation {
+    setReportSettings(input: { attributionDays: 14 }) { userErrors { message } }
+    upsertPlacement(id: "cart", input: {
+      arms: [{ name: "a", weight: 1 }, { name: "b", weight: 1, serves: BEST_SELLERS }]
+    }) { userErrors { message } }
+  }`);
+  for (const { id } of users.slice(2, 10)) {
+    const { list } = await server.ask<{ list: { requestId: string; nodes: { id: string }[] } }>(
+      `{ list: recommendations(userId: "${id}", placement: "cart") { requestId nodes { id } } }`,
+    );
+    const line = `userId: "${id}", itemId: "${list.nodes[0].id}"`;
+    await server.ask(`mutation { recordEvents(events: [
+      { ${line}, type: "view", requestId: "${list.requestId}" }, { ${line}, type: "purchase", value: 12.5 }
+    ]) { userErrors { message } } }`);
+  }
+  await server.ask('mutation { endExperiment(placement: "cart", keep: "a") { warnings } }');
+}

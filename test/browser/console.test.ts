@@ -3,45 +3,16 @@
 import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
 import { stockShop } from "../../src/demo/stock.js";
-import { expectAccessible, openPage } from "../support/browser.js";
+import { expectAccessible } from "../support/browser.js";
 import { temporaryDatabase } from "../support/database.js";
-import { adminKey, startServer, trainQuickly } from "../support/server.js";
+import { startServer, trainQuickly } from "../support/server.js";
+import { eventually, signInTo } from "./console.js";
 
 const db = await temporaryDatabase();
 await stockShop(db, generateShop({ items: 200, users: 100 }));
 const firstModel = await trainQuickly(db);
 const api = await startServer(db);
-const eventually = (read) => expect.poll(read, { timeout: 45_000 });
-
-async function signIn(context, { key = adminKey, ...options } = {}) {
-  const page = await openPage(context, options);
-  await page.goto(new URL("/", api.url).href);
-  await page.getByLabel("Key").fill(key);
-  await page.keyboard.press("Enter");
-  const button = (name) => page.getByRole("button", { name, exact: true });
-  const link = (name) => page.getByRole("link", { name, exact: true });
-  return {
-    page,
-    button,
-    link,
-    see: (text) => page.getByText(text).first().waitFor(),
-    async writeRule(text, name = "Rule") {
-      await page.getByRole("textbox", { name }).focus();
-      await page.keyboard.press("Control+a");
-      await page.keyboard.insertText(text);
-    },
-    async pick(label, typed, option) {
-      await page.getByRole("combobox", { name: label, exact: true }).fill(typed);
-      await page.getByRole("option", { name: option }).first().click();
-    },
-    titles: () =>
-      page
-        .getByRole("list", { name: "Recommended items" })
-        .first()
-        .locator(".title")
-        .allTextContents(),
-  };
-}
+const signIn = (context, options) => signInTo(api, context, options);
 
 test("a rule is written with help, counted and saved, and the next list obeys it", async (context) => {
   const { page, button, link, see, writeRule, titles, pick } = await signIn(context);

@@ -33,6 +33,14 @@ async function opened(location) {
   return db;
 }
 
+async function folderWith(statements) {
+  const folder = temporaryFolder();
+  await unpackBlankDatabase(join(folder, "postgres"));
+  const pglite = await PGlite.create(join(folder, "postgres"));
+  await pglite.exec(statements).finally(() => pglite.close());
+  return opened({ folder });
+}
+
 const sources = {
   async PostgreSQL() {
     const url = startPostgres();
@@ -41,19 +49,37 @@ const sources = {
     await client.query(dump).finally(() => client.end());
     return opened({ url });
   },
-  async "a data folder"() {
-    const folder = temporaryFolder();
-    await unpackBlankDatabase(join(folder, "postgres"));
-    const pglite = await PGlite.create(join(folder, "postgres"));
-    await pglite.exec(dump).finally(() => pglite.close());
-    return opened({ folder });
-  },
+  "a data folder": () => folderWith(dump),
   async "an export"() {
     const db = await temporaryDatabase();
     await restoreDatabase(db, join(kept, "export"));
     return db;
   },
 };
+
+test("each change to the arms was an experiment, and clicks whose events have expired still count", async () => {
+  const arms = (weight) =>
+    JSON.stringify({ arms: ["a", "b"].map((name, at) => ({ name, weight: at ? weight : 1 })) });
+  const db = await folderWith(`${dump};
+    INSERT INTO public."Placement" VALUES ('cart', 3, '${arms(3)}', '{}', '{}', '2026-12-20Z');
+    INSERT INTO public."PlacementRevision" VALUES ('cart', 1, '${arms(1)}', NULL, NULL, '2026-12-01Z'),
+      ('cart', 2, '${arms(1)}', NULL, NULL, '2026-12-10Z'), ('cart', 3, '${arms(3)}', NULL, NULL, '2026-12-20Z');
+    INSERT INTO public."PlacementRequest" VALUES ('first', 'cart', 'a', 'ann', '2026-12-02Z'),
+      ('second', 'cart', 'b', 'bob', '2026-12-12Z'), ('third', 'cart', 'b', 'ann', '2026-12-22Z');
+    INSERT INTO public."Response" VALUES ('first', 'view', 2, '2026-12-02Z'), ('third', 'purchase', 1, '2026-12-22Z');`);
+  const { as } = await startServer(db, { adminKey, clock: () => Date.UTC(2027, 0) });
+  const { placement } = await as(adminKey).ask(`{ placement(id: "cart") { experiments {
+    version endedAt report { arms { users requests clicks conversions } } } } }`);
+  const figures = ({ version, endedAt, report }) => [
+    version,
+    endedAt,
+    ...report.arms.map((arm) => Object.values(arm).join(" ")),
+  ];
+  expect(placement.experiments.map(figures)).toEqual([
+    [3, null, "0 0 0 0", "1 1 0 1"],
+    [1, "2026-12-20T00:00:00.000Z", "1 1 2 0", "1 1 0 0"],
+  ]);
+});
 
 describe.each(Object.keys(sources))("from %s", (source) => {
   const shop = {};
@@ -108,6 +134,15 @@ describe.each(Object.keys(sources))("from %s", (source) => {
     }`);
     expect(status.unknownEventTypes).toEqual(["share"]);
     expect(placement.report.arms).toEqual([{ clicks: 1, conversions: 1 }]);
+  });
+
+  test("its logged lists are in the earnings, where an old value is no revenue", async () => {
+    const { earnings } = await shop.api.ask(
+      '{ earnings(from: "2026-06-01") { placements { placement clicks conversions revenue } } }',
+    );
+    expect(earnings.placements.filter(({ placement }) => placement !== null)).toEqual([
+      { placement: "home", clicks: 1, conversions: 1, revenue: 0 },
+    ]);
   });
 
   test("an event far ahead takes its place by arrival, and a long history gets its summary", async () => {
