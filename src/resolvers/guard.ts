@@ -15,6 +15,7 @@ import type { Context } from "./context.js";
 
 type Field = GraphQLField<unknown, Context>;
 type Resolver = NonNullable<Field["resolve"]>;
+type Admission = (caller: Caller | undefined, args: { preview?: boolean; draft?: unknown }) => void;
 
 /** Throws if a field declares nothing. `unmarked` names those that a library adds, with null for one that is open to all. */
 export function guardSchema(
@@ -48,7 +49,7 @@ export function guardSchema(
       else if (subscribe) field.subscribe = afterConfirming(admit, subscribe);
       else {
         field.resolve = (source, args, context, info): unknown => {
-          admit(context.caller);
+          admit(context.caller, args);
           return resolve(source, args, context, info);
         };
       }
@@ -57,32 +58,34 @@ export function guardSchema(
   return schema;
 }
 
-function admission(name: string, audience: string[]): (caller: Caller | undefined) => void {
+function admission(name: string, audience: string[]): Admission {
   const scopes = audience.filter((one) => one !== "TOKEN") as Scope[];
   const takesTokens = scopes.length < audience.length;
   const message = `${name} needs a key with the scope ${scopes.join(" or ")}${takesTokens ? ", or a user token" : ""}.`;
-  return (caller) => {
+  return (caller, { preview, draft }) => {
     if (!caller) throw new AccessError("UNAUTHENTICATED", unknownCaller);
+    // A list that is only tried serves no shopper, and tells a reader nothing that they may not read.
+    if ((preview || draft != null) && has(caller, "READ")) return;
     if (caller.token ? !takesTokens : !scopes.some((scope) => has(caller, scope)))
       throw new AccessError("FORBIDDEN", message);
   };
 }
 
 /** Confirms the caller first, so that a revoked key is told so, and not which scope it lacks. */
-function afterConfirming(admit: (caller: Caller) => void, resolve: Resolver): Resolver {
+function afterConfirming(admit: Admission, resolve: Resolver): Resolver {
   return async (source, args, context, info) => {
     await context.confirm();
-    admit(context.caller);
+    admit(context.caller, args);
     return resolve(source, args, context, info);
   };
 }
 
 /** A query changes nothing, so it may start at once. Its first read then shares the check's round trip. */
-function whileConfirming(admit: (caller: Caller) => void, resolve: Resolver): Resolver {
+function whileConfirming(admit: Admission, resolve: Resolver): Resolver {
   return async (source, args, context, info) => {
     const confirming = context.confirm();
     const resolving = (async (): Promise<unknown> => {
-      admit(context.caller);
+      admit(context.caller, args);
       return resolve(source, args, context, info);
     })();
     resolving.catch(() => {});

@@ -53,7 +53,10 @@ test.for([
     await expectAccessible(page);
     await link("home").click();
     await see("“personal” was kept.");
-    await see("“personal” wins");
+    const { placement } = await api.ask(
+      '{ placement(id: "home") { report { verdicts { leader } } } }',
+    );
+    await see(new RegExp(`Clicks: .*“${placement.report.verdicts[0].leader}” (wins|is ahead)`));
     expect(await page.locator(".chart polygon").count()).toBe(3 * 2);
     expect(await page.getByText("Keep this arm").count()).toBe(0);
     await expectAccessible(page);

@@ -138,7 +138,7 @@ describe.each(Object.keys(sources))("from %s", (source) => {
 
   test("its logged lists are in the earnings, where an old value is no revenue", async () => {
     const { earnings } = await shop.api.ask(
-      '{ earnings(from: "2026-06-01") { placements { placement clicks conversions revenue } } }',
+      '{ earnings(from: "2024-03-01", to: "2024-03-01") { placements { placement clicks conversions revenue } } }',
     );
     expect(earnings.placements.filter(({ placement }) => placement !== null)).toEqual([
       { placement: "home", clicks: 1, conversions: 1, revenue: 0 },

@@ -168,4 +168,7 @@ test("a draft that could not be saved is refused with the cause, and it needs RE
     expect(await api.as(secret).failure(query, { draft: {} })).toBe(
       "FORBIDDEN: draft needs a key with the scope READ.",
     );
+  const reader = api.as((await api.createKey(["READ"])).secret);
+  expect((await reader.recommend({ draft: {} })).ids).toEqual((await api.recommend({})).ids);
+  expect(await reader.failure(query)).toMatch(/^FORBIDDEN: .* RECOMMEND/);
 });
