@@ -3,8 +3,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { tasks } from "../jobs/tasks.js";
 import { readLimits } from "../limits.js";
+import { sourceGroups } from "../lists/sources/groups.js";
 import { apiNameOf } from "../resolvers/enum-names.js";
 import type { EvaluationTask, Report } from "../training/evaluation/evaluate.js";
+import { slices } from "../training/evaluation/scopes.js";
 import { protocols } from "../training/evaluation/split.js";
 import { repeatable, wholeNumber } from "./arguments.js";
 import { decodingsIn } from "./decodings.js";
@@ -40,6 +42,16 @@ export function evaluateCommand(): Command {
     .addOption(protocol.choices(protocols).default("leave-one-out"))
     .addOption(split.choices(["test", "validation"]).default("test"))
     .addOption(repeatable("--within <set>", "also measure inside this constraint set"))
+    .option(
+      "--slices <names>",
+      `also measure inside parts of the catalog, from: ${slices.join(",")}`,
+      namesFrom(slices),
+    )
+    .option(
+      "--without <sources>",
+      `also measure with each of these left out, from: ${sourceGroups.join(",")}`,
+      namesFrom(sourceGroups),
+    )
     .addOption(
       repeatable(
         "--decoding <options>",
@@ -69,6 +81,15 @@ function seedsIn(text: string): number[] {
   const seeds = text.split(",").map((part) => wholeNumber(0)(part.trim()));
   if (new Set(seeds).size < seeds.length) throw new InvalidArgumentError("Give each seed once.");
   return seeds;
+}
+
+function namesFrom(known: readonly string[]): (text: string) => string[] {
+  return (text) => {
+    const names = text.split(",").map((name) => name.trim().toLowerCase());
+    const unknown = names.find((name) => !known.includes(name));
+    if (unknown === undefined) return [...new Set(names)];
+    throw new InvalidArgumentError(`"${unknown}" is not one of: ${known.join(", ")}.`);
+  };
 }
 
 function numberIn(text: string): number {
@@ -115,6 +136,8 @@ async function evaluateThere(remote: Remote, task: EvaluationTask): Promise<Repo
   const input = {
     ...{ seeds, within, sample, diversityBy, minRating, easeRidge },
     models: task.models.map((model) => ({ ...model, kind: apiNameOf(model.kind) })),
+    slices: task.slices?.map(apiNameOf),
+    without: task.without?.map(apiNameOf),
     protocol: apiNameOf(task.protocol),
     split: apiNameOf(task.split),
     decodings:

@@ -17,6 +17,12 @@ const headings = [
   "Coverage@10",
 ];
 
+const sliceNames: Record<string, string> = {
+  tenth: ", each inside a tenth of the catalog",
+  hundredth: ", each inside a hundredth of the catalog",
+  rare: ", inside the rarest fifth of the catalog",
+};
+
 export function tablesOf({
   protocol,
   split,
@@ -25,7 +31,7 @@ export function tablesOf({
   scopes,
   tasks,
 }: Report): string {
-  const tables = scopes.map(({ within, items, cases, results }) => {
+  const tables = scopes.map(({ within, slice, items, cases, results }) => {
     const rows = results.map(
       ({ name, recall, ndcg, fill, invalid, coverage, diversity, historyCoverage }) => [
         printable(name),
@@ -36,8 +42,20 @@ export function tablesOf({
         ),
       ],
     );
-    const where = within === undefined ? "" : `, inside ${printable(within)}`;
-    return `${protocol}, ${split} split${where}: ${cases} ${protocol === "per-user" ? "users" : "events"} to predict, among ${items} items.\n\n${aligned([headings, ...rows])}`;
+    const where = slice
+      ? sliceNames[slice]
+      : within === undefined
+        ? ""
+        : `, inside ${printable(within)}`;
+    const hits = results
+      .filter(({ hitShares }) => Object.keys(hitShares).length > 1)
+      .map(({ name, hitShares }) => {
+        const shares = Object.entries(hitShares).map(
+          ([source, share]) => `${source} ${(100 * share).toFixed(1)}%`,
+        );
+        return `\n${printable(name)}. Hits, by the first source to find them: ${shares.join(", ")}.`;
+      });
+    return `${protocol}, ${split} split${where}: ${cases} ${protocol === "per-user" ? "users" : "events"} to predict, among ${items} items.\n\n${aligned([headings, ...rows])}${hits.length > 0 ? "\n" : ""}${hits.join("")}`;
   });
   const notes = trainings.map(({ name, seconds, report }) => {
     const passes = report ? `, ${report.curve.at(-1)?.epoch.toFixed(1)} passes` : "";

@@ -78,6 +78,8 @@ export interface PageRequest extends Feed {
   givenEvents?: PastEvent[];
   /** An evaluation's too: the list is made as if no model had been trained. */
   hasNoModel?: boolean;
+  /** An evaluation's too: these sources are not asked. */
+  without?: string;
   /** An explanation's: asks what the page would be with no pins, quotas, boosts or caps. */
   isUnarranged?: boolean;
   /** Whether the client has gone, so that no model needs to work for it. */

@@ -36,6 +36,8 @@ export function evaluationTaskOf({
   decodings,
   protocol,
   split,
+  slices,
+  without,
   ...rest
 }: EvaluationInput): EvaluationTask {
   const given = Object.entries(rest).filter(([, value]) => value != null);
@@ -43,6 +45,8 @@ export function evaluationTaskOf({
     ...Object.fromEntries(given),
     protocol: ownNameOf(protocol ?? "LEAVE_ONE_OUT"),
     split: ownNameOf(split ?? "TEST"),
+    slices: slices ? [...new Set(slices)].map((name) => ownNameOf(name)) : undefined,
+    without: without ? [...new Set(without)].map((name) => ownNameOf(name)) : undefined,
     models: models.map((model) => ({
       ...modelTaskOf(model),
       name: model.name ?? modelTaskOf(model).kind,

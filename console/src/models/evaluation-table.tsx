@@ -17,6 +17,7 @@ type AtTen = { 10: Estimate };
 
 interface Scope {
   within?: string;
+  slice?: string;
   cases: number;
   results: { name: string; recall: AtTen; ndcg: AtTen; coverage: number }[];
 }
@@ -34,7 +35,7 @@ export function EvaluationTable({ jobId }: { jobId: string }): ReactNode {
       {({ job }) => {
         const report = job?.evaluation as Report | undefined;
         if (report?.tasks) return <ReplayTable jobId={jobId} tasks={report.tasks} />;
-        return report?.scopes.map(({ within, cases, results }) => (
+        return report?.scopes.map(({ slice, within = slice, cases, results }) => (
           <Table
             key={within ?? ""}
             label={`Figures of job ${jobId} ${within ?? ""}`}

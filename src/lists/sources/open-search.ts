@@ -13,6 +13,7 @@ import type { Plan } from "../plan.js";
 import { SignalReader } from "../rank/signals.js";
 import type { PageRequest } from "../request.js";
 import type { Search } from "../search.js";
+import { groupOf } from "./groups.js";
 import { subjectFor } from "./subject.js";
 
 const readerOf = memoize(({ signalNames }: Ranker) => new SignalReader(signalNames));
@@ -44,7 +45,9 @@ export async function openSearch(
   return {
     shop,
     request,
-    sources: kind.sources,
+    sources: request.without
+      ? kind.sources.filter((source) => groupOf(source) !== request.without)
+      : kind.sources,
     options,
     ranksAll,
     offers: request.orderBy && shop.constraints.selection(allowed.filter).offers,

@@ -2,31 +2,42 @@
 
 import { chunk } from "es-toolkit/array";
 import { makeList } from "../../lists/make-list.js";
-import type { ItemFilter, RecommendationOptions } from "../../lists/request.js";
+import type { ItemFilter, PageRequest, RecommendationOptions } from "../../lists/request.js";
+import { groupOf, type SourceGroup } from "../../lists/sources/groups.js";
+import { memoize } from "../../memoize.js";
 import { type Case, detailOf } from "../../models/histories.js";
 import type { LoadedModel } from "../../shop/loaded-models.js";
 import type { Shop } from "../../shop/shop.js";
 import type { CatalogTrainingData } from "../../store/models/training-data.js";
 import { type Basket, basketsOf, eventsOf, mostUpdates, Timeline } from "../replay/timeline.js";
 import { pastOf } from "../validation.js";
-import { type List, type Lister, listLength, type Scope, seenIn } from "./lists.js";
+import {
+  filterIn,
+  type List,
+  type Lister,
+  listLength,
+  partOf,
+  type Scope,
+  seenIn,
+} from "./lists.js";
 import { modelId } from "./served-model.js";
 import type { Split } from "./split.js";
 
 /** As a client's options, or the search with no trie, filtered afterwards. */
 export type Decoding = Omit<RecommendationOptions, "model" | "includeSeen"> | "unconstrained";
 
-function filterFor({ within, onlyIds }: Scope): ItemFilter {
-  return {
-    constraintSets: within === undefined ? [] : [within],
-    ...(onlyIds && { rule: "id IN $ids", variables: { ids: onlyIds } }),
-  };
-}
-
 export class Asker {
   private readonly rowOf: Map<number, number>;
   private readonly baskets: Basket[];
   private timeline?: Timeline;
+  private readonly idsByPart = memoize(({ isEligible, parts }: Scope) => {
+    const byPart: string[][] = [];
+    for (const [row, id] of this.data.ids.entries()) {
+      byPart[parts?.[row] ?? 0] ??= [];
+      if (isEligible[row]) byPart[parts?.[row] ?? 0].push(id);
+    }
+    return byPart;
+  });
 
   constructor(
     private readonly shop: Shop,
@@ -37,16 +48,26 @@ export class Asker {
     this.baskets = basketsOf(split.training);
   }
 
-  listerFor(decoding: Decoding): Lister {
+  listerFor(decoding: Decoding, without?: SourceGroup): Lister {
     if (decoding === "unconstrained") return (cases, scope) => this.generateFreely(cases, scope);
     return async (cases, scope) => {
-      const [where, lists] = [filterFor(scope), [] as List[]];
+      const lists: List[] = [];
       for (const some of chunk(cases, Math.ceil(scope.cases.length / mostUpdates))) {
         this.countUpTo(some[0], some[0] === scope.cases[0]);
-        lists.push(...(await Promise.all(some.map((one) => this.list(one, where, decoding)))));
+        const asked = some.map((one) =>
+          this.list(one, { where: this.filterFor(scope, one), options: decoding, without }),
+        );
+        lists.push(...(await Promise.all(asked)));
       }
       return lists;
     };
+  }
+
+  private filterFor(scope: Scope, one: Case): ItemFilter {
+    const constraintSets = scope.within === undefined ? [] : [scope.within];
+    if (!scope.isListed) return { constraintSets };
+    const ids = this.idsByPart(scope)[partOf(this.data.histories, scope, one)];
+    return { constraintSets, rule: "id IN $ids", variables: { ids } };
   }
 
   /** The counts get the training's events up to the case's last known one, and never a held-out one. */
@@ -72,21 +93,26 @@ export class Asker {
   }
 
   /** Popular items that fill a model's list up are not the model's, and are left out. */
-  private async list(one: Case, where: ItemFilter, options: RecommendationOptions): Promise<List> {
+  private async list(one: Case, { where, options, without }: Partial<PageRequest>): Promise<List> {
     const { histories, ids } = this.data;
     const { entries, decoding } = await makeList(this.shop, {
       givenEvents: eventsOf(histories, one.start, one.event, ids),
       where: { ...where, exclude: Array.from(seenIn(histories, one), (row) => ids[row]) },
       options: { ...options, model: modelId, includeSeen: true },
+      without,
       first: listLength,
       // Enforced sets are lifted, so that the figures do not move with today's stock.
       isEnforced: false,
     });
     const own = entries.filter(({ source }) => !decoding || source.shownAs === "MODEL");
-    return { rows: this.rowsOf(own.map(({ item }) => item)) };
+    const known = own.filter(({ item }) => this.rowOf.has(item));
+    return {
+      rows: this.rowsOf(known.map(({ item }) => item)),
+      sources: known.map(({ source }) => groupOf(source)),
+    };
   }
 
-  private async generateFreely(cases: Case[], { isEligible }: Scope): Promise<List[]> {
+  private async generateFreely(cases: Case[], scope: Scope): Promise<List[]> {
     const { histories, itemNumbers } = this.data;
     const asked = cases.map((one) => ({
       history: Array.from(pastOf(histories, one), (row) => itemNumbers[row]),
@@ -99,10 +125,11 @@ export class Asker {
     );
     return generated.map((ids, at) => {
       const seen = seenIn(histories, cases[at]);
+      const passes = filterIn(histories, scope, cases[at]);
       const first = ids.slice(0, listLength);
       return {
         rows: this.rowsOf(ids.flat())
-          .filter((row) => isEligible[row] && !seen.has(row))
+          .filter((row) => passes(row) && !seen.has(row))
           .slice(0, listLength),
         unnamedShare: first.filter((items) => items.length === 0).length / first.length,
       };

@@ -2,13 +2,12 @@
 
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
+import type { SourceGroup } from "../../lists/sources/groups.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainedModel } from "../../models/learning.js";
-import { readConstraints } from "../../shop/live-catalog.js";
 import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
-import { Random } from "../../tensor/random.js";
 import { readTokenizer } from "../named-inputs.js";
 import type { TrainingOptions } from "../thread.js";
 import type { ModelTask } from "../train-model.js";
@@ -16,9 +15,9 @@ import { Asker, type Decoding } from "./asker.js";
 import { baselinesOf } from "./baselines/baselines.js";
 import { labelsOf } from "./labels.js";
 import type { List, Lister, Scope } from "./lists.js";
-import { wantedIn } from "./lists.js";
 import { type Metrics, Tally } from "./metrics.js";
 import { Replay, type TaskResults } from "./replay.js";
+import { type ScopeChoice, scopesOf } from "./scopes.js";
 import { modelId, serveOnSplit } from "./served-model.js";
 import {
   type Protocol,
@@ -28,7 +27,7 @@ import {
   withRatingsFrom,
 } from "./split.js";
 
-export interface EvaluationTask {
+export interface EvaluationTask extends ScopeChoice {
   models: (ModelTask & { name: string })[];
   /** Each model is trained once with each. Without them, once with its own. */
   seeds?: number[];
@@ -36,10 +35,8 @@ export interface EvaluationTask {
   decodings?: Record<string, Decoding>;
   protocol: Protocol;
   split: SplitName;
-  /** Constraint sets, each measured beside the whole catalog. */
-  within?: string[];
-  /** The most cases to ask about in each. */
-  sample?: number;
+  /** Each model is also measured with each of these left out, by its first decoding. */
+  without?: SourceGroup[];
   diversityBy?: string;
   /** Events with a lower rating are left out altogether. */
   minRating?: number;
@@ -55,6 +52,7 @@ export interface Report extends Pick<EvaluationTask, "protocol" | "split"> {
   tasks?: TaskResults[];
   scopes: {
     within?: string;
+    slice?: string;
     items: number;
     cases: number;
     results: ({ name: string } & Metrics)[];
@@ -99,8 +97,13 @@ export async function evaluate(
     monitor,
     async (shop, { name, kind }) => {
       const asker = new Asker(shop, data, split);
-      for (const [how, decoding] of Object.entries(decodingsFor(kind, task.decodings)))
-        await measure(how ? `${name}: ${how}` : name, asker.listerFor(decoding));
+      const decodings = Object.entries(decodingsFor(kind, task.decodings));
+      for (const [at, [how, decoding]] of decodings.entries()) {
+        const row = how ? `${name}: ${how}` : name;
+        await measure(row, asker.listerFor(decoding));
+        for (const source of (at === 0 && decoding !== "unconstrained" && task.without) || [])
+          await measure(`${row}, without ${source}`, asker.listerFor(decoding, source));
+      }
     },
   );
   const fitting = (done: number, total: number): void => {
@@ -115,8 +118,9 @@ export async function evaluate(
     split: task.split,
     diversityBy,
     trainings,
-    scopes: scopes.map(({ within, isEligible, cases }, at) => ({
+    scopes: scopes.map(({ within, slice, isEligible, cases }, at) => ({
       within,
+      slice,
       items: isEligible.reduce((sum, one) => sum + one, 0),
       cases: cases.length,
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
@@ -137,18 +141,18 @@ async function evaluateByReplay(
   data: CatalogTrainingData,
   monitor: TrainingOptions,
 ): Promise<Report> {
-  if (task.within?.length || task.decodings)
+  if (task.within?.length || task.slices?.length || task.decodings)
     throw new InputError(
-      "A replay asks for the lists as a shop gets them, so it takes neither --within nor --decoding.",
+      "A replay asks for the lists as a shop gets them, so it takes no --within, --slices or --decoding.",
     );
   const replay = new Replay(data, task.split, task.sample);
-  const trainings = await serveEach(db, task, data, replay, monitor, (shop, { name }) =>
-    replay.askShop(name, shop, modelId, monitor),
-  );
+  const trainings = await serveEach(db, task, data, replay, monitor, async (shop, { name }) => {
+    await replay.askShop(name, shop, { modelId }, monitor);
+    for (const without of task.without ?? [])
+      await replay.askShop(`${name}, without ${without}`, shop, { modelId, without }, monitor);
+  });
   const shop = await Shop.open(db);
-  await replay
-    .askShop("live counts, no model", shop, undefined, monitor)
-    .finally(() => shop.close());
+  await replay.askShop("live counts, no model", shop, {}, monitor).finally(() => shop.close());
   await replay.askRules(monitor);
   return {
     protocol: task.protocol,
@@ -192,38 +196,6 @@ function decodingsFor(kind: string, given?: Record<string, Decoding>): Record<st
   if (generates === "codes") return given ?? usualDecodings;
   const own = Object.entries(given ?? {}).filter(([, decoding]) => decoding !== "unconstrained");
   return generates && own.length > 0 ? Object.fromEntries(own) : { "": {} };
-}
-
-/** Inside a set, only the cases whose item is in it are asked about. */
-async function scopesOf(
-  db: Database,
-  { itemNumbers, ids, histories }: CatalogTrainingData,
-  { cases, newItems }: Split,
-  { within = [], sample = Infinity }: EvaluationTask,
-): Promise<Scope[]> {
-  const constraints = within.length > 0 ? await readConstraints(db) : undefined;
-  const asked = newItems && new Set(newItems.asked);
-  return [undefined, ...within].map((set) => {
-    const members =
-      set === undefined
-        ? undefined
-        : constraints?.eligible(constraints.bind({ constraintSets: [set], isEnforced: false }));
-    const isEligible = Uint8Array.from(itemNumbers, (item, row) =>
-      Number((members?.items.has(item) ?? true) && (asked?.has(row) ?? true)),
-    );
-    const own = cases.filter((one) => wantedIn(histories, one).some((row) => isEligible[row]));
-    if (own.length === 0) {
-      throw new InputError(
-        `No held-out event is on an item of the set "${set}". Name a larger set, or import more events.`,
-      );
-    }
-    return {
-      within: set,
-      isEligible,
-      onlyIds: asked && Array.from(asked, (row) => ids[row]),
-      cases: Array.from(new Random(1).sample(own.length, sample).sort(), (at) => own[at]),
-    };
-  });
 }
 
 async function listAll(

@@ -8,15 +8,20 @@ export const listLength = 20;
 export interface Scope {
   /** The constraint set that lists come from. Missing for the whole catalog. */
   within?: string;
+  slice?: string;
   /** 1 for each row that a list may hold. */
   isEligible: Uint8Array;
-  /** Only rows of these items, if given. */
-  onlyIds?: string[];
+  /** If given, the catalog is cut into parts, and each case is asked inside that of its wanted item. */
+  parts?: Int32Array; // [row]
+  /** Whether no set describes the items, so that a request has to list their IDs. */
+  isListed?: boolean;
   cases: Case[];
 }
 
 export interface List {
   rows: number[];
+  /** For a list that was served, the first source that found each row. */
+  sources?: string[];
   /** Without a trie: the share of the generated IDs that named no item. */
   unnamedShare?: number;
 }
@@ -35,4 +40,14 @@ export function wantedIn(histories: Histories, one: Case): number[] {
   return [...new Set(histories.items.subarray(one.event, one.end ?? one.event + 1))].filter(
     (row) => !seen.has(row),
   );
+}
+
+export function partOf(histories: Histories, { parts, isEligible }: Scope, one: Case): number {
+  return parts?.[wantedIn(histories, one).find((row) => isEligible[row]) as number] ?? 0;
+}
+
+/** Whether a row passes the case's filter. */
+export function filterIn(histories: Histories, scope: Scope, one: Case): (row: number) => boolean {
+  const [{ isEligible, parts }, part] = [scope, partOf(histories, scope, one)];
+  return (row) => isEligible[row] === 1 && (parts?.[row] ?? 0) === part;
 }

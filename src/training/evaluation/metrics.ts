@@ -1,8 +1,9 @@
 // The figures of lists, with their 95% confidence intervals.
 
+import { countByFrequency } from "../../group-by.js";
 import type { Case, Histories } from "../../models/histories.js";
 import { gainOf, pastOf } from "../validation.js";
-import { type List, listLength, type Scope, seenIn, wantedIn } from "./lists.js";
+import { filterIn, type List, listLength, partOf, type Scope, seenIn, wantedIn } from "./lists.js";
 
 export const cutoffs = [1, 5, 10, 20];
 /** The catalog's coverage is that of each list's first items. */
@@ -25,6 +26,8 @@ export interface Metrics {
   invalid: number;
   /** The share of the eligible items that some list shows. */
   coverage: number;
+  /** Of the hits among the first ten, the share that each source was the first to find. */
+  hitShares: Record<string, number>;
   /** The mean Jaccard distance between the labels of two items of a list. */
   diversity: Record<number, Estimate>;
   /** The share of the labels in a user's history that their list has. */
@@ -37,6 +40,8 @@ type Figure = "recall" | "ndcg" | "diversity" | "historyCoverage";
 export class Tally {
   private readonly runs: Record<Figure, number>[][][] = []; // [run][cutoff][case]
   private readonly sums = { fill: 0, invalid: 0, coverage: 0 };
+  /** The source of each wanted item that a list had among its first ten. */
+  private readonly hits: string[] = [];
 
   constructor(
     private readonly histories: Histories,
@@ -55,10 +60,18 @@ export class Tally {
     const eligibleCount = isEligible.reduce((sum, one) => sum + one, 0);
     sums.coverage +=
       new Set(lists.flatMap(({ rows }) => rows.slice(0, shownLength))).size / eligibleCount;
-    lists.forEach(({ rows, unnamedShare }, at) => {
-      const seen = seenIn(histories, cases[at]);
-      const valid = new Set(rows.filter((row) => isEligible[row] && !seen.has(row)));
-      const left = eligibleCount - [...seen].filter((row) => isEligible[row]).length;
+    const partSizes: number[] = [];
+    for (const [row, one] of isEligible.entries()) {
+      const part = scope.parts?.[row] ?? 0;
+      partSizes[part] = (partSizes[part] ?? 0) + one;
+    }
+    lists.forEach(({ rows, sources = [], unnamedShare }, at) => {
+      const [seen, passes] = [seenIn(histories, cases[at]), filterIn(histories, scope, cases[at])];
+      const valid = new Set(rows.filter((row) => passes(row) && !seen.has(row)));
+      const left = partSizes[partOf(histories, scope, cases[at])] - [...seen].filter(passes).length;
+      const wanted = wantedIn(histories, cases[at]);
+      for (const [place, source] of sources.slice(0, shownLength).entries())
+        if (wanted.includes(rows[place])) this.hits.push(source);
       sums.fill += rows.length / Math.min(listLength, left) / lists.length;
       sums.invalid +=
         (unnamedShare ?? (rows.length - valid.size) / (rows.length || 1)) / lists.length;
@@ -79,6 +92,9 @@ export class Tally {
       fill: sums.fill / runs.length,
       invalid: sums.invalid / runs.length,
       coverage: sums.coverage / runs.length,
+      hitShares: Object.fromEntries(
+        countByFrequency(this.hits).map(([source, count]) => [source, count / this.hits.length]),
+      ),
       diversity: atCutoffs("diversity"),
       historyCoverage: atCutoffs("historyCoverage"),
     };
@@ -86,7 +102,7 @@ export class Tally {
 
   private figuresOf(rows: number[], cutoff: number, one: Case): Record<Figure, number> {
     const { histories, labels, scope } = this;
-    const targets = new Set(wantedIn(histories, one).filter((row) => scope.isEligible[row]));
+    const targets = new Set(wantedIn(histories, one).filter(filterIn(histories, scope, one)));
     const hits = [...targets].map((row) => rows.indexOf(row)).filter((position) => position >= 0);
     const labelsIn = (some: Iterable<number>): Set<string> =>
       new Set([...some].flatMap((row) => [...labels[row]]));

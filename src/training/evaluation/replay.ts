@@ -65,7 +65,7 @@ export class Replay {
   async askShop(
     name: string,
     shop: Shop,
-    modelId: string | undefined,
+    { modelId, without }: { modelId?: string; without?: PageRequest["without"] },
     monitor: TrainingOptions,
   ): Promise<void> {
     const { histories, ids, itemNumbers } = this.data;
@@ -89,6 +89,7 @@ export class Replay {
           givenEvents: isPersonal ? events : [],
           options: { model: modelId, includeSeen: task === "next order" },
           hasNoModel: modelId === undefined,
+          without,
           first: listLength,
           // Enforced sets are lifted, so that the figures do not move with today's stock.
           isEnforced: false,

@@ -11,7 +11,14 @@ import {
 import { indicesBelow } from "../../tensor/matrix.js";
 import { hasTimes } from "../replay/timeline.js";
 
-export const protocols = ["leave-one-out", "time", "per-user", "new-items", "replay"] as const;
+export const protocols = [
+  "leave-one-out",
+  "leave-two-out",
+  "time",
+  "per-user",
+  "new-items",
+  "replay",
+] as const;
 export type Protocol = (typeof protocols)[number];
 export type SplitName = "test" | "validation";
 
@@ -36,6 +43,7 @@ export function splitEvents(
   const periods = name === "test" ? 1 : 2;
   const split = {
     "leave-one-out": leaveOneOut,
+    "leave-two-out": leaveTwoOut,
     time: byTime,
     "per-user": withinUsers,
     "new-items": byNewItems,
@@ -58,6 +66,11 @@ function leaveOneOut(histories: Histories, periods: number): Split {
   throw new InputError(
     "No user has the three events that an evaluation needs: one each to train, validate and test. Import more events.",
   );
+}
+
+/** As papers split: the validation event is part of the history in the test, but nothing learns from it. */
+function leaveTwoOut(histories: Histories, periods: number): Split {
+  return { ...leaveOneOut(histories, periods), training: leaveOneOut(histories, 2).training };
 }
 
 /** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */

@@ -7,7 +7,7 @@ import { addTransitions, countTransitions } from "../../../models/transitions.js
 import { Bm25 } from "../../../search/bm25.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
 import { pastOf } from "../../validation.js";
-import { type List, type Lister, listLength, seenIn } from "../lists.js";
+import { filterIn, type List, type Lister, listLength, seenIn } from "../lists.js";
 import { fitEase, usualRidge } from "./ease.js";
 
 type Best = (
@@ -70,12 +70,13 @@ export async function* baselinesOf(
 }
 
 function listerOf(histories: Histories, best: Best): Lister {
-  return async (cases: Case[], { isEligible }): Promise<List[]> => {
+  return async (cases: Case[], scope): Promise<List[]> => {
     const lists: List[] = [];
     for (const one of cases) {
       const seen = seenIn(histories, one);
       const history = pastOf(histories, one);
-      lists.push({ rows: await best(history, (row) => isEligible[row] === 1 && !seen.has(row)) });
+      const passes = filterIn(histories, scope, one);
+      lists.push({ rows: await best(history, (row) => passes(row) && !seen.has(row)) });
     }
     return lists;
   };
