@@ -178,7 +178,12 @@ export class EventSurvey {
         market: notSet.test(market(row)) ? undefined : readText(market(row)) || undefined,
         rating: numbers.rating,
         quantity: numbers.quantity,
-        value: numbers.value ?? priceOfAll(numbers.unitPrice, numbers.quantity),
+        value:
+          numbers.value ??
+          priceOfAll(
+            numbers.unitPrice && numbers.unitPrice * (row.paidShare ?? 1),
+            numbers.quantity,
+          ),
         occurredAt: timeMs === undefined || isNoTime(timeMs) ? undefined : new Date(timeMs),
         isLocal: (timeMs !== undefined && isLocal(row, timeMs)) || undefined,
         key: undefined,

@@ -24,6 +24,8 @@ export interface Row {
   formerId?: string;
   /** True for an event that is about no item, such as a page view. */
   hasNoItem?: boolean;
+  /** What is left of its price after discounts. */
+  paidShare?: number;
   /** True if the row's whole order was cancelled or refunded. */
   isUndone?: boolean;
 }

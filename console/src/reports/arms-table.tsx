@@ -57,7 +57,7 @@ export function ArmsTable({
                     subject={`the arm “${arm}”`}
                     label="Keep this arm"
                     tone={winners.includes(arm) ? "primary" : "plain"}
-                    consequence={`The experiment ends, and everyone gets this arm's lists. The results stay readable.${winners.includes(arm) ? "" : " This arm has won on no goal."}`}
+                    consequence={`The experiment ends, and everyone gets this arm's lists, or none if it holds users out. The results stay readable.${winners.includes(arm) ? "" : " This arm has won on no goal."}`}
                     change={end}
                     onConfirm={() => keep(running, arm)}
                   />

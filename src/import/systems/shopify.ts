@@ -4,6 +4,7 @@ import { wholeNumber } from "../cells.js";
 import { nameKey } from "../mapping.js";
 import type { Row, Table } from "../table.js";
 import { columnOf, columnsOf, eachRow, pairsOf, rewritten, withOptionColumns } from "./columns.js";
+import { discountsIn } from "./shopify-discounts.js";
 import type { ShopSystem } from "./system.js";
 
 /** The newer headers, and those for markets, do not start with "Variant". */
@@ -98,8 +99,10 @@ export const shopifyOrders: ShopSystem = {
           shared.map((index, place) => known?.[place] || cells[index]),
         );
     });
+    const discounts = await discountsIn(table);
     const complete = (row: Row): void => {
       const { cells } = row;
+      row.paidShare = discounts.paidShareOf(row);
       orders.get(cells[at.order])?.forEach((value, place) => {
         cells[shared[place]] ||= value;
       });
@@ -110,7 +113,7 @@ export const shopifyOrders: ShopSystem = {
     };
     return {
       ...rewritten(table, () => complete),
-      helping: [at.name, at.status, at.cancelled],
+      helping: [at.name, at.status, at.cancelled, ...discounts.columns],
       itemNameColumn: at.name,
     };
   },

@@ -52,6 +52,9 @@ export function warningsAbout(before: Definition | undefined, after: Definition)
       `This change ends the running experiment${isExperiment({ arms }) ? ", and a new one starts with no results" : ""}. The results so far stay readable.`,
     );
   }
+  const layouts = arms.length > 0 ? arms : [{}];
+  if (layouts.every((arm) => settingsOf(after, arm).get("serves") === "NOTHING"))
+    warnings.push("Everyone is held out, so nobody gets a list from this placement.");
   const [was, is] = [settingsOf(before ?? {}), settingsOf(after)];
   for (const name of new Set([...was.keys(), ...is.keys()])) {
     if (isDeepStrictEqual(was.get(name), is.get(name))) continue;

@@ -100,7 +100,7 @@ async function prepare(
       checked,
       problems,
       endsExperiment: endsExperiment(before, checked.definition),
-      warnings: "keep" in change ? [] : warningsAbout(before, checked.definition),
+      warnings: warningsAbout("keep" in change ? undefined : before, checked.definition),
     };
   };
 

@@ -3,13 +3,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseSavedRule } from "../../constraints/rules/parser.js";
 import type { Limits } from "../../limits.js";
-import { layoutUnder } from "../../store/config/arms.js";
+import { filterUnder, layoutUnder } from "../../store/config/arms.js";
 import type { Arm, Definition, Layout } from "../../store/config/placement-definition.js";
 
 type Filter = NonNullable<Layout["where"]>;
 
 export function definitionKeeping(definition: Definition, arm: Arm, limits: Limits): Definition {
-  const { description, where } = definition;
+  const [{ description }, where] = [definition, filterUnder(definition, arm)];
   const parts = {
     description,
     where: where && arm.where ? bothFilters(where, arm.where, limits) : (where ?? arm.where),

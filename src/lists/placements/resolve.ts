@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { didYouMean, InputError } from "../../errors.js";
 import type { Shop } from "../../shop/shop.js";
-import { layoutUnder, openArms } from "../../store/config/arms.js";
+import { filterUnder, layoutUnder, openArms } from "../../store/config/arms.js";
 import type { Arm, Layout, Serving, Window } from "../../store/config/placement-definition.js";
 import type { PageRequest } from "../request.js";
 import { draftedDefinition } from "./draft.js";
@@ -53,7 +53,7 @@ export function applyPlacement(shop: Shop, request: PageRequest, nowMs: number):
     boosts: boosts.filter(isOpen),
     caps,
   };
-  const frames = [definition.where, arm?.where].filter((where) => where !== undefined);
+  const frames = [filterUnder(definition, arm), arm?.where].filter((where) => where !== undefined);
   // What either fixes holds in the other's rule too, or the request could choose it there.
   const fixed = { ...definition.where?.variables, ...arm?.where?.variables };
   return {

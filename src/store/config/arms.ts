@@ -19,6 +19,15 @@ export function layoutUnder(definition: Definition, arm: Layout = {}): Omit<Layo
   return { options, serves, orderBy, quotas, pins, boosts, caps };
 }
 
+/** The placement's own filter. An arm's variable that its own rule has no use for is meant for this one. */
+export function filterUnder({ where }: Definition, arm: Layout = {}): Layout["where"] {
+  const { rule = "", variables = {} } = arm.where ?? {};
+  const named = new Set(rule.match(/(?<=\$)[\p{L}\p{N}_]+/gu));
+  const meant = Object.entries(variables).filter(([name]) => !named.has(name));
+  if (!where || meant.length === 0) return where;
+  return { ...where, variables: { ...where.variables, ...Object.fromEntries(meant) } };
+}
+
 /** Each setting by its name, in one spelling, and missing where it is the default. */
 export function settingsOf(definition: Definition, arm: Layout = {}): Map<string, unknown> {
   const { options = {}, serves, ...lists } = layoutUnder(definition, arm);
@@ -34,6 +43,8 @@ export function settingsOf(definition: Definition, arm: Layout = {}): Map<string
     rescore: options.rescore === false ? false : undefined,
     serves: serves === "RECOMMENDATIONS" ? undefined : serves,
     ...lists,
+    // Their factors multiply, in any order.
+    boosts: lists.boosts?.toSorted((a, b) => (a.constraintSet < b.constraintSet ? -1 : 1)),
     constraintSets: sorted(constraintSets),
     rule: rule?.trim(),
     variables: { ...Object.fromEntries(inherited), ...variables },

@@ -10,6 +10,7 @@ export interface LedgerEvent extends Pick<PastEvent, "number" | "itemId" | "type
   userId: string | null;
   /** The number of the item, or of a variant's parent. Null if there is no such item. */
   item: number | null;
+  isVariant: boolean;
   occurredMs: number;
   isLocal: boolean | null;
   quantity: number | null;
@@ -60,7 +61,7 @@ type Dated = LedgerEvent & Pick<Credit, "atMs" | "day">;
 
 export function creditsOf(known: Case, rules: Rules): Credit[] {
   const { types, windowMs, sinceMs } = rules;
-  const events = known.events.map((event) => dated(event, known, rules));
+  const events = withoutEchoes(known.events, types).map((event) => dated(event, known, rules));
   const others = known.otherLines.map((event) => dated(event, known, rules));
   const money = moneyKept([...events, ...others], types);
   const lastClicks = new Map<number | null, Click>();
@@ -88,6 +89,28 @@ export function creditsOf(known: Case, rules: Rules): Credit[] {
     }
   }
   return credits;
+}
+
+/** The same for an order's lines of one product, whichever variants they name. */
+export function lineKeyOf({ orderId, item }: LedgerEvent): string {
+  return `${item} ${orderId}`;
+}
+
+/**
+ * A shop's pages often report the product, and its till the variant. Where an order has both, only the
+ * variants were sold, and the product's line just tells which page led to them.
+ */
+function withoutEchoes(events: LedgerEvent[], types: EventTypes): LedgerEvent[] {
+  const lines = events.filter((event) => event.orderId !== null && types.isPurchase(event));
+  const ofVariants = new Set(lines.filter(({ isVariant }) => isVariant));
+  const keys = new Set(Array.from(ofVariants, lineKeyOf));
+  const echoes = new Set(lines.filter((line) => !line.isVariant && keys.has(lineKeyOf(line))));
+  const byKey = new Map(Array.from(echoes, (line) => [lineKeyOf(line), line]));
+  return events.flatMap((event) => {
+    if (echoes.has(event)) return [];
+    const echo = ofVariants.has(event) && event.requestId === null && byKey.get(lineKeyOf(event));
+    return echo ? { ...event, requestId: echo.requestId, byToken: echo.byToken } : event;
+  });
 }
 
 function inTurn(a: Omit<Click, "place">, b: Omit<Click, "place">): number {
@@ -135,7 +158,8 @@ function moneyKept(events: Dated[], types: EventTypes): Map<number, number> {
   const deeds = events.toSorted(inTurn).map((event) => ({
     ...event,
     rating: null,
-    seconds: event.atMs / 1000,
+    // Where times are vague, a return is as late as it can be, and a purchase as early.
+    seconds: (types.isReturn(event) ? event.atMs : event.occurredMs) / 1000,
     // A negative value of format 1 still marks a return, which is then measured in pieces.
     ...(event.isMoney ? {} : { value: null, quantity: (event.value ?? 0) < 0 ? -1 : null }),
   }));

@@ -4,7 +4,7 @@ import { groupBy } from "../../group-by.js";
 import type { Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import { accountsOf, guestsOf } from "../users/identity.js";
-import type { Case, Credit, LedgerEvent, Rules } from "./attribution.js";
+import { type Case, type Credit, type LedgerEvent, lineKeyOf, type Rules } from "./attribution.js";
 import { creditsNumbered, readCredits } from "./credits.js";
 import { findPages } from "./pages.js";
 import { mayEarn, type Owner } from "./unbooked.js";
@@ -95,12 +95,14 @@ interface Found {
   events: LedgerEvent[];
   /** What the shop's servers and files say of those events' orders, under any owner. */
   lines: LedgerEvent[];
+  /** The same with what browsers have said. */
+  allLines: LedgerEvent[];
   /** Those of the owners' credits that fall into the scope. */
   credits: Credit[];
 }
 
 /** Takes in what the events show to depend on each other. False once there is nothing more. */
-function widen(scope: Scope, { events, lines }: Found, { types }: Rules): boolean {
+function widen(scope: Scope, { events, lines, allLines }: Found, { types }: Rules): boolean {
   let isWider = false;
   const returned = new Set<string | null>();
   for (const event of [...events, ...lines])
@@ -112,6 +114,12 @@ function widen(scope: Scope, { events, lines }: Found, { types }: Rules): boolea
   }
   for (const line of lines)
     if (returned.has(line.orderId) && include(scope, line, everMs)) isWider = true;
+  // A product's line and its variant's may be one sale, sent at two times.
+  const sorts = new Set(events.map((one) => `${keyOf(one)} ${lineKeyOf(one)} ${one.isVariant}`));
+  for (const line of allLines) {
+    const hasTwin = sorts.has(`${keyOf(line)} ${lineKeyOf(line)} ${!line.isVariant}`);
+    if (hasTwin && include(scope, line, line.occurredMs)) isWider = true;
+  }
   return isWider;
 }
 
@@ -125,7 +133,7 @@ async function readEvents(tx: Transaction, scope: Scope, { types }: Rules): Prom
   const counts = sql`${mayEarn} AND type <> ALL(${types.unreportedNames}::text[])`;
   const ofOrders = (ids: string[]): Prisma.Sql => sql`
     SELECT found.* FROM unnest(${ids}::text[]) AS orders(id), LATERAL (
-      SELECT * FROM "Event" WHERE "orderId" = orders.id AND NOT "byToken" AND ${counts} OFFSET 0) found`;
+      SELECT * FROM "Event" WHERE "orderId" = orders.id AND ${counts} OFFSET 0) found`;
   const numbers = `{${credits.map(({ number }) => number).join()}}`;
   // A credit's time may be later than its event's, so the events of these credits are asked for by number.
   const events = await eventsOf(
@@ -137,19 +145,20 @@ async function readEvents(tx: Transaction, scope: Scope, { types }: Rules): Prom
       WHERE "userId" IS NULL`,
   );
   const orderIds = [...new Set(events.flatMap(({ orderId }) => orderId ?? []))];
-  const lines = orderIds.length > 0 ? await eventsOf(tx, ofOrders(orderIds)) : [];
-  return { events, lines, credits };
+  const allLines = orderIds.length > 0 ? await eventsOf(tx, ofOrders(orderIds)) : [];
+  return { events, lines: allLines.filter(({ byToken }) => !byToken), allLines, credits };
 }
 
 async function eventsOf(tx: Transaction, rows: Prisma.Sql): Promise<LedgerEvent[]> {
   const [{ events }] = await tx.$queryRaw<{ events: string }[]>`
     SELECT to_json(ARRAY(
       SELECT to_json(event) FROM (
-        SELECT number, "userId", "itemId", type, "orderId", quantity, value, format > 1 AS "isMoney", "byToken",
+        SELECT found.number, "userId", "itemId", type, "orderId", quantity, value, format > 1 AS "isMoney", "byToken",
           "requestId", "isLocal", round(1000 * date_part('epoch', "occurredAt")) AS "occurredMs",
-          (SELECT coalesce(item."parentNumber", item.number) FROM "Item" item WHERE item.number = (
-            SELECT coalesce("aliasOf", named.number) FROM "Item" named WHERE named.id = found."itemId")) AS item
-        FROM (${rows}) found) event))::text AS events`;
+          coalesce("parentNumber", item.number) AS item, "parentNumber" IS NOT NULL AS "isVariant"
+        FROM (${rows}) found LEFT JOIN LATERAL (
+          SELECT number, "parentNumber" FROM "Item" WHERE number = (
+            SELECT coalesce("aliasOf", named.number) FROM "Item" named WHERE named.id = found."itemId") OFFSET 0) item ON true) event))::text AS events`;
   return JSON.parse(events);
 }
 

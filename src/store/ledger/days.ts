@@ -5,13 +5,16 @@ import { DateTime, IANAZone } from "luxon";
 export const dayMs = 86_400_000;
 /** No zone changes its offset within a quarter of an hour. */
 const quarterMs = 900_000;
+const minuteMs = 60_000;
+/** How far Hawaii is behind UTC. */
+const mostBehindMs = 10 * 3_600_000;
 
 export class Calendar {
   private readonly zone: IANAZone;
   /** Asking a zone for its offset takes longer than all else that is done for a page. */
   private readonly offsetsMs = new Map<number, number>();
 
-  constructor(timeZone: string) {
+  constructor(private readonly timeZone: string) {
     this.zone = IANAZone.create(timeZone);
   }
 
@@ -28,13 +31,17 @@ export class Calendar {
 
   /**
    * For a time that a file gave with no zone: the day as written, and the latest moment that can be
-   * meant, in UTC or in the shop's zone. Midnight is how files say that they know only the day.
+   * meant, in UTC or in the shop's zone. Midnight is how files say that they know only the day. Too
+   * late is the smaller error: few people click on an item in a list just after they have bought it.
    */
   readLocal(writtenMs: number): { day: number; atMs: number } {
-    const lastMs = writtenMs % dayMs === 0 ? writtenMs + dayMs - 1 : writtenMs;
+    const unitMs = [dayMs, minuteMs].find((unit) => writtenMs % unit === 0) ?? 1;
+    const lastMs = writtenMs + unitMs - 1;
+    // A shop that has set no zone may be in any.
+    const inZoneMs = this.timeZone === "UTC" ? lastMs + mostBehindMs : this.whenClocksShow(lastMs);
     return {
       day: Math.floor(writtenMs / dayMs),
-      atMs: Math.max(lastMs, this.whenClocksShow(lastMs)),
+      atMs: Math.max(lastMs, inZoneMs),
     };
   }
 

@@ -53,7 +53,8 @@ export class EarningChanges {
     for (const scope of scopesOf(place)) {
       if (position !== null) add(this.row(scope, "position", day, positionKey(position)), change);
       if (source !== null) add(this.row(scope, "source", day, source), change);
-      if (item !== null && revenue > 0) add(this.row(scope, "item", day, String(item)), change);
+      if (item !== null && (isPurchase || outcome === "CONVERSION"))
+        add(this.row(scope, "item", day, String(item)), change);
     }
   }
 

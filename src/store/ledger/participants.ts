@@ -163,7 +163,7 @@ function firstDifference(before: Participant, after: Participant): number | unde
   return undefined;
 }
 
-/** From their first page to the end of the phase, whatever led to it. */
+/** From their first page to the end of the phase, whatever led to it. A vague time counts if it may be inside. */
 async function addUpSpending(
   tx: Transaction,
   people: Participant[],
@@ -179,10 +179,12 @@ async function addUpSpending(
   const rows = await tx.$queryRaw<{ at: number; day: number; spent: number }[]>`
     SELECT given.at, day, sum(revenue::numeric)::float8 AS spent
     FROM json_to_recordset(${JSON.stringify(given)}::json) AS given(at int, "userId" text, "phaseId" int, "firstMs" float8),
+      coalesce((SELECT "endedAt" FROM "Phase" WHERE id = given."phaseId"), 'infinity') AS ended,
       unnest(${guestsOf(Prisma.sql`given."userId"`)} || given."userId") AS ids(id), LATERAL (
         SELECT day, revenue FROM "Credit" credit
         WHERE credit."userId" = ids.id AND revenue > 0 AND credit.at >= to_timestamp("firstMs" / 1000)::timestamptz(3)
-          AND credit.at <= coalesce((SELECT "endedAt" FROM "Phase" WHERE id = given."phaseId"), 'infinity') OFFSET 0) purchases
+          AND credit.at <= ended + interval '2 days'
+          AND (credit.at <= ended OR (SELECT "occurredAt" FROM "Event" WHERE number = credit.number) <= ended) OFFSET 0) purchases
     GROUP BY 1, 2 ORDER BY 1, 2`;
   for (const person of people) {
     for (const entry of person.days) if (entry.day > lastFrozenDay) entry.spent = 0;

@@ -128,6 +128,8 @@ describe("a nightly file's order counts", () => {
     ["not if that day is over", "UTC", "2026-03-01", 0],
     ["in the shop's own time", "America/New_York", "2026-03-02 05:30", 5],
     ["not if that was before the click too", "America/New_York", "2026-03-02 04:30", 0],
+    ["in an unknown zone, if the shop has set none", "UTC", "2026-03-02 05:30", 5],
+    ["in the click's minute", "Europe/London", "2026-03-02 10:00", 5],
     ["in UTC with no zone, in a shop east of it", "Asia/Tokyo", "2026-03-02 10:30", 5],
   ])("%s", async ([_, timeZone, time, revenue], context) => {
     const shop = await openShop(context);
@@ -139,6 +141,46 @@ describe("a nightly file's order counts", () => {
       await shop.load(["order_id,user_id,item_id,value,time", `1,ann,a,5,${time}`]);
     expect(await revenueOf(shop)).toBe(revenue);
   });
+});
+
+test("a return with no order comes after a purchase that has only that day", async (context) => {
+  const shop = await openShop(context);
+  await shop.click("ann", "a", await shop.show("ann", ["a"]));
+  await shop.load(["order_id,user_id,item_id,quantity,value,time", "1,ann,a,2,100,2026-03-02"]);
+  await shop.record({ userId: "ann", itemId: "a", type: "refund", quantity: 2 });
+  expect(await shop.earnings("total { conversions revenue } items { conversions }")).toEqual({
+    total: { conversions: 1, revenue: 0 },
+    items: [{ conversions: 1 }],
+  });
+});
+
+test.for(["09:59:00Z", "10:30:00Z"])(
+  "a browser's product and the till's variant of it at %s are one sale",
+  async (time, context) => {
+    const shop = await openShop(context);
+    const { requestId } = await shop.show("ann", ["a"]);
+    await shop.buy("ann", "a", 100, { orderId: "1", requestId }, await shop.browserOf("ann"));
+    expect(await revenueOf(shop)).toBe(100);
+    shop.wait(dayMs);
+    await shop.load(["order_id,user_id,item_id,value,time", `1,ann,a-red,90,2026-03-02T${time}`]);
+    expect(await totalOf(shop, "conversions revenue shopRevenue")).toEqual({
+      conversions: 1,
+      revenue: 90,
+      shopRevenue: 90,
+    });
+  },
+);
+
+test("Shopify's lines earn what is left after their own discounts and the order's", async (context) => {
+  const shop = await openShop(context);
+  await shop.click("ann@example.org", "a", await shop.show("ann@example.org", ["a"]));
+  shop.wait(dayMs);
+  await shop.load([
+    "Name,Email,Subtotal,Discount Amount,Created at,Lineitem quantity,Lineitem price,Lineitem sku,Lineitem discount",
+    "#1,ann@example.org,90.00,50.00,2026-03-02 11:00:00 +0000,2,50.00,a,20.00",
+    "#1,ann@example.org,,,2026-03-02 11:00:00 +0000,1,40.00,b,0.00",
+  ]);
+  expect(await totalOf(shop, "revenue shopRevenue")).toEqual({ revenue: 60, shopRevenue: 90 });
 });
 
 test("a click that reaches the database before its list does counts once the list is logged", async (context) => {

@@ -253,3 +253,45 @@ test("ending an experiment serves everyone the kept arm's lists, and its results
   );
   expect(placement.experiments).toEqual([{ kept: "new", endedAt: expect.any(String) }]);
 });
+
+test("an order that has only the last day's date counts, whenever it arrives", async (context) => {
+  const shop = await openShop(context);
+  await shop.api.upsertPlacement("home", { arms: twoArms });
+  const [ann] = usersIn("old", 1);
+  const load = (order, day) =>
+    shop.load(["order_id,user_id,item_id,value,date", `${order},${ann},a,100,${day}`]);
+  const spent = async () => (await shop.report("arms { revenuePerUser { value } }")).arms[0];
+  await shop.show(ann, ["a"]);
+  await load(1, "2026-03-02");
+  expect(await spent()).toEqual({ revenuePerUser: { value: 100 } });
+  await end(shop, "new");
+  shop.wait(2 * dayMs);
+  await load(2, "2026-03-02");
+  await load(3, "2026-03-03");
+  expect(await spent()).toEqual({ revenuePerUser: { value: 200 } });
+});
+
+test("an arm's value for the placement's variable holds, also once the arm is kept", async (context) => {
+  const shop = await openShop(context);
+  await shop.api.upsertPlacement("home", {
+    where: { rule: "price <= $most", variables: { most: 14 } },
+    arms: [twoArms[0], { ...twoArms[1], where: { variables: { most: 11 } } }],
+  });
+  const sizeFor = async (arm) =>
+    (await shop.api.recommend({ userId: usersIn(arm, 1)[0], placement: "home" })).ids.length;
+  expect([await sizeFor("old"), await sizeFor("new")]).toEqual([5, 2]);
+  await end(shop, "new");
+  expect(await sizeFor("old")).toBe(2);
+});
+
+test("keeping an arm that holds users out is answered with a warning", async (context) => {
+  const { api } = await openShop(context);
+  await api.upsertPlacement("home", { arms: [twoArms[0], { ...twoArms[1], serves: "NOTHING" }] });
+  expect(
+    await api.ask('mutation { endExperiment(placement: "home", keep: "new") { warnings } }'),
+  ).toEqual({
+    endExperiment: {
+      warnings: ["Everyone is held out, so nobody gets a list from this placement."],
+    },
+  });
+});
