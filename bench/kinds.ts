@@ -13,11 +13,19 @@ const { users, models } = await server.ask<
   Record<string, { nodes: { id: string; kind: string; active: boolean }[] }>
 >("{ users(first: 500) { nodes { id } } models { nodes { id kind active } } }");
 
-const requestsTo = (model?: string) => (turn: number) => (): Promise<unknown> =>
+// Each request is for another user, since GPT4Rec remembers its latest queries.
+const turns = new Map<string | undefined, number>();
+function nextUser(model?: string): string {
+  const turn = turns.get(model) ?? 0;
+  turns.set(model, turn + 1);
+  return users.nodes[turn % users.nodes.length].id;
+}
+
+const requestsTo = (model?: string) => () => (): Promise<unknown> =>
   server.ask(
     `query ($userId: ID, $model: ID) {
         recommendations(userId: $userId, options: { model: $model }) { nodes { id title } } }`,
-    { userId: users.nodes[turn % users.nodes.length].id, model },
+    { userId: nextUser(model), model },
   );
 
 try {
@@ -28,12 +36,12 @@ try {
     let queued: Promise<unknown> = Promise.resolve();
     const behind =
       (count: number): Trial =>
-      async (turn) => {
+      async () => {
         await queued;
-        const others = Array.from({ length: count }, (_, at) => requestsTo(id)(turn + at)());
+        const others = Array.from({ length: count }, () => requestsTo(id)()());
         queued = Promise.all(others);
         await Promise.race([...others, ...(count === 0 ? [undefined] : [])]);
-        return requestsTo()(turn);
+        return requestsTo()();
       };
     const { busy, calm } = await interleave({ busy: behind(8), calm: behind(0) }, 5);
     await queued;

@@ -20,7 +20,7 @@ import {
   unsqueeze,
 } from "../tensor/ops.js";
 import { impossible } from "./lookup-table.js";
-import type { CodeTable } from "./sort.js";
+import { type CodeTable, codeCountAt } from "./sort.js";
 import { defaultLeastToCompact, type Trie } from "./trie.js";
 
 /**
@@ -46,14 +46,16 @@ export function plainLayout(depth: number): TrieLayout {
 }
 
 /** The layouts to compile ahead. Their number doubles with each level, so long IDs get just one. */
-export function possibleLayouts({ codes, depth, codebookSize }: CodeTable): TrieLayout[] {
+export function possibleLayouts(table: CodeTable): TrieLayout[] {
+  const { codes, depth, codebookSize } = table;
   if (depth > 4 || codes.length / depth < defaultLeastToCompact) return [plainLayout(depth)];
   let layouts: TrieLayout[] = [["lookupTable"]];
   for (let level = 1; level < depth; level++) {
     layouts = layouts.flatMap((above): TrieLayout[] => {
       const kinds: TrieLayout = above.includes("onlyChild") ? [] : ["childList", "lookupTable"];
       // Only children need about a node for each item, which the first levels have no room for.
-      if (codebookSize ** level >= defaultLeastToCompact) kinds.push("onlyChild");
+      if (codeCountAt(table, 0) * codebookSize ** (level - 1) >= defaultLeastToCompact)
+        kinds.push("onlyChild");
       return kinds.map((kind) => [...above, kind]);
     });
   }

@@ -4,25 +4,25 @@ import { type Graph, type Tensor, type Value, vectorOf } from "../tensor/graph.j
 import { add, gather, mul, reshape, unsqueeze } from "../tensor/ops.js";
 import { floatsOf, type Session } from "../tensor/session.js";
 import type { NextCode } from "./beam-search.js";
-import type { CodeTable } from "./sort.js";
+import { type CodeTable, codeCountAt } from "./sort.js";
 import { buildTrie, sortByCodes, startOf, type Trie } from "./trie.js";
 
 /** For one request: `nextCode` sees a batch of 1, with all of a level's prefixes as its beams. */
 export function exhaustiveGraph(
   graph: Graph,
-  { depth, codebookSize }: Omit<CodeTable, "codes">,
+  table: Omit<CodeTable, "codes">,
   nextCode: NextCode,
 ): { scores: Value } {
   let scores = graph.constant(new Float32Array(1)); // [node]
   let prefix: Value[] = []; // [level][node]
   let grownFrom: Value | undefined;
-  for (let level = 0; level < depth; level++) {
+  for (let level = 0; level < table.depth; level++) {
     const parents = graph.input(`parents${level}`, "int32", [`edges${level}`]);
     const codes = graph.input(`codes${level}`, "int32", [`edges${level}`]);
     const weight = graph.input(`weight${level}`, "float32", [1]);
     const asBeams = prefix.map((code) => unsqueeze(code, 0));
     const logProbs = reshape(nextCode(asBeams, grownFrom), [`all${level}`]);
-    const own = gather(logProbs, add(mul(parents, codebookSize), codes));
+    const own = gather(logProbs, add(mul(parents, codeCountAt(table, level)), codes));
     scores = add(gather(scores, parents), mul(own, weight));
     prefix = [...prefix.map((earlier) => gather(earlier, parents)), codes];
     grownFrom = unsqueeze(parents, 0);

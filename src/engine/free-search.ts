@@ -13,19 +13,20 @@ import {
   unsqueeze,
 } from "../tensor/ops.js";
 import type { NextCode } from "./beam-search.js";
-import type { CodeTable } from "./sort.js";
+import { type CodeTable, codeCountAt } from "./sort.js";
 
 /** The int32 codes [batch, level * beam] of the best IDs, best first. */
 export function freeSearchGraph(
   graph: Graph,
-  { depth, codebookSize }: Omit<CodeTable, "codes">,
+  table: Omit<CodeTable, "codes">,
   beamWidth: number,
   nextCode: NextCode,
 ): Value {
   let scores: Value | undefined;
   let prefix: Value[] = [];
-  for (let level = 0; level < depth; level++) {
-    const count = Math.min(beamWidth, codebookSize ** (level + 1));
+  for (let level = 0; level < table.depth; level++) {
+    const codebookSize = codeCountAt(table, level);
+    const count = Math.min(beamWidth, codeCountAt(table, 0) * codebookSize ** level);
     const sums = scores ? add(nextCode(prefix), unsqueeze(scores, 2)) : nextCode(prefix);
     const keep = graph.constant(BigInt64Array.of(BigInt(count)));
     const { values, indices } = topK(reshape(sums, ["batch", -1]), keep, count);

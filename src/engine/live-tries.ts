@@ -202,19 +202,24 @@ export class LiveTries {
 
   private *build(eligible: EligibleItems, mayPause = false): Generator<void, Built> {
     const { items } = eligible;
-    const { codes, depth, codebookSize } = this.table;
+    const { codes, depth, codebookSize, firstCodebookSize } = this.table;
     const basis = { eligible, recoded: new Map(), position: this.position };
     const whole = this.wholeFor(eligible, mayPause);
     if (!whole) {
       // A copy, since items may get new codes between the steps.
-      const table = { codes: mayPause ? codes.slice() : codes, depth, codebookSize };
+      const table = {
+        codes: mayPause ? codes.slice() : codes,
+        depth,
+        codebookSize,
+        firstCodebookSize,
+      };
       return { ...basis, trie: yield* buildTrieInSteps(numbersIn(items), table) };
     }
     // Items that the whole trie lacks, or has under old codes, start out as pending changes.
     const inPlace = items
       .new_intersection(whole.eligible.items)
       .difference(new Bitmap(whole.recoded.keys()));
-    const trie = yield* subtrieInSteps(whole.trie, inPlace, codebookSize);
+    const trie = yield* subtrieInSteps(whole.trie, inPlace, this.table);
     return { ...basis, trie, eligible: { ...eligible, items: inPlace } };
   }
 

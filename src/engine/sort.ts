@@ -1,10 +1,23 @@
 // Puts items in the order of their codes, and finds where each differs from the one before.
 
+/** How many codes each level has. */
+export interface CodebookSizes {
+  codebookSize: number;
+  /** If the first level has more. A search scores it only once, and the others for every beam. */
+  firstCodebookSize?: number;
+}
+
+export function codeCountAt(
+  { codebookSize, firstCodebookSize }: CodebookSizes,
+  level: number,
+): number {
+  return level === 0 ? (firstCodebookSize ?? codebookSize) : codebookSize;
+}
+
 /** Every item's codes, coarse to fine. */
-export interface CodeTable {
+export interface CodeTable extends CodebookSizes {
   codes: Uint16Array; // [item, level]
   depth: number;
-  codebookSize: number;
 }
 
 export interface SortedItems {
@@ -70,7 +83,7 @@ class Sorter implements SortedItems {
     forks.fill(table.depth, 1);
     this.spare = new Int32Array(given.length);
     this.keys = new Int32Array(given.length);
-    this.starts = new Int32Array(table.codebookSize);
+    this.starts = new Int32Array(Math.max(table.codebookSize, codeCountAt(table, 0)));
     this.ranges = [0, given.length, 0];
   }
 

@@ -1,6 +1,7 @@
 // Cuts the trie of a subset out of a larger trie. Nothing needs sorting, so it is one pass a level.
 
 import type { Bitmap } from "./bitmap.js";
+import type { CodebookSizes } from "./sort.js";
 import { compact, startOf, type Trie, type TrieLevel } from "./trie.js";
 
 /** What is left of a level's edges, or of the items. */
@@ -14,7 +15,7 @@ interface Kept {
 export function* subtrieInSteps(
   trie: Trie,
   wanted: Bitmap,
-  codebookSize: number,
+  sizes: CodebookSizes,
   leastToCompact?: number,
 ): Generator<void, Trie> {
   const { items, ...keptItems } = keepItems(trie.items, wanted.words);
@@ -32,7 +33,7 @@ export function* subtrieInSteps(
     kept = keptEdges;
   }
   levels[0].offsets = Int32Array.of(0, kept.count);
-  return yield* compact({ levels, runs, items }, codebookSize, leastToCompact);
+  return yield* compact({ levels, runs, items }, sizes, leastToCompact);
 }
 
 // Both loops always write, and then advance by 0 or 1: the processor could not predict an `if`.

@@ -1,7 +1,13 @@
 // The prefix tree of a set of items' codes, as compressed sparse rows.
 
 import { isWorthLookupTable, lookupTableOf } from "./lookup-table.js";
-import { type CodeTable, itemsPerStep, sortInSteps } from "./sort.js";
+import {
+  type CodebookSizes,
+  type CodeTable,
+  codeCountAt,
+  itemsPerStep,
+  sortInSteps,
+} from "./sort.js";
 
 /**
  * A node is a prefix of some item's codes, and an edge adds one code to it. Edge e leads to node e
@@ -113,13 +119,13 @@ export function* buildTrieInSteps(
     fillEdges({ levels, runs, items }, sorted.forks, table, filled, from);
     yield;
   }
-  return yield* compact({ levels, runs, items }, table.codebookSize, leastToCompact);
+  return yield* compact({ levels, runs, items }, table, leastToCompact);
 }
 
 /** Stores each level in the way that suits it. */
 export function* compact(
   trie: Trie,
-  codebookSize: number,
+  sizes: CodebookSizes,
   leastToCompact = defaultLeastToCompact,
 ): Generator<void, Trie> {
   const leafCount = trie.levels[trie.levels.length - 1].codes.length;
@@ -131,6 +137,7 @@ export function* compact(
       continue;
     }
     level.width = widthOf(offsets);
+    const codebookSize = codeCountAt(sizes, at);
     if (at === 0 || (isCompact && isWorthLookupTable(offsets, level.width, codebookSize))) {
       level.lookupTable = lookupTableOf(offsets, level.codes, codebookSize);
     }

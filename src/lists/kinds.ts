@@ -16,7 +16,7 @@ import { popular, wantedToday } from "./sources/popular.js";
 import { titles } from "./sources/titles.js";
 import { transitions } from "./sources/transitions.js";
 import { wantedMatches } from "./sources/wanted-matches.js";
-import { words } from "./sources/words.js";
+import { newcomers, words } from "./sources/words.js";
 
 /** What a list starts from. A model reads the events and then the recent items, as one history. */
 export interface ListContext {
@@ -49,6 +49,7 @@ export const countedSources = [
   viewedAfterFocus,
   transitions,
   words,
+  newcomers,
   wantedToday,
   popular,
 ];
@@ -77,6 +78,7 @@ export const listKinds = {
       viewedAfterFocus,
       transitions,
       words,
+      newcomers,
       boughtWithFocus,
       wantedToday,
       popular,
@@ -86,7 +88,7 @@ export const listKinds = {
   },
   boughtTogether: {
     contextOf: ({ itemIds }, { likings }) => ({ events: likings, cartIds: itemIds }),
-    sources: [decoder, ...countedSources],
+    sources: [decoder, model, ...countedSources],
     blend: likelihood,
   },
   buyAgain: {

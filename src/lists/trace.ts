@@ -15,7 +15,7 @@ export async function traceOf(
   if (!decoding || !pool || steps.allowed.only) return undefined;
   const { asking, options } = steps.search;
   return shop.models.use(decoding.model.id, async (model) => {
-    if (!model?.client.threads.traits.isTwoStage) return undefined;
+    if (!model?.client.ranker || !model.client.threads.traits.levels) return undefined;
     const catalog = shop.constraints.eligible(shop.constraints.bind({ isEnforced: false }));
     await model.follow();
     const query = { ...asking, masked: [...pool.masked] };

@@ -5,6 +5,7 @@ import { exportDiffRec } from "./kinds/diffrec/export.js";
 import { loadDiffRec } from "./kinds/diffrec/serving.js";
 import { diffRecSettings, parseDiffRecSettings } from "./kinds/diffrec/settings.js";
 import { exportGenerative } from "./kinds/generative/export.js";
+import type { GenerativeModel } from "./kinds/generative/model.js";
 import { loadGenerative } from "./kinds/generative/serving.js";
 import { generativeSettings, parseGenerativeSettings } from "./kinds/generative/settings.js";
 import { exportGpt4Rec } from "./kinds/gpt4rec/export.js";
@@ -17,7 +18,9 @@ import { loadNova } from "./kinds/nova-bert/serving.js";
 import { novaSettings, parseNovaSettings } from "./kinds/nova-bert/settings.js";
 import type { TrainedModel } from "./learning.js";
 import type { ExportedFiles, ModelFile } from "./model-file.js";
-import type { ServingModel, ServingOptions } from "./serving.js";
+import { withAdviser } from "./ranker/advice.js";
+import { loadRankerAlone, type StoredRanker } from "./ranker/ranker-alone.js";
+import type { RankedModel, ServingModel, ServingOptions } from "./serving.js";
 import type { Setting } from "./settings.js";
 
 export interface ModelKind {
@@ -75,4 +78,18 @@ export function modelKind(name: string): ModelKind {
   const names = Object.keys(trainable);
   const fix = didYouMean(name, names) || ` Use one of: ${names.join(", ")}.`;
   throw new InputError(`There is no kind of model "${name}".${fix}`);
+}
+
+/** The model of a file, joined with its ranker or its adviser. */
+export async function loadModel(
+  file: ModelFile<TrainedModel & Pick<GenerativeModel, "adviser"> & { ranker?: StoredRanker }>,
+  options: ServingOptions,
+): Promise<ServingModel> {
+  const { ranker, adviser } = file.model;
+  const own = await modelKind(file.kind).load(file, options);
+  if (ranker)
+    return withAdviser(await loadRankerAlone(ranker, file.itemNumbers, own.recommend), own);
+  if (!adviser) return own;
+  const second = await modelKind(adviser.kind).load({ ...file, ...adviser }, options);
+  return withAdviser(own as RankedModel, second);
 }

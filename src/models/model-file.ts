@@ -4,7 +4,7 @@
 import { decode, ExtensionCodec, encode } from "@msgpack/msgpack";
 
 /** The layout of a stored model that this release writes. It reads the earlier ones too. */
-export const modelFormat = 2;
+export const modelFormat = 3;
 
 // The position is the extension type in the file: add to the end only.
 const arrayTypes = [Float32Array, Int32Array, Int8Array, Uint16Array];

@@ -114,8 +114,10 @@ export interface Proposal {
 }
 
 export interface RescoreTask {
-  /** What a search has made of the history, or else the history. */
-  from: Float32Array | Asking;
+  /** What a search has made of the history, if one has. */
+  state?: Float32Array;
+  /** Needed with no `state`, and by an adviser. */
+  asking?: Asking;
   items: Int32Array;
   signals: Float32Array; // [item, signal]
   count: number;
@@ -131,14 +133,20 @@ export interface RankerInputs {
   knowsOrders: boolean;
 }
 
-/** A decoder that was trained here. Its search only proposes, and its ranker has the last word. */
-export interface TwoStageModel extends DecodingModel {
+/** A model whose ranker has the last word. Its `recommend` gives the lists without that. */
+export interface RankedModel extends ServingModel {
   rankerInputs(): Promise<RankerInputs>;
-  propose(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Proposal[]>;
+  /** The best items of its adviser, if it has one: a model of another kind, whose scores the ranker reads. */
+  suggest?: ServingModel["recommend"];
   /** For each task its best `count` items, best first. */
-  rescore(tasks: RescoreTask[]): Promise<ScoredItem[][]>;
+  rescore(tasks: RescoreTask[]): Promise<Entry[][]>;
   /** Gives the words of the reworded items, a row for each. */
   update(changes: ItemChanges): Promise<WordRows>;
+}
+
+/** A decoder that was trained here. Its search only proposes. */
+export interface TwoStageModel extends Omit<DecodingModel, "update">, RankedModel {
+  propose(eligible: EligibleItems, options: RankOptions, queries: RankQuery[]): Promise<Proposal[]>;
   trace(
     catalog: EligibleItems,
     eligible: EligibleItems,

@@ -100,6 +100,11 @@ export function checkHeads<Settings extends { width?: number; heads: number }>(
 
 export const seedSetting = integer(0, 2 ** 31 - 1).default(1, "Fixes every random choice.");
 
+export const rankerSetting = flag().default(
+  true,
+  "Fits a ranker, which adds the live counts and other sources to the model's candidates.",
+);
+
 /** The settings that the generative model and NOVA-BERT share, as both learn item vectors. */
 export const loopSettings = {
   seed: seedSetting,

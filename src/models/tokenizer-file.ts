@@ -26,7 +26,9 @@ export function tokenizerIn(bytes: Uint8Array, name: string): StoredTokenizer {
     );
   }
   const { tokenizer, contentSpace, tokenizerSpace, settings } = file.model;
-  // Only k-means reads events. A file from `espalier tokenizer` has no settings, and read none.
-  const hasSeenEvents = settings?.tokenizer === "k-means" && settings.coOccurrenceWeight > 0;
+  // A file from `espalier tokenizer` has no settings, and read no events.
+  const hasSeenEvents =
+    tokenizer.kind === "learned" ||
+    (settings?.tokenizer === "k-means" && settings.coOccurrenceWeight > 0);
   return { tokenizer, contentSpace: tokenizerSpace ?? contentSpace, hasSeenEvents };
 }

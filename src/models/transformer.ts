@@ -13,6 +13,8 @@ export interface BlockOptions {
   dropout(x: Value): Value;
   /** The MLP's hidden width, its activation, and how large its output starts (see `linear`). */
   mlp?: { width: number; activation(x: Value): Value; gain?: number };
+  /** In place of `matmul`, for the products with weights. */
+  multiply?(x: Value, matrix: Value): Value;
 }
 
 /** Both are [batch, position, width]. */
@@ -58,7 +60,7 @@ export class TransformerBlock {
   }
 
   linear(name: string, x: Value, size = this.options.width, gain?: number): Value {
-    return linear(this.weights, `layer${this.layer}.${name}`, x, size, gain);
+    return linear(this.weights, `layer${this.layer}.${name}`, x, size, gain, this.options.multiply);
   }
 
   private norm(name: string, x: Value): Value {

@@ -27,7 +27,7 @@ export async function startCodebooks(
   const start = async (name: string, rows: Int32Array): Promise<Matrix> => {
     const { latent } = await runOn(weights, content, rows, fitting, (_, latent) => ({ latent }));
     const quiet = { ...fitting, onProgress: (): void => {} };
-    const codebooks = await fitCodebooks(matrixOf(latent), levels, codebookSize, quiet);
+    const codebooks = await fitCodebooks(matrixOf(latent), Array(levels).fill(codebookSize), quiet);
     for (const [level, { data }] of codebooks.entries())
       weights.tensor(codebookName(name, level)).data = data;
     return matrixOf(latent);

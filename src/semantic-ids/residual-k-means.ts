@@ -27,33 +27,35 @@ import type { Fitting } from "./fitting.js";
 
 const ITERATIONS = 12;
 
-/** One codebook [code, width] for each level. */
+/** One codebook [code, width] for each level, of the size that `sizes` gives it. */
 export async function fitCodebooks(
   points: Matrix, // [point, width]
-  levels: number,
-  codebookSize: number,
+  sizes: number[],
   { random, threads, onProgress }: Fitting,
 ): Promise<Matrix[]> {
   const [count, width] = points.shape;
-  const drawCenters = (from: Matrix): Matrix => {
-    const drawn = random.sample(count, codebookSize);
-    const rows = indicesBelow(codebookSize).map((code) => drawn[code % drawn.length]);
-    return takeRows(from, rows);
-  };
-  return withSession(lloydStep(count, width, codebookSize), { threads }, async (session) => {
-    const codebooks: Matrix[] = [];
-    for (let residuals = points; codebooks.length < levels; ) {
-      let centers = drawCenters(residuals);
+  const codebooks: Matrix[] = [];
+  let residuals = points;
+  for (const size of sizes) {
+    const drawCenters = (): Matrix => {
+      const drawn = random.sample(count, size);
+      return takeRows(
+        residuals,
+        indicesBelow(size).map((code) => drawn[code % drawn.length]),
+      );
+    };
+    await withSession(lloydStep(count, width, size), { threads }, async (session) => {
+      let centers = drawCenters();
       for (let iteration = 1; iteration <= ITERATIONS; iteration++) {
-        const step = await session.run({ residuals, centers, spares: drawCenters(residuals) });
-        onProgress(codebooks.length * ITERATIONS + iteration, levels * ITERATIONS);
+        const step = await session.run({ residuals, centers, spares: drawCenters() });
+        onProgress(codebooks.length * ITERATIONS + iteration, sizes.length * ITERATIONS);
         if (iteration < ITERATIONS) centers = matrixOf(step.centers);
         else residuals = matrixOf(step.residuals);
       }
       codebooks.push(centers);
-    }
-    return codebooks;
-  });
+    });
+  }
+  return codebooks;
 }
 
 /** The int32 codes [point, level] of points [point, width]. */
@@ -84,18 +86,20 @@ function lloydStep(count: number, width: number, size: number): Record<string, V
   return { centers: meansByCode(points, reshape(codes, [count]), size, spares), residuals };
 }
 
-/** Codebooks for codes assigned elsewhere. A code's center is the mean residual of its points. */
+/**
+ * Codebooks for codes assigned elsewhere. A code's center is the mean residual of its points, and
+ * that of an unused code has the number `unused` in every place.
+ */
 export async function centersOfCodes(
   points: Matrix,
-  levels: Int32Array[],
-  size: number,
+  levels: { codes: Int32Array; size: number }[],
+  unused: number,
 ): Promise<Matrix[]> {
   const graph = new Graph();
   let residuals = unitLength(graph.input("points", "float32", points.shape));
-  const codebooks = levels.map((data) => {
+  const codebooks = levels.map(({ codes: data, size }) => {
     const codes = graph.constant(data);
-    // An unused code gets a center so far away that no new point will take it.
-    const centers = meansByCode(residuals, codes, size, 10);
+    const centers = meansByCode(residuals, codes, size, unused);
     residuals = sub(residuals, gather(centers, codes));
     return centers;
   });

@@ -1,8 +1,9 @@
 // A tokenizer gives an item its semantic ID: a few codes, coarse to fine, that like items share.
 
-import type { Value } from "../tensor/graph.js";
+import type { Tensor, Value } from "../tensor/graph.js";
 import { unitLength } from "../tensor/layers.js";
 import type { Matrix } from "../tensor/matrix.js";
+import { add, matmul } from "../tensor/ops.js";
 import { fixedWeights, type StoredWeights } from "../tensor/weights.js";
 import { encodeLatent } from "./autoencoder.js";
 import { quantize } from "./residual-k-means.js";
@@ -10,14 +11,22 @@ import { type Mixture, route } from "./unitok.js";
 
 export type Tokenizer =
   | { kind: "centers"; codebooks: Matrix[] /* [level][code, content] */ }
+  /** Its centers lie among a network's item vectors, to which `projection` and `origin` take the content. */
+  | { kind: "learned"; codebooks: Matrix[]; projection: Matrix; origin: Tensor<Float32Array> }
   | { kind: "autoencoder"; mixture: Mixture; weights: StoredWeights };
 
 /** The int32 codes [item, level] of content [item, content]. Run it on the CPU. */
 export function codesOf(tokenizer: Tokenizer, content: Value): Value {
   const { graph } = content;
-  if (tokenizer.kind === "centers") {
-    const codebooks = tokenizer.codebooks.map(({ data, shape }) => graph.constant(data, shape));
-    return quantize(unitLength(content), codebooks);
+  const constant = ({ data, shape }: Tensor<Float32Array>): Value => graph.constant(data, shape);
+  if (tokenizer.kind === "centers")
+    return quantize(unitLength(content), tokenizer.codebooks.map(constant));
+  if (tokenizer.kind === "learned") {
+    const projected = matmul(unitLength(content), constant(tokenizer.projection));
+    return quantize(
+      unitLength(add(projected, constant(tokenizer.origin))),
+      tokenizer.codebooks.map(constant),
+    );
   }
   const weights = fixedWeights(graph, tokenizer.weights);
   return route(weights, encodeLatent(weights, content), tokenizer.mixture).ids;
@@ -25,7 +34,7 @@ export function codesOf(tokenizer: Tokenizer, content: Value): Value {
 
 /** How many codes each level of its IDs can take. */
 export function levelSizes(tokenizer: Tokenizer): number[] {
-  if (tokenizer.kind === "centers") return tokenizer.codebooks.map(({ shape }) => shape[0]);
+  if ("codebooks" in tokenizer) return tokenizer.codebooks.map(({ shape }) => shape[0]);
   const { experts, activeExperts, levels, codebookSize } = tokenizer.mixture;
   return [...Array(activeExperts).fill(experts), ...Array(levels).fill(codebookSize)];
 }

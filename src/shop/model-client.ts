@@ -1,13 +1,13 @@
 // The main thread's side of a loaded model. Requests that wait for it go to its threads in one call.
 
 import type DataLoader from "dataloader";
-import type { ScoredItem } from "../engine/best-items.js";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { InputError } from "../errors.js";
 import { wordRow } from "../models/content/word-rows.js";
 import { HistoryProfile } from "../models/facts/history-profile.js";
 import { ItemFacts } from "../models/facts/item-facts.js";
 import type {
+  Entry,
   ItemChanges,
   Proposal,
   RankerInputs,
@@ -40,8 +40,9 @@ export interface Ranker extends Omit<RankerInputs, "tables"> {
 
 export class ModelClient {
   readonly rankings: Batches<SearchTask, Ranking>;
+  readonly suggestions: Batches<SearchTask, Ranking>;
   readonly proposals: Batches<SearchTask, Proposal>;
-  readonly rescorings: Batches<Task & { list: RescoreTask }, { entries: ScoredItem[] }>;
+  readonly rescorings: Batches<Task & { list: RescoreTask }, { entries: Entry[] }>;
 
   private constructor(
     readonly threads: ModelThreads,
@@ -49,6 +50,9 @@ export class ModelClient {
   ) {
     this.rankings = this.batches(bySearch, (tasks) =>
       threads.onAny("recommend", tasks[0].eligible, tasks[0].options, queriesOf(tasks)),
+    );
+    this.suggestions = this.batches(bySearch, (tasks) =>
+      threads.onAny("suggest", tasks[0].eligible, tasks[0].options, queriesOf(tasks)),
     );
     this.proposals = this.batches(bySearch, (tasks) =>
       threads.onAny("propose", tasks[0].eligible, tasks[0].options, queriesOf(tasks)),
@@ -71,7 +75,7 @@ export class ModelClient {
     options: ServingOptions,
   ): Promise<ModelClient> {
     const threads = await ModelThreads.start(bytes, threadCount, options);
-    if (!threads.traits.isTwoStage) return new ModelClient(threads);
+    if (!threads.traits.hasRanker) return new ModelClient(threads);
     const { tables, ...ranker } = await threads.onFirst("rankerInputs").catch(async (error) => {
       await threads.stop();
       throw error;

@@ -32,14 +32,16 @@ export function onnxOutputName(name: string): string {
 
 // A larger constant is fed to each run, which copies nothing, so that graphs can share it. CUDA
 // would copy it, and keeps on the device only what is embedded.
-const mostEmbeddedBytes = 2 ** 20;
+const [mostEmbeddedBytes, mostMatrixBytes] = [2 ** 20, 2 ** 24];
 
 export function encodeModel(
   outputs: Record<string, Value>,
   device: Device,
+  embedsMatrices = false,
 ): { bytes: Uint8Array; constants: Record<string, Tensor> } {
   const isForWebGpu = device === "webgpu";
-  const mostBytes = device === "cuda" ? Infinity : mostEmbeddedBytes;
+  const mostBytes =
+    device === "cuda" ? Infinity : embedsMatrices ? mostMatrixBytes : mostEmbeddedBytes;
   // Shaders have no integers of 8 or 16 bits.
   const typeOf = ({ dtype }: Value): number =>
     onnxType[isForWebGpu && (dtype === "uint16" || dtype === "int8") ? "int32" : dtype];

@@ -29,10 +29,17 @@ function widthOf({ shape }: Value): number {
 }
 
 /** `gain` is about the size of an output at the start, for inputs of size 1. */
-export function linear(weights: Weights, name: string, x: Value, size: number, gain = 0.5): Value {
+export function linear(
+  weights: Weights,
+  name: string,
+  x: Value,
+  size: number,
+  gain = 0.5,
+  multiply = matmul,
+): Value {
   const deviation = gain / Math.sqrt(widthOf(x));
   const matrix = weights.get(`${name}.matrix`, [widthOf(x), size], { deviation });
-  return add(matmul(x, matrix), weights.get(`${name}.bias`, [size], { fill: 0 }));
+  return add(multiply(x, matrix), weights.get(`${name}.bias`, [size], { fill: 0 }));
 }
 
 export function norm(weights: Weights, name: string, x: Value): Value {

@@ -122,3 +122,9 @@ export function quantizedFeeds(
     [`${name}.scales`]: { data: scales, shape },
   };
 }
+
+export function floatRows(table: QuantizedRows, rows: Int32Array): Matrix {
+  const { values, scales, width } = takeQuantized(table, rows);
+  const data = Float32Array.from(values, (value, at) => value * scales[Math.floor(at / width)]);
+  return { data, shape: [rows.length, width] };
+}

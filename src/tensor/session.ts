@@ -10,6 +10,8 @@ export interface SessionOptions {
   /** Threads that share the work of one operator. The default is 1. */
   threads?: number;
   device?: Device;
+  /** The runtime then packs large weights once, and not in each run. That costs a copy of them. */
+  embedsMatrices?: boolean;
   /** State kept between runs: each is an input, which the output of the same name then replaces. */
   carried?: Record<string, Tensor>;
 }
@@ -29,7 +31,7 @@ export async function compile(
   const { device = currentDevice(), threads, carried = {} } = options;
   if (device === "webgpu") return compileForWebGpu(outputs, carried, threads);
   const ort = await loadRuntime();
-  const { bytes, constants } = encodeModel(outputs, device);
+  const { bytes, constants } = encodeModel(outputs, device, options.embedsMatrices);
   const session = await ort.InferenceSession.create(bytes, runtimeOptions(device, threads));
   const outputNames = Object.keys(outputs);
   return {

@@ -67,6 +67,13 @@ export class TrainingLoop {
     return this.run("Finishing", histories, epochs, (progress) => 1 - progress);
   }
 
+  /** For a part that needs no validation. The rate holds for the first half, and then falls. */
+  fit(stage: string, histories: Histories): Promise<void> {
+    return this.run(stage, histories, this.schedule.epochs, (progress) =>
+      Math.min(1, 2 * (1 - progress)),
+    );
+  }
+
   private async run(
     stage: string,
     histories: Histories,

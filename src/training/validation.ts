@@ -10,7 +10,7 @@ import {
   keepEvents,
   startOfOrder,
 } from "../models/histories.js";
-import type { CurvePoint, Figures, TrainingReport } from "../models/learning.js";
+import type { CurvePoint, Figures, TrainedModel, TrainingReport } from "../models/learning.js";
 import type { Random } from "../tensor/random.js";
 
 /** With fewer, chance would decide when to stop. */
@@ -29,6 +29,14 @@ export interface HeldOut {
   itemCount: number;
   /** In random order, so any first few are a sample. */
   cases: Case[];
+}
+
+/** What the training of an adviser is told, and tells. */
+export interface Guide {
+  /** Missing if there are too few events. */
+  heldOut?: HeldOut;
+  /** Takes the model before it learns from those events, and how many questions it can answer in a few minutes. */
+  onClimbed(model: TrainedModel, mostQuestions: number): void;
 }
 
 export interface Validated {

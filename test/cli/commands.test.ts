@@ -97,6 +97,27 @@ test("evaluate finds the demo shop's tastes, and stores nothing", async () => {
   expect(await storedModels()).toEqual(before);
 });
 
+test("evaluate measures inside slices and without a source, and says where the hits came from", async () => {
+  const args = "--set epochs=2 --sample 200 --decoding strategy=BEAM --protocol leave-two-out";
+  const more = "--slices tenth,rare --without decoder --json";
+  const { stdout } = await espalier(["evaluate", "--data", data, ...`${args} ${more}`.split(" ")]);
+  const { scopes } = JSON.parse(stdout);
+  expect(scopes.map(({ slice }) => slice)).toEqual([undefined, "tenth", "rare"]);
+  for (const { results } of scopes) {
+    const [whole, without] = results;
+    expect(without.name).toBe("generative: strategy=BEAM, without decoder");
+    expect([whole.hitShares.decoder > 0.3, without.hitShares.decoder]).toEqual([true, undefined]);
+    expect(Object.values(without.hitShares).reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+    expect(results.map(({ invalid }) => invalid)).toEqual(results.map(() => 0));
+    expect(whole.fill).toBeCloseTo(1, 9);
+  }
+  const [all, tenth] = scopes.map(({ results }) => results[0].recall[10].mean);
+  expect(tenth).toBeGreaterThan(all);
+  expect((await espalier(["evaluate", "--without", "decodr"])).stderr).toMatch(
+    '"decodr" is not one of: decoder, model,',
+  );
+});
+
 test("evaluate compares models on new items, in one table", async () => {
   const args = [
     "--protocol",

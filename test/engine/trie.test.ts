@@ -64,9 +64,9 @@ test("a trie cut from a larger one equals the one built from its items", () => {
     (some, codebookSize) => {
       const table = randomTable(200, codebookSize);
       const whole = buildTrie(Int32Array.from(items), table, leastToCompact);
-      expect(finish(subtrieInSteps(whole, new Bitmap(some), codebookSize, leastToCompact))).toEqual(
-        buildTrie(Int32Array.from(some), table, leastToCompact),
-      );
+      expect(
+        finish(subtrieInSteps(whole, new Bitmap(some), { codebookSize }, leastToCompact)),
+      ).toEqual(buildTrie(Int32Array.from(some), table, leastToCompact));
     },
   );
   fc.assert(agrees, { seed: 8 });

@@ -5,6 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { buildTrie } from "../../src/engine/trie.js";
+import { createDecoderLearner } from "../../src/models/kinds/generative/fit-decoder.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
 import { ItemTable } from "../../src/models/kinds/generative/item-table.js";
 import { ServingGraphs } from "../../src/models/kinds/generative/serving-graphs.js";
@@ -45,15 +46,10 @@ const events = historiesOf([...indicesBelow(24)].map(() => [...random.sample(ite
 // Each history ends with an order of two, so that the graphs have their parts for orders and carts.
 events.orders = events.orders.map((_, event) => (event % 5 < 3 ? 0 : 1 + Math.floor(event / 5)));
 const layout = { ...stepLayoutOf(events), hasOrders: true };
-const learner = await createLearner(
-  { content, codes, eventCounts, layout },
-  events,
-  settings,
-  random,
-);
+const learner = await createLearner({ content, eventCounts, layout }, events, settings, random);
 for (const step of learner.epoch(events))
   steps.push({ loss: await step.run(0.01), sent: watch.bytesSent() });
-const { weights, learned } = await learner.current();
+const { weights: ofNetwork, learned } = await learner.current();
 await learner.release();
 
 const randomVectors = (count) => ({
@@ -62,6 +58,12 @@ const randomVectors = (count) => ({
   width,
 });
 const vectors = randomVectors(itemCount);
+const frozen = { settings, codes, eventCounts, weights: ofNetwork, vectors, layout };
+const decoder = await createDecoderLearner(frozen, events, random);
+for (const step of decoder.epoch(events)) await step.run(0.01);
+const weights = { ...ofNetwork, ...(await decoder.current()) };
+await decoder.release();
+watch.bytesSent();
 const { secondStage, signals: named } = unfittedRanker(["forYou"], random);
 const [least, most, mean, scale] = [-0.3, 0.3, 0.1, 2].map((value) =>
   new Float32Array(named.names.length).fill(value),

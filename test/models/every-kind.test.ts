@@ -42,6 +42,8 @@ describe.each([
   ["generative", { ...small, epochs: 16 }],
   ["nova-bert", { ...small, epochs: 24, layers: 1, dropout: 0.1 }],
   ["diffrec", diffusion],
+  ["diffrec", { ...diffusion, ranker: false }],
+  ["generative", { ...small, epochs: 16, adviser: "nova-bert" }],
   [
     "diffrec",
     { ...diffusion, latent: true, temporal: true, clusters: 2, latentWidth: 32, klWeight: 0.01 },
@@ -86,7 +88,7 @@ describe.each([
     const { validation, curve, warnings } = file.model.report;
     expect(curve.at(-1).loss).toBeLessThan(curve[0].loss / 2);
     // A ranker is fitted on those 360, so its figures come from the latest 100 events, less each user's first.
-    expect(validation.events).toBe(name === "generative" ? 67 : 360);
+    expect(validation.events).toBe(settings.ranker === false ? 360 : 67);
     expect(validation.model.ndcg).toBeGreaterThan(2 * validation.popularity.ndcg);
     expect(warnings).toEqual([]);
   });
@@ -112,6 +114,14 @@ describe.each([
     expect(found.map(({ length }) => length)).toEqual([5, 5, 5]);
     expect(found.flat().every(({ score }) => Number.isFinite(score))).toBe(true);
     expect(found[2][0].item).toBe(itemOf(20));
+  });
+
+  test("has a ranker that reads the live counts, and its adviser's scores", () => {
+    const { ranker: stored = file.model, adviser } = file.model;
+    const names = stored.signals?.names ?? [];
+    expect(names.includes("likelihood by the counts")).toBe(settings.ranker !== false);
+    expect(names.includes("the adviser's score")).toBe(stored !== file.model || Boolean(adviser));
+    expect(Boolean(adviser)).toBe("adviser" in settings);
   });
 
   test("names the past item that an entry follows from", async () => {

@@ -57,7 +57,7 @@ test("items are near those they occur with, and one with no events is zero", asy
 async function codesOf(points: Matrix, levels: number, size: number) {
   const graph = new Graph();
   const constant = ({ data, shape }: Matrix) => graph.constant(data, shape);
-  const codebooks = await fitCodebooks(points, levels, size, fitting());
+  const codebooks = await fitCodebooks(points, Array(levels).fill(size), fitting());
   const codes = quantize(constant(points), codebooks.map(constant));
   const { data } = (await withSession({ codes }, {}, (session) => session.run({}))).codes;
   return Array.from({ length: levels }, (_, level) =>

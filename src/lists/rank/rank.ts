@@ -43,13 +43,18 @@ export async function rankCandidates(search: Search, { pool, found }: Candidates
     const candidates = Array.from(items, (item) => candidateOf(evidence, item));
     if (model && signals) {
       const list = {
-        from: decoding?.state ?? asking,
+        state: decoding?.state,
+        // A long history is costly to send to the model's thread.
+        asking: decoding?.state && !model.threads.traits.hasAdviser ? undefined : asking,
         items,
         signals: signals.read(evidence, candidates),
         count: pool.count,
       };
       const { entries, batchSize } = await model.rescorings.load({ list, isAbandoned });
-      for (const { item, score } of entries) best.offer(item, score);
+      for (const entry of entries) {
+        best.offer(entry.item, entry.score);
+        if (entry.query) given.set(entry.item, entry);
+      }
       decoding ??= { isExact: true, batchSize };
     } else if (blend) {
       const scoreOf = blend(evidence);
@@ -63,7 +68,9 @@ export async function rankCandidates(search: Search, { pool, found }: Candidates
     const { source } = found.find(
       ({ items }, at) => at === found.length - 1 || items.includes(item),
     ) as Found;
-    return { item, score, source: signals ? { name: source.name, shownAs: "MODEL" } : source };
+    if (!signals) return { item, score, source };
+    const { query } = given.get(item) ?? {};
+    return { item, score, query, source: { name: source.name, shownAs: "MODEL" } };
   };
   return { pool, found, entries: best.best().map(withSource), decoding };
 }

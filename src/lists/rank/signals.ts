@@ -2,12 +2,14 @@
 
 import { InputError } from "../../errors.js";
 import type { Candidate, Evidence, Signal } from "./signal.js";
+import { advice } from "./signals/advice.js";
 import { blend } from "./signals/blend.js";
 import { demand } from "./signals/demand.js";
 import { habits } from "./signals/habits.js";
 import { pairs } from "./signals/pairs.js";
 import { price } from "./signals/price.js";
 import { shopper } from "./signals/shopper.js";
+import { succession } from "./signals/succession.js";
 import { trained } from "./signals/trained.js";
 import { transitions } from "./signals/transitions.js";
 import { words } from "./signals/words.js";
@@ -22,6 +24,8 @@ const signals: Signal[] = [
   price,
   shopper,
   blend,
+  succession,
+  advice,
 ];
 
 export const signalNames = signals.flatMap(({ names }) => names);

@@ -8,7 +8,7 @@ export const decoder: Source = {
   name: "the decoder",
   shownAs: "MODEL",
   async find({ model, signals, options, asking, isAbandoned }, { eligible, masked, count }) {
-    if (!model || !signals) return undefined;
+    if (!model?.threads.traits.levels || !signals) return undefined;
     const { items, ...decoding } = await model.proposals.load({
       eligible,
       options: { ...options, count },

@@ -7,7 +7,7 @@ import { own } from "./own.js";
 import { boughtWithFavorites, boughtWithFocus, viewedAfterFocus } from "./pairs.js";
 import { popular, wantedToday } from "./popular.js";
 import { transitions } from "./transitions.js";
-import { words } from "./words.js";
+import { newcomers, words } from "./words.js";
 
 const groups = {
   decoder: [decoder],
@@ -15,7 +15,7 @@ const groups = {
   own: [own],
   pairs: [boughtWithFocus, boughtWithFavorites, viewedAfterFocus],
   transitions: [transitions],
-  words: [words],
+  words: [words, newcomers],
   popular: [wantedToday, popular],
 };
 

@@ -1,19 +1,32 @@
 // The items that share the history's weightiest words. The decoder leads to what has had events, so
 // this is how an item with few or none becomes a candidate.
 
-import type { Source } from "../search.js";
+import type { RowSums } from "../../engine/row-sums.js";
+import type { Search, Source } from "../search.js";
 
-const [count, termsFollowed] = [28, 16];
+const [count, newCount, termsFollowed] = [28, 8, 16];
 
 export const words: Source = {
   name: "shared words",
   shownAs: "COUNTS",
-  find({ trained }, pool) {
-    if (!trained) return undefined;
-    const { terms, facts } = trained.profile.turnTo(trained.subject);
-    const isOfHistory = (place: number): boolean => place % 2 === 1;
-    const weightiest = terms.best(termsFollowed, isOfHistory);
-    const holders = facts.holdersOf(weightiest.map((at) => [at >> 1, terms.values[at]]));
-    return { items: holders.best(Math.max(count, pool.lacking), pool.isOpen) };
+  find: ({ trained }, { lacking, isOpen }) =>
+    trained && { items: likenessOf(trained).best(Math.max(count, lacking), isOpen) },
+};
+
+/** So that items that came after the training need not outdo all the others to be ranked at all. */
+export const newcomers: Source = {
+  name: "the new items with shared words",
+  shownAs: "COUNTS",
+  find({ trained }, { isOpen }) {
+    if (!trained?.profile.facts.hasChanges) return undefined;
+    const isNew = (item: number): boolean => trained.profile.facts.rowOf(item) < 0 && isOpen(item);
+    return { items: likenessOf(trained).best(newCount, isNew) };
   },
 };
+
+function likenessOf({ profile, subject }: NonNullable<Search["trained"]>): RowSums {
+  const { terms, facts } = profile.turnTo(subject);
+  const isOfHistory = (place: number): boolean => place % 2 === 1;
+  const weightiest = terms.best(termsFollowed, isOfHistory);
+  return facts.holdersOf(weightiest.map((at) => [at >> 1, terms.values[at]]));
+}

@@ -16,7 +16,7 @@ export interface ContentSpace {
   vocabulary: Vocabulary;
   width: number;
   source:
-    | { kind: "tf-idf"; basis: Matrix /* [term, width] */ }
+    | { kind: "tf-idf"; basis: Matrix /* [term or row of buckets, width] */ }
     | { kind: "encoder"; files: EncoderFiles }
     | { kind: "supplied" };
 }

@@ -1,14 +1,17 @@
 // Turns an item into a dense vector: TF-IDF projected by a truncated SVD, a pretrained encoder's
 // reading of its text, or the vector that the shop gave it.
 
-import { createTfIdf, fitVocabulary } from "../../search/tf-idf.js";
+import { chunk } from "es-toolkit/array";
+import { createTfIdf, fitVocabulary, type Vocabulary } from "../../search/tf-idf.js";
 import { wordsOf } from "../../search/words.js";
 import type { Fitting } from "../../semantic-ids/fitting.js";
 import { truncatedSvd } from "../../semantic-ids/svd.js";
 import { type Matrix, zeroMatrix } from "../../tensor/matrix.js";
+import type { Random } from "../../tensor/random.js";
 import { createSparseMultiplier, type SparseMatrix } from "../../tensor/sparse.js";
 import type { ItemContent } from "../learning.js";
 import { choice, integer, type SettingsOf, text } from "../settings.js";
+import { toBasisRows, withBucketRows } from "./bucket-rows.js";
 import type { ContentSpace } from "./content-space.js";
 import { createSentenceEncoder, readEncoderFiles } from "./sentence-encoder.js";
 import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
@@ -50,8 +53,7 @@ export async function fitContentSpace(
   settings: SettingsOf<typeof contentSettings>,
   fitting: Fitting,
 ): Promise<ContentSpace> {
-  const sample = fitting.random.sample(contents.length, SAMPLE_SIZE);
-  const documents = Array.from(sample, (row) => termsOf(contents[row]));
+  const documents = sampleOf(contents, fitting.random);
   const vocabulary = fitVocabulary(documents);
   if (settings.content === "supplied") {
     const width = contents.find(({ vector }) => vector)?.vector?.length ?? 1;
@@ -63,9 +65,29 @@ export async function fitContentSpace(
     const { shape } = await encoder.encode(contents.slice(0, 1), 1).finally(encoder.release);
     return { vocabulary, width: shape[1], source: { kind: "encoder", files } };
   }
-  const weighted = createTfIdf(vocabulary)(documents);
-  const basis = await truncatedSvd(weighted, settings.contentWidth, fitting);
+  const known = toBasisRows(createTfIdf(vocabulary)(documents), vocabulary.terms.length, false);
+  const basis = withBucketRows(
+    await truncatedSvd(known, settings.contentWidth, fitting),
+    fitting.random,
+  );
   return { vocabulary, width: basis.shape[1], source: { kind: "tf-idf", basis } };
+}
+
+function sampleOf(contents: readonly ItemContent[], random: Random): string[][] {
+  return Array.from(random.sample(contents.length, SAMPLE_SIZE), (row) => termsOf(contents[row]));
+}
+
+/** For a model that needs no content vectors. */
+export function fitItemWords(
+  contents: ItemContent[],
+  random: Random,
+): { vocabulary: Vocabulary; words: WordRows } {
+  const vocabulary = fitVocabulary(sampleOf(contents, random));
+  const tfIdf = createTfIdf(vocabulary);
+  const blocks = chunk(contents, ITEMS_PER_BLOCK).map((some) =>
+    wordRowsOf(tfIdf(some.map(termsOf))),
+  );
+  return { vocabulary, words: joinWordRows(blocks) };
 }
 
 /** Encodes a whole catalog in batches, which is faster but may round differently. */
@@ -108,13 +130,17 @@ interface Source {
 }
 
 async function openSource(
-  { source, width }: ContentSpace,
+  { source, width, vocabulary }: ContentSpace,
   threads: number,
   textsPerRun: number,
 ): Promise<Source> {
   if (source.kind === "tf-idf") {
     const { multiply, release } = await createSparseMultiplier(width);
-    return { vectorsOf: (_, weighted) => multiply(weighted, source.basis), release };
+    return {
+      vectorsOf: (_, weighted) =>
+        multiply(toBasisRows(weighted, vocabulary.terms.length), source.basis),
+      release,
+    };
   }
   if (source.kind === "encoder") {
     const { encode, release } = await createSentenceEncoder(source.files, threads);
@@ -132,7 +158,7 @@ async function openSource(
 }
 
 /** An attribute counts by its words and as a whole, so that a brand is more than its words. */
-function termsOf({ title, description, attributes }: ItemContent): string[] {
+export function termsOf({ title, description, attributes }: ItemContent): string[] {
   const ofAttributes = Object.keys(attributes)
     .sort()
     .flatMap((name) =>

@@ -2,6 +2,7 @@
 // and which follow which. Sources and signals read it.
 
 import { RowSums } from "../../engine/row-sums.js";
+import { attributeColumnsOf, type Vocabulary } from "../../search/tf-idf.js";
 import { buildSparse, type SparseMatrix } from "../../tensor/sparse.js";
 import type { WordRows } from "../content/word-rows.js";
 import { rowsByItem } from "../model-file.js";
@@ -25,11 +26,12 @@ const noWords = { offsets: new Int32Array(2), terms: new Uint16Array(), weights:
 
 export function factTablesOf(
   { itemNumbers, eventCounts, transitions, words }: Omit<FactTables, "holders" | "isAttribute">,
-  terms: string[],
+  vocabulary: Vocabulary,
 ): FactTables {
-  const counts = new Int32Array(terms.length);
+  const isAttribute = attributeColumnsOf(vocabulary);
+  const counts = new Int32Array(isAttribute.length);
   for (let at = 0; at < words.terms.length; at++) counts[words.terms[at]]++;
-  const holders = buildSparse(terms.length, itemNumbers.length, (visit) => {
+  const holders = buildSparse(counts.length, itemNumbers.length, (visit) => {
     for (let row = 0; row < itemNumbers.length; row++) {
       for (let at = words.offsets[row]; at < words.offsets[row + 1]; at++) {
         const term = words.terms[at];
@@ -37,7 +39,6 @@ export function factTablesOf(
       }
     }
   });
-  const isAttribute = Uint8Array.from(terms, (term) => Number(term.includes("=")));
   return { itemNumbers, eventCounts, transitions, words, holders, isAttribute };
 }
 
@@ -57,6 +58,11 @@ export class ItemFacts {
   /** -1 for an item that the training did not see. */
   rowOf(item: number): number {
     return item < this.rows.length ? this.rows[item] : -1;
+  }
+
+  /** Whether any item has come since the training, or has had its words edited. */
+  get hasChanges(): boolean {
+    return this.laterWords.size > 0;
   }
 
   /** A table, and the item's row in it. */

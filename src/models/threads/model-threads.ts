@@ -7,8 +7,8 @@ import { EligibleSender } from "./eligible-transfer.js";
 import { startThread, type Thread } from "./thread.js";
 import type { ModelThread, ModelTraits, Verb } from "./thread-main.js";
 
-type Call<Name extends Verb> = [verb: Name, ...Parameters<TwoStageModel[Name]>];
-type Answer<Name extends Verb> = Awaited<ReturnType<TwoStageModel[Name]>>;
+type Call<Name extends Verb> = [verb: Name, ...Parameters<Required<TwoStageModel>[Name]>];
+type Answer<Name extends Verb> = Awaited<ReturnType<Required<TwoStageModel>[Name]>>;
 
 interface Lane extends Thread<ModelThread> {
   sender: EligibleSender;

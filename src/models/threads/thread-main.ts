@@ -4,7 +4,7 @@ import { Mutex } from "async-mutex";
 import type { TrieCacheStats } from "../../engine/live-tries.js";
 import { onDeviceLoss } from "../../tensor/device-loss.js";
 import { releaseWebGpu } from "../../tensor/webgpu-session.js";
-import { modelKind } from "../kinds.js";
+import { loadModel } from "../kinds.js";
 import { readModelFile } from "../model-file.js";
 import type { DecodingModel, ServingModel, ServingOptions, TwoStageModel } from "../serving.js";
 import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
@@ -15,7 +15,8 @@ export interface ModelTraits {
   detailCount: number;
   /** Missing unless it is a `DecodingModel`. */
   levels?: number;
-  isTwoStage: boolean;
+  hasRanker: boolean;
+  hasAdviser: boolean;
 }
 
 export type Verb = Exclude<keyof TwoStageModel, "detailCount" | "levels" | "trieCacheStats">;
@@ -42,9 +43,9 @@ connectToMainThread({
   async load(bytes, options): Promise<ModelTraits> {
     const file = readModelFile(bytes);
     try {
-      model = await turns.runExclusive(() => modelKind(file.kind).load(file, options));
+      model = await turns.runExclusive(() => loadModel(file, options));
       const { detailCount, levels } = model as DecodingModel;
-      return { detailCount, levels, isTwoStage: "rescore" in model };
+      return { detailCount, levels, hasRanker: "rescore" in model, hasAdviser: "suggest" in model };
     } catch (error) {
       await releaseWebGpu();
       throw error;
@@ -53,7 +54,7 @@ connectToMainThread({
   run: (verb, packed, rest) =>
     turns.runExclusive(() => {
       const eligible = packed.map((one) => receiver.unpack(one));
-      return Reflect.apply((model as TwoStageModel)[verb], model, [...eligible, ...rest]);
+      return Reflect.apply((model as Required<TwoStageModel>)[verb], model, [...eligible, ...rest]);
     }),
   trieCacheStats: () => (model as DecodingModel).trieCacheStats(),
 } satisfies ModelThread);

@@ -22,13 +22,14 @@ import { indicesBelow } from "../../tensor/matrix.js";
 import { Random } from "../../tensor/random.js";
 import { countParameters } from "../../tensor/weights.js";
 import { TrainingLoop } from "../loop.js";
-import { figuresAt, type HeldOut, holdOut, reportOf } from "../validation.js";
+import { figuresAt, type Guide, type HeldOut, reportOf } from "../validation.js";
 
-const casesPerCheck = 4_000;
+const [casesPerCheck, mostQuestions] = [4_000, 6_000];
 
 export async function trainDiffRec(
   data: TrainingData,
   given: DiffRecSettings,
+  { heldOut, onClimbed }: Guide,
   monitor: TrainingMonitor,
 ): Promise<DiffRecModel> {
   const { histories } = data;
@@ -44,7 +45,6 @@ export async function trainDiffRec(
   data.dropContents?.();
 
   const random = new Random(settings.seed);
-  const heldOut = holdOut(histories, itemCount, random);
   const training = heldOut?.training ?? histories;
   const fitting = { random, threads, onProgress: stageOf(monitor, "Clustering items") };
   const columns = settings.latent
@@ -65,6 +65,7 @@ export async function trainDiffRec(
       heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
     );
     const validated = heldOut && { heldOut, positions: await validate(heldOut) };
+    onClimbed(await current(), mostQuestions);
     await loop.finish(histories);
     return { ...(await current()), report: { ...reportOf(loop.curve, validated), parameters } };
   } finally {

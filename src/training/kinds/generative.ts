@@ -1,18 +1,32 @@
-// Trains the generative model: content vectors, semantic IDs, the network and its second stage.
+// Trains the generative model: content vectors, the network, its second stage, semantic IDs and the decoder.
 
-import { meanBy } from "es-toolkit/math";
-import { countEvents, countExamples, withExamples } from "../../models/histories.js";
+import { clamp, meanBy } from "es-toolkit/math";
+import {
+  countEvents,
+  countExamples,
+  type Histories,
+  withExamples,
+} from "../../models/histories.js";
 import { stepCountOf, stepsIn } from "../../models/kinds/generative/batches.js";
+import { createDecoderLearner } from "../../models/kinds/generative/fit-decoder.js";
 import { createLearner } from "../../models/kinds/generative/fit-network.js";
 import { catalogVectors } from "../../models/kinds/generative/item-encoder.js";
-import type { FirstStage, GenerativeModel } from "../../models/kinds/generative/model.js";
-import { prepareItems } from "../../models/kinds/generative/prepare-items.js";
+import type {
+  FirstStage,
+  GenerativeModel,
+  TrainedNetwork,
+} from "../../models/kinds/generative/model.js";
+import {
+  idsOfContent,
+  idsOfVectors,
+  learnsIds,
+  prepareItems,
+} from "../../models/kinds/generative/prepare-items.js";
 import {
   type GenerativeSettings,
   resolveSettings,
 } from "../../models/kinds/generative/settings.js";
-import { layoutOf, type StepLayout } from "../../models/kinds/generative/steps.js";
-import type { TrainingReport } from "../../models/learning.js";
+import type { StepLayout } from "../../models/kinds/generative/steps.js";
 import {
   stageOf,
   type TrainingData,
@@ -24,18 +38,19 @@ import { countTransitions } from "../../models/transitions.js";
 import type { Matrix } from "../../tensor/matrix.js";
 import { quantizeMatrix, sharedRows } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
+import type { StoredWeights } from "../../tensor/weights.js";
+import { trainAdviser } from "../advisers.js";
 import { TrainingLoop } from "../loop.js";
-import { candidateLists, shortlistLength } from "../ranker/candidate-lists.js";
-import { type FittedRanker, fitRanker, rankLists, unfittedRanker } from "../ranker/fit-ranker.js";
-import { dividePeriods, type Periods } from "../ranker/hold-out.js";
-import { questionsOf, type TimedQuestion } from "../ranker/questions.js";
-import { validationOf } from "../ranker/report.js";
+import { type ListMakers, shortlistLength } from "../ranker/candidate-lists.js";
+import { unfittedRanker } from "../ranker/fit-ranker.js";
+import type { Periods } from "../ranker/hold-out.js";
+import type { TimedQuestion } from "../ranker/questions.js";
 import { shortlistsOf } from "../ranker/shortlists.js";
+import { RankerStage } from "../ranker/stage.js";
 import { figuresOf } from "../replay/tasks.js";
 import { reportWith } from "../validation.js";
 
-/** With fewer to learn from, a ranker does worse with a cart than the counts' own formula. */
-const leastCarts = 1_000;
+const [decoderRate, leastDecoderSteps] = [0.004, 200];
 const borrowedWarning =
   "The model has no validation figures, since its tokenizer may have learned from the events that were held out. A file from espalier tokenizer avoids that.";
 
@@ -46,27 +61,29 @@ export async function trainGenerative(
 ): Promise<GenerativeModel> {
   const itemCount = data.contents.length;
   const histories = withExamples(data.histories);
-  const layout = layoutOf(histories);
+  const random = new Random(given.seed);
+  const stage = new RankerStage(histories, itemCount, random, monitor);
+  const { layout, periods, questions } = stage;
   const stepCount = stepCountOf(stepsIn(histories, layout), layout.hasOrders ? 0 : 1);
-  const resolved = resolveSettings(given, itemCount, countExamples(histories), stepCount);
-  const random = new Random(resolved.seed);
-  const periods = dividePeriods(histories, itemCount, layout.hasOrders, random);
-  const questions = periods ? questionsOf(periods, random) : [];
+  const settings = resolveSettings(given, itemCount, countExamples(histories), stepCount);
   const training = periods?.training ?? histories;
   const eventCounts = countEvents(data.histories, itemCount);
-  const { content, codeReport, ...items } = await prepareItems(
-    { ...data, histories: training },
-    { settings: resolved, eventCounts },
-    random,
-    monitor,
-  );
+  const prepared = await prepareItems(data, { settings, eventCounts }, random, monitor);
+  const { content, ...items } = prepared;
+  const early = learnsIds(data, settings)
+    ? undefined
+    : await idsOfContent({ ...data, histories: training }, prepared, random, monitor);
 
+  const kind = given.adviser;
+  const second =
+    kind === "none"
+      ? undefined
+      : await trainAdviser(kind, data, { seed: given.seed }, stage, monitor);
   data.dropContents?.();
-  const { settings } = items;
   const learner = await createLearner({ ...items, content, layout }, histories, settings, random, {
     threads,
   });
-  const firstStage = async (): Promise<FirstStage> => {
+  const current = async (): Promise<TrainedNetwork> => {
     const { weights, learned } = await learner.current();
     const unfinished = { ...items, layout, weights, learned: await quantizeMatrix(learned) };
     return { ...unfinished, vectors: await catalogVectors(unfinished, content) };
@@ -75,21 +92,29 @@ export async function trainGenerative(
     const loop = new TrainingLoop(learner, settings, monitor);
     await loop.climb(
       training,
-      periods && (async () => check(await firstStage(), periods, questions, monitor)),
+      periods && (async () => check(await current(), periods, questions, monitor)),
     );
-    const fitted =
-      periods && (await fitTo(await firstStage(), content, periods, questions, random, monitor));
+    const fitted = await stage.fit(
+      async (asked) => listMakersOf(await current(), content, periods as Periods, asked, monitor),
+      second?.early,
+    );
     await loop.finish(histories);
     const report = data.storedTokenizer?.hasSeenEvents
       ? { curve: loop.curve, warnings: [borrowedWarning] }
       : reportWith(loop.curve, fitted?.validation);
     // The network alone loses to the counts on orders, so with no ranker it leaves those lists to them.
     const ranker =
-      fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : listsFor(layout), random);
+      fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : stage.listsFor(), random);
+    const network = await current();
+    const { codeReport, ...ids } = early ?? (await idsOfVectors(network, content, random, monitor));
+    const decoder = await fitDecoder({ ...network, ...ids, layout }, histories, random, monitor);
     return {
-      ...(await firstStage()),
+      ...network,
+      ...ids,
+      weights: { ...network.weights, ...decoder },
       transitions: countTransitions(data.histories, itemCount),
       ...ranker,
+      adviser: second?.early && fitted && { kind, model: second.model },
       report: { ...report, codes: codeReport },
     };
   } finally {
@@ -97,18 +122,31 @@ export async function trainGenerative(
   }
 }
 
-/**
- * The kinds of list that such events can teach. The others go by the counts' own formulas. Orders
- * show companions, so a ranker that learned from them would offer those as alternatives too.
- */
-function listsFor({ hasOrders }: StepLayout, questions: TimedQuestion[] = []): string[] {
-  const carts = questions.filter(({ cart, isReported }) => cart.length > 0 && !isReported);
-  const forOrders = carts.length >= leastCarts ? ["boughtTogether", "buyAgain"] : [];
-  return ["forYou", "rank", "search", ...(hasOrders ? forOrders : ["similar"])];
+async function fitDecoder(
+  model: FirstStage & { layout: StepLayout },
+  histories: Histories,
+  random: Random,
+  monitor: TrainingMonitor,
+): Promise<StoredWeights> {
+  const { epochs, codeLossWeight, batchSize } = model.settings;
+  const learner = await createDecoderLearner(model, histories, random, { threads });
+  // A small shop's pass is only a few steps.
+  const leastPasses = Math.min(
+    epochs,
+    (leastDecoderSteps * batchSize) / (learner.epochSize?.(histories) ?? 1),
+  );
+  const passes = 2 * codeLossWeight * Math.max(clamp(epochs / 4, 1, 4), leastPasses);
+  try {
+    const schedule = { learningRate: decoderRate, epochs: passes, patience: Infinity };
+    await new TrainingLoop(learner, schedule, monitor).fit("Training the decoder", histories);
+    return await learner.current();
+  } finally {
+    await learner.release();
+  }
 }
 
 async function check(
-  model: FirstStage,
+  model: TrainedNetwork,
   { histories }: Periods,
   all: TimedQuestion[],
   monitor: TrainingMonitor,
@@ -124,44 +162,23 @@ async function check(
   );
 }
 
-async function fitTo(
-  model: FirstStage,
+async function listMakersOf(
+  model: TrainedNetwork,
   content: Matrix,
-  periods: Periods,
+  { histories }: Periods,
   questions: TimedQuestion[],
-  random: Random,
   monitor: TrainingMonitor,
-): Promise<{ ranker: FittedRanker; validation: TrainingReport["validation"] } | undefined> {
+): Promise<ListMakers> {
   const options = { threads, onProgress: stageOf(monitor, "Validating") };
-  const shortlists = await shortlistsOf(
-    model,
-    periods.histories,
-    questions,
-    shortlistLength,
-    options,
-  );
+  const shortlists = await shortlistsOf(model, histories, questions, shortlistLength, options);
   const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
-  const asNew = await catalogVectors(unlearned, content);
-  const replaying = stageOf(monitor, "Replaying the counts");
-  const { fitted, reported } = await candidateLists(
-    model,
-    asNew,
-    periods,
-    questions,
-    shortlists,
-    random,
-    replaying,
-  );
-  if (fitted.length === 0) return undefined;
-  const kinds = listsFor(model.layout as StepLayout, questions);
-  const ranker = await fitRanker(
-    fitted,
-    kinds,
-    random,
-    stageOf(monitor, "Fitting the second stage"),
-  );
-  for (const question of reported.keys())
-    if (question.cart.length > 0 && !kinds.includes("boughtTogether")) reported.delete(question);
-  const answers = await rankLists([...reported.values()], ranker);
-  return { ranker, validation: validationOf(periods, [...reported.keys()], answers) };
+  return {
+    words: model.words,
+    vocabulary: model.contentSpace.vocabulary,
+    network: {
+      ...shortlists,
+      vectors: model.vectors,
+      asNew: await catalogVectors(unlearned, content),
+    },
+  };
 }

@@ -18,11 +18,14 @@ import { indicesBelow } from "../../tensor/matrix.js";
 import { Random } from "../../tensor/random.js";
 import { withSession } from "../../tensor/session.js";
 import { TrainingLoop } from "../loop.js";
-import { figuresAt, type HeldOut, holdOut, reportOf, seenBy } from "../validation.js";
+import { figuresAt, type Guide, type HeldOut, reportOf, seenBy } from "../validation.js";
+
+const mostQuestions = 12_000;
 
 export async function trainNova(
   data: TrainingData,
   given: NovaSettings,
+  { heldOut, onClimbed }: Guide,
   monitor: TrainingMonitor,
 ): Promise<NovaModel> {
   const { contents } = data;
@@ -38,14 +41,13 @@ export async function trainNova(
     attributeCodes.set(codesOf(content), row * slots);
 
   data.dropContents?.();
-  const heldOut = holdOut(histories, itemCount, random);
   const fixed = { settings, features, attributeCodes };
   const eventCounts = countEvents(histories, itemCount);
   const meanLength = Math.max(1, histories.items.length / (histories.offsets.length - 1));
   const training = heldOut?.training ?? histories;
   const knownRows = indicesBelow(itemCount).filter((row) => eventCounts[row] > 0);
   const fitting = { random, threads, onProgress: stageOf(monitor, "Relating items") };
-  const learned = await startingVectors(training, knownRows, [itemCount, settings.width], fitting);
+  const learned = await startingVectors(training, knownRows, itemCount, settings, fitting);
   const learner = await createLearner(fixed, { learned, knownRows, meanLength }, random, {
     threads,
   });
@@ -60,6 +62,7 @@ export async function trainNova(
       heldOut && (async () => figuresAt(100, await validate(heldOut)).ndcg),
     );
     const validated = heldOut && { heldOut, positions: await validate(heldOut) };
+    onClimbed(await current(), mostQuestions);
     await loop.finish(histories);
     return { ...(await current()), report: reportOf(loop.curve, validated) };
   } finally {

@@ -10,28 +10,33 @@ import { SignalReader, signalNames } from "../../lists/rank/signals.js";
 import { evidenceOf, type Search, type Source } from "../../lists/search.js";
 import { gatherCandidates } from "../../lists/sources/gather.js";
 import { subjectFor } from "../../lists/sources/subject.js";
+import type { WordRows } from "../../models/content/word-rows.js";
 import { HistoryProfile } from "../../models/facts/history-profile.js";
 import { factTablesOf, ItemFacts } from "../../models/facts/item-facts.js";
 import { countEvents } from "../../models/histories.js";
-import type { FirstStage } from "../../models/kinds/generative/model.js";
 import type { OnProgress } from "../../models/learning.js";
+import { adviceOn, fillInAdvice } from "../../models/ranker/advice.js";
+import type { ServingModel } from "../../models/serving.js";
 import { countTransitions } from "../../models/transitions.js";
+import type { Vocabulary } from "../../search/tf-idf.js";
 import { Affinities } from "../../shop/counts/affinity.js";
 import { Counts } from "../../shop/counts/counts.js";
 import { Shopper } from "../../shop/counts/shopper.js";
-import { indicesBelow } from "../../tensor/matrix.js";
+import { indicesBelow, rowRange } from "../../tensor/matrix.js";
 import type { QuantizedRows } from "../../tensor/quantized.js";
 import type { Random } from "../../tensor/random.js";
 import { deedsOf, mostUpdates, rowsAsItems, Timeline } from "../replay/timeline.js";
 import { type CandidateList, listLength, packSignals } from "./fit-ranker.js";
 import type { Periods } from "./hold-out.js";
-import type { TimedQuestion } from "./questions.js";
+import { askingOf, type TimedQuestion } from "./questions.js";
 import type { Shortlists } from "./shortlists.js";
 
 /** As many as a request's beam gives. */
 export const shortlistLength = 64;
 /** One question in this many also gives a list drawn at random, as a small constraint set might be, and one a list of new items. */
 const questionsPerExtraList = 8;
+/** In the list of one more, this share passes for new. So the ranker learns that a new item is unknown, not unwanted. */
+const mixedNewShare = 0.25;
 
 export interface Lists {
   fitted: CandidateList[];
@@ -39,27 +44,42 @@ export interface Lists {
   reported: Map<TimedQuestion, CandidateList>;
 }
 
-/** `asNew` holds the vectors that the items would have with no events. */
+export interface NetworkPart extends Shortlists {
+  vectors: QuantizedRows;
+  /** The vectors that the items would have with no events. */
+  asNew: QuantizedRows;
+}
+
+export interface AdviserPart {
+  model: ServingModel;
+  scoresNewItems: boolean;
+  suggest(question: number): Promise<number[]>;
+}
+
+/** What lists are made from, beside the counts. At least one of the last two is there. */
+export interface ListMakers {
+  words: WordRows;
+  vocabulary: Vocabulary;
+  network?: NetworkPart;
+  adviser?: AdviserPart;
+}
+
 export async function candidateLists(
-  model: FirstStage,
-  asNew: QuantizedRows,
+  { words, vocabulary, network, adviser, hasOrders }: ListMakers & { hasOrders: boolean },
   { histories, baskets, training }: Periods,
   questions: TimedQuestion[],
-  { queries, lists: shortlists }: Shortlists,
   random: Random,
   onProgress: OnProgress,
 ): Promise<Lists> {
-  const rowCount = model.eventCounts.length;
+  const rowCount = words.offsets.length - 1;
   const itemNumbers = indicesBelow(rowCount);
   const counted = {
     itemNumbers,
-    words: model.words,
+    words,
     eventCounts: countEvents(training, rowCount),
     transitions: countTransitions(training, rowCount),
   };
-  const profile = new HistoryProfile(
-    new ItemFacts(factTablesOf(counted, model.contentSpace.vocabulary.terms)),
-  );
+  const profile = new HistoryProfile(new ItemFacts(factTablesOf(counted, vocabulary)));
   const timeline = new Timeline(histories, baskets, defaultLimits.popularityEvents);
   const counts = new Counts(timeline.events, rowsAsItems);
   const [affinities, signals] = [new Affinities(counts), new SignalReader(signalNames)];
@@ -86,83 +106,89 @@ export async function candidateLists(
       ...glances,
     ];
     const [shopper, history] = [new Shopper(deeds, cart, counts), deeds.map(({ item }) => item)];
-    const network: Source = {
-      name: "the network",
+    const suggested = [...(network?.lists[at] ?? []), ...((await adviser?.suggest(at)) ?? [])];
+    const models: Source = {
+      name: "the models",
       shownAs: "MODEL",
-      find: () => ({ items: shortlists[at] }),
+      find: () => ({ items: suggested }),
     };
     const search: Search = {
       request: {},
-      sources: [network, ...countedSources],
+      sources: [models, ...countedSources],
       options: { count: 10, strategy: "BEAM", rescore: true },
       shopper,
       counts,
       affinities,
-      trained: { profile, subject: subjectFor(shopper, history, model.layout?.hasOrders ?? false) },
+      trained: { profile, subject: subjectFor(shopper, history, hasOrders) },
       asking: { history },
       signals,
     };
     const found = [
       ...itemsOf((await gatherCandidates(search, { eligible, masked, count: 10 })).found),
     ];
+    const extra = question.isReported ? -1 : at % questionsPerExtraList;
+    const drawn =
+      extra === 0 || extra === 1
+        ? [
+            ...new Set([
+              [...wanted][random.below(wanted.size)],
+              ...random.sample(rowCount, listLength / 2),
+            ]),
+          ].filter((row) => !masked.has(row))
+        : [];
+    const advice =
+      adviser &&
+      (await adviceOn(adviser.model, askingOf(histories, question), [
+        ...new Set([...found, ...drawn]),
+      ]));
     const evidence = evidenceOf(search);
-    const query = queries.data.subarray(at * queries.shape[1], (at + 1) * queries.shape[1]);
-    const listOf = (
-      rows: number[],
-      most: number,
-      change = (one: Candidate) => one,
-      vectors = model.vectors,
-    ): CandidateList => {
+    const query = network && rowRange(network.queries, at, at + 1).data;
+    /** Each item passes for a new one by the chance `newShare`, unless the shopper knows it. */
+    const listOf = (rows: number[], most: number, newShare = 0): CandidateList => {
       const right = rows.filter((row) => wanted.has(row)).slice(0, most / 2);
       const wrong = rows.filter((row) => !wanted.has(row));
       const kept =
         wrong.length + right.length > most
           ? Array.from(random.sample(wrong.length, most - right.length), (place) => wrong[place])
           : wrong;
-      const items = [...right, ...kept];
+      const hasFirstEvents = newShare > 0 && newShare < 1 && random.chance(0.5);
+      const candidates = [...right, ...kept].map((item): Candidate => {
+        const known = candidateOf(evidence, item);
+        if (newShare === 0 || shopper.habits.has(item) || !random.chance(newShare)) return known;
+        return hasFirstEvents
+          ? { ...known, row: -1 }
+          : { item, slot: -1, tally: undefined, row: -1 };
+      });
+      const values = signals.read(evidence, candidates);
+      const adviceFor = ({ item, row }: Candidate): number | undefined =>
+        row >= 0 || adviser?.scoresNewItems ? advice?.get(item)?.score : undefined;
+      if (advice) fillInAdvice(values, signalNames, candidates.map(adviceFor));
       return {
-        items: Int32Array.from(items),
+        items: Int32Array.from(candidates, ({ item }) => item),
         rightCount: right.length,
         wantedCount: wanted.size,
         keptShare: kept.length / wrong.length || 1,
-        similarities: Float32Array.from(items, (row) => similarity(query, vectors, row)),
-        ...packSignals(
-          signals.read(
-            evidence,
-            items.map((row) => change(candidateOf(evidence, row))),
-          ),
+        similarities: Float32Array.from(candidates, ({ item, row }) =>
+          network && query ? similarity(query, row < 0 ? network.asNew : network.vectors, item) : 0,
         ),
+        ...packSignals(values),
       };
     };
     if (question.isReported) {
       lists.reported.set(question, listOf(found, Infinity));
       continue;
     }
-    if (found.some((row) => wanted.has(row))) lists.fitted.push(listOf(found, listLength));
-    const extra = at % questionsPerExtraList;
-    if (extra > 1) continue;
-    const drawn = [
-      ...new Set([
-        [...wanted][random.below(wanted.size)],
-        ...random.sample(rowCount, listLength / 2),
-      ]),
-    ].filter((row) => !masked.has(row));
-    const asUnseen = ({ item }: Candidate): Candidate => ({
-      item,
-      slot: -1,
-      tally: undefined,
-      row: -1,
-    });
-    lists.fitted.push(
-      extra === 0
-        ? listOf(drawn, listLength)
-        : listOf(
-            drawn.filter((row) => !shopper.habits.has(row)),
-            listLength,
-            asUnseen,
-            asNew,
-          ),
-    );
+    if (found.some((row) => wanted.has(row)))
+      lists.fitted.push(listOf(found, listLength, extra === 2 ? mixedNewShare : 0));
+    if (extra === 0) lists.fitted.push(listOf(drawn, listLength));
+    if (extra === 1)
+      lists.fitted.push(
+        listOf(
+          drawn.filter((row) => !shopper.habits.has(row)),
+          listLength,
+          1,
+        ),
+      );
   }
   return { ...lists, fitted: lists.fitted.filter(({ rightCount }) => rightCount > 0) };
 }

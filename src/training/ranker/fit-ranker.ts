@@ -4,8 +4,8 @@ import { clamp } from "es-toolkit/math";
 import { blend } from "../../lists/rank/signals/blend.js";
 import { signalNames } from "../../lists/rank/signals.js";
 import type { GenerativeModel } from "../../models/kinds/generative/model.js";
-import { finalScores, type RankerSignals } from "../../models/kinds/generative/second-stage.js";
 import type { OnProgress } from "../../models/learning.js";
+import { finalScores, type RankerSignals } from "../../models/ranker/second-stage.js";
 import { cosineSchedule, createAdamW } from "../../tensor/adamw.js";
 import { Graph, type Tensor, type Value } from "../../tensor/graph.js";
 import { MASKED } from "../../tensor/layers.js";
@@ -32,7 +32,7 @@ export interface CandidateList {
 
 export const listLength = 128;
 const listsPerStep = 32;
-const [epochs, leastSteps, mostSteps, learningRate] = [5, 200, 3_000, 0.01];
+const [epochs, leastSteps, mostSteps, learningRate] = [10, 200, 4_000, 0.01];
 /** Signals are kept as whole multiples of this, since all lists are in memory at once. */
 const unit = 1 / 1024;
 

@@ -2,7 +2,7 @@
 
 import type { Histories } from "../../models/histories.js";
 import { historyFeeds, historyState } from "../../models/kinds/generative/history-input.js";
-import type { FirstStage } from "../../models/kinds/generative/model.js";
+import type { TrainedNetwork } from "../../models/kinds/generative/model.js";
 import { servingNetwork } from "../../models/kinds/generative/network.js";
 import type { OnProgress } from "../../models/learning.js";
 import { topRows } from "../../models/top-rows.js";
@@ -21,7 +21,7 @@ export interface Shortlists {
 }
 
 export async function shortlistsOf(
-  model: FirstStage,
+  model: TrainedNetwork,
   histories: Histories,
   questions: Question[],
   count: number,

@@ -33,6 +33,15 @@ test.each([
 );
 
 test.each([
+  ["test", 6],
+  ["validation", 5],
+])("in the papers' split, the %s learns from neither of the last two events", (name, target) => {
+  const histories = historiesOf([[3, 4, 5, 6]]);
+  const { training, cases } = splitEvents(histories, "leave-two-out", name);
+  expect([targetsIn(histories, cases), listsOf(training)]).toEqual([[target], [[3, 4]]]);
+});
+
+test.each([
   ["test", 36, [36, 37]],
   ["validation", 32, [32, 33]],
 ])("by time, nothing is learned from the %s period or after it", (name, cut, targets) => {

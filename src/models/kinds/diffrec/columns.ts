@@ -33,7 +33,7 @@ export async function clusterColumns(
   const feeds = { coOccurrence: takeRows(all, rows) };
   const points = matrixOf((await runOnce({ vectors }, feeds)).vectors);
   const sample = takeRows(points, fitting.random.sample(rows.length, mostFitted));
-  const [centers] = await fitCodebooks(sample, 1, clusters, fitting);
+  const [centers] = await fitCodebooks(sample, [clusters], fitting);
   const { codes } = nearestCenter(vectors, graph.constant(centers.data, centers.shape));
   const found = intsOf((await runOnce({ codes }, feeds)).codes);
   const members = Array.from(indicesBelow(clusters), (cluster) =>

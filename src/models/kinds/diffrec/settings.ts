@@ -8,6 +8,7 @@ import {
   integer,
   number,
   type Resolved,
+  rankerSetting,
   readSettings,
   type SettingsOf,
   seedSetting,
@@ -16,6 +17,7 @@ import {
 
 export const diffRecSettings = {
   seed: seedSetting,
+  ranker: rankerSetting,
   learningRate: number(1e-6, 1e6).derived(
     "0.001; 0.002 below 2,000 users; 0.003 with latent",
     "The rate until validation stalls.",

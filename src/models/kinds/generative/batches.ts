@@ -5,7 +5,7 @@ import { clamp } from "es-toolkit/math";
 import { type Tensor, vectorOf } from "../../../tensor/graph.js";
 import type { Random } from "../../../tensor/random.js";
 import { endOfOrder, type Histories, weightOf } from "../../histories.js";
-import type { Lanes } from "../../lanes.js";
+import { epochLanes, type Lanes } from "../../lanes.js";
 import { TouchedRows } from "../../sampled-softmax.js";
 import { featuresOf, type StepLayout } from "./steps.js";
 
@@ -58,7 +58,48 @@ export function stepCountOf({ offsets }: Steps, tail: number): number {
     .reduce((sum, end, user) => sum + Math.max(0, end - offsets[user] - tail), 0);
 }
 
-export function shapeFor(
+export class Batches {
+  readonly shape: BatchShape;
+  /** A user's last order has no next one, but can still be asked about as a cart. */
+  private readonly tail: number;
+
+  constructor(
+    all: Histories,
+    private readonly layout: StepLayout,
+    {
+      batchSize,
+      historyLength: length,
+      negatives,
+    }: Record<"batchSize" | "historyLength" | "negatives", number>,
+  ) {
+    this.shape = shapeFor(stepsIn(all, layout), layout, {
+      lanes: Math.ceil(batchSize / length),
+      length,
+      negatives,
+    });
+    this.tail = layout.hasOrders ? 0 : 1;
+  }
+
+  epochSize(histories: Histories): number {
+    return stepCountOf(stepsIn(histories, this.layout), this.tail);
+  }
+
+  /** `touched` has the rows of the items that the feeds name by their places. */
+  *epoch(
+    histories: Histories,
+    itemCount: number,
+    random: Random,
+  ): Generator<{ feeds: Record<string, Tensor>; touched: Int32Array; size: number }> {
+    const { layout, shape, tail } = this;
+    const steps = stepsIn(histories, layout);
+    for (const lanes of epochLanes(steps, { ...shape, tail }, random)) {
+      const negatives = random.sample(itemCount, shape.negatives);
+      yield { ...batchOf(steps, layout, shape, lanes, negatives, random), size: lanes.size };
+    }
+  }
+}
+
+function shapeFor(
   { starts }: Steps,
   layout: StepLayout,
   given: Pick<BatchShape, "lanes" | "length" | "negatives">,
@@ -107,15 +148,14 @@ class Sets {
   }
 }
 
-/** `firstTargets` holds one of each question's targets, whose codes are learned. */
-export function batchOf(
+function batchOf(
   { histories, starts, isFirst }: Steps,
   layout: StepLayout,
   shape: BatchShape,
   { events: steps, windows }: Lanes,
   negatives: Int32Array,
   random: Random,
-): { feeds: Record<string, Tensor>; firstTargets: Int32Array; touched: Int32Array } {
+): { feeds: Record<string, Tensor>; touched: Int32Array } {
   const { items, types, typeNames, seconds } = histories;
   const touched = new TouchedRows(negatives);
   const questions = steps.length + shape.carts;
@@ -128,7 +168,7 @@ export function batchOf(
     new Float32Array(shape.carts).fill(1),
     new Int32Array(shape.carts),
   ];
-  const [hasHistory, firstTargets] = [new Float32Array(shape.carts), new Int32Array(questions)];
+  const hasHistory = new Float32Array(shape.carts);
   const features: number[] = [];
   const shuffled = (step: number): Int32Array => {
     const [from, size] = [starts[step], starts[step + 1] - starts[step]];
@@ -138,7 +178,6 @@ export function batchOf(
   };
   const ask = (question: number, step: number, rows: Int32Array): void => {
     targets.put(question, rows, weightOf(histories, starts[step]));
-    firstTargets[question] = rows[0];
   };
   let cartCount = 0;
   /** `position` is that of the step before, if the cart is to have a history. */
@@ -182,5 +221,5 @@ export function batchOf(
     cartSizes: { data: cartSizes, shape: [shape.carts, 1] },
     hasHistory: { data: hasHistory, shape: [shape.carts, 1] },
   };
-  return { feeds, firstTargets, touched: touched.all() };
+  return { feeds, touched: touched.all() };
 }

@@ -1,6 +1,7 @@
 // How often each code follows each prefix, by counting. It is added to the network's logits, so the
 // network need not memorize which IDs exist, and learns only what a history changes.
 
+import { type CodebookSizes, codeCountAt } from "../../../engine/sort.js";
 import { memoize } from "../../../memoize.js";
 import type { Graph, Value } from "../../../tensor/graph.js";
 import { add, gather, mul } from "../../../tensor/ops.js";
@@ -28,26 +29,39 @@ export function codePrior(
   graph: Graph,
   codes: Int32Array, // [row, level]
   eventCounts: Int32Array, // [row]
-  size: number,
+  sizes: CodebookSizes,
 ): CodePrior {
-  const tables = tablesOf(codes, eventCounts, size);
-  const logits = tables.logits.map((table) => graph.constant(table, [table.length / size, size]));
+  const sizeAt = (level: number): number => codeCountAt(sizes, level);
+  const tables = tablesOf(codes, eventCounts, sizeAt(0), sizeAt(1));
+  const logits = tables.logits.map((table, at) =>
+    graph.constant(table, [table.length / sizeAt(at), sizeAt(at)]),
+  );
   const children = tables.children.map((table) => graph.constant(table));
   return (prefix: readonly Value[]): Value => {
     if (prefix.length >= logits.length) return graph.scalar(0);
     let node = graph.scalar(ROOT, "int32");
     for (const [level, code] of prefix.entries()) {
-      node = gather(children[level], add(mul(node, size), code));
+      node = gather(children[level], add(mul(node, sizeAt(level)), code));
     }
     return gather(logits[prefix.length], node);
   };
 }
 
-function countCodes(codes: Int32Array, eventCounts: Int32Array, size: number): Tables {
+function countCodes(
+  codes: Int32Array,
+  eventCounts: Int32Array,
+  firstSize: number,
+  laterSize: number,
+): Tables {
   const levels = codes.length / eventCounts.length;
   let nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
   const { logits, children }: Tables = { logits: [], children: [] };
-  for (let level = 0, nodes = ROOT + 1; level < levels && nodes * size <= MOST_CELLS; level++) {
+  for (
+    let level = 0, nodes = ROOT + 1;
+    level < levels && nodes * laterSize <= MOST_CELLS;
+    level++
+  ) {
+    const size = level === 0 ? firstSize : laterSize;
     const edges = nodeOfRow.map((node, row) => node * size + codes[row * levels + level]);
     const counts = new Float32Array(nodes * size);
     edges.forEach((edge, row) => {

@@ -1,7 +1,7 @@
 // The network while it learns: one step for each batch, and its weights as they stand.
 
 import { createAdamW } from "../../../tensor/adamw.js";
-import { Graph, vectorOf } from "../../../tensor/graph.js";
+import { Graph } from "../../../tensor/graph.js";
 import { type Matrix, rowRange, takeRows, zeroMatrix } from "../../../tensor/matrix.js";
 import { mul } from "../../../tensor/ops.js";
 import type { Random } from "../../../tensor/random.js";
@@ -9,12 +9,18 @@ import { Dropout } from "../../../tensor/random-inputs.js";
 import type { SessionOptions } from "../../../tensor/session.js";
 import { type StoredWeights, TrainableWeights } from "../../../tensor/weights.js";
 import type { Histories } from "../../histories.js";
-import { epochLanes } from "../../lanes.js";
 import type { Learner, Step } from "../../learning.js";
-import { batchOf, shapeFor, stepCountOf, stepsIn } from "./batches.js";
+import { Batches } from "./batches.js";
 import { Network } from "./network.js";
-import { batchLoss, type TrainingItems } from "./objective.js";
+import { itemLoss } from "./objective.js";
 import type { ResolvedSettings } from "./settings.js";
+import type { StepLayout } from "./steps.js";
+
+interface TrainingItems {
+  content: Matrix; // [row, content]
+  eventCounts: Int32Array; // [row]
+  layout: StepLayout;
+}
 
 export async function createLearner(
   items: TrainingItems,
@@ -23,14 +29,13 @@ export async function createLearner(
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<Learner<{ weights: StoredWeights; learned: Matrix }>> {
-  const { historyLength, itemDropout, levels } = settings;
+  const { itemDropout } = settings;
   const { layout } = items;
-  // A user's last order has no next one, but can still be asked about as a cart.
-  const tail = layout.hasOrders ? 0 : 1;
-  const [itemCount] = items.content.shape;
-  const lanes = Math.ceil(settings.batchSize / historyLength);
-  const negatives = Math.min(settings.negatives, itemCount);
-  const shape = shapeFor(stepsIn(all, layout), layout, { lanes, length: historyLength, negatives });
+  const [itemCount, contentWidth] = items.content.shape;
+  const batches = new Batches(all, layout, {
+    ...settings,
+    negatives: Math.min(settings.negatives, itemCount),
+  });
 
   const graph = new Graph();
   const weights = new TrainableWeights(graph, random);
@@ -44,7 +49,8 @@ export async function createLearner(
     weights.touchedRows("learned", learned),
     graph.input("isKnown", "float32", ["touched", 1]),
   );
-  const loss = batchLoss(graph, network, learnedRows, items, shape, settings);
+  const content = graph.input("itemContent", "float32", ["touched", contentWidth]);
+  const loss = itemLoss(network, network.itemVectors(content, learnedRows), layout, batches.shape);
   const optimizer = await createAdamW(loss, weights, {
     ...sessionOptions,
     weightDecay: settings.weightDecay,
@@ -52,24 +58,10 @@ export async function createLearner(
   });
 
   return {
-    epochSize: (histories) => stepCountOf(stepsIn(histories, layout), tail),
+    epochSize: (histories) => batches.epochSize(histories),
     *epoch(histories: Histories): Generator<Step> {
-      const steps = stepsIn(histories, layout);
-      for (const batch of epochLanes(steps, { lanes, length: historyLength, tail }, random)) {
-        const drawn = random.sample(itemCount, negatives);
-        const { feeds, firstTargets, touched } = batchOf(
-          steps,
-          layout,
-          shape,
-          batch,
-          drawn,
-          random,
-        );
+      for (const { feeds, touched, size } of batches.epoch(histories, itemCount, random)) {
         feeds.itemContent = takeRows(items.content, touched);
-        for (let level = 0; level < levels; level++)
-          feeds[`codes${level}`] = vectorOf(
-            firstTargets.map((row) => items.codes[row * levels + level]),
-          );
         // Hide some items' learned vectors, so the network copes with new items, which have none.
         const data = Float32Array.from(
           touched,
@@ -77,7 +69,7 @@ export async function createLearner(
         );
         const isKnown = { data, shape: [touched.length, 1] };
         yield {
-          size: batch.size,
+          size,
           run: (rate) => optimizer.step({ ...feeds, ...dropout.feeds(), isKnown }, rate, touched),
         };
       }

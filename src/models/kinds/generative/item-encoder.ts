@@ -20,13 +20,13 @@ import { fixedWeights } from "../../../tensor/weights.js";
 import { createContentEncoder } from "../../content/content.js";
 import type { WordRows } from "../../content/word-rows.js";
 import type { ItemContent } from "../../learning.js";
-import type { FirstStage } from "./model.js";
+import type { FirstStage, TrainedNetwork } from "./model.js";
 import { Network } from "./network.js";
 
 // Another device would round differently, and every process must arrive at the same codes.
 const onCpu = { device: "cpu" } as const;
 
-type Unfinished = Omit<FirstStage, "vectors">;
+type Unfinished = Omit<TrainedNetwork, "vectors">;
 
 export interface EncodedItems {
   codes: Int32Array; // [item, level]
@@ -43,7 +43,7 @@ export interface ItemEncoder {
   release(): Promise<void>;
 }
 
-export async function createItemEncoder(model: Unfinished): Promise<ItemEncoder> {
+export async function createItemEncoder(model: FirstStage): Promise<ItemEncoder> {
   const { contentSpace, tokenizerSpace, eventCounts } = model;
   const { levels } = model.settings;
   const { width } = tokenizerSpace ?? contentSpace;

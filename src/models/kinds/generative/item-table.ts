@@ -14,6 +14,7 @@ import type { FirstStage } from "./model.js";
 export class ItemTable implements CodeTable {
   readonly depth: number;
   readonly codebookSize: number;
+  readonly firstCodebookSize: number | undefined;
   codes: Uint16Array; // [item, level]
   private readonly trainedRows: Int32Array; // [item]
   private readonly trained: QuantizedRows;
@@ -26,6 +27,7 @@ export class ItemTable implements CodeTable {
     const { levels: depth, codebookSize, width } = model.settings;
     this.depth = depth;
     this.codebookSize = codebookSize;
+    this.firstCodebookSize = model.settings.firstCodebookSize;
     this.trained = model.vectors;
     this.later = { values: new Int8Array(), scales: new Float32Array(), width };
     this.trainedRows = rowsByItem(itemNumbers);

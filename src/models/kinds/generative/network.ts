@@ -1,6 +1,8 @@
 // The network, written once for training and for serving: item vectors, a causal transformer over
 // a history, and a small MLP for each level of codes.
 
+import { once } from "es-toolkit/function";
+import { codeCountAt } from "../../../engine/sort.js";
 import type { Graph, Value } from "../../../tensor/graph.js";
 import { linear, MASKED, norm, unitLength } from "../../../tensor/layers.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
@@ -25,7 +27,7 @@ import {
 import { fixedWeights, type Weights } from "../../../tensor/weights.js";
 import { TransformerBlock } from "../../transformer.js";
 import { type CodePrior, codePrior } from "./code-prior.js";
-import type { FirstStage } from "./model.js";
+import type { FirstStage, TrainedNetwork } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
 export interface ServingNetwork {
@@ -44,10 +46,13 @@ export interface ServingNetwork {
   similarity(state: Value, candidates: Value): Value;
 }
 
-export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork {
-  const { width, historyLength, codebookSize } = model.settings;
+/** A network that has no decoder yet can do all but `codeLogProbs`. */
+export function servingNetwork(graph: Graph, model: TrainedNetwork): ServingNetwork {
+  const { width, historyLength } = model.settings;
   const network = new Network(fixedWeights(graph, model.weights), model.settings);
-  const prior = codePrior(graph, model.codes, model.eventCounts, codebookSize);
+  const prior = once(() =>
+    codePrior(graph, (model as FirstStage).codes, model.eventCounts, model.settings),
+  );
   return {
     encode(items: Value, lengths: Value, features?: Value): Value {
       const positions = graph.range(historyLength);
@@ -60,7 +65,7 @@ export function servingNetwork(graph: Graph, model: FirstStage): ServingNetwork 
       return add(state, mul(sub(joined, state), min(sizes, 1)));
     },
     codeLogProbs: (state: Value, prefix: Value[]): Value =>
-      logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior)),
+      logSoftmax(network.codeLogits(unsqueeze(state, 1), prefix, prior())),
     query: (state: Value): Value => network.query(state),
     similarity: (state: Value, candidates: Value): Value =>
       reshape(matmul(candidates, unsqueeze(network.query(state), 2)), candidates.shape.slice(0, 2)),
@@ -74,6 +79,10 @@ interface StateOptions {
   only?: Value;
   /** [batch, position, feature]: what is known of each step beside its items. */
   features?: Value;
+}
+
+export function codeVectorsName(level: number): string {
+  return `level${level}.vectors`;
 }
 
 export class Network {
@@ -137,16 +146,21 @@ export class Network {
   /** Logits of the code after `prefix`. The state is projected once; a beam adds table rows. */
   codeLogits(state: Value, prefix: readonly Value[], prior: CodePrior): Value {
     const { weights, settings } = this;
-    const { codebookSize, codeWidth } = settings;
+    const { codeWidth, width } = settings;
+    const size = codeCountAt(settings, prefix.length);
     const name = `level${prefix.length}`;
     let hidden = linear(weights, `${name}.state`, state, codeWidth);
     for (const [level, codes] of prefix.entries()) {
-      const table = weights.get(`${name}.code${level}`, [codebookSize, codeWidth], {
+      const table = weights.get(`${name}.code${level}`, [codeCountAt(settings, level), codeWidth], {
         deviation: 0.5,
       });
       hidden = add(hidden, gather(table, codes));
     }
-    return add(linear(weights, `${name}.logits`, relu(hidden), codebookSize), prior(prefix));
+    const logits = add(linear(weights, `${name}.logits`, relu(hidden), size, 0.05), prior(prefix));
+    // A model of format 2 has no first size, and no vectors for its codes.
+    if (settings.firstCodebookSize === undefined) return logits;
+    const vectors = weights.get(codeVectorsName(prefix.length), [size, width], { fill: 0 });
+    return add(logits, matmul(this.query(state), transpose(vectors)));
   }
 
   /**

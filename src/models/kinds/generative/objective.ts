@@ -1,8 +1,8 @@
-// What training minimizes: a sampled softmax over items, plus the cross-entropy of their codes.
+// What training minimizes: for the network a sampled softmax over items, and for the decoder the
+// cross-entropy of their codes.
 
-import type { Graph, Value } from "../../../tensor/graph.js";
+import type { Value } from "../../../tensor/graph.js";
 import { crossEntropy, unitLength } from "../../../tensor/layers.js";
-import type { Matrix } from "../../../tensor/matrix.js";
 import {
   add,
   concat,
@@ -17,29 +17,70 @@ import { sampledLosses } from "../../sampled-softmax.js";
 import { sameSequenceMask } from "../../transformer.js";
 import { type BatchShape, mostInCart } from "./batches.js";
 import { codePrior } from "./code-prior.js";
+import type { FirstStage } from "./model.js";
 import type { Network } from "./network.js";
-import type { ResolvedSettings } from "./settings.js";
 import { featureCountOf, type StepLayout } from "./steps.js";
 
-export interface TrainingItems {
-  content: Matrix; // [row, content]
-  codes: Int32Array; // [row, level]
-  eventCounts: Int32Array; // [row]
-  layout: StepLayout;
+/** The mean loss of a batch, whose items have `vectors` ["touched", width]. */
+export function itemLoss(
+  network: Network,
+  vectors: Value,
+  layout: StepLayout,
+  shape: BatchShape,
+): Value {
+  const { states, weights } = questionsIn(network, vectors, layout, shape);
+  const losses = sampledLosses(network.query(states), vectors, shape.negatives, shape.targets);
+  return meanOf(reduceSum(mul(losses, weights), 1, true), weights);
 }
 
-/** The mean loss of a batch. Its inputs are those of `batchOf`, the items' content, and their codes. */
-export function batchLoss(
-  graph: Graph,
+/** Adds the inputs `firstCodes`, of all of a question's targets, and for each level the code of its first. */
+export function codeLoss(
   network: Network,
-  learned: Value, // ["touched", width]
-  items: TrainingItems,
-  { lanes, length, negatives, lines, targets, carts }: BatchShape,
-  { width, levels, codebookSize, codeLossWeight }: ResolvedSettings,
+  vectors: Value,
+  {
+    settings,
+    codes,
+    eventCounts,
+    layout,
+  }: Pick<FirstStage, "settings" | "codes" | "eventCounts"> & { layout: StepLayout },
+  shape: BatchShape,
 ): Value {
-  const size = lanes * length;
-  const content = graph.input("itemContent", "float32", ["touched", items.content.shape[1]]);
-  const vectors = network.itemVectors(content, learned);
+  const { graph } = vectors;
+  const { states, weights } = questionsIn(network, vectors, layout, shape);
+  const [questions] = states.shape;
+  const prior = codePrior(graph, codes, eventCounts, settings);
+  const levels = Array.from({ length: settings.levels }, (_, level) =>
+    graph.input(`codes${level}`, "int32", [questions]),
+  );
+  const losses = levels.map((own, level) => {
+    const logits = network.codeLogits(states, levels.slice(0, level), prior);
+    const targets =
+      level === 0
+        ? graph.input("firstCodes", "int32", weights.shape)
+        : reshape(own, [questions, 1]);
+    return reduceSum(mul(crossEntropy(logits, targets), weights), 1, true);
+  });
+  return meanOf(
+    losses.reduce((sum, one) => add(sum, one)),
+    weights,
+  );
+}
+
+function meanOf(losses: Value, weights: Value): Value {
+  const total = (all: Value): Value => reduceSum(reduceSum(all, 1), 0);
+  // A batch of orders with one line each, and no earlier ones, asks nothing.
+  return div(total(losses), add(total(weights), 1e-6));
+}
+
+/** Adds the inputs that `Batches` feeds. Gives `states` [question, width] and `weights` [question, target]. */
+function questionsIn(
+  network: Network,
+  vectors: Value,
+  layout: StepLayout,
+  { lanes, length, lines, targets, carts }: BatchShape,
+): { states: Value; weights: Value } {
+  const { graph } = vectors;
+  const [size, width] = [lanes * length, Number(vectors.shape[1])];
   /** [set, width] */
   const pooled = (name: string, count: number, most: number): Value => {
     const members = gather(vectors, graph.input(name, "int32", [count, most]));
@@ -50,11 +91,7 @@ export function batchLoss(
 
   const inputs = reshape(pooled("inputs", size, lines), [lanes, length, width]);
   const mask = sameSequenceMask(graph.input("windows", "int32", [lanes, length]));
-  const features = graph.input("features", "float32", [
-    lanes,
-    length,
-    featureCountOf(items.layout),
-  ]);
+  const features = graph.input("features", "float32", [lanes, length, featureCountOf(layout)]);
   let states = reshape(network.states(inputs, { mask, features }), [size, width]);
   if (carts > 0) {
     const before = gather(states, graph.input("cartStates", "int32", [carts]));
@@ -66,22 +103,5 @@ export function batchLoss(
     );
   }
 
-  const questions = size + carts;
-  const weights = graph.input("targets.weights", "float32", [questions, targets]);
-  const importance = reduceSum(weights, 1, true); // [question, 1]
-  const itemLosses = sampledLosses(network.query(states), vectors, negatives, targets);
-  let losses = reduceSum(mul(itemLosses, weights), 1, true);
-  const prior = codePrior(graph, items.codes, items.eventCounts, codebookSize);
-  const prefix: Value[] = [];
-  for (let level = 0; level < levels; level++) {
-    // One input for each level, since WebGPU cannot slice int32.
-    const codes = graph.input(`codes${level}`, "int32", [questions]);
-    const logits = network.codeLogits(states, prefix, prior);
-    const levelLoss = crossEntropy(logits, reshape(codes, [questions, 1]));
-    losses = add(losses, mul(mul(levelLoss, importance), codeLossWeight));
-    prefix.push(codes);
-  }
-  const total = (column: Value): Value => reduceSum(reshape(column, [questions]), 0);
-  // A batch of orders with one line each, and no earlier ones, asks nothing.
-  return div(total(losses), add(total(importance), 1e-6));
+  return { states, weights: graph.input("targets.weights", "float32", [size + carts, targets]) };
 }

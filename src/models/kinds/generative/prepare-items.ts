@@ -1,4 +1,4 @@
-// All that the network is given about items: their content and their semantic IDs.
+// What a model knows of items beside their events: their content, and their semantic IDs.
 
 import { codeUse } from "../../../semantic-ids/code-use.js";
 import { countCollisions, separateCollisions } from "../../../semantic-ids/collisions.js";
@@ -14,66 +14,115 @@ import {
   type TrainingMonitor,
   trainingThreads,
 } from "../../learning.js";
-import type { FirstStage } from "./model.js";
-import { parseGenerativeSettings, resolveSettings } from "./settings.js";
-import { applyTokenizer, type Tokenized, tokenize } from "./tokenizer.js";
+import type { FirstStage, TrainedNetwork } from "./model.js";
+import { parseGenerativeSettings, type ResolvedSettings, resolveSettings } from "./settings.js";
+import { applyTokenizer, type Tokenized, tokenize, tokenizeVectors } from "./tokenizer.js";
 
-export type PreparedItems = Omit<FirstStage, "vectors" | "learned" | "weights">;
+export type PreparedItems = Omit<TrainedNetwork, "vectors" | "learned" | "weights"> & {
+  content: Matrix;
+};
+export type SemanticIds = Pick<
+  FirstStage,
+  "settings" | "codes" | "tokenizer" | "tokenizerSpace"
+> & { codeReport: CodeReport };
+
+function fittingFor(random: Random, monitor: TrainingMonitor): (stage: string) => Fitting {
+  return (stage) => ({ random, threads: trainingThreads, onProgress: stageOf(monitor, stage) });
+}
 
 /** Fits only a tokenizer, for when no network is to be trained on its IDs. */
-export function prepareAlone(
+export async function prepareAlone(
   data: TrainingData,
   given: Record<string, unknown>,
   monitor: TrainingMonitor,
-): ReturnType<typeof prepareItems> {
+): Promise<PreparedItems & SemanticIds> {
   const itemCount = data.contents.length;
   const settings = resolveSettings(parseGenerativeSettings(given), itemCount, 1);
-  const eventCounts = new Int32Array(itemCount);
-  return prepareItems(data, { settings, eventCounts }, new Random(settings.seed), monitor);
+  const random = new Random(settings.seed);
+  const items = await prepareItems(
+    data,
+    { settings, eventCounts: new Int32Array(itemCount) },
+    random,
+    monitor,
+  );
+  return { ...items, ...(await idsOfContent(data, items, random, monitor)) };
 }
 
 export async function prepareItems(
-  data: TrainingData,
+  { contents }: TrainingData,
   { settings, eventCounts }: Pick<FirstStage, "settings" | "eventCounts">,
   random: Random,
   monitor: TrainingMonitor,
-): Promise<PreparedItems & { content: Matrix; codeReport: CodeReport }> {
-  const stage = (name: string): Fitting => ({
-    random,
-    threads: trainingThreads,
-    onProgress: stageOf(monitor, name),
-  });
-  const { contents, storedTokenizer } = data;
+): Promise<PreparedItems> {
+  const stage = fittingFor(random, monitor);
   const contentSpace = await fitContentSpace(contents, settings, stage("Learning words"));
-  const reading = stage("Reading items");
-  const { vectors: content, words } = await encodeContents(contentSpace, contents, reading);
-  let tokenized: Tokenized;
-  if (storedTokenizer) {
-    const { tokenizer } = storedTokenizer;
-    const fitting = stage("Assigning IDs");
-    const { vectors } = await encodeContents(storedTokenizer.contentSpace, contents, fitting);
-    tokenized = { tokenizer, codes: await applyTokenizer(tokenizer, vectors, fitting) };
-  } else tokenized = await tokenize(data, content, { settings, eventCounts }, stage);
+  const { vectors: content, words } = await encodeContents(
+    contentSpace,
+    contents,
+    stage("Reading items"),
+  );
+  return { settings, eventCounts, contentSpace, content, words };
+}
 
-  const { codes, tokenizer } = tokenized;
+/** Whether the IDs have to wait for the network. */
+export function learnsIds(
+  { storedTokenizer, givenCodes }: TrainingData,
+  { tokenizer }: ResolvedSettings,
+): boolean {
+  return tokenizer === "learned" && !storedTokenizer && !givenCodes;
+}
+
+export async function idsOfContent(
+  data: TrainingData,
+  items: PreparedItems,
+  random: Random,
+  monitor: TrainingMonitor,
+): Promise<SemanticIds> {
+  const stage = fittingFor(random, monitor);
+  if (!data.storedTokenizer)
+    return finished(
+      await tokenize(data, items.content, items, stage),
+      items,
+      data.givenCodes !== undefined,
+    );
+  const { tokenizer, contentSpace } = data.storedTokenizer;
+  const fitting = stage("Assigning IDs");
+  const { vectors } = await encodeContents(contentSpace, data.contents, fitting);
+  const codes = await applyTokenizer(tokenizer, vectors, fitting);
+  return { ...finished({ tokenizer, codes }, items), tokenizerSpace: contentSpace };
+}
+
+export async function idsOfVectors(
+  network: TrainedNetwork,
+  content: Matrix,
+  random: Random,
+  monitor: TrainingMonitor,
+): Promise<SemanticIds> {
+  return finished(
+    await tokenizeVectors(network, content, fittingFor(random, monitor)("Assigning IDs")),
+    network,
+  );
+}
+
+/** Gives each item with events an ID of its own, unless the IDs are to stay as they were given. */
+function finished(
+  { codes, tokenizer }: Tokenized,
+  { settings, eventCounts }: Pick<FirstStage, "settings" | "eventCounts">,
+  areGiven = false,
+): SemanticIds {
   const sizes = levelSizes(tokenizer);
-  const [idLength, codeCount] = [sizes.length, Math.max(...sizes)];
-  const codeReport = { use: codeUse(codes, sizes), collisions: countCollisions(codes, idLength) };
-  if (!data.givenCodes) {
-    const byPopularity = indicesBelow(contents.length)
+  const [levels, codebookSize] = [sizes.length, Math.max(...sizes.slice(sizes.length > 1 ? 1 : 0))];
+  const codeReport = { use: codeUse(codes, sizes), collisions: countCollisions(codes, levels) };
+  if (!areGiven) {
+    const byPopularity = indicesBelow(eventCounts.length)
       .filter((row) => eventCounts[row] > 0)
       .sort((a, b) => eventCounts[b] - eventCounts[a]);
-    separateCollisions(codes, idLength, codeCount, byPopularity);
+    separateCollisions(codes, levels, codebookSize, byPopularity);
   }
   return {
-    settings: { ...settings, levels: idLength, codebookSize: codeCount },
-    eventCounts,
-    contentSpace,
-    content,
-    words,
+    settings: { ...settings, levels, codebookSize, firstCodebookSize: sizes[0] },
     codes,
     tokenizer,
-    tokenizerSpace: storedTokenizer?.contentSpace,
     codeReport,
   };
 }

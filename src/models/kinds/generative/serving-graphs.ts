@@ -12,19 +12,15 @@ import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
 import { compile, floatsOf, runOnce, type Session } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import type { CodeScorer, Searched, Take } from "../../code-search.js";
+import { finalScores, firstSignals, inWholeBlocks } from "../../ranker/second-stage.js";
 import type { Asking } from "../../serving.js";
 import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
-import { finalScores, firstSignals } from "./second-stage.js";
 
 type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
-// Few enough that their gathered vectors stay in the processor's cache.
-const candidatesPerRun = 1024;
-// The runtime rounds the rows left over after whole blocks differently, which would reorder ties.
-const rowsPerBlock = 4;
 const freeBeamWidth = 64;
 const mostScoredByCodes = 64;
 
@@ -114,17 +110,11 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     signals: Float32Array,
     take: Take,
   ): Promise<void> {
-    const width = signals.length / items.length;
-    for (let from = 0; from < items.length; from += candidatesPerRun) {
-      const count = Math.min(candidatesPerRun, items.length - from);
-      const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
-      some.set(items.subarray(from, from + count));
-      const padded = new Float32Array(some.length * width);
-      padded.set(signals.subarray(from * width, (from + count) * width));
+    for (const { items: some, count, signals: padded } of inWholeBlocks(items, signals)) {
       const outputs = await this.sessions.rescore.run({
         state: { data: state, shape: [1, state.length] },
         ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
-        signals: { data: padded, shape: [1, some.length, width] },
+        signals: padded,
       });
       const scores = floatsOf(outputs.scores);
       for (let at = 0; at < count; at++) take(some[at], scores[at]);

@@ -1,5 +1,6 @@
 // Serves the generative model: searches, rescores, and gives new and edited items their codes.
 
+import { once } from "es-toolkit/function";
 import { BestItems, type ScoredItem } from "../../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../../engine/bitmap.js";
 import { type EligibleItems, LiveTries } from "../../../engine/live-tries.js";
@@ -11,11 +12,11 @@ import { CodeSearch } from "../../code-search.js";
 import { joinWordRows, type WordRows } from "../../content/word-rows.js";
 import { factTablesOf } from "../../facts/item-facts.js";
 import type { ModelFile } from "../../model-file.js";
-import type { RankerInputs, ServingOptions, TwoStageModel } from "../../serving.js";
+import { firstSignals } from "../../ranker/second-stage.js";
+import type { Asking, RankerInputs, ServingOptions, TwoStageModel } from "../../serving.js";
 import { createItemEncoder } from "./item-encoder.js";
 import { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
-import { firstSignals } from "./second-stage.js";
 import { ServingGraphs } from "./serving-graphs.js";
 
 /** About what the latest orders of a busy customer hold. */
@@ -31,6 +32,8 @@ export async function loadGenerative(
   const graphs = await ServingGraphs.compile(model, table);
   const encoder = await createItemEncoder(model);
   const search = new CodeSearch(table, tries, graphs);
+
+  const tables = once(() => factTablesOf({ ...model, itemNumbers }, model.contentSpace.vocabulary));
 
   /** The same items, once the table has a row for each of them. */
   function withRoom(eligible: EligibleItems): EligibleItems {
@@ -54,7 +57,7 @@ export async function loadGenerative(
 
     async rankerInputs(): Promise<RankerInputs> {
       return {
-        tables: factTablesOf({ ...model, itemNumbers }, model.contentSpace.vocabulary.terms),
+        tables: tables(),
         signalNames: (model.signals ?? firstSignals).names,
         lists: (model.signals ?? firstSignals).lists,
         knowsOrders: model.layout?.hasOrders ?? false,
@@ -62,12 +65,12 @@ export async function loadGenerative(
     },
 
     async rescore(tasks): Promise<ScoredItem[][]> {
-      const histories = tasks.flatMap(({ from }) => (from instanceof Float32Array ? [] : from));
+      const histories = tasks.flatMap(({ state, asking }) => (state ? [] : (asking as Asking)));
       const encoded = histories.length > 0 ? await graphs.encode(histories) : [];
       const lists: ScoredItem[][] = [];
-      for (const { from, items, signals, count } of tasks) {
+      for (const { state, items, signals, count } of tasks) {
         const best = new BestItems(count);
-        const own = from instanceof Float32Array ? from : (encoded.shift() as Float32Array);
+        const own = state ?? (encoded.shift() as Float32Array);
         await graphs.rescore(own, items, signals, (item, score) => best.offer(item, score));
         lists.push(best.best());
       }

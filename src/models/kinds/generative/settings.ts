@@ -1,6 +1,7 @@
 // The settings of the generative model, and the defaults that depend on the size of the data.
 
 import { clamp } from "es-toolkit/math";
+import type { CodebookSizes } from "../../../engine/sort.js";
 import { InputError } from "../../../errors.js";
 import { contentSettings } from "../../content/content.js";
 import {
@@ -19,7 +20,7 @@ import { mostDomains } from "./domains.js";
 export const generativeSettings = {
   ...loopSettings,
   epochs: integer(1, 10_000).derived(
-    "20 at 200,000 examples; more for fewer, down to 4",
+    "12 at 200,000 examples; more for fewer, down to 4",
     "The most passes over the examples. Validation may stop sooner.",
   ),
   patience: integer(1, 10_000).default(2, "Passes with no gain on validation before it stops."),
@@ -28,12 +29,20 @@ export const generativeSettings = {
     "Examples in a step.",
   ),
   dropout: number(0, 0.9).default(0.5, "On the transformer's input and on each block's output."),
+  temperature: number(0.001, 10).default(0.07, "Divides the cosine."),
   itemDropout: number(0, 1).default(0.2, "The share of items that a step treats as new ones."),
-  codeLossWeight: number(0, 100).default(0.5, "The weight of the codes in the loss."),
+  codeLossWeight: number(0, 100).default(
+    0.5,
+    "How much the decoder trains: at 0.5, a quarter of `epochs`, from 1 to 4 passes.",
+  ),
+  adviser: choice("none", "nova-bert", "diffrec", "gpt4rec").default(
+    "none",
+    "A second model, with its own defaults, whose candidates and scores the ranker gets too.",
+  ),
   ...contentSettings,
-  tokenizer: choice("k-means", "rq-vae", "unitok").default(
-    "k-means",
-    "What turns content into IDs.",
+  tokenizer: choice("learned", "k-means", "rq-vae", "unitok").default(
+    "learned",
+    "Where IDs come from: the network's item vectors, or the items' content.",
   ),
   tokenizerFrom: text().default(
     "",
@@ -54,8 +63,12 @@ export const generativeSettings = {
   ),
   levels: integer(1, 8).default(3, "Codes in an ID. UniTok puts its experts before them."),
   codebookSize: integer(2, 256).derived(
-    "2√items, up to a power of two; at most 256",
+    "a power of two that suits the catalog, at most 256",
     "Codes at each level.",
+  ),
+  firstCodebookSize: integer(2, 4_096).derived(
+    "1 for each 6 items, as a power of two up to 2,048; codebookSize if that is given",
+    "Learned and k-means: codes at the first level.",
   ),
   historyLength: integer(1, 200).default(
     20,
@@ -67,7 +80,7 @@ export const generativeSettings = {
   ),
   layers: integer(1, 8).default(1, "Transformer blocks."),
   heads: integer(1, 16).default(2, "Attention heads."),
-  codeWidth: integer(4, 2_048).derived("2 × width", "Hidden units of each level's MLP."),
+  codeWidth: integer(4, 2_048).derived("width", "Hidden units of each level's MLP."),
 };
 
 export type GenerativeSettings = SettingsOf<typeof generativeSettings>;
@@ -76,6 +89,8 @@ export type ResolvedSettings = Resolved<GenerativeSettings>;
 
 export function parseGenerativeSettings(input: Record<string, unknown>): GenerativeSettings {
   const settings = checkHeads(readSettings(generativeSettings, input));
+  // The weight belongs to k-means, so giving it chooses that.
+  if ("coOccurrenceWeight" in input && !input.tokenizer) settings.tokenizer = "k-means";
   const sources = ["tokenizer", "tokenizerFrom", "ids"].filter((name) => input[name]);
   if (sources.length > 1) {
     throw new InputError(
@@ -95,13 +110,26 @@ export function resolveSettings(
   const usualWidth = exampleCount < 1_000 ? 32 : exampleCount < 30_000 ? 64 : 128;
   const {
     width = settings.heads * Math.ceil(usualWidth / settings.heads),
-    codeWidth = 2 * width,
+    codeWidth = width,
     learningRate = 0.256 / width,
-    codebookSize = clamp(2 ** Math.ceil(Math.log2(2 * Math.sqrt(itemCount))), 2, 256),
     batchSize = Math.min(stepCount, clamp(Math.round(stepCount / 100), 256, 1_024)),
-    epochs = clamp(Math.round(20 * Math.sqrt(200_000 / stepCount)), 4, 40),
+    epochs = clamp(Math.round(12 * Math.sqrt(200_000 / stepCount)), 4, 40),
     tokenizerSteps = clamp(Math.round(itemCount / 8), 300, 3_000),
   } = settings;
-  const sizes = { width, codeWidth, codebookSize };
+  const sizes = { width, codeWidth, ...codebookSizesOf(settings, itemCount) };
   return { ...settings, ...sizes, learningRate, batchSize, epochs, tokenizerSteps };
+}
+
+/** The first level tells the decoder most, and is scored once for a request, so it gets the most codes. */
+function codebookSizesOf(settings: GenerativeSettings, itemCount: number): Required<CodebookSizes> {
+  const powerOfTwo = (least: number): number => 2 ** Math.ceil(Math.log2(least));
+  const even = settings.codebookSize ?? clamp(powerOfTwo(2 * Math.sqrt(itemCount)), 2, 256);
+  if (settings.tokenizer === "rq-vae" || settings.tokenizer === "unitok")
+    return { codebookSize: even, firstCodebookSize: even };
+  const firstCodebookSize =
+    settings.firstCodebookSize ??
+    settings.codebookSize ??
+    clamp(powerOfTwo(itemCount / 6), even, 2_048);
+  const roomy = clamp(powerOfTwo(16 * Math.sqrt(itemCount / firstCodebookSize)), 2, even);
+  return { firstCodebookSize, codebookSize: settings.codebookSize ?? roomy };
 }

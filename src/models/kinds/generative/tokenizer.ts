@@ -1,6 +1,7 @@
 // Gives items their semantic IDs, by the tokenizer that the settings choose.
 
 import { mapValues } from "es-toolkit/object";
+import { codeCountAt } from "../../../engine/sort.js";
 import { InputError } from "../../../errors.js";
 import { coOccurrenceVectors } from "../../../semantic-ids/co-occurrence.js";
 import { fitAutoencoder } from "../../../semantic-ids/fit-autoencoder.js";
@@ -18,13 +19,15 @@ import {
   takeRows,
 } from "../../../tensor/matrix.js";
 import { concat, mul } from "../../../tensor/ops.js";
+import { floatRows } from "../../../tensor/quantized.js";
+import type { Random } from "../../../tensor/random.js";
 import { intsOf, runOnce, type SessionOptions, withSession } from "../../../tensor/session.js";
 import type { TrainingData } from "../../learning.js";
 import { domainsOf } from "./domains.js";
-import type { FirstStage } from "./model.js";
+import type { FirstStage, TrainedNetwork } from "./model.js";
 import type { ResolvedSettings } from "./settings.js";
 
-const SAMPLE_SIZE = 32_768;
+const [SAMPLE_SIZE, MOST_VECTORS] = [32_768, 24_576];
 const ITEMS_PER_RUN = 4_096;
 const CO_OCCURRENCE_WIDTH = 64;
 
@@ -43,21 +46,16 @@ export async function tokenize(
   const fitting = stage("Assigning IDs");
   const allRows = indicesBelow(contents.length);
   if (givenCodes) return followCodes(givenCodes, content, fitting);
-  if (settings.tokenizer === "k-means") {
+  // With no network to learn from, "learned" is k-means on the content.
+  if (settings.tokenizer === "k-means" || settings.tokenizer === "learned") {
     const coOccurrence = await coOccurrenceVectors(
       histories,
       contents.length,
       CO_OCCURRENCE_WIDTH,
       stage("Relating items"),
     );
-    const { codes, tokenizer } = await byKMeans(content, coOccurrence, settings, fitting);
-    // An item with no events occurs with no other, so it gets the codes that a new item would.
-    const alone = allRows.filter((row) => eventCounts[row] === 0);
-    const { levels } = settings;
-    const theirs = await applyTokenizer(tokenizer, takeRows(content, alone), fitting);
-    for (const [at, row] of alone.entries())
-      codes.set(theirs.subarray(at * levels, (at + 1) * levels), row * levels);
-    return { codes, tokenizer };
+    const tokenized = await byKMeans(content, coOccurrence, settings, fitting);
+    return withUnwantedAsNew(tokenized, content, eventCounts, fitting);
   }
   const isMixture = settings.tokenizer === "unitok";
   const domains = isMixture ? domainsOf(contents, settings.domain) : [allRows];
@@ -77,6 +75,52 @@ export async function tokenize(
   return { tokenizer, codes: await applyTokenizer(tokenizer, content, fitting) };
 }
 
+/** Clusters the vectors that the network has learned, so that items with one code are wanted after the same histories. */
+export async function tokenizeVectors(
+  { settings, eventCounts, vectors, weights }: TrainedNetwork,
+  content: Matrix, // [row, content]
+  fitting: Fitting,
+): Promise<Tokenized> {
+  const sample = floatRows(vectors, sampleOfItems(eventCounts, fitting.random));
+  const codebooks = await fitCodebooks(sample, sizesOf(settings), fitting);
+  const all = floatRows(vectors, indicesBelow(eventCounts.length));
+  const codes = await applyTokenizer({ kind: "centers", codebooks }, all, fitting);
+  const tokenizer: Tokenizer = {
+    kind: "learned",
+    codebooks,
+    projection: weights.content,
+    origin: weights.origin,
+  };
+  return withUnwantedAsNew({ codes, tokenizer }, content, eventCounts, fitting);
+}
+
+/** Those with events come first, since the decoder must tell them apart. */
+export function sampleOfItems(eventCounts: Int32Array, random: Random): Int32Array {
+  const shuffled = random.sample(eventCounts.length);
+  return shuffled
+    .sort((a, b) => Math.sign(eventCounts[b]) - Math.sign(eventCounts[a]))
+    .slice(0, MOST_VECTORS);
+}
+
+function sizesOf(settings: ResolvedSettings): number[] {
+  return Array.from({ length: settings.levels }, (_, level) => codeCountAt(settings, level));
+}
+
+/** Events say nothing of an item that has none, so it gets the codes that a new item would. */
+async function withUnwantedAsNew(
+  { codes, tokenizer }: Tokenized,
+  content: Matrix,
+  eventCounts: Int32Array,
+  fitting: Fitting,
+): Promise<Tokenized> {
+  const alone = indicesBelow(eventCounts.length).filter((row) => eventCounts[row] === 0);
+  const levels = codes.length / eventCounts.length;
+  const theirs = await applyTokenizer(tokenizer, takeRows(content, alone), fitting);
+  for (const [at, row] of alone.entries())
+    codes.set(theirs.subarray(at * levels, (at + 1) * levels), row * levels);
+  return { codes, tokenizer };
+}
+
 export function applyTokenizer(
   tokenizer: Tokenizer,
   content: Matrix,
@@ -94,18 +138,20 @@ async function followCodes(
 ): Promise<Tokenized> {
   const levels = codes.length / content.shape[0];
   const rows = random.sample(content.shape[0], SAMPLE_SIZE);
-  const codebooks = await centersOfCodes(
-    takeRows(content, rows),
-    Array.from({ length: levels }, (_, level) => rows.map((row) => codes[row * levels + level])),
-    codes.reduce((most, code) => Math.max(most, code + 1), 2),
-  );
+  const size = codes.reduce((most, code) => Math.max(most, code + 1), 2);
+  const given = Array.from({ length: levels }, (_, level) => ({
+    size,
+    codes: rows.map((row) => codes[row * levels + level]),
+  }));
+  // An unused code gets a center so far away that no new item will take it.
+  const codebooks = await centersOfCodes(takeRows(content, rows), given, 10);
   return { codes, tokenizer: { kind: "centers", codebooks } };
 }
 
 async function byKMeans(
   content: Matrix,
   coOccurrence: Matrix, // [row, co-occurrence]
-  { levels, codebookSize, coOccurrenceWeight }: ResolvedSettings,
+  settings: ResolvedSettings,
   fitting: Fitting,
 ): Promise<Tokenized> {
   const [itemCount, contentWidth] = content.shape;
@@ -114,12 +160,12 @@ async function byKMeans(
   const [contentPart, coOccurrencePart] = Object.entries({ content, coOccurrence }).map(
     ([name, { shape }]) => unitLength(graph.input(name, "float32", ["item", shape[1]])),
   );
-  const joined = concat([contentPart, mul(coOccurrencePart, coOccurrenceWeight)], 1);
+  const joined = concat([contentPart, mul(coOccurrencePart, settings.coOccurrenceWeight)], 1);
 
   const rows = random.sample(itemCount, SAMPLE_SIZE);
   const feeds = { content: takeRows(content, rows), coOccurrence: takeRows(coOccurrence, rows) };
   const sample = await runOnce({ joined }, feeds, { threads });
-  const fitted = await fitCodebooks(matrixOf(sample.joined), levels, codebookSize, fitting);
+  const fitted = await fitCodebooks(matrixOf(sample.joined), sizesOf(settings), fitting);
   const centers = fitted.map(({ data, shape }) => graph.constant(data, shape));
   const codes = await inBlocks(quantize(joined, centers), { content, coOccurrence }, { threads });
 

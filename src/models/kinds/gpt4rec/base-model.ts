@@ -10,8 +10,10 @@ import { parseJson } from "../../json-file.js";
 import { checkWeightsFit } from "../../memory.js";
 import { readPretrained } from "../../pretrained-files.js";
 import type { LanguageModel } from "./model.js";
+import { mostPositions, wordingOf } from "./prompt.js";
 import { openSafetensors } from "./safetensors.js";
-import { type NetworkSettings, sequenceLength } from "./settings.js";
+import type { NetworkSettings } from "./settings.js";
+import { titleCoder } from "./vocabulary.js";
 
 const paths = ["config.json", "tokenizer.json", "model.safetensors"];
 
@@ -47,11 +49,6 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
   }
   const config = parseJson(configBytes, configName, gpt2Config);
   const { n_embd: width, n_layer: layers, n_head: heads, vocab_size: vocabularySize } = config;
-  if (sequenceLength(given) > config.n_positions) {
-    throw new InputError(
-      `A prompt can have ${sequenceLength(given)} tokens, and ${name} reads ${config.n_positions}. Lower "historyLength" or "titleLength".`,
-    );
-  }
   checkWeightsFit(
     (12 * layers * width + vocabularySize) * width,
     name,
@@ -59,6 +56,15 @@ export async function readBaseModel(given: NetworkSettings): Promise<LanguageMod
   );
 
   const tokenizer = await read("tokenizer.json");
+  const positions = mostPositions(
+    given,
+    wordingOf(given, titleCoder({ tokenizer }, given.titleLength)),
+  );
+  if (positions > config.n_positions) {
+    throw new InputError(
+      `A prompt can have ${positions} tokens, and ${name} reads ${config.n_positions}. Lower "historyLength" or "titleLength".`,
+    );
+  }
   const tensorOf = openSafetensors(
     await read("model.safetensors"),
     `The model.safetensors of ${name}`,

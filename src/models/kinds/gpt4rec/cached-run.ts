@@ -2,31 +2,38 @@
 // token is put at its end, and a mask lets it see just the prompt and its own forebears. So nothing
 // is copied or reordered when beams move.
 
+import { grown } from "../../../engine/grow.js";
 import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
+import { integerMatmul } from "../../../tensor/integer-matmul.js";
 import { MASKED } from "../../../tensor/layers.js";
 import { logSoftmax } from "../../../tensor/ops.js";
 import { floatsOf } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import type { LanguageModel } from "./model.js";
 import { Network } from "./network.js";
+import type { PromptToken } from "./prompt.js";
 import type { NetworkSettings } from "./settings.js";
 
-export interface Token {
-  token: number;
-  position: number;
-  /** Its title's place in the prompt. */
-  title: number;
+export interface Token extends PromptToken {
   /** The slot of the token before it, or -1. */
   after: number;
 }
 
-/** `logProbs` is ["place", token]. `added` has each layer's keys and values of the new tokens. */
-export function cachedRunGraph({ settings, weights }: LanguageModel): {
+/** `logProbs` is as `Network.logits` says. `added` has each layer's keys and values of the new tokens. */
+export function cachedRunGraph(
+  { settings, weights }: LanguageModel,
+  { isWhole = false, inIntegers = false } = {},
+): {
   logProbs: Value;
   added: Record<string, Value>;
 } {
   const graph = new Graph();
-  const network = new Network(fixedWeights(graph, weights), settings);
+  const network = new Network(
+    fixedWeights(graph, weights),
+    settings,
+    undefined,
+    inIntegers ? integerMatmul : undefined,
+  );
   const [tokens, positions, titles] = ["tokens", "positions", "titles"].map((name) =>
     graph.input(name, "int32", [1, "token"]),
   );
@@ -40,7 +47,9 @@ export function cachedRunGraph({ settings, weights }: LanguageModel): {
   const mask = graph.input("mask", "float32", [1, 1, "token", "past+token"]);
   const { states, added } = network.read({ tokens, positions, titles, keyTitles, mask }, past);
   return {
-    logProbs: logSoftmax(network.logits(states, graph.input("places", "int32", ["place"]))),
+    logProbs: logSoftmax(
+      network.logits(states, graph.input("places", "int32", ["place"]), isWhole),
+    ),
     added: Object.fromEntries(
       added.flatMap(({ keys, values }, layer) => [
         [`keys${layer}`, keys],
@@ -57,11 +66,11 @@ export class KeyValueCache {
 
   constructor(
     private readonly settings: NetworkSettings,
-    mostTokens: number,
+    usualTokens: number,
   ) {
     for (let layer = 0; layer < settings.layers; layer++) {
       for (const part of ["keys", "values"]) {
-        this.parts.set(`${part}${layer}`, new Float32Array((mostTokens + 1) * settings.width));
+        this.parts.set(`${part}${layer}`, new Float32Array((usualTokens + 1) * settings.width));
       }
     }
   }
@@ -71,7 +80,7 @@ export class KeyValueCache {
     return this.slots.length;
   }
 
-  /** All of the graph's inputs except `places` and `priors`. */
+  /** All of the graph's inputs except `places`, `choices` and `priors`. */
   feedsFor(tokens: Token[]): Record<string, Tensor> {
     const { size } = this;
     const { width } = this.settings;
@@ -99,8 +108,12 @@ export class KeyValueCache {
   }
 
   add(tokens: Token[], outputs: Record<string, Tensor>): void {
-    for (const [name, data] of this.parts)
-      data.set(floatsOf(outputs[name]), this.size * this.settings.width);
+    const { width } = this.settings;
+    for (const [name, before] of this.parts) {
+      const data = grown(before, (this.size + tokens.length) * width);
+      data.set(floatsOf(outputs[name]), this.size * width);
+      this.parts.set(name, data);
+    }
     this.slots.push(...tokens);
   }
 }

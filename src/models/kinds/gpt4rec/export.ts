@@ -7,7 +7,7 @@ import type { Gpt4RecModel } from "./model.js";
 
 export function exportGpt4Rec(model: Gpt4RecModel): ExportedFiles {
   const { vocabulary, trie } = model;
-  const { logProbs, added } = cachedRunGraph(model);
+  const { logProbs, added } = cachedRunGraph(model, { isWhole: true });
   const asLists = (_: string, value: unknown): unknown =>
     ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : value;
   return {

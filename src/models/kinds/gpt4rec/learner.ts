@@ -13,23 +13,30 @@ import type { Learner, Step } from "../../learning.js";
 import { frozenNames } from "./base-model.js";
 import type { LanguageModel } from "./model.js";
 import { Network } from "./network.js";
-import { Batch, batchLoss, laneCount, tokensIn } from "./objective.js";
-import { sequenceLength } from "./settings.js";
+import { Batch, batchLoss, type LaneShape } from "./objective.js";
+import { mostTrainingTokens, type TrainingToken, trainingTokens, type Wording } from "./prompt.js";
+import type { NetworkSettings } from "./settings.js";
 
 export interface CodedTitles {
   titles: number[][]; // [row]
-  separator: number;
+  wording: Wording;
+}
+
+function laneShapeOf(settings: NetworkSettings, wording: Wording): LaneShape {
+  const length = mostTrainingTokens(settings, wording);
+  return { lanes: Math.ceil(settings.batchSize / length), length };
 }
 
 /** `model.weights` holds the pretrained base model's weights, or is empty if there is no base. */
 export async function createLearner(
   model: LanguageModel,
-  { titles, separator }: CodedTitles,
+  { titles, wording }: CodedTitles,
   random: Random,
   sessionOptions: SessionOptions = {},
 ): Promise<Learner> {
   const { settings } = model;
-  const [lanes, length] = [laneCount(settings), sequenceLength(settings)];
+  const shape = laneShapeOf(settings, wording);
+  const { lanes, length } = shape;
   const graph = new Graph();
   // With tied word vectors, attention that passes them on as they are favors the history's words.
   const copying = {
@@ -45,7 +52,7 @@ export async function createLearner(
     get: (name, ...rest) => (name in frozen ? fixed : trainable).get(name, ...rest),
   };
   const dropout = new Dropout(settings.dropout, random);
-  const loss = batchLoss(graph, new Network(weights, settings, (x) => dropout.apply(x)), settings);
+  const loss = batchLoss(graph, new Network(weights, settings, (x) => dropout.apply(x)), shape);
   const optimizer = await createAdamW(loss, trainable, {
     ...sessionOptions,
     weightDecay: settings.weightDecay,
@@ -57,17 +64,21 @@ export async function createLearner(
 
   return {
     *epoch(histories: Histories): Generator<Step> {
-      const shape = { length: settings.historyLength + 1, tail: 0 };
-      const { starts, lengths } = cutWindows(histories, shape, random);
-      const promptOf = (window: number): number[][] => {
+      const cut = { length: settings.historyLength + 1, tail: 0 };
+      const { starts, lengths } = cutWindows(histories, cut, random);
+      const promptOf = (window: number): TrainingToken[] => {
         const rows = histories.items.subarray(starts[window], starts[window] + lengths[window]);
-        return Array.from(rows, (row) => titles[row]);
+        return trainingTokens(
+          settings,
+          wording,
+          Array.from(rows, (row) => titles[row]),
+        );
       };
-      const tokenCounts = starts.map((_, window) => tokensIn(promptOf(window)));
+      const tokenCounts = starts.map((_, window) => promptOf(window).length);
       const { firsts, nexts } = packLanes(tokenCounts, length, random);
       const order = random.sample(firsts.length, lanes * epochSize(histories));
       for (let first = 0; first < order.length; first += lanes) {
-        const batch = new Batch(model, separator);
+        const batch = new Batch(shape, model.trie);
         for (const [lane, index] of order.subarray(first, first + lanes).entries()) {
           for (let window = firsts[index]; window >= 0; window = nexts[window])
             batch.add(lane, promptOf(window));
@@ -88,22 +99,24 @@ export async function createLearner(
 export function lastTitleLoss(
   model: LanguageModel,
   prompts: number[][][],
-  separator: number,
+  wording: Wording,
   options: SessionOptions & { onProgress(done: number, total: number): void },
 ): Promise<number> {
   const { settings } = model;
   const graph = new Graph();
   const network = new Network(fixedWeights(graph, model.weights), settings);
-  const loss = batchLoss(graph, network, settings);
+  const shape = laneShapeOf(settings, wording);
+  const loss = batchLoss(graph, network, shape);
   return withSession({ loss }, options, async (session) => {
     let [sum, counted] = [0, 0];
     for (let next = 0; next < prompts.length; options.onProgress(next, prompts.length)) {
-      const batch = new Batch(model, separator);
-      for (let lane = 0; lane < laneCount(settings); lane++) {
-        for (let room = sequenceLength(settings); next < prompts.length; next++) {
-          room -= tokensIn(prompts[next]);
+      const batch = new Batch(shape, model.trie);
+      for (let lane = 0; lane < shape.lanes; lane++) {
+        for (let room = shape.length; next < prompts.length; next++) {
+          const tokens = trainingTokens(settings, wording, prompts[next], prompts[next].length - 1);
+          room -= tokens.length;
           if (room < 0) break;
-          batch.add(lane, prompts[next], prompts[next].length - 1);
+          batch.add(lane, tokens);
         }
       }
       sum += batch.counted * floatsOf((await session.run(batch.feeds())).loss)[0];

@@ -10,6 +10,7 @@ import {
   gather,
   matmul,
   max,
+  mul,
   relu,
   reshape,
   sub,
@@ -31,16 +32,19 @@ export interface Sequence {
   mask: Value; // [lane, 1, token, key]
 }
 
+const pretrainedShare = 0.3;
+
 export class Network {
   constructor(
     private readonly weights: Weights,
     private readonly settings: NetworkSettings,
     private readonly dropout: (x: Value) => Value = (x: Value): Value => x,
+    private readonly multiply = matmul,
   ) {}
 
   /** `past` has each layer's keys and values for earlier tokens, and `added` has those of these. */
   read(sequence: Sequence, past: KeysAndValues[] = []): { states: Value; added: KeysAndValues[] } {
-    const { weights, settings, dropout } = this;
+    const { weights, settings, dropout, multiply } = this;
     const { base, width, heads, layers, titleLength } = settings;
     const places = weights.get("positions", [titleLength + 1, width], { deviation: 0.02 });
     let x = dropout(
@@ -50,7 +54,7 @@ export class Network {
     const mlp = { width: 4 * width, activation: base ? gelu : relu, gain: 0.1 };
     const distances = titlesBetween(sequence);
     for (let layer = 0; layer < layers; layer++) {
-      const block = new TransformerBlock(weights, layer, { width, heads, dropout, mlp });
+      const block = new TransformerBlock(weights, layer, { width, heads, dropout, mlp, multiply });
       x = block.forward(x, (normed) => {
         added.push(block.keysAndValues(normed));
         const bias = base ? sequence.mask : block.fadeWithDistance(sequence.mask, distances);
@@ -60,12 +64,22 @@ export class Network {
     return { states: norm(weights, "stateNorm", x), added };
   }
 
-  /** Next-token logits [place, token] at `places`, counted across lanes. Adds input `priors`. */
-  logits(states: Value, places: Value): Value {
-    const asked = gather(reshape(states, [-1, this.settings.width]), places);
-    const logits = matmul(asked, transpose(this.tokenVectors()));
-    if (!this.settings.knownTitles) return logits;
-    return add(logits, states.graph.input("priors", "float32", logits.shape));
+  /**
+   * Next-token logits [place, token] at `places`, counted across lanes. With known titles it adds the
+   * input `priors`, and unless `isWhole` scores only the tokens of the input `choices`.
+   */
+  logits(states: Value, places: Value, isWhole = false): Value {
+    const { graph } = states;
+    const { width, knownTitles } = this.settings;
+    let asked = gather(reshape(states, [-1, width]), places);
+    // Added in full to the titles' counts, a pretrained model's logits would count a common word twice.
+    if (this.settings.prompt && knownTitles) asked = mul(asked, pretrainedShare);
+    const vectors =
+      knownTitles && !isWhole
+        ? gather(this.tokenVectors(), graph.input("choices", "int32", ["choice"]))
+        : this.tokenVectors();
+    const logits = matmul(asked, transpose(vectors));
+    return knownTitles ? add(logits, graph.input("priors", "float32", logits.shape)) : logits;
   }
 
   private tokenVectors(): Value {

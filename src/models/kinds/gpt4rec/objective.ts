@@ -1,27 +1,30 @@
 // What training minimizes: the cross-entropy of each title's tokens, after the titles before it.
 
-import type { Graph, Tensor, Value } from "../../../tensor/graph.js";
+import { type Graph, type Tensor, type Value, vectorOf } from "../../../tensor/graph.js";
 import { crossEntropy, MASKED } from "../../../tensor/layers.js";
 import { indicesBelow } from "../../../tensor/matrix.js";
-import { add, less, mul, reduceSum, where } from "../../../tensor/ops.js";
+import { add, equal, less, max, mul, reduceSum, reshape, where } from "../../../tensor/ops.js";
 import { sameSequenceMask } from "../../transformer.js";
-import type { LanguageModel } from "./model.js";
-import { type Network, tokenCount } from "./network.js";
-import { type NetworkSettings, sequenceLength } from "./settings.js";
-import { childOf, hasChoice, priorsOf, root } from "./title-trie.js";
+import type { Network } from "./network.js";
+import type { TrainingToken } from "./prompt.js";
+import { childOf, choicesAt, hasChoice, root, type TitleTrie } from "./title-trie.js";
 
-export function laneCount(settings: NetworkSettings): number {
-  return Math.ceil(settings.batchSize / sequenceLength(settings));
+export interface LaneShape {
+  lanes: number;
+  length: number;
 }
 
+const columnNames = ["token", "position", "title", "branch", "prompt"] as const;
+
 /** The mean loss over the tokens of a `Batch` that are to be predicted. */
-export function batchLoss(graph: Graph, network: Network, settings: NetworkSettings): Value {
-  const [lanes, length] = [laneCount(settings), sequenceLength(settings)];
-  const [tokens, positions, titles, prompts] = ["tokens", "positions", "titles", "prompts"].map(
-    (name) => graph.input(`batch.${name}`, "int32", [lanes, length]),
+export function batchLoss(graph: Graph, network: Network, { lanes, length }: LaneShape): Value {
+  const [tokens, positions, titles, branches, prompts] = columnNames.map((name) =>
+    graph.input(`batch.${name}`, "int32", [lanes, length]),
   );
   const isFuture = less(graph.range(length, 1), graph.range(length));
-  const mask = add(sameSequenceMask(prompts), where(isFuture, MASKED, 0));
+  const inHistory = where(equal(reshape(branches, [lanes, 1, 1, length]), 0), 0, MASKED);
+  const inSight = add(sameSequenceMask(prompts), max(inHistory, sameSequenceMask(branches)));
+  const mask = add(inSight, where(isFuture, MASKED, 0));
   const { states } = network.read({ tokens, positions, titles, keyTitles: titles, mask });
   const logits = network.logits(states, graph.input("places", "int32", ["place"]));
   const losses = crossEntropy(logits, graph.input("targets", "int32", ["place", 1]));
@@ -30,7 +33,7 @@ export function batchLoss(graph: Graph, network: Network, settings: NetworkSetti
 
 /** Prompts packed end to end in lanes. A token that the title trie forces needs no prediction. */
 export class Batch {
-  private readonly columns: Record<"tokens" | "positions" | "titles" | "prompts", Int32Array>;
+  private readonly columns: Int32Array[];
   private readonly ends: number[]; // [lane]
   private readonly places: number[] = [];
   private readonly targets: number[] = [];
@@ -40,60 +43,47 @@ export class Batch {
   counted = 0;
 
   constructor(
-    private readonly model: Pick<LanguageModel, "settings" | "trie">,
-    private readonly separator: number,
+    private readonly shape: LaneShape,
+    private readonly trie?: TitleTrie,
   ) {
-    const [lanes, length] = [laneCount(model.settings), sequenceLength(model.settings)];
-    const [tokens, positions, titles, prompts] = [0, 0, 0, 0].map(
-      () => new Int32Array(lanes * length),
-    );
-    this.columns = { tokens, positions, titles, prompts };
+    const { lanes, length } = shape;
+    this.columns = columnNames.map(() => new Int32Array(lanes * length));
     this.ends = Array.from(indicesBelow(lanes), (lane) => lane * length);
   }
 
-  /** The titles from `firstCounted` on are predicted. The lane must have room. */
-  add(lane: number, prompt: number[][], firstCounted = 0): void {
-    const { columns, separator } = this;
-    const { settings, trie } = this.model;
-    const start = this.ends[lane];
-    this.promptCount++;
-    prompt.forEach((title, index) => {
-      for (let place = 0, node = root; place <= title.length; place++) {
-        const at = this.ends[lane]++;
-        columns.tokens[at] = place === 0 ? separator : title[place - 1];
-        columns.positions[at] = settings.base ? at - start : place;
-        columns.titles[at] = index;
-        columns.prompts[at] = this.promptCount;
-        if (index < firstCounted) continue;
-        const target = title[place] ?? separator;
-        this.counted++;
-        if (!trie || hasChoice(trie, node)) {
-          this.places.push(at);
-          this.targets.push(target);
-          this.nodes.push(node);
-        }
-        if (trie) node = childOf(trie, node, target);
+  /** The lane must have room. */
+  add(lane: number, tokens: TrainingToken[]): void {
+    const { trie } = this;
+    const prompt = ++this.promptCount;
+    let node = root;
+    for (const { next, ...own } of tokens) {
+      const at = this.ends[lane]++;
+      for (const [column, name] of columnNames.entries())
+        this.columns[column][at] = name === "prompt" ? prompt : own[name];
+      if (!next) continue;
+      if (next.isFirst) node = root;
+      this.counted++;
+      if (!trie || hasChoice(trie, node)) {
+        this.places.push(at);
+        this.targets.push(next.token);
+        this.nodes.push(node);
       }
-    });
+      if (trie) node = childOf(trie, node, next.token);
+    }
   }
 
   feeds(): Record<string, Tensor> {
-    const { settings, trie } = this.model;
-    const count = this.places.length;
+    const { lanes, length } = this.shape;
+    const choices = this.trie && choicesAt(this.trie, this.nodes);
+    const targets = Int32Array.from(this.targets, (token) => choices?.placeOf.get(token) ?? token);
     const feeds: Record<string, Tensor> = {
-      places: { data: Int32Array.from(this.places), shape: [count] },
-      targets: { data: Int32Array.from(this.targets), shape: [count, 1] },
+      ...choices?.feeds,
+      places: vectorOf(Int32Array.from(this.places)),
+      targets: { data: targets, shape: [targets.length, 1] },
       share: { data: Float32Array.of(1 / this.counted), shape: [] },
     };
-    for (const [name, data] of Object.entries(this.columns)) {
-      feeds[`batch.${name}`] = { data, shape: [this.ends.length, sequenceLength(settings)] };
-    }
-    if (trie) feeds.priors = priorsOf(trie, this.nodes, tokenCount(settings));
+    for (const [column, name] of columnNames.entries())
+      feeds[`batch.${name}`] = { data: this.columns[column], shape: [lanes, length] };
     return feeds;
   }
-}
-
-/** Counts a prompt's tokens, including the separator before each title. */
-export function tokensIn(prompt: number[][]): number {
-  return prompt.reduce((sum, { length }) => sum + length + 1, 0);
 }

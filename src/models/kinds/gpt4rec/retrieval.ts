@@ -40,14 +40,17 @@ export function expectedMatches(
   interests: Interest[],
   count: number,
 ): Entry[] {
-  const totals = new Map<number, number>();
+  const found = new Map<number, { total: number; most: number; query: string }>();
   for (const { query, score } of interests) {
     const { touched, values } = index.search(query, settings);
     for (const item of touched.filter(isAllowed)) {
-      totals.set(item, (totals.get(item) ?? 0) + Math.exp(score) * values[item]);
+      const own = found.get(item) ?? { total: 0, most: 0, query };
+      own.total += Math.exp(score) * values[item];
+      if (values[item] > own.most) [own.most, own.query] = [values[item], query];
+      found.set(item, own);
     }
   }
   const best = new BestItems(count);
-  for (const [item, total] of totals) best.offer(item, total);
-  return best.best();
+  for (const [item, { total }] of found) best.offer(item, total);
+  return best.best().map((entry) => ({ ...entry, query: found.get(entry.item)?.query }));
 }

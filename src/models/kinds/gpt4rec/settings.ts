@@ -8,6 +8,7 @@ import {
   integer,
   number,
   type Resolved,
+  rankerSetting,
   readSettings,
   type SettingsOf,
   seedSetting,
@@ -16,12 +17,13 @@ import {
 
 export const gpt4RecSettings = {
   seed: seedSetting,
+  ranker: rankerSetting,
   base: text().default(
     "",
     "A GPT-2 to fine-tune: a hub name, such as distilbert/distilgpt2, or a folder.",
   ),
   learningRate: number(1e-7, 1e6).derived(
-    "0.003; 0.0001 with a base",
+    "0.003; 0.0002 with a base",
     "The rate until validation stalls.",
   ),
   weightDecay: number(0, 10).default(0.05, "Of matrices and word vectors."),
@@ -39,13 +41,17 @@ export const gpt4RecSettings = {
     "Tokens in a step, in whole prompts.",
   ),
   dropout: number(0, 0.9).default(0.1, "On the input and on each block's output."),
-  historyLength: integer(1, 100).default(15, "The latest titles that a prompt holds."),
+  historyLength: integer(1, 100).derived(
+    "15; 4 with a base",
+    "The latest titles that a prompt holds.",
+  ),
   titleLength: integer(1, 64).derived(
-    "10; 16 with a base",
+    "10; 12 with a base",
     "The first tokens of a title that count.",
   ),
-  knownTitles: flag().derived(
-    "true; false with a base",
+  prompt: flag().derived("true with a base", "Puts the paper's sentences around the titles."),
+  knownTitles: flag().default(
+    true,
     "It writes only what some title began with at training, and starts from how often.",
   ),
   vocabularySize: integer(1, 65_535).default(
@@ -75,23 +81,32 @@ export function parseGpt4RecSettings(input: Record<string, unknown>): Gpt4RecSet
       `The setting "${fixed}" comes from the base model. Leave out one of the two.`,
     );
   }
+  if (settings.prompt && !settings.base)
+    throw new InputError(
+      'The setting "prompt" needs a "base", since only a pretrained model knows its words.',
+    );
   return settings;
 }
 
 export function resolveSettings(settings: Gpt4RecSettings, eventCount: number): NetworkSettings {
   const { base } = settings;
   const {
-    learningRate = base ? 0.0001 : 0.003,
+    learningRate = base ? 0.0002 : 0.003,
     epochs = base ? 4 : clamp(Math.round(8 * Math.sqrt(100_000 / eventCount)), 8, 40),
     stepsPerEpoch = base ? 75 : 800,
     batchSize = base ? 256 : clamp(Math.round(eventCount / 50), 256, 2_048),
-    titleLength = base ? 16 : 10,
-    knownTitles = !base,
+    historyLength = base ? 4 : 15,
+    titleLength = base ? 12 : 10,
+    prompt = base !== "",
   } = settings;
-  return { ...settings, learningRate, epochs, stepsPerEpoch, batchSize, titleLength, knownTitles };
-}
-
-/** The most tokens in a prompt and the title after it. Each title starts with a separator. */
-export function sequenceLength({ historyLength, titleLength }: NetworkSettings): number {
-  return (historyLength + 1) * (titleLength + 1);
+  return {
+    ...settings,
+    learningRate,
+    epochs,
+    stepsPerEpoch,
+    batchSize,
+    historyLength,
+    titleLength,
+    prompt,
+  };
 }

@@ -2,8 +2,9 @@
 // logits, so a small model need not learn the catalog by heart, but only what a history changes.
 
 import { groupBy } from "../../../group-by.js";
+import { type Tensor, vectorOf } from "../../../tensor/graph.js";
 import { MASKED } from "../../../tensor/layers.js";
-import { indicesBelow, type Matrix, zeroMatrix } from "../../../tensor/matrix.js";
+import { indicesBelow, zeroMatrix } from "../../../tensor/matrix.js";
 
 /** CSR layout: node n owns the edges from offsets[n] up to offsets[n + 1]. Edge e leads to node e + 1. */
 export interface TitleTrie {
@@ -54,18 +55,37 @@ export function hasChoice({ offsets }: TitleTrie, node: number): boolean {
   return node === root || offsets[node + 1] - offsets[node] > 1;
 }
 
-/** [node, token]: what is added to the logits after each of the nodes. */
-export function priorsOf(
-  { offsets, tokens, logCounts }: TitleTrie,
-  nodes: number[],
-  tokenCount: number,
-): Matrix {
-  const priors = zeroMatrix(nodes.length, tokenCount);
+export interface Choices {
+  /** Those that can follow any of the nodes. */
+  tokens: Int32Array;
+  placeOf: Map<number, number>;
+  /** `choices` is `tokens`, and `priors` [node, choice] is added to their logits. */
+  feeds: Record<"choices" | "priors", Tensor>;
+}
+
+/** A network then scores only these few tokens, and not its whole vocabulary. */
+export function choicesAt({ offsets, tokens, logCounts }: TitleTrie, nodes: number[]): Choices {
+  const all = new Set<number>();
+  for (const node of new Set(nodes))
+    for (const token of tokens.subarray(offsets[node], offsets[node + 1])) all.add(token);
+  const sorted = Int32Array.from(all).sort();
+  const placeOf = new Map(Array.from(sorted, (token, place) => [token, place]));
+  const priors = zeroMatrix(nodes.length, sorted.length);
   priors.data.fill(MASKED);
-  nodes.forEach((node, at) => {
-    for (let edge = offsets[node]; edge < offsets[node + 1]; edge++) {
-      priors.data[at * tokenCount + tokens[edge]] = logCounts[edge];
+  const firstRows = new Map<number, number>();
+  for (const [row, node] of nodes.entries()) {
+    const first = firstRows.get(node);
+    if (first !== undefined) {
+      priors.data.copyWithin(
+        row * sorted.length,
+        first * sorted.length,
+        (first + 1) * sorted.length,
+      );
+      continue;
     }
-  });
-  return priors;
+    firstRows.set(node, row);
+    for (let edge = offsets[node]; edge < offsets[node + 1]; edge++)
+      priors.data[row * sorted.length + (placeOf.get(tokens[edge]) as number)] = logCounts[edge];
+  }
+  return { tokens: sorted, placeOf, feeds: { choices: vectorOf(sorted), priors } };
 }

@@ -13,6 +13,8 @@ export interface TitleCoder {
   separator: number;
   /** Empty for a title with nothing that the vocabulary has. */
   encode(title: string | null | undefined): number[];
+  /** For text that is no title, and is not cut. */
+  encodeWhole(text: string): number[];
   decode(tokens: number[]): string;
 }
 
@@ -45,6 +47,7 @@ export function titleCoder(vocabulary: Vocabulary, titleLength: number): TitleCo
         firstWords(title, titleLength)
           .flatMap((word) => tokenOf.get(word) ?? [])
           .slice(0, titleLength),
+      encodeWhole: (text) => wordsOf(text).flatMap((word) => tokenOf.get(word) ?? []),
       decode: (tokens) => tokens.map((token) => words[token - 1]).join(" "),
     };
   }
@@ -56,6 +59,7 @@ export function titleCoder(vocabulary: Vocabulary, titleLength: number): TitleCo
     tokenizer.encode(text, { add_special_tokens: false }).ids;
   return {
     separator: idsOf("\n")[0],
+    encodeWhole: idsOf,
     encode(title): number[] {
       const line = title
         ?.slice(0, charactersPerToken * titleLength)

@@ -20,14 +20,16 @@ import type { Histories } from "../../histories.js";
 import { type Features, slotCount } from "./features.js";
 import type { NovaModel } from "./model.js";
 import { Network } from "./network.js";
+import type { ResolvedSettings } from "./settings.js";
 
 const rowsPerRun = 4_096;
 
-/** Items that occur with the same other items start near each other. Only `knownRows` get a vector. */
+/** With a head start, items that occur with the same others start near each other. Only `knownRows` get a vector. */
 export async function startingVectors(
   histories: Histories,
   knownRows: Int32Array,
-  [itemCount, width]: number[],
+  itemCount: number,
+  { width, headStart }: ResolvedSettings,
   fitting: Fitting,
 ): Promise<Matrix> {
   const coOccurrence = await coOccurrenceVectors(histories, itemCount, width, fitting);
@@ -36,17 +38,21 @@ export async function startingVectors(
   const noise = graph.input("noise", "float32", ["row", width]);
   const widened = slice(concat([given, mul(noise, 0)], 1), 1, 0, width);
   const learned = zeroMatrix(itemCount, width);
-  await withSession({ vectors: add(mul(widened, 0.3), noise) }, {}, async (session) => {
-    for (let first = 0; first < knownRows.length; first += rowsPerRun) {
-      const rows = knownRows.subarray(first, first + rowsPerRun);
-      const data = fitting.random.noise(rows.length * width, 0.15 * width ** -0.5);
-      const feeds = {
-        coOccurrence: takeRows(coOccurrence, rows),
-        noise: { data, shape: [rows.length, width] },
-      };
-      putRows(learned, rows, matrixOf((await session.run(feeds)).vectors));
-    }
-  });
+  await withSession(
+    { vectors: add(mul(widened, headStart ? 0.3 : 0), noise) },
+    {},
+    async (session) => {
+      for (let first = 0; first < knownRows.length; first += rowsPerRun) {
+        const rows = knownRows.subarray(first, first + rowsPerRun);
+        const data = fitting.random.noise(rows.length * width, 0.15 * width ** -0.5);
+        const feeds = {
+          coOccurrence: takeRows(coOccurrence, rows),
+          noise: { data, shape: [rows.length, width] },
+        };
+        putRows(learned, rows, matrixOf((await session.run(feeds)).vectors));
+      }
+    },
+  );
   return learned;
 }
 

@@ -34,7 +34,8 @@ export class Network {
   /** From item vectors to queries, both [lane, position, width]. Their dot product is a score. */
   encode(items: Value, tokens: TokenInputs): Value {
     const { weights, settings, dropout } = this;
-    const { width, heads, layers, side, temperature } = settings;
+    // Every model of format 2 has a head start, and does not say so.
+    const { width, heads, layers, side, temperature, headStart = true } = settings;
     const { isMasked, windows } = tokens;
     const hidden = weights.get("mask", [width], { deviation: 1 });
     let x = add(mul(items, mul(sub(1, isMasked), Math.sqrt(width))), mul(isMasked, hidden));
@@ -50,15 +51,18 @@ export class Network {
     const distances = max(gaps, mul(gaps, -1)); // [lane, 1, position, position]
     for (let layer = 0; layer < layers; layer++) {
       const block = new TransformerBlock(weights, layer, { width, heads, dropout });
-      // Not the block's ordinary attention: side information may enter the queries and keys alone,
-      // and the values and the output each add their input to their projection.
+      // Not the block's ordinary attention: side information may enter the queries and keys alone.
       x = block.forward(x, (pure) => {
         const fused = side === "non-invasive" ? this.fuse(`layer${layer}`, pure, sides) : pure;
+        const [queries, keys] = [block.linear("query", fused), block.linear("key", fused)];
+        if (!headStart)
+          return block.linear(
+            "mix",
+            attention(queries, keys, block.linear("value", pure), mask, heads),
+          );
         // Attention starts as a mean of the nearest items, which saves most passes of the training.
         const bias = block.fadeWithDistance(mask, distances);
-        const values = add(pure, block.linear("value", pure));
-        const [queries, keys] = [block.linear("query", fused), block.linear("key", fused)];
-        const mixed = attention(queries, keys, values, bias, heads);
+        const mixed = attention(queries, keys, add(pure, block.linear("value", pure)), bias, heads);
         return add(mixed, block.linear("mix", mixed));
       });
     }

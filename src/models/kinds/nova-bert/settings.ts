@@ -9,6 +9,7 @@ import {
   loopSettings,
   number,
   type Resolved,
+  rankerSetting,
   readSettings,
   type SettingsOf,
   text,
@@ -16,6 +17,7 @@ import {
 
 export const novaSettings = {
   ...loopSettings,
+  ranker: rankerSetting,
   epochs: integer(1, 10_000).derived(
     "12 at 200,000 events; more for fewer, down to 4",
     "The most passes over the events. Validation may stop sooner.",
@@ -30,6 +32,10 @@ export const novaSettings = {
   scoresAttributes: flag().default(
     true,
     "With side information, a candidate's attributes add to the vector that it is scored by.",
+  ),
+  headStart: flag().default(
+    true,
+    "Items start near those that they occur with, and attention as a mean of the nearest events.",
   ),
   attributes: text().default(
     "",

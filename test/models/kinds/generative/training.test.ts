@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { codeCountAt } from "../../../../src/engine/sort.js";
 import { createItemEncoder } from "../../../../src/models/kinds/generative/item-encoder.js";
 import type { GenerativeModel } from "../../../../src/models/kinds/generative/model.js";
 import { servingNetwork } from "../../../../src/models/kinds/generative/network.js";
@@ -44,7 +45,7 @@ function train(
 
 /** For each history, every item's score by its codes and by its vector. */
 async function score(model: GenerativeModel, histories: number[][], padding = 0) {
-  const { width, historyLength, levels, codebookSize } = model.settings;
+  const { width, historyLength, levels, codebookSize, firstCodebookSize } = model.settings;
   const [batch, count] = [histories.length, model.codes.length / levels];
   const graph = new Graph();
   const look = featuresOf(model.layout, "view", 1, 60);
@@ -83,7 +84,8 @@ async function score(model: GenerativeModel, histories: number[][], padding = 0)
   );
   const logProb = (user: number, row: number, level: number) =>
     floatsOf(results[level])[
-      (level === 0 ? user : user * count + row) * codebookSize + codeOf(row, level)
+      (level === 0 ? user * firstCodebookSize : (user * count + row) * codebookSize) +
+        codeOf(row, level)
     ];
   return range(batch).map((user) => ({
     byCodes: range(count).map((row) =>
@@ -100,7 +102,9 @@ const vectorOf = ({ vectors }: GenerativeModel, row: number) =>
 
 async function expectUsable(model: GenerativeModel, count: number) {
   expect(model.codes).toHaveLength(3 * count);
-  expect(model.codes.every((code) => code >= 0 && code < model.settings.codebookSize)).toBe(true);
+  expect(
+    model.codes.every((code, at) => code >= 0 && code < codeCountAt(model.settings, at % 3)),
+  ).toBe(true);
   const lengths = range(count).map((row) => dot(vectorOf(model, row), vectorOf(model, row)));
   expect(lengths.every((length) => Math.abs(length - 1) < 0.02)).toBe(true);
   const [{ byCodes, byVector }] = await score(model, [[0]]);
@@ -157,8 +161,11 @@ describe("a tiny shop", () => {
   test("reports each stage to its end, and a falling loss", () => {
     const ended = reports.filter(({ done, total }) => done === total).map(({ stage }) => stage);
     expect(ended).toEqual([...new Set(reports.map(({ stage }) => stage))]);
-    const losses = reports.flatMap(({ loss }) => loss ?? []);
-    expect(losses.at(-1)).toBeLessThan(0.8 * losses[0]);
+    for (const isDecoders of [false, true]) {
+      const own = reports.filter(({ stage }) => stage.includes("decoder") === isDecoders);
+      const losses = own.flatMap(({ loss }) => loss ?? []);
+      expect(losses.at(-1)).toBeLessThan(0.8 * losses[0]);
+    }
   });
 
   test("scores a history alike alone, in a batch, under any padding and after a reload", async () => {
@@ -200,6 +207,20 @@ describe("a tiny shop", () => {
       const added = { ...model, ...(await encode(titles.map(titled), [-1, -1, -1])) };
       const [boots, similar, tea] = range(3).map((item) => vectorOf(added, item));
       expect(dot(boots, similar)).toBeGreaterThan(dot(boots, tea));
+    });
+
+    test("gives titles with no known word places of their own, and finds known words inside others", async () => {
+      const titles = ["qwerty", "zxcvb", "uiop", "Qwerty!", "snowboots", "boots", "lamp"];
+      const added = { ...model, ...(await encode(titles.map(titled), Array(7).fill(-1))) };
+      const [qwerty, zxcvb, uiop, again, snowboots, boots, lamp] = range(7).map((item) =>
+        vectorOf(added, item),
+      );
+      expect(again).toEqual(qwerty);
+      expect(Math.max(dot(qwerty, zxcvb), dot(qwerty, uiop))).toBeLessThan(0.9);
+      expect(new Set(range(3).map((at) => added.codes.slice(3 * at, 3 * at + 3).join())).size).toBe(
+        3,
+      );
+      expect(dot(snowboots, boots)).toBeGreaterThan(Math.max(0.95, dot(snowboots, lamp)));
     });
 
     test("moves an edited item, but keeps what its events taught", async () => {

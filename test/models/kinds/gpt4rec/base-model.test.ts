@@ -4,10 +4,18 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { readBaseModel } from "../../../../src/models/kinds/gpt4rec/base-model.js";
 import { Network } from "../../../../src/models/kinds/gpt4rec/network.js";
+import { Batch, batchLoss } from "../../../../src/models/kinds/gpt4rec/objective.js";
+import {
+  requestTokens,
+  trainingTokens,
+  wordingOf,
+} from "../../../../src/models/kinds/gpt4rec/prompt.js";
+import { QueryWriter } from "../../../../src/models/kinds/gpt4rec/query-writer.js";
 import {
   parseGpt4RecSettings,
   resolveSettings,
 } from "../../../../src/models/kinds/gpt4rec/settings.js";
+import { buildTitleTrie } from "../../../../src/models/kinds/gpt4rec/title-trie.js";
 import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
 import { modelKind } from "../../../../src/models/kinds.js";
 import { Graph } from "../../../../src/tensor/graph.js";
@@ -21,9 +29,16 @@ import { historiesOf } from "../../../support/histories.js";
 
 const fixtures = fileURLToPath(new URL("fixtures", import.meta.url));
 const tiny = join(fixtures, "gpt2");
-const short = { historyLength: 2, titleLength: 16 };
+const short = { historyLength: 2, titleLength: 16, prompt: false, knownTitles: false };
 const read = (base, more) =>
   readBaseModel(resolveSettings(parseGpt4RecSettings({ base, ...short, ...more }), 1));
+
+const readDistilled = (context, more) =>
+  read("distilbert/distilgpt2", more).catch((error) =>
+    process.env.CI || !error.message.startsWith("Cannot download")
+      ? Promise.reject(error)
+      : context.skip(error.message),
+  );
 
 async function expectReferenceLogits({ settings, weights, vocabulary }, file, digits) {
   const { titles, tokens, sampled, logits } = JSON.parse(readFileSync(join(fixtures, file)));
@@ -57,12 +72,7 @@ test("a GPT-2 from a folder gives the reference implementation's tokens and logi
 });
 
 test("so does distilgpt2, by its hub name", async (context) => {
-  const model = await read("distilbert/distilgpt2").catch((error) =>
-    process.env.CI || !error.message.startsWith("Cannot download")
-      ? Promise.reject(error)
-      : context.skip(error.message),
-  );
-  await expectReferenceLogits(model, "distilgpt2.json", 2);
+  await expectReferenceLogits(await readDistilled(context), "distilgpt2.json", 2);
 }, 300_000);
 
 test("fine-tuning lowers the loss on held-out titles, and the model then writes the next one", async () => {
@@ -77,6 +87,8 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
   const kind = modelKind("gpt4rec");
   const settings = {
     base: tiny,
+    prompt: false,
+    ranker: false,
     historyLength: 2,
     titleLength: 2,
     learningRate: 0.05,
@@ -97,6 +109,55 @@ test("fine-tuning lowers the loss on held-out titles, and the model then writes 
   await served.release();
   expect(entries).toEqual([{ item: 2, query: "ef", score: 1 }]);
 });
+
+test("with the paper's prompt, training and writing agree on each title's probability", async (context) => {
+  const given = { prompt: true, knownTitles: true, historyLength: 3, titleLength: 6 };
+  const base = await readDistilled(context, given);
+  const titles = ["Red Tea Pot", "Red Tea Cup", "Red Mug", "Green Tea"];
+  const coder = titleCoder(base.vocabulary, 6);
+  const [coded, wording] = [titles.map(coder.encode), wordingOf(base.settings, coder)];
+  const model = {
+    ...base,
+    trie: buildTitleTrie(coded, Int32Array.of(3, 1, 0, 2), coder.separator),
+  };
+  const prompt = requestTokens(base.settings, wording, [coded[2]]);
+  expect(coder.decode(prompt.map(({ token }) => token))).toBe(
+    "Previously, the customer has bought:\nRed Mug\nIn the future, the customer wants to buy",
+  );
+
+  const writer = await QueryWriter.compile(model, { inIntegers: false });
+  const scoreAfter = async (history, title) =>
+    (await writer.write(history, 4)).find(({ query }) => query === title).score;
+  const scores = [
+    await scoreAfter([titles[2]], titles[0]),
+    await scoreAfter([titles[2], titles[0]], titles[3]),
+  ];
+  await writer.release();
+  const fast = await QueryWriter.compile(model);
+  const rounded = await fast.write([titles[2]], 4).finally(() => fast.release());
+  expect(rounded.find(({ query }) => query === titles[0]).score).toBeCloseTo(scores[0], 0.5);
+  // Both titles are learned in one row, where the second must not see the first one's question.
+  const tokens = trainingTokens(base.settings, wording, [coded[2], coded[0], coded[3]]);
+  const [graph, shape] = [new Graph(), { lanes: 1, length: tokens.length }];
+  const batch = new Batch(shape, model.trie);
+  batch.add(0, tokens);
+  const loss = batchLoss(
+    graph,
+    new Network(fixedWeights(graph, model.weights), base.settings),
+    shape,
+  );
+  const { data } = (await withSession({ loss }, {}, (session) => session.run(batch.feeds()))).loss;
+  expect(-data[0] * batch.counted).toBeCloseTo(scores[0] + scores[1], 2);
+}, 300_000);
+
+test("writing freely, it repeats no three tokens", async (context) => {
+  const writer = await QueryWriter.compile(await readDistilled(context));
+  const queries = await writer
+    .write(Array(2).fill("tea ".repeat(16)), 4)
+    .finally(() => writer.release());
+  expect(queries.length).toBeGreaterThan(0);
+  expect(queries.filter(({ query }) => /( tea){4}/.test(query))).toEqual([]);
+}, 300_000);
 
 const withConfig = (change) => (folder) => {
   const path = join(folder, "config.json");

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Bitmap } from "../../../../src/engine/bitmap.js";
 import { lastTitleLoss } from "../../../../src/models/kinds/gpt4rec/learner.js";
+import { wordingOf } from "../../../../src/models/kinds/gpt4rec/prompt.js";
 import { QueryWriter } from "../../../../src/models/kinds/gpt4rec/query-writer.js";
 import { retrieve } from "../../../../src/models/kinds/gpt4rec/retrieval.js";
 import { titleCoder } from "../../../../src/models/kinds/gpt4rec/vocabulary.js";
@@ -32,10 +33,11 @@ test("beam search with the cache gives each title the score that reading it whol
     ],
     { layers: 2, titleLength: 4, learningRate: 0.5 },
   );
-  const { encode, separator } = titleCoder(model.vocabulary, 4);
+  const coder = titleCoder(model.vocabulary, 4);
+  const [{ encode }, wording] = [coder, wordingOf(model.settings, coder)];
   const expected = [];
   for (const query of titles) {
-    const loss = await lastTitleLoss(model, [["mug", "red tea", query].map(encode)], separator, {
+    const loss = await lastTitleLoss(model, [["mug", "red tea", query].map(encode)], wording, {
       onProgress() {},
     });
     expected.push({ query, score: -loss * (encode(query).length + 1) });
