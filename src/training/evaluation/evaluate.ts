@@ -95,9 +95,9 @@ export async function evaluate(
     data,
     split,
     monitor,
-    async (shop, { name, kind }) => {
+    async (shop, { name, kind, settings }) => {
       const asker = new Asker(shop, data, split);
-      const decodings = Object.entries(decodingsFor(kind, task.decodings));
+      const decodings = Object.entries(decodingsFor({ kind, settings }, task.decodings));
       for (const [at, [how, decoding]] of decodings.entries()) {
         const row = how ? `${name}: ${how}` : name;
         await measure(row, asker.listerFor(decoding));
@@ -191,11 +191,16 @@ async function serveEach(
   return trainings;
 }
 
-function decodingsFor(kind: string, given?: Record<string, Decoding>): Record<string, Decoding> {
-  const { generates } = modelKind(kind);
+function decodingsFor(
+  { kind, settings }: ModelTask,
+  given?: Record<string, Decoding>,
+): Record<string, Decoding> {
+  const { generates, parseSettings } = modelKind(kind);
   if (generates === "codes") return given ?? usualDecodings;
   const own = Object.entries(given ?? {}).filter(([, decoding]) => decoding !== "unconstrained");
-  return generates && own.length > 0 ? Object.fromEntries(own) : { "": {} };
+  if (generates && own.length > 0) return Object.fromEntries(own);
+  const { ranker } = parseSettings(settings) as { ranker: boolean };
+  return ranker && !given ? { "": {}, "no rescoring": { rescore: false } } : { "": {} };
 }
 
 async function listAll(

@@ -83,8 +83,16 @@ export async function tokenizeVectors(
 ): Promise<Tokenized> {
   const sample = floatRows(vectors, sampleOfItems(eventCounts, fitting.random));
   const codebooks = await fitCodebooks(sample, sizesOf(settings), fitting);
-  const all = floatRows(vectors, indicesBelow(eventCounts.length));
-  const codes = await applyTokenizer({ kind: "centers", codebooks }, all, fitting);
+  const rows = indicesBelow(eventCounts.length);
+  const codes = new Int32Array(rows.length * codebooks.length);
+  // A large catalog's vectors are never held as floats all at once.
+  for (let first = 0; first < rows.length; first += SAMPLE_SIZE) {
+    const some = floatRows(vectors, rows.subarray(first, first + SAMPLE_SIZE));
+    codes.set(
+      await applyTokenizer({ kind: "centers", codebooks }, some, fitting),
+      first * codebooks.length,
+    );
+  }
   const tokenizer: Tokenizer = {
     kind: "learned",
     codebooks,

@@ -189,13 +189,15 @@ test("a list that is called exact is the exhaustive one", async () => {
   expect(verdicts.size).toBe(2);
 });
 
-test("a new item that shares rare words with the history is a candidate, however narrow the beam", async () => {
+test("a new item that shares rare words with the history is a candidate, even if the decoder misses it", async () => {
   const own = await startModel(file);
   await own.update({ reworded: [{ item: 300, content: data.contents[7] }] });
   const options = { count: 1, beamWidth: 1, strategy: "BEAM", rescore: true };
-  const [{ found }] = await own.rank(eligibleOf("with a twin", [...all, 300]), options, [
-    { history: [7], masked: [7] },
-  ]);
+  const search = own.searchFor(options, [7]);
+  const { found } = await gatherCandidates(
+    { ...search, sources: search.sources.filter(({ name }) => name !== "the decoder") },
+    { eligible: eligibleOf("with a twin", [...all, 300]), masked: new Set([7]), count: 1 },
+  );
   await own.release();
   expect(found.find(({ items }) => items.includes(300)).source.name).toBe("shared words");
   expect(found.flatMap(({ items }) => items).length).toBeLessThan(100);
