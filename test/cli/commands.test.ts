@@ -138,10 +138,10 @@ test("evaluate compares models on new items, in one table", async () => {
       .find((line) => line.startsWith(name))
       .split(/ {2,}/)[5];
   expect(stdout).toMatch(/^new-items, test split: \d+ events to predict, among \d\d items\./);
-  // NOVA-BERT cannot score an item that had no events.
+  // NOVA-BERT cannot score an item that had no events, but its ranker can.
   expect(["generative: strategy=AUTO", "nova-bert epochs=1 width=16"].map(fillOf)).toEqual([
     "1.000",
-    "0.000",
+    "1.000",
   ]);
   expect(Number(fillOf("generative: unconstrained"))).toBeLessThan(0.5);
 });

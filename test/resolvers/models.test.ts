@@ -64,7 +64,7 @@ test("a model shows its validation, its curve and its codes, and says why it rec
   await expectExplained(model);
 });
 
-test("NOVA-BERT serves a full list, in which a new item follows its own", async () => {
+test("With no ranker, NOVA-BERT serves a full list, in which a new item follows its own", async () => {
   const nova = await train({}, "nova-bert");
   expect(await describeModel(nova)).toMatchObject({ kind: "NOVA_BERT", codeUse: null });
   await expectExplained(nova);
@@ -72,7 +72,7 @@ test("NOVA-BERT serves a full list, in which a new item follows its own", async 
   const { edges } = await api.recommend({
     userId: userIds[0],
     where: { rule: "id IN $ids", variables: { ids: ["newest", seenBy(userIds[1])[0]] } },
-    options: { model: nova.id, includeSeen: true },
+    options: { model: nova.id, includeSeen: true, rescore: false },
   });
   expect(edges.map(({ source, node }) => [source, node.id === "newest"])).toEqual([
     ["MODEL", false],

@@ -1,5 +1,6 @@
 // Writes the most likely next titles of a history, by beam search. They serve as search queries.
 
+import { wordsOf } from "../../../search/words.js";
 import { currentDevice } from "../../../tensor/device.js";
 import { type Tensor, vectorOf } from "../../../tensor/graph.js";
 import { MASKED } from "../../../tensor/layers.js";
@@ -182,14 +183,12 @@ export class QueryWriter {
     }
   }
 
-  /** Left to itself, a pretrained model goes in circles, so it may write no three tokens twice. */
+  /** Left to itself, a pretrained model goes in circles, so it may write no two words in a row twice. */
   private repeats(written: number[], token: number): boolean {
     if (this.model.trie || !this.model.settings.base) return false;
-    const last = [...written.slice(-2), token];
-    return (
-      last.length === 3 &&
-      written.some((_, at) => last.every((one, place) => written[at + place] === one))
-    );
+    const words = wordsOf(this.coder.decode([...written, token]));
+    const pairs = words.slice(1).map((word, at) => `${words[at]} ${word}`);
+    return new Set(pairs).size < pairs.length;
   }
 }
 

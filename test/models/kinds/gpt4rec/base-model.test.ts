@@ -150,13 +150,13 @@ test("with the paper's prompt, training and writing agree on each title's probab
   expect(-data[0] * batch.counted).toBeCloseTo(scores[0] + scores[1], 2);
 }, 300_000);
 
-test("writing freely, it repeats no three tokens", async (context) => {
+test("writing freely, it repeats no pair of words", async (context) => {
   const writer = await QueryWriter.compile(await readDistilled(context));
   const queries = await writer
     .write(Array(2).fill("tea ".repeat(16)), 4)
     .finally(() => writer.release());
   expect(queries.length).toBeGreaterThan(0);
-  expect(queries.filter(({ query }) => /( tea){4}/.test(query))).toEqual([]);
+  expect(queries.filter(({ query }) => /tea tea tea\b/i.test(query))).toEqual([]);
 }, 300_000);
 
 const withConfig = (change) => (folder) => {
