@@ -75,8 +75,9 @@ test("training steps give the same losses and weights", () => {
 });
 
 test("after the first training step, the weights and their moments are not sent again", () => {
-  const [first, ...later] = gpu.steps.map(({ sent }) => sent);
-  const weightBytes = 4 * Object.values(gpu.weights).flat().length;
+  const [first, ...later] = gpu.decoderSteps.map(({ sent }) => sent);
+  const own = Object.entries(gpu.weights).filter(([name]) => name.startsWith("level"));
+  const weightBytes = 4 * own.flatMap(([, numbers]) => numbers).length;
   expect(first).toBeGreaterThan(3 * weightBytes);
   expect(later.map((sent) => sent < weightBytes)).toEqual([true, true]);
 });

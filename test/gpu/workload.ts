@@ -60,7 +60,10 @@ const randomVectors = (count) => ({
 const vectors = randomVectors(itemCount);
 const frozen = { settings, codes, eventCounts, weights: ofNetwork, vectors, layout };
 const decoder = await createDecoderLearner(frozen, events, random);
-for (const step of decoder.epoch(events)) await step.run(0.01);
+const decoderSteps = [];
+watch.bytesSent();
+for (const step of decoder.epoch(events))
+  decoderSteps.push({ loss: await step.run(0.01), sent: watch.bytesSent() });
 const weights = { ...ofNetwork, ...(await decoder.current()) };
 await decoder.release();
 watch.bytesSent();
@@ -138,7 +141,8 @@ const { reversed } = await withSession(
 
 console.log(
   JSON.stringify({
-    steps,
+    steps: [...steps, ...decoderSteps],
+    decoderSteps,
     weights: Object.fromEntries(Object.entries(weights).map(([k, { data }]) => [k, [...data]])),
     learned: [...learned.data],
     searches: { small, large, tiny },
