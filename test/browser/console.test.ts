@@ -66,12 +66,13 @@ test("an edit shows who leaves, a colleague's change is not overwritten, and his
   await see(
     `${(await api.matches({ rule: "in_stock AND price > 10 AND price <= 30" })).length} items would leave`,
   );
+  await see("The arms of a running experiment differ by this set");
   await api.upsertSet("gifts", { rule: "price <= 25" });
-  await button("Save").click();
+  await button("Save anyway").click();
   await see("Version 2 was saved while you were editing");
   expect(await stored()).toBe("price <= 25");
   await button("Keep editing mine").click();
-  await button("Save").click();
+  await button("Save anyway").click();
   await see("Saved as version 3");
   expect(await stored()).toBe("in_stock AND price <= 10");
   await button("Go back to version 1").click();
