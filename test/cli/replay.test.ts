@@ -36,6 +36,6 @@ test("a replay refuses --within", async () => {
   expect(await replay("--within", "any")).toMatchObject({
     status: 1,
     stderr:
-      "A replay asks for the lists as a shop gets them, so it takes neither --within nor --decoding.\n",
+      "A replay asks for the lists as a shop gets them, so it takes no --within, --slices or --decoding.\n",
   });
 });

@@ -44,7 +44,7 @@ test("a model comes back byte for byte, unless its format is newer", async () =>
   expect(Buffer.compare(await readModelBytes(db, model), bytes)).toBe(0);
 
   const newer = { ...model, formatVersion: 99 };
-  const message = `The model "${model.id}" has format 99, and this Espalier reads up to format 2. Upgrade Espalier, or run: espalier train`;
+  const message = `The model "${model.id}" has format 99, and this Espalier reads up to format 3. Upgrade Espalier, or run: espalier train`;
   await expect(readModelBytes(db, newer)).rejects.toThrow(message);
   expect(() => activateModel(db, newer)).toThrow(message);
   await db.close();
