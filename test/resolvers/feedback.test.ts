@@ -59,6 +59,9 @@ test("a model learns more from a weightier type", async () => {
 
 test("a guest's history joins the account, and erasing it ends both for good", async () => {
   await shop.clear();
+  // Asking for the traffic logs the earlier tests' lists, which are none of this user's.
+  await api.ask("{ traffic(hours: 1) { total { lists } } }");
+  await shop.db.prisma.placementRequest.deleteMany();
   const files = {
     events: "user,item,time\nguest,a,2020-01-01\nann,b,2020-01-02",
     users: "id,size,lang\nguest,S,de\nann,M,",
