@@ -3,7 +3,7 @@
 import type { Tensor, Value } from "../tensor/graph.js";
 import { unitLength } from "../tensor/layers.js";
 import type { Matrix } from "../tensor/matrix.js";
-import { add, matmul } from "../tensor/ops.js";
+import { add, matmul, sub } from "../tensor/ops.js";
 import { fixedWeights, type StoredWeights } from "../tensor/weights.js";
 import { encodeLatent } from "./autoencoder.js";
 import { quantize } from "./residual-k-means.js";
@@ -13,7 +13,13 @@ export type Tokenizer =
   | { kind: "centers"; codebooks: Matrix[] /* [level][code, content] */ }
   /** Its centers lie among a network's item vectors, to which `projection` and `origin` take the content. */
   | { kind: "learned"; codebooks: Matrix[]; projection: Matrix; origin: Tensor<Float32Array> }
-  | { kind: "autoencoder"; mixture: Mixture; weights: StoredWeights };
+  | {
+      kind: "autoencoder";
+      mixture: Mixture;
+      weights: StoredWeights;
+      /** The means of a catalog that it was not fitted on. See recentering.ts. */
+      centers?: Record<"content" | "latent", Matrix>;
+    };
 
 /** The int32 codes [item, level] of content [item, content]. Run it on the CPU. */
 export function codesOf(tokenizer: Tokenizer, content: Value): Value {
@@ -29,7 +35,10 @@ export function codesOf(tokenizer: Tokenizer, content: Value): Value {
     );
   }
   const weights = fixedWeights(graph, tokenizer.weights);
-  return route(weights, encodeLatent(weights, content), tokenizer.mixture).ids;
+  const { centers, mixture } = tokenizer;
+  if (!centers) return route(weights, encodeLatent(weights, content), mixture).ids;
+  const latent = encodeLatent(weights, sub(unitLength(content), constant(centers.content)));
+  return route(weights, unitLength(sub(latent, constant(centers.latent))), mixture).ids;
 }
 
 /** How many codes each level of its IDs can take. */

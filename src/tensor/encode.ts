@@ -40,8 +40,16 @@ export function encodeModel(
   embedsMatrices = false,
 ): { bytes: Uint8Array; constants: Record<string, Tensor> } {
   const isForWebGpu = device === "webgpu";
-  const mostBytes =
-    device === "cuda" ? Infinity : embedsMatrices ? mostMatrixBytes : mostEmbeddedBytes;
+  const values = ancestors(Object.values(outputs), (source) => computedFrom(source, isForWebGpu));
+  const tables = new Set(
+    values.flatMap(({ source }) =>
+      source.kind === "operation" && source.op === "Gather" ? source.inputs[0] : [],
+    ),
+  );
+  const mostBytesOf = (constant: Value): number => {
+    if (device === "cuda") return Infinity;
+    return embedsMatrices && !tables.has(constant) ? mostMatrixBytes : mostEmbeddedBytes;
+  };
   // Shaders have no integers of 8 or 16 bits.
   const typeOf = ({ dtype }: Value): number =>
     onnxType[isForWebGpu && (dtype === "uint16" || dtype === "int8") ? "int32" : dtype];
@@ -52,12 +60,10 @@ export function encodeModel(
   const node: proto.onnx.INodeProto[] = [];
   const opsetImport = [{ domain: "", version: OPSET }];
 
-  for (const value of ancestors(Object.values(outputs), (source) =>
-    computedFrom(source, isForWebGpu),
-  )) {
+  for (const value of values) {
     const { source, shape } = value;
     const [name, elemType] = [nameOf(value), typeOf(value)];
-    if (source.kind === "constant" && source.data.byteLength > mostBytes) {
+    if (source.kind === "constant" && source.data.byteLength > mostBytesOf(value)) {
       constants[name] = { data: source.data, shape: shape.map(Number), version: 0 };
     }
     if (source.kind === "input" || name in constants) {

@@ -3,6 +3,7 @@ import { encodeLatent } from "../../src/semantic-ids/autoencoder.js";
 import { codeUse } from "../../src/semantic-ids/code-use.js";
 import { batchLoss, fitAutoencoder } from "../../src/semantic-ids/fit-autoencoder.js";
 import { calibrationLoss, hsic } from "../../src/semantic-ids/hsic.js";
+import { suitedTo } from "../../src/semantic-ids/recentering.js";
 import { codesOf } from "../../src/semantic-ids/tokenizer.js";
 import { createAdamW } from "../../src/tensor/adamw.js";
 import { gradients } from "../../src/tensor/gradients.js";
@@ -60,6 +61,31 @@ test("UniTok puts the chosen experts before the codes, and each domain keeps to 
   expect(range(200).map((row) => ids[4 * row] + ids[4 * row + 1])).toEqual(Array(200).fill(1));
   const use = codeUse(Int32Array.from(ids.slice(4 * perDomain)), [2, 2, 8, 8]);
   expect(Math.min(...use.slice(2))).toBeGreaterThanOrEqual(7 / 8);
+});
+
+test("a tokenizer is moved to a catalog that crowds its codes, and only to such a one", async () => {
+  const mixture = { levels: 2, codebookSize: 16, experts: 0, activeExperts: 0 };
+  const random = new Random(2);
+  const [familiar, foreign] = [0, 8].map((offset) => ({
+    data: random.noise(400 * width, 1).map((number) => number + offset),
+    shape: [400, width],
+  }));
+  const weights = await fitAutoencoder(
+    familiar,
+    [Int32Array.from(range(400))],
+    { ...mixture, steps: 60, calibrationWeight: 0 },
+    { random, threads: 1, onProgress() {} },
+  );
+  const tokenizer = { kind: "autoencoder", mixture, weights };
+  const useOf = async (one) => {
+    const codes = await value(codesOf(one, new Graph().constant(foreign.data, foreign.shape)));
+    return codeUse(Int32Array.from(codes), [16, 16])[0];
+  };
+  const moved = await suitedTo(tokenizer, foreign);
+  expect(await useOf(tokenizer)).toBeLessThan(0.3);
+  expect(await useOf(moved)).toBeGreaterThan(0.9);
+  expect(await suitedTo(tokenizer, familiar)).toBe(tokenizer);
+  expect(await suitedTo(moved, familiar)).toBe(moved);
 });
 
 test("HSIC equals tr(UHVH) / (n - 1)² worked out with plain loops", async () => {

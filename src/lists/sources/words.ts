@@ -4,7 +4,7 @@
 import type { RowSums } from "../../engine/row-sums.js";
 import type { Search, Source } from "../search.js";
 
-const [count, newCount, termsFollowed] = [28, 8, 16];
+const [count, newCount] = [28, 8];
 
 export const words: Source = {
   name: "shared words",
@@ -25,8 +25,5 @@ export const newcomers: Source = {
 };
 
 function likenessOf({ profile, subject }: NonNullable<Search["trained"]>): RowSums {
-  const { terms, facts } = profile.turnTo(subject);
-  const isOfHistory = (place: number): boolean => place % 2 === 1;
-  const weightiest = terms.best(termsFollowed, isOfHistory);
-  return facts.holdersOf(weightiest.map((at) => [at >> 1, terms.values[at]]));
+  return profile.turnTo(subject).likeness;
 }

@@ -7,6 +7,8 @@ import type { ItemFacts } from "./item-facts.js";
 
 type Weighted = [item: number, weight: number][];
 
+const termsFollowed = 16;
+
 /** The items that a profile is made from. */
 export interface Subject {
   /** What matters most right now, such as the last item. */
@@ -33,6 +35,7 @@ export class HistoryProfile {
   /** Each term's weight: at 2 * term in the last item, and at 2 * term + 1 in all the latest. */
   readonly terms: RowSums;
   subject = subjectOf([]);
+  private alike?: RowSums;
 
   constructor(readonly facts: ItemFacts) {
     const { eventCounts, isAttribute } = facts.tables;
@@ -48,7 +51,18 @@ export class HistoryProfile {
     this.add(subject.last, this.afterLast, 0);
     this.add(subject.all, this.afterAll, 1);
     this.subject = subject;
+    this.alike = undefined;
     return this;
+  }
+
+  /** By item, how strongly it holds the history's weightiest terms. */
+  get likeness(): RowSums {
+    const { terms, facts } = this;
+    const isOfHistory = (place: number): boolean => place % 2 === 1;
+    this.alike ??= facts.holdersOf(
+      terms.best(termsFollowed, isOfHistory).map((at) => [at >> 1, terms.values[at]]),
+    );
+    return this.alike;
   }
 
   /** For when an item's words have changed. */

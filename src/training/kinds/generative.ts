@@ -135,7 +135,9 @@ async function fitDecoder(
     epochs,
     (leastDecoderSteps * batchSize) / (learner.epochSize?.(histories) ?? 1),
   );
-  const passes = 2 * codeLossWeight * Math.max(clamp(epochs / 4, 1, 4), leastPasses);
+  // Learned IDs start near the network's own scores, and more passes only learn the events by heart.
+  const usualPasses = clamp(epochs / 4, 1, 4) * (model.tokenizer.kind === "learned" ? 1 : 3);
+  const passes = 2 * codeLossWeight * Math.max(usualPasses, leastPasses);
   try {
     const schedule = { learningRate: decoderRate, epochs: passes, patience: Infinity };
     await new TrainingLoop(learner, schedule, monitor).fit("Training the decoder", histories);

@@ -37,6 +37,11 @@ export const shortlistLength = 64;
 const questionsPerExtraList = 8;
 /** In the list of one more, this share passes for new. So the ranker learns that a new item is unknown, not unwanted. */
 const mixedNewShare = 0.25;
+/**
+ * The network has learned from the content of an item that only passes for new, so it knows that item
+ * better than it will know a new one. Noise of this size on the cosine makes up for that.
+ */
+const asNewNoise = 0.14;
 
 export interface Lists {
   fitted: CandidateList[];
@@ -143,6 +148,12 @@ export async function candidateLists(
       ]));
     const evidence = evidenceOf(search);
     const query = network && rowRange(network.queries, at, at + 1).data;
+    const noise = query ? asNewNoise * Math.hypot(...query) : 0;
+    const scoreOf = ({ item, row }: Candidate): number => {
+      if (!network || !query) return 0;
+      if (row >= 0) return similarity(query, network.vectors, item);
+      return similarity(query, network.asNew, item) + noise * random.normal();
+    };
     /** Each item passes for a new one by the chance `newShare`, unless the shopper knows it. */
     const listOf = (rows: number[], most: number, newShare = 0): CandidateList => {
       const right = rows.filter((row) => wanted.has(row)).slice(0, most / 2);
@@ -168,9 +179,7 @@ export async function candidateLists(
         rightCount: right.length,
         wantedCount: wanted.size,
         keptShare: kept.length / wrong.length || 1,
-        similarities: Float32Array.from(candidates, ({ item, row }) =>
-          network && query ? similarity(query, row < 0 ? network.asNew : network.vectors, item) : 0,
-        ),
+        similarities: Float32Array.from(candidates, scoreOf),
         ...packSignals(values),
       };
     };

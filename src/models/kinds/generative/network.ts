@@ -156,11 +156,16 @@ export class Network {
       });
       hidden = add(hidden, gather(table, codes));
     }
-    const logits = add(linear(weights, `${name}.logits`, relu(hidden), size, 0.05), prior(prefix));
+    const correction = (): Value => linear(weights, `${name}.logits`, relu(hidden), size, 0.05);
     // A model of format 2 has no first size, and no vectors for its codes.
-    if (settings.firstCodebookSize === undefined) return logits;
+    if (settings.firstCodebookSize === undefined) return add(correction(), prior(prefix));
     const vectors = weights.get(codeVectorsName(prefix.length), [size, width], { fill: 0 });
-    return add(logits, matmul(this.query(state), transpose(vectors)));
+    const query = this.query(state);
+    if (prefix.length > 0)
+      return add(add(correction(), prior(prefix)), matmul(query, transpose(vectors)));
+    // The first level has many codes, so its MLP corrects the query, and one product scores them all.
+    const corrected = add(query, linear(weights, `${name}.query`, relu(hidden), width, 0.05));
+    return add(matmul(corrected, transpose(vectors)), prior(prefix));
   }
 
   /**

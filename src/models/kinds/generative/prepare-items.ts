@@ -3,8 +3,9 @@
 import { codeUse } from "../../../semantic-ids/code-use.js";
 import { countCollisions, separateCollisions } from "../../../semantic-ids/collisions.js";
 import type { Fitting } from "../../../semantic-ids/fitting.js";
+import { suitedTo } from "../../../semantic-ids/recentering.js";
 import { levelSizes } from "../../../semantic-ids/tokenizer.js";
-import { indicesBelow, type Matrix } from "../../../tensor/matrix.js";
+import { indicesBelow, type Matrix, takeRows } from "../../../tensor/matrix.js";
 import { Random } from "../../../tensor/random.js";
 import { encodeContents, fitContentSpace } from "../../content/content.js";
 import {
@@ -25,6 +26,8 @@ export type SemanticIds = Pick<
   FirstStage,
   "settings" | "codes" | "tokenizer" | "tokenizerSpace"
 > & { codeReport: CodeReport };
+
+const itemsForCenter = 4_096;
 
 function fittingFor(random: Random, monitor: TrainingMonitor): (stage: string) => Fitting {
   return (stage) => ({ random, threads: trainingThreads, onProgress: stageOf(monitor, stage) });
@@ -85,9 +88,11 @@ export async function idsOfContent(
       items,
       data.givenCodes !== undefined,
     );
-  const { tokenizer, contentSpace } = data.storedTokenizer;
+  const { tokenizer: stored, contentSpace } = data.storedTokenizer;
   const fitting = stage("Assigning IDs");
   const { vectors } = await encodeContents(contentSpace, data.contents, fitting);
+  const sample = takeRows(vectors, random.sample(vectors.shape[0], itemsForCenter));
+  const tokenizer = await suitedTo(stored, sample);
   const codes = await applyTokenizer(tokenizer, vectors, fitting);
   return { ...finished({ tokenizer, codes }, items), tokenizerSpace: contentSpace };
 }

@@ -23,6 +23,8 @@ type Sessions = Record<"encode" | "codes" | "rescore", Session>;
 
 const freeBeamWidth = 64;
 const mostScoredByCodes = 64;
+/** A packed matrix is faster, and gives a row the same result in any batch. */
+const packed = { embedsMatrices: true };
 
 /** Takes the vectors of each request's `history`, and its `lengths`. */
 function decoderModel(model: GenerativeModel): DecoderModel {
@@ -46,7 +48,7 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
   static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
     const { width } = model.settings;
     const searching = decoderModel(model);
-    const decoder = new Decoder(searching);
+    const decoder = new Decoder(searching, packed);
     await decoder.prepare(possibleLayouts(table));
 
     // Scoring starts from a state that the search, or the encoder alone, has computed.
@@ -63,8 +65,8 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     );
     const nextCode = (prefix: Value[]): Value => scorer.codeLogProbs(given, prefix);
     const sessions = {
-      encode: await compile({ ...searching(new Graph()).outputs }),
-      codes: await compile(exhaustiveGraph(scoring, table, nextCode)),
+      encode: await compile({ ...searching(new Graph()).outputs }, packed),
+      codes: await compile(exhaustiveGraph(scoring, table, nextCode), packed),
       rescore: await compile({ scores }),
     };
     return new ServingGraphs(model, table, sessions, decoder);

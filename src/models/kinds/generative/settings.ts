@@ -33,7 +33,7 @@ export const generativeSettings = {
   itemDropout: number(0, 1).default(0.2, "The share of items that a step treats as new ones."),
   codeLossWeight: number(0, 100).default(
     0.5,
-    "How much the decoder trains: at 0.5, a quarter of `epochs`, from 1 to 4 passes.",
+    "How much the decoder trains: at 0.5, a quarter of `epochs`, from 1 to 4 passes; three times that for IDs from content.",
   ),
   adviser: choice("none", "nova-bert", "diffrec", "gpt4rec").default(
     "none",
@@ -67,7 +67,7 @@ export const generativeSettings = {
     "Codes at each level.",
   ),
   firstCodebookSize: integer(2, 4_096).derived(
-    "1 for each 6 items, as a power of two up to 2,048; codebookSize if that is given",
+    "1 for each 3 items, as a power of two up to 4,096; codebookSize if that is given",
     "Learned and k-means: codes at the first level.",
   ),
   historyLength: integer(1, 200).default(
@@ -129,7 +129,7 @@ function codebookSizesOf(settings: GenerativeSettings, itemCount: number): Requi
   const firstCodebookSize =
     settings.firstCodebookSize ??
     settings.codebookSize ??
-    clamp(powerOfTwo(itemCount / 6), even, 2_048);
+    clamp(powerOfTwo(itemCount / 3), even, 4_096);
   const roomy = clamp(powerOfTwo(16 * Math.sqrt(itemCount / firstCodebookSize)), 2, even);
   return { firstCodebookSize, codebookSize: settings.codebookSize ?? roomy };
 }
