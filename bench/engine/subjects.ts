@@ -39,7 +39,7 @@ export function randomIds(count: number, { depth, codebookSize }: Shape): CodeTa
 }
 
 /** The default model's network at its full size, with random weights, on histories of 20. */
-export function defaultModel({ codebookSize }: Shape): Subject {
+export function defaultModel({ codebookSize }: Shape, requests = batch): Subject {
   const random = new Random(1);
   const settings = {
     ...parseGenerativeSettings({}),
@@ -73,15 +73,15 @@ export function defaultModel({ codebookSize }: Shape): Subject {
       outputs: { state },
     };
   };
-  const last = new Float32Array(batch * historyLength).map((_, at) =>
+  const last = new Float32Array(requests * historyLength).map((_, at) =>
     Number((at + 1) % historyLength === 0),
   );
-  const items = random.noise(batch * historyLength * width, width ** -0.5);
+  const items = random.noise(requests * historyLength * width, width ** -0.5);
   return {
     model,
     feeds: {
-      items: { data: items, shape: [batch, historyLength, width] },
-      last: { data: last, shape: [batch, 1, historyLength] },
+      items: { data: items, shape: [requests, historyLength, width] },
+      last: { data: last, shape: [requests, 1, historyLength] },
     },
   };
 }

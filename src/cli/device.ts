@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { once } from "es-toolkit/function";
 import { InputError } from "../errors.js";
 import { type Device, useDevice } from "../tensor/device.js";
-import { hardwareOnly, hasGraphicsCard, works } from "../tensor/find-device.js";
+import { failureOf, hardwareOnly, hasGraphicsCard } from "../tensor/find-device.js";
 import { printError } from "./terminal.js";
 
 export interface DeviceOptions {
@@ -14,7 +14,7 @@ export interface DeviceOptions {
 const missing = {
   webgpu:
     "WebGPU found no working GPU. Install the card's driver (on Linux, its Vulkan driver and libvulkan.so.1), or use --device cpu.",
-  cuda: "CUDA did not start. It needs Linux on x64, an NVIDIA driver, CUDA, cuDNN, and ONNX Runtime's CUDA provider, which is not in the npm package. Get that with: ONNXRUNTIME_NODE_INSTALL=cuda12 node node_modules/onnxruntime-node/script/install.js (in Espalier's folder). Or use --device webgpu or --device cpu.",
+  cuda: "CUDA did not start. It needs Linux on x64, an NVIDIA driver, CUDA 13, cuDNN 9, and ONNX Runtime's CUDA provider, which is not in the npm package. Get that with: ONNXRUNTIME_NODE_INSTALL=cuda12 node node_modules/onnxruntime-node/script/install.js (in Espalier's folder). Or use --device webgpu or --device cpu.",
 };
 
 export function addDeviceOption(command: Command): Command {
@@ -33,14 +33,15 @@ export async function chooseDevice({ device }: DeviceOptions): Promise<() => voi
     const news = hasGpu ? "Device: webgpu." : "Device: cpu (found no GPU to use).";
     return once(() => printError(news));
   }
-  if (device !== "cpu" && !(await works(device))) throw new InputError(missing[device]);
+  const failure = device !== "cpu" && (await failureOf(device));
+  if (failure) throw new InputError(`${missing[device]} The runtime said: ${failure}`);
   useDevice(device);
   return () => {};
 }
 
 async function takeHardwareAdapter(): Promise<boolean> {
   const drivers = hardwareOnly(process.env);
-  if (!drivers || !(await works("webgpu", drivers))) return false;
+  if (!drivers || (await failureOf("webgpu", drivers))) return false;
   Object.assign(process.env, drivers);
   return true;
 }

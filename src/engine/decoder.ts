@@ -1,10 +1,12 @@
 // Runs the beam search graph, and reads its outputs.
 
+import { currentDevice } from "../tensor/device.js";
 import { Graph, type Tensor, type Value } from "../tensor/graph.js";
 import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "../tensor/session.js";
 import { beamSearchGraph, layoutOf, type NextCode, type TrieLayout } from "./beam-search.js";
 import { impossible } from "./lookup-table.js";
-import { type BeamSearch, feedsOf } from "./search-feeds.js";
+import { ResidentTries } from "./resident-tries.js";
+import { type BeamSearch, feedsOf, trieFeeds } from "./search-feeds.js";
 import { startOf } from "./trie.js";
 
 /** Writes a model into a graph. `outputs` are whatever else it wants back from a run. */
@@ -30,13 +32,25 @@ export interface Found {
   beams: LevelBeams[]; // [level]
 }
 
+export interface DecoderOptions extends SessionOptions {
+  /** Whether a trie in steady use becomes part of a session. The default is true on CUDA. */
+  embedsTries?: boolean;
+}
+
 export class Decoder {
   private readonly sessions = new Map<string, Promise<Session>>();
+  private readonly residents?: ResidentTries;
 
   constructor(
     private readonly model: DecoderModel,
-    private readonly options?: SessionOptions,
-  ) {}
+    private readonly options: DecoderOptions = {},
+  ) {
+    const { device = currentDevice(), embedsTries = device === "cuda" } = options;
+    if (embedsTries)
+      this.residents = new ResidentTries((trie) =>
+        this.compile(layoutOf(trie), false, trieFeeds(trie)),
+      );
+  }
 
   /** Compiles a graph for each layout now, so that no request has to wait for one. */
   async prepare(layouts: TrieLayout[]): Promise<void> {
@@ -46,14 +60,20 @@ export class Decoder {
   /** Compiles the graph for tries of this layout, once. Few requests weigh their levels. */
   private sessionFor(layout: TrieLayout, isWeighted = false): Promise<Session> {
     const key = `${layout} ${isWeighted}`;
-    const known = this.sessions.get(key);
-    if (known) return known;
+    const session = this.sessions.get(key) ?? this.compile(layout, isWeighted);
+    this.sessions.set(key, session);
+    return session;
+  }
+
+  private compile(
+    layout: TrieLayout,
+    isWeighted: boolean,
+    fixed?: Record<string, Tensor>,
+  ): Promise<Session> {
     const graph = new Graph();
     const { nextCode, outputs } = this.model(graph);
     const beams = beamSearchGraph(graph, layout, isWeighted, nextCode);
-    const session = compile({ ...outputs, ...beams }, this.options);
-    this.sessions.set(key, session);
-    return session;
+    return compile({ ...outputs, ...beams }, { ...this.options, fixed });
   }
 
   /** One run, for a batch of as many requests as `search.deadEdges` has rows. */
@@ -62,7 +82,8 @@ export class Decoder {
     search: BeamSearch,
   ): Promise<{ found: Found[]; outputs: Record<string, Tensor> }> {
     const isWeighted = search.levelWeights.some((weight) => weight !== 1);
-    const session = await this.sessionFor(layoutOf(search.trie), isWeighted);
+    const resident = isWeighted ? undefined : this.residents?.sessionFor(search.trie);
+    const session = resident ?? (await this.sessionFor(layoutOf(search.trie), isWeighted));
     const { feeds, beamCounts } = feedsOf(search, isWeighted);
     const outputs = await session.run(Object.assign(feeds, modelFeeds));
     const found = search.deadEdges.map((_, row) => foundIn(search, beamCounts, outputs, row));
@@ -70,6 +91,7 @@ export class Decoder {
   }
 
   async release(): Promise<void> {
+    await this.residents?.release();
     for (const session of this.sessions.values()) await (await session).release();
   }
 }

@@ -129,7 +129,7 @@ function positionsFor(count: number): Tensor {
 }
 
 /** The feeds that stay the same for as long as the trie lives, so a GPU is sent them only once. */
-const trieFeeds = memoize(({ levels }: Trie) => {
+export const trieFeeds = memoize(({ levels }: Trie) => {
   const feeds: Feeds = {};
   for (const [at, level] of levels.entries()) {
     for (const [name, tensor] of Object.entries(levelFeeds(level, at))) {

@@ -17,6 +17,8 @@ setEnvironmentData(LOCK, lock);
 
 export function useDevice(device: Device): void {
   setEnvironmentData(DEVICE, device);
+  // CUDA would multiply in TF32, which keeps three digits. The runtime's Node binding has no option for that.
+  if (device === "cuda") process.env.NVIDIA_TF32_OVERRIDE ??= "0";
 }
 
 export function currentDevice(): Device {

@@ -8,6 +8,7 @@ import {
   type DType,
   type Source,
   type Tensor,
+  type TensorData,
   type Value,
 } from "./graph.js";
 
@@ -37,7 +38,10 @@ const [mostEmbeddedBytes, mostMatrixBytes] = [2 ** 20, 2 ** 24];
 export function encodeModel(
   outputs: Record<string, Value>,
   device: Device,
-  embedsMatrices = false,
+  {
+    embedsMatrices = false,
+    fixed = {},
+  }: { embedsMatrices?: boolean; fixed?: Record<string, Tensor> } = {},
 ): { bytes: Uint8Array; constants: Record<string, Tensor> } {
   const isForWebGpu = device === "webgpu";
   const values = ancestors(Object.values(outputs), (source) => computedFrom(source, isForWebGpu));
@@ -66,15 +70,21 @@ export function encodeModel(
     if (source.kind === "constant" && source.data.byteLength > mostBytesOf(value)) {
       constants[name] = { data: source.data, shape: shape.map(Number), version: 0 };
     }
-    if (source.kind === "input" || name in constants) {
+    if (source.kind === "input" && name in fixed) {
+      const { data, shape: dims } = fixed[name];
+      initializer.push({ name, dataType: elemType, dims, rawData: bytesOf(data) });
+    } else if (source.kind === "input" || name in constants) {
       const dim = shape.map((d) => (typeof d === "number" ? { dimValue: d } : { dimParam: d }));
       input.push({ name, type: { tensorType: { elemType, shape: { dim } } } });
     } else if (source.kind === "constant") {
       const isWidened = elemType !== onnxType[value.dtype];
       const data = isWidened ? new Int32Array(source.data as Uint16Array) : source.data;
-      const { buffer, byteOffset, byteLength } = data;
-      const rawData = new Uint8Array(buffer, byteOffset, byteLength);
-      initializer.push({ name, dataType: elemType, dims: shape.map(Number), rawData });
+      initializer.push({
+        name,
+        dataType: elemType,
+        dims: shape.map(Number),
+        rawData: bytesOf(data),
+      });
     } else if (source.kind === "spliced") {
       source.write({ node, initializer, opsetImport }, name, source.inputs.map(nameOf));
     } else if (source.kind === "fused" && isForWebGpu) {
@@ -99,6 +109,10 @@ export function encodeModel(
     graph: { name: "espalier", input, output, initializer, node },
   }).finish();
   return { bytes, constants };
+}
+
+function bytesOf({ buffer, byteOffset, byteLength }: TensorData): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
 function computedFrom(source: Source, isForWebGpu: boolean): readonly Value[] {

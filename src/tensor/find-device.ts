@@ -10,13 +10,27 @@ import type { Device } from "./device.js";
 const softwareDrivers = /lvp|lavapipe|swiftshader/i;
 const probeLimitMs = 30_000;
 
-/** Runs a small graph in another process, which a bad driver may crash or fill with warnings. */
-export function works(device: Device, env: NodeJS.ProcessEnv = {}): Promise<boolean> {
+/**
+ * Undefined if the device works. It runs a small graph in another process, which a bad driver may
+ * crash or fill with warnings.
+ */
+export function failureOf(
+  device: Device,
+  env: NodeJS.ProcessEnv = {},
+): Promise<string | undefined> {
   // Through dist/, so that it also resolves when this file runs from src/.
   const probe = fileURLToPath(new URL("../../dist/tensor/probe.js", import.meta.url));
   const options = { env: { ...process.env, ...env }, timeout: probeLimitMs };
   return new Promise((resolve) => {
-    execFile(process.execPath, [probe, device], options, (error) => resolve(!error));
+    execFile(process.execPath, [probe, device], options, (error, printed, logged) => {
+      if (!error) return resolve(undefined);
+      const ending = error.killed
+        ? "It did not answer"
+        : `It crashed (${error.signal ?? error.code})`;
+      // The runtime only logs which library is missing, and throws a message with no name in it.
+      const cause = /Failed to load library .*/.exec(logged)?.[0] ?? printed;
+      resolve(cause.replace(/\s+/g, " ").trim() || ending);
+    });
   });
 }
 

@@ -1,4 +1,4 @@
-// A program that fails unless the device named by its argument can add.
+// A program that prints why the device named by its argument cannot add, and fails, unless it can.
 
 import type { Device } from "./device.js";
 import { Graph } from "./graph.js";
@@ -7,5 +7,10 @@ import { runOnce } from "./session.js";
 
 const sum = add(new Graph().input("x", "float32", [1]), 1);
 const x = { data: Float32Array.of(1), shape: [1] };
-const results = await runOnce({ sum }, { x }, { device: process.argv[2] as Device });
-process.exitCode = results.sum.data[0] === 2 ? 0 : 1;
+try {
+  const results = await runOnce({ sum }, { x }, { device: process.argv[2] as Device });
+  if (results.sum.data[0] !== 2) throw new Error(`1 + 1 gave ${results.sum.data[0]}`);
+} catch (error) {
+  console.log((error as Error).message);
+  process.exitCode = 1;
+}

@@ -12,6 +12,8 @@ export interface SessionOptions {
   device?: Device;
   /** The runtime then packs large weights once, and not in each run. That costs a copy of them. */
   embedsMatrices?: boolean;
+  /** Inputs that are the same in every run, and so become part of the session. Not for WebGPU. */
+  fixed?: Record<string, Tensor>;
   /** State kept between runs: each is an input, which the output of the same name then replaces. */
   carried?: Record<string, Tensor>;
 }
@@ -31,7 +33,7 @@ export async function compile(
   const { device = currentDevice(), threads, carried = {} } = options;
   if (device === "webgpu") return compileForWebGpu(outputs, carried, threads);
   const ort = await loadRuntime();
-  const { bytes, constants } = encodeModel(outputs, device, options.embedsMatrices);
+  const { bytes, constants } = encodeModel(outputs, device, options);
   const session = await ort.InferenceSession.create(bytes, runtimeOptions(device, threads));
   const outputNames = Object.keys(outputs);
   return {

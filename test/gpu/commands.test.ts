@@ -82,8 +82,11 @@ test("a lost device fails the request in flight, and later ones get a new device
 });
 
 test.each([
-  ["webgpu", /^WebGPU found no working GPU\. .* --device cpu\.\n$/],
-  ["cuda", /^CUDA did not start\. .*ONNXRUNTIME_NODE_INSTALL=cuda12 .*\n$/],
+  ["webgpu", /^WebGPU found no working GPU\. .* --device cpu\. The runtime said: .+\n$/],
+  [
+    "cuda",
+    /^CUDA did not start\. .*INSTALL=cuda12 .* The runtime said: .*libonnxruntime_providers_.*\n$/,
+  ],
 ])("--device %s with no such device is one error, before any work", async (device, message) => {
   const folder = join(temporaryFolder(), "new");
   const none = join(folder, "none.json");

@@ -51,6 +51,14 @@ test("the beam search finds the same items and scores", () => {
   );
 });
 
+test("imported models give the same scores, and multiply on the device", () => {
+  expect(cpu.imported).toHaveLength(20);
+  expectClose(gpu.imported, cpu.imported);
+  expect(
+    gpu.importedPlacements.filter((node) => /^(MatMul|Gemm|Softmax) on CPU/.test(node)),
+  ).toEqual([]);
+});
+
 test("edge numbers too large for a float stay exact", () => {
   expect(gpu.reversed).toEqual([-5, 20_000_001, 2 ** 31 - 1]);
 });

@@ -2,6 +2,8 @@
 // its own, since Vulkan's loader has to be on the library path from the start.
 
 import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { importedSearch } from "../../bench/gpu/workloads.js";
 import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { buildTrie } from "../../src/engine/trie.js";
@@ -139,6 +141,21 @@ const { reversed } = await withSession(
     session.run({ integers: { data: Int32Array.of(2 ** 31 - 1, 20_000_001, -5), shape: [3] } }),
 );
 
+const placements = watch.placements();
+const imported = [];
+for (const [name, format] of [["t5"], ["gpt2", { tokenOffsets: [3, 11, 19], prefix: [2] }]]) {
+  const folder = fileURLToPath(
+    new URL(`../models/kinds/imported/fixtures/${name}`, import.meta.url),
+  );
+  const { run, release } = await importedSearch({
+    folder,
+    codes: `${folder}/codes.json`,
+    ...format,
+  });
+  imported.push(...(await run()));
+  await release();
+}
+
 console.log(
   JSON.stringify({
     steps: [...steps, ...decoderSteps],
@@ -150,6 +167,8 @@ console.log(
     reversed: [...reversed.data],
     exhaustive,
     rescored,
-    placements: watch.placements(),
+    placements,
+    imported,
+    importedPlacements: watch.placements(),
   }),
 );

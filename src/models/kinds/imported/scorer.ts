@@ -17,9 +17,6 @@ type Prompt = Record<string, Tensor>;
 // Each prefix has a copy of the cache, so this bounds a run's memory.
 const itemsPerRun = 128;
 
-// Another program's graph may use operators that a GPU lacks.
-const onCpu = { device: "cpu" } as const;
-
 export async function compileScorer(
   model: ImportedModel,
   table: CodeTable,
@@ -27,14 +24,14 @@ export async function compileScorer(
   const { settings, tokens, depth, codebookSize } = model;
   const parts = readParts(model.files, settings.decoderStartToken !== undefined);
   const nextCodeIn = (graph: Graph): NextCode => importedNextCode(graph, parts, model);
-  const decoder = new Decoder((graph) => ({ nextCode: nextCodeIn(graph) }), onCpu);
+  const decoder = new Decoder((graph) => ({ nextCode: nextCodeIn(graph) }));
   await decoder.prepare([plainLayout(depth)]);
   // Compiled on first use, since each graph holds a copy of the weights.
   let exhaustive: Promise<Session> | undefined;
 
   function compileExhaustive(): Promise<Session> {
     const graph = new Graph();
-    return compile(exhaustiveGraph(graph, table, nextCodeIn(graph)), onCpu);
+    return compile(exhaustiveGraph(graph, table, nextCodeIn(graph)));
   }
 
   function promptOf({ history }: Asking): Prompt {

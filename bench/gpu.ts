@@ -1,0 +1,46 @@
+// Checks that a GPU gives the CPU's results, and times the two in turns. It fails if any result differs.
+// Usage: npm run bench:gpu -- webgpu|cuda [TURNS] [EXPORT_FOLDER CODES_FILE]. It needs no database.
+
+import { fileURLToPath } from "node:url";
+import { usesBeforeCompiling } from "../src/engine/resident-tries.js";
+import { type Device, useDevice } from "../src/tensor/device.js";
+import { countBytesSent } from "./gpu/bytes-sent.js";
+import { importedSearch, search, trainingStep, type Workload } from "./gpu/workloads.js";
+import { interleave, printRatio } from "./timing.js";
+
+const tiny = fileURLToPath(new URL("../test/models/kinds/imported/fixtures/t5", import.meta.url));
+const [device, turns = "10", folder = tiny, codes = `${tiny}/codes.json`] = process.argv.slice(2);
+if (device !== "webgpu" && device !== "cuda") throw new Error("Give the device: webgpu or cuda.");
+const tolerance = 1e-3;
+const bytesSent = await countBytesSent();
+
+const workloads: Record<string, () => Promise<Workload>> = {
+  "A search inside 12,000 items": () => search(12_000, 1),
+  "A search inside 1 million items": () => search(1_000_000, 1),
+  "32 searches inside 1 million items": () => search(1_000_000, 32),
+  "A search with an imported model": () => importedSearch({ folder, codes }),
+  "A training step": trainingStep,
+};
+
+function openOn(where: Device, open: () => Promise<Workload>): Promise<Workload> {
+  useDevice(where);
+  return open();
+}
+
+for (const [name, open] of Object.entries(workloads)) {
+  const [cpu, gpu] = [await openOn("cpu", open), await openOn(device, open)];
+  const [expected, actual] = [await cpu.run(), await gpu.run()];
+  const gap = Math.max(...expected.map((number, at) => Math.abs(number - actual[at])));
+  const isSame = gap < tolerance && actual.length === expected.length;
+  if (!isSame) process.exitCode = 1;
+  for (let use = 0; device === "cuda" && use < usesBeforeCompiling; use++) await gpu.run();
+  const times = await interleave({ cpu: () => cpu.run, gpu: () => gpu.run }, Number(turns));
+  printRatio(`${name}, ${device} against the CPU`, times.gpu, times.cpu);
+  bytesSent();
+  await gpu.run();
+  const verdict = isSame ? "The results agree" : "THE RESULTS DIFFER";
+  console.log(
+    `  ${verdict}: the largest gap is ${gap.toExponential(1)}. A run sends ${bytesSent()} bytes.`,
+  );
+  for (const { release } of [cpu, gpu]) await release();
+}

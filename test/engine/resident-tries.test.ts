@@ -1,0 +1,54 @@
+// The path that CUDA takes, on the CPU: a trie in steady use becomes part of a session.
+
+import { expect, test } from "vitest";
+import { lookupModel, randomIds } from "../../bench/engine/subjects.js";
+import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { Decoder } from "../../src/engine/decoder.js";
+import { impossible } from "../../src/engine/lookup-table.js";
+import { ResidentTries, usesBeforeCompiling } from "../../src/engine/resident-tries.js";
+import { buildTrie } from "../../src/engine/trie.js";
+import { indicesBelow } from "../../src/tensor/matrix.js";
+
+const shape = { depth: 4, codebookSize: 32 };
+const table = randomIds(5_000, shape);
+const trieOf = (count) => buildTrie(indicesBelow(count), table);
+
+test("a resident trie gives the same items, obeys masks, and is no longer read from main memory", async () => {
+  const { model, feeds } = lookupModel(shape);
+  const [plain, embedding] = [new Decoder(model), new Decoder(model, { embedsTries: true })];
+  const search = async (decoder, trie, masked = []) => {
+    const codes = masked.map((item) => table.codes.subarray(4 * item, 4 * item + 4));
+    const deadEdges = [findDeadEdges(trieOf(5_000), codes), findDeadEdges(trie, [])];
+    const asked = { trie, beamWidth: 20, levelWeights: [1, 1, 1, 1], deadEdges };
+    return (await decoder.search(feeds, asked)).found;
+  };
+  const [intact, resident] = [trieOf(5_000), trieOf(5_000)];
+  const expected = await search(plain, intact);
+  for (let use = 0; use < usesBeforeCompiling; use++)
+    expect(await search(embedding, resident)).toEqual(expected);
+
+  // Once its session is ready, wiping the first level changes nothing.
+  await expect.poll(() => embedding.residents.sessionFor(resident)).toBeDefined();
+  resident.levels[0].lookupTable.fill(impossible);
+  expect(await search(embedding, resident)).toEqual(expected);
+  expect(await search(plain, resident)).not.toEqual(expected);
+  const masked = expected[0].items.slice(0, 5);
+  expect(await search(embedding, resident, masked)).toEqual(await search(plain, intact, masked));
+  await Promise.all([plain.release(), embedding.release()]);
+});
+
+test("only large tries in steady use get a session, and every session is released", async () => {
+  const [compiled, released] = [[], []];
+  const residents = new ResidentTries(async (trie) => {
+    compiled.push(trie.items.length);
+    return { release: async () => released.push(trie.items.length) };
+  });
+  const use = (trie, times) => Array.from({ length: times }, () => residents.sessionFor(trie));
+  use(trieOf(50), 2 * usesBeforeCompiling);
+  use(trieOf(4_000), usesBeforeCompiling - 1);
+  const sizes = [3_001, 3_002, 3_003, 3_004, 3_005];
+  for (const size of sizes) use(trieOf(size), usesBeforeCompiling);
+  await expect.poll(() => released).toEqual([3_001]);
+  await residents.release();
+  expect([compiled, released.sort()]).toEqual([sizes, sizes]);
+});
