@@ -121,6 +121,8 @@ export interface RescoreTask {
   items: Int32Array;
   signals: Float32Array; // [item, signal]
   count: number;
+  /** The request's, for an adviser that writes queries. */
+  beamWidth?: number;
 }
 
 /** What the main thread needs in order to give a ranker its candidates and their signals. */

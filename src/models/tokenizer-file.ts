@@ -26,8 +26,9 @@ export function tokenizerIn(bytes: Uint8Array, name: string): StoredTokenizer {
     );
   }
   const { tokenizer, contentSpace, tokenizerSpace, settings } = file.model;
-  // A file from `espalier tokenizer` has no settings, and read no events.
+  // A file from `espalier tokenizer` has no settings, and read no events itself.
   const hasSeenEvents =
+    tokenizer.hasSeenEvents ||
     tokenizer.kind === "learned" ||
     (settings?.tokenizer === "k-means" && settings.coOccurrenceWeight > 0);
   return { tokenizer, contentSpace: tokenizerSpace ?? contentSpace, hasSeenEvents };

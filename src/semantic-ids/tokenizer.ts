@@ -9,7 +9,10 @@ import { encodeLatent } from "./autoencoder.js";
 import { quantize } from "./residual-k-means.js";
 import { type Mixture, route } from "./unitok.js";
 
-export type Tokenizer =
+/** `hasSeenEvents` marks one that was borrowed from a model whose IDs had learned from events. */
+export type Tokenizer = Quantizer & { hasSeenEvents?: boolean };
+
+type Quantizer =
   | { kind: "centers"; codebooks: Matrix[] /* [level][code, content] */ }
   /** Its centers lie among a network's item vectors, to which `projection` and `origin` take the content. */
   | { kind: "learned"; codebooks: Matrix[]; projection: Matrix; origin: Tensor<Float32Array> }

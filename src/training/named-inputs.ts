@@ -11,7 +11,8 @@ import { findModels, readModelBytes } from "../store/models/models.js";
 import type { CatalogTrainingData } from "../store/models/training-data.js";
 import type { TrainingTask } from "./thread.js";
 
-const [mostLevels, mostCodes] = [8, 1024];
+const mostLevels = 8;
+const mostCodesAt = (level: number): number => (level === 0 ? 4096 : 1024);
 
 const idsShape = z.record(
   z.string(),
@@ -93,10 +94,10 @@ async function readIds(path: string, ids: string[]): Promise<Int32Array> {
     if (!known.has(`${code}`)) known.set(`${code}`, known.size);
     return known.get(`${code}`) as number;
   });
-  const wide = numbers.findIndex(({ size }) => size > mostCodes);
+  const wide = numbers.findIndex(({ size }, level) => size > mostCodesAt(level));
   if (wide >= 0)
     throw new InputError(
-      `In ${path}, level ${wide + 1} has ${numbers[wide].size} different codes, and may have ${mostCodes}. Split it into two levels.`,
+      `In ${path}, level ${wide + 1} has ${numbers[wide].size} different codes, and may have ${mostCodesAt(wide)}. Split it into two levels.`,
     );
   return codes;
 }

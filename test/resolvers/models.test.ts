@@ -109,6 +109,25 @@ test("an evaluation refuses a stored model's tokenizer, which has seen the held-
   );
 });
 
+test("that tokenizer is refused also where another model has borrowed it", async () => {
+  const first = await train({ tokenizer: "k-means" });
+  const second = await train({ tokenizerFrom: first.id });
+  const models = [{ name: "leaky", kind: "generative", settings: { tokenizerFrom: second.id } }];
+  await expect(evaluate(db, { models, protocol: "leave-one-out", split: "test" })).rejects.toThrow(
+    `The tokenizer of ${second.id} has learned from events`,
+  );
+});
+
+test.each([{ rescore: false }, { strategy: "EXHAUSTIVE" }, "unconstrained"])(
+  "an evaluation refuses to leave out a source that would not be asked: %j",
+  async (first) => {
+    const task = { models: [], protocol: "leave-one-out", split: "test", without: ["decoder"] };
+    await expect(evaluate(db, { ...task, decodings: { first } })).rejects.toThrow(
+      "--without has none to leave out",
+    );
+  },
+);
+
 test("IDs from a file are kept, even where most items share one", async () => {
   const given = Object.fromEntries(
     ids.map((id, at) => [id, [`<a_${at % 2}>`, 7, `<c_${at % 3}>`, 0]]),

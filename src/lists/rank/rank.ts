@@ -49,6 +49,7 @@ export async function rankCandidates(search: Search, { pool, found }: Candidates
         items,
         signals: signals.read(evidence, candidates),
         count: pool.count,
+        beamWidth: search.options.beamWidth,
       };
       const { entries, batchSize } = await model.rescorings.load({ list, isAbandoned });
       for (const entry of entries) {

@@ -15,10 +15,11 @@ export async function adviceOn(
   adviser: ServingModel,
   asking: Asking,
   items: ArrayLike<number> & Iterable<number>,
+  beamWidth?: number,
 ): Promise<Map<number, Entry>> {
   const [{ entries }] = await adviser.recommend(
     { key: "advice", items: new Bitmap(items), catalogVersion: 0 },
-    { count: items.length, strategy: "EXHAUSTIVE", isComparing: true },
+    { count: items.length, strategy: "EXHAUSTIVE", beamWidth, isComparing: true },
     [{ ...withCartAsHistory(asking), masked: [] }],
   );
   return new Map(entries.map((entry) => [entry.item, entry]));
@@ -62,8 +63,8 @@ export async function withAdviser(
       ),
     async rescore(tasks: RescoreTask[]): Promise<Entry[][]> {
       const advice: Map<number, Entry>[] = [];
-      for (const [at, { asking, items, signals }] of tasks.entries()) {
-        advice.push(await adviceOn(adviser, asking as Asking, items));
+      for (const [at, { asking, items, signals, beamWidth }] of tasks.entries()) {
+        advice.push(await adviceOn(adviser, asking as Asking, items, beamWidth));
         fillInAdvice(
           signals,
           signalNames,

@@ -31,7 +31,7 @@ export interface EvaluationTask extends ScopeChoice {
   models: (ModelTask & { name: string })[];
   /** Each model is trained once with each. Without them, once with its own. */
   seeds?: number[];
-  /** By name, for the kinds that search. */
+  /** By name. Only a model that generates codes can be `unconstrained`. */
   decodings?: Record<string, Decoding>;
   protocol: Protocol;
   split: SplitName;
@@ -72,6 +72,7 @@ export async function evaluate(
   task: EvaluationTask,
   monitor: TrainingOptions = {},
 ): Promise<Report> {
+  checkWithout(task);
   for (const { settings } of task.models) await refuseBorrowedEvents(db, settings.tokenizerFrom);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
@@ -97,11 +98,11 @@ export async function evaluate(
     monitor,
     async (shop, { name, kind, settings }) => {
       const asker = new Asker(shop, data, split);
-      const decodings = Object.entries(decodingsFor({ kind, settings }, task.decodings));
+      const decodings = Object.entries(decodingsFor({ kind, settings }, task));
       for (const [at, [how, decoding]] of decodings.entries()) {
         const row = how ? `${name}: ${how}` : name;
         await measure(row, asker.listerFor(decoding));
-        for (const source of (at === 0 && decoding !== "unconstrained" && task.without) || [])
+        for (const source of (at === 0 && task.without) || [])
           await measure(`${row}, without ${source}`, asker.listerFor(decoding, source));
       }
     },
@@ -126,6 +127,17 @@ export async function evaluate(
       results: Array.from(tallies[at], ([name, tally]) => ({ name, ...tally.metrics() })),
     })),
   };
+}
+
+/** Otherwise every source would seem to be worth nothing. */
+function checkWithout({ without = [], decodings = {} }: EvaluationTask): void {
+  const [first = {}] = Object.values(decodings);
+  const asksSources =
+    first !== "unconstrained" && first.rescore !== false && first.strategy !== "EXHAUSTIVE";
+  if (without.length === 0 || asksSources) return;
+  throw new InputError(
+    'With the first --decoding, a list takes no candidates from sources, so --without has none to leave out. Put --decoding "strategy=BEAM" first.',
+  );
 }
 
 async function refuseBorrowedEvents(db: Database, tokenizerFrom: unknown): Promise<void> {
@@ -193,14 +205,16 @@ async function serveEach(
 
 function decodingsFor(
   { kind, settings }: ModelTask,
-  given?: Record<string, Decoding>,
+  { decodings: given, without }: EvaluationTask,
 ): Record<string, Decoding> {
   const { generates, parseSettings } = modelKind(kind);
   if (generates === "codes") return given ?? usualDecodings;
   const own = Object.entries(given ?? {}).filter(([, decoding]) => decoding !== "unconstrained");
-  if (generates && own.length > 0) return Object.fromEntries(own);
+  if (own.length > 0) return Object.fromEntries(own);
   const { ranker } = parseSettings(settings) as { ranker: boolean };
-  return ranker && !given ? { "": {}, "no rescoring": { rescore: false } } : { "": {} };
+  // With AUTO, a small set is ranked whole, and no source is asked.
+  const usual: Decoding = without?.length ? { strategy: "BEAM" } : {};
+  return ranker && !given ? { "": usual, "no rescoring": { rescore: false } } : { "": usual };
 }
 
 async function listAll(

@@ -70,7 +70,14 @@ function leaveOneOut(histories: Histories, periods: number): Split {
 
 /** As papers split: the validation event is part of the history in the test, but nothing learns from it. */
 function leaveTwoOut(histories: Histories, periods: number): Split {
-  return { ...leaveOneOut(histories, periods), training: leaveOneOut(histories, 2).training };
+  const both = [1, 2].map((count) => leaveOneOut(histories, count).cases);
+  // A user with just two orders has a test case, and none for validation.
+  const isHeldOut = new Uint8Array(histories.items.length);
+  for (const { event, end } of both.flat()) isHeldOut.fill(1, event, end);
+  return {
+    training: keepEvents(histories, (event) => !isHeldOut[event]),
+    cases: both[periods - 1],
+  };
 }
 
 /** Each user's events in 7:1:2 by time. One list has to hold all of the part that is asked for. */

@@ -1,6 +1,7 @@
 // Trains the generative model: content vectors, the network, its second stage, semantic IDs and the decoder.
 
 import { clamp, meanBy } from "es-toolkit/math";
+import { InputError } from "../../errors.js";
 import {
   countEvents,
   countExamples,
@@ -54,6 +55,9 @@ const [decoderRate, leastDecoderSteps] = [0.004, 200];
 const borrowedWarning =
   "The model has no validation figures, since its tokenizer may have learned from the events that were held out. A file from espalier tokenizer avoids that.";
 
+const noAdviserWarning =
+  "The model has no adviser, since there are too few events to fit a ranker that would weigh its advice.";
+
 export async function trainGenerative(
   data: TrainingData,
   given: GenerativeSettings,
@@ -76,9 +80,9 @@ export async function trainGenerative(
 
   const kind = given.adviser;
   const second =
-    kind === "none"
+    kind === "none" || !periods
       ? undefined
-      : await trainAdviser(kind, data, { seed: given.seed }, stage, monitor);
+      : await trainAdviser(kind, data, { seed: given.seed }, stage, monitor).catch(asAdvisersError);
   data.dropContents?.();
   const learner = await createLearner({ ...items, content, layout }, histories, settings, random, {
     threads,
@@ -102,6 +106,9 @@ export async function trainGenerative(
     const report = data.storedTokenizer?.hasSeenEvents
       ? { curve: loop.curve, warnings: [borrowedWarning] }
       : reportWith(loop.curve, fitted?.validation);
+    const adviser = second?.early && fitted && { kind, model: second.model };
+    if (kind !== "none" && !adviser)
+      report.warnings = [...(report.warnings ?? []), noAdviserWarning];
     // The network alone loses to the counts on orders, so with no ranker it leaves those lists to them.
     const ranker =
       fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : stage.listsFor(), random);
@@ -114,12 +121,21 @@ export async function trainGenerative(
       weights: { ...network.weights, ...decoder },
       transitions: countTransitions(data.histories, itemCount),
       ...ranker,
-      adviser: second?.early && fitted && { kind, model: second.model },
+      adviser,
       report: { ...report, codes: codeReport },
     };
   } finally {
     await learner.release();
   }
+}
+
+/** Its first sentence gives the cause. The rest names settings, which an adviser does not take. */
+function asAdvisersError(error: Error): never {
+  if (!(error instanceof InputError)) throw error;
+  const [cause] = error.message.split(/(?<=\.) /);
+  throw new InputError(
+    `The adviser cannot be trained. ${cause} Choose another "adviser", or leave it out.`,
+  );
 }
 
 async function fitDecoder(

@@ -90,6 +90,9 @@ export async function candidateLists(
   const [affinities, signals] = [new Affinities(counts), new SignalReader(signalNames)];
   const eligible = { key: "", items: new Bitmap(itemNumbers), catalogVersion: 0 };
   const lists: Lists = { fitted: [], reported: new Map() };
+  // It also has a place for items with only held-out events. A score for those would give them away.
+  const isKnownToAdviser = (row: number): boolean =>
+    adviser?.scoresNewItems === true || counted.eventCounts[row] > 0;
   const inTime = [...questions.keys()].sort((a, b) => questions[a].moment - questions[b].moment);
 
   for (const [done, at] of inTime.entries()) {
@@ -111,7 +114,8 @@ export async function candidateLists(
       ...glances,
     ];
     const [shopper, history] = [new Shopper(deeds, cart, counts), deeds.map(({ item }) => item)];
-    const suggested = [...(network?.lists[at] ?? []), ...((await adviser?.suggest(at)) ?? [])];
+    const advised = (await adviser?.suggest(at)) ?? [];
+    const suggested = [...(network?.lists[at] ?? []), ...advised.filter(isKnownToAdviser)];
     const models: Source = {
       name: "the models",
       shownAs: "MODEL",
@@ -172,7 +176,7 @@ export async function candidateLists(
       });
       const values = signals.read(evidence, candidates);
       const adviceFor = ({ item, row }: Candidate): number | undefined =>
-        row >= 0 || adviser?.scoresNewItems ? advice?.get(item)?.score : undefined;
+        isKnownToAdviser(row) ? advice?.get(item)?.score : undefined;
       if (advice) fillInAdvice(values, signalNames, candidates.map(adviceFor));
       return {
         items: Int32Array.from(candidates, ({ item }) => item),

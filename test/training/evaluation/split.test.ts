@@ -41,6 +41,20 @@ test.each([
   expect([targetsIn(histories, cases), listsOf(training)]).toEqual([[target], [[3, 4]]]);
 });
 
+test("in the papers' split, a user with two orders is not tested on one that was learned", () => {
+  const histories = historiesOf([
+    [1, 2, 3, 4],
+    [5, 6, 7, 8],
+  ]);
+  histories.orders.set([1, 1, 2, 2]);
+  const { training, cases } = splitEvents(histories, "leave-two-out", "test");
+  expect(targetsIn(histories, cases).toSorted()).toEqual([3, 8]);
+  expect(listsOf(training)).toEqual([
+    [1, 2],
+    [5, 6],
+  ]);
+});
+
 test.each([
   ["test", 36, [36, 37]],
   ["validation", 32, [32, 33]],

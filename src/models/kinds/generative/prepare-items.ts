@@ -88,11 +88,11 @@ export async function idsOfContent(
       items,
       data.givenCodes !== undefined,
     );
-  const { tokenizer: stored, contentSpace } = data.storedTokenizer;
+  const { tokenizer: stored, contentSpace, hasSeenEvents } = data.storedTokenizer;
   const fitting = stage("Assigning IDs");
   const { vectors } = await encodeContents(contentSpace, data.contents, fitting);
   const sample = takeRows(vectors, random.sample(vectors.shape[0], itemsForCenter));
-  const tokenizer = await suitedTo(stored, sample);
+  const tokenizer = { ...(await suitedTo(stored, sample)), hasSeenEvents };
   const codes = await applyTokenizer(tokenizer, vectors, fitting);
   return { ...finished({ tokenizer, codes }, items), tokenizerSpace: contentSpace };
 }

@@ -146,9 +146,13 @@ async function followCodes(
 ): Promise<Tokenized> {
   const levels = codes.length / content.shape[0];
   const rows = random.sample(content.shape[0], SAMPLE_SIZE);
-  const size = codes.reduce((most, code) => Math.max(most, code + 1), 2);
+  const sizes = [2, 2]; // of the first level, and of the later ones
+  for (const [at, code] of codes.entries()) {
+    const place = Math.min(at % levels, 1);
+    sizes[place] = Math.max(sizes[place], code + 1);
+  }
   const given = Array.from({ length: levels }, (_, level) => ({
-    size,
+    size: sizes[Math.min(level, 1)],
     codes: rows.map((row) => codes[row * levels + level]),
   }));
   // An unused code gets a center so far away that no new item will take it.
