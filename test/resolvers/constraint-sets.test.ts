@@ -158,7 +158,7 @@ test("a set reports its trie, which is regenerated after a change", async () => 
     (await readSet("some", "trie { nodesPerLevel sizeBytes builtAtVersion pendingChanges }")).trie;
   await api.upsertSet("some", { include: [ids[0]] });
   const built = await trie();
-  expect(built).toMatchObject({ nodesPerLevel: [1, 1, 1], sizeBytes: 290, pendingChanges: 0 });
+  expect(built).toMatchObject({ nodesPerLevel: [1, 1, 1], sizeBytes: 546, pendingChanges: 0 });
   await api.updateSet("some", { include: [ids[1], ids[2]] });
   expect(await trie()).toEqual({ ...built, pendingChanges: 2 });
   await vi.waitFor(

@@ -30,7 +30,7 @@ test("missing settings follow the size of the data, and given ones stay", () => 
   expect(tiny.epochs).toBeGreaterThan(large.epochs);
   expect(tiny.width).toBeLessThan(large.width);
   expect([tiny.codebookSize, large.codebookSize]).toEqual([16, 256]);
-  expect([tiny.firstCodebookSize, large.firstCodebookSize]).toEqual([16, 2_048]);
+  expect([tiny.firstCodebookSize, large.firstCodebookSize]).toEqual([16, 4_096]);
   const even = resolveSettings(parseGenerativeSettings({ codebookSize: 64 }), 12_000, 1);
   expect(even.firstCodebookSize).toBe(64);
   const given = resolveSettings(parseGenerativeSettings({ epochs: 2, heads: 3 }), 20, 20);
