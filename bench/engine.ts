@@ -1,9 +1,10 @@
 // The decoder alone, on one thread, against other ways to decode and at 12,000 to 20 million IDs.
 // Usage: npm run bench. It needs about 6 GB of memory, and redraws the chart in docs/.
+// With the semantic-ids.json of an exported model after "--", it times only a search along those IDs.
 
 import { deepStrictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
 import { findDeadEdges } from "../src/engine/dead-edges.js";
-import { Decoder } from "../src/engine/decoder.js";
 import type { CodeTable } from "../src/engine/sort.js";
 import { buildTrie, type Trie, trieBytes } from "../src/engine/trie.js";
 import { indicesBelow } from "../src/tensor/matrix.js";
@@ -21,6 +22,8 @@ import {
 import {
   batch,
   beamWidth,
+  clusteredIds,
+  decoderAlong,
   defaultModel,
   lookupModel,
   randomIds,
@@ -35,15 +38,19 @@ const shapes: Record<string, Shape> = {
 };
 const [few, million, most] = [12_000, 1_000_000, 20_000_000];
 
-function alongTrie(
-  { model, feeds }: Subject,
+async function alongTrie(
+  subject: Subject,
   trie: Trie,
-  maskedCodes: Uint16Array[][] = Array(batch).fill([]),
-): () => Promise<number[][]> {
-  const decoder = new Decoder(model);
-  const deadEdges = maskedCodes.map((own) => findDeadEdges(trie, own));
-  const search = { trie, beamWidth, levelWeights: trie.levels.map(() => 1), deadEdges };
-  return async () => (await decoder.search(feeds, search)).found.map(({ items }) => items);
+  {
+    masked = Array(batch).fill([]),
+    wantsItemsOnly = false,
+  }: { masked?: Uint16Array[][]; wantsItemsOnly?: boolean } = {},
+): Promise<() => Promise<number[][]>> {
+  const decoder = await decoderAlong(trie, subject);
+  const deadEdges = masked.map((own) => findDeadEdges(trie, own));
+  const levelWeights = trie.levels.map(() => 1);
+  const search = { trie, beamWidth, levelWeights, deadEdges, wantsItemsOnly };
+  return async () => (await decoder.search(subject.feeds, search)).found.map(({ items }) => items);
 }
 
 function timeAll<Name extends string>(
@@ -97,7 +104,7 @@ async function compareDecoders(
   const sorted = new SortedIds(ids, trie.items);
   const free = await unconstrained(subject, shape);
   const runs = {
-    Espalier: alongTrie(subject, trie),
+    Espalier: await alongTrie(subject, trie),
     "No constraint": free,
     "Filtering afterwards": filteredAfterwards(free, sorted),
     "Host trie of maps": await onTheHost(subject, shape, trieOfMaps(ids)),
@@ -122,20 +129,63 @@ async function compareSizes(
   table: CodeTable,
   tries: Trie[],
 ): Promise<void> {
-  const [small, middle, large] = tries.map((trie) => alongTrie(subject, trie));
+  const [small, middle, large] = await Promise.all(tries.map((trie) => alongTrie(subject, trie)));
   const seen = (await middle()).map((items) => items.slice(0, 20));
-  const masked = alongTrie(subject, tries[1], idsOf(seen, table));
+  const masked = await alongTrie(subject, tries[1], { masked: idsOf(seen, table) });
+  const unscored = await alongTrie(subject, tries[1], { wantsItemsOnly: true });
+  const clustered = await alongTrie(subject, timedBuild(million, clusteredIds(million, table)));
   const times = await timeAll(
-    { none: await unconstrained(subject, table), small, middle, masked, large },
-    25,
+    {
+      none: await unconstrained(subject, table),
+      small,
+      middle,
+      masked,
+      unscored,
+      clustered,
+      large,
+    },
+    60,
   );
   printRatio(`${name}: 12,000 IDs, against no constraint`, times.small, times.none);
   printRatio(`${name}: 1 million IDs, against no constraint`, times.middle, times.none);
   printRatio(`${name}: the same with the best 20 masked`, times.masked, times.none);
+  printRatio(`${name}: the same, for the items alone`, times.unscored, times.none);
+  printRatio(
+    `${name}: 1 million clustered IDs, against no constraint`,
+    times.clustered,
+    times.none,
+  );
   printRatio(`${name}: 20 million IDs, against no constraint`, times.large, times.none);
   printRatio(`${name}: 20 million IDs, against 12,000`, times.large, times.small);
 }
 
+async function compareOnGivenIds(file: string): Promise<void> {
+  const ids = Object.values<number[]>(JSON.parse(readFileSync(file, "utf8")));
+  const sizeOf = (codes: number[]): number =>
+    codes.reduce((most, code) => Math.max(most, code + 1), 0);
+  const table = {
+    codes: Uint16Array.from(ids.flat()),
+    depth: ids[0].length,
+    firstCodebookSize: sizeOf(ids.map(([first]) => first)),
+    codebookSize: sizeOf(ids.flatMap((id) => id.slice(1))),
+  };
+  const subject = defaultModel(table);
+  const along = await alongTrie(subject, timedBuild(ids.length, table));
+  const masked = await alongTrie(subject, buildTrie(indicesBelow(ids.length), table), {
+    masked: idsOf(
+      (await along()).map((items) => items.slice(0, 20)),
+      table,
+    ),
+  });
+  const times = await timeAll({ none: await unconstrained(subject, table), along, masked }, 200);
+  printRatio("These IDs, against no constraint", times.along, times.none);
+  printRatio("The same with the best 20 masked", times.masked, times.none);
+}
+
+if (process.argv[2]) {
+  await compareOnGivenIds(process.argv[2]);
+  process.exit();
+}
 const chart = new Map<string, number[]>();
 for (const [name, shape] of Object.entries(shapes)) {
   console.log(`\nIDs of ${name}, batch ${batch}, beam ${beamWidth}`);

@@ -16,15 +16,16 @@ export type Decode = () => Promise<number[][][]>;
 const requests = [...Array(batch).keys()];
 
 /** One graph, as ours is, with no mask at all. */
-export async function unconstrained(
-  { model, feeds }: Subject,
-  { depth, codebookSize }: Shape,
-): Promise<Decode> {
+export async function unconstrained({ model, feeds }: Subject, shape: Shape): Promise<Decode> {
+  const { depth } = shape;
   const graph = new Graph();
   const { nextCode } = model(graph);
-  const session = await compile({
-    codes: freeSearchGraph(graph, { depth, codebookSize }, beamWidth, nextCode),
-  });
+  const session = await compile(
+    {
+      codes: freeSearchGraph(graph, shape, beamWidth, nextCode),
+    },
+    { embedsMatrices: true },
+  );
   return async () => {
     const codes = intsOf((await session.run(feeds)).codes); // [batch, level, beam]
     const levels = [...Array(depth).keys()];
@@ -124,7 +125,12 @@ export async function onTheHost<Node>(
     const prefix = Array.from({ length: level }, (_, at) =>
       graph.input(`code${at}`, "int32", ["batch", beamWidth]),
     );
-    sessions.push(await compile({ ...(level === 0 && outputs), logProbs: nextCode(prefix) }));
+    sessions.push(
+      await compile(
+        { ...(level === 0 && outputs), logProbs: nextCode(prefix) },
+        { embedsMatrices: true },
+      ),
+    );
   }
   return async () => {
     let beams = requests.map(() => [{ node: index.root, id: [] as number[], score: 0 }]);

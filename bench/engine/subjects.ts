@@ -1,7 +1,9 @@
 // Random IDs, and the two models that decode them.
 
-import type { DecoderModel } from "../../src/engine/decoder.js";
+import { Decoder, type DecoderModel, type DecoderOptions } from "../../src/engine/decoder.js";
+import { proposingShapes } from "../../src/engine/layouts.js";
 import type { CodeTable } from "../../src/engine/sort.js";
+import type { Trie } from "../../src/engine/trie.js";
 import { Network } from "../../src/models/kinds/generative/network.js";
 import {
   parseGenerativeSettings,
@@ -17,6 +19,7 @@ export const [batch, beamWidth, width] = [2, 70, 128];
 export interface Shape {
   depth: number;
   codebookSize: number;
+  firstCodebookSize?: number;
 }
 
 export interface Subject {
@@ -38,14 +41,45 @@ export function randomIds(count: number, { depth, codebookSize }: Shape): CodeTa
   return { codes, depth, codebookSize };
 }
 
+/** As a tokenizer gives them: a few prefixes hold most items, and each prefix has favorites of its own. */
+export function clusteredIds(count: number, shape: Shape): CodeTable {
+  const table = randomIds(count, { ...shape, codebookSize: 2 ** 16 });
+  const { depth, codebookSize } = shape;
+  for (let start = 0; start < table.codes.length; start += depth) {
+    for (let level = 0, prefix = 0; level < depth; level++) {
+      // Zipf's law, by which the nth favorite has a chance in proportion to 1 / n.
+      const place = Math.floor((codebookSize + 1) ** (table.codes[start + level] / 2 ** 16)) - 1;
+      table.codes[start + level] = (place + (prefix >>> 16)) % codebookSize;
+      prefix = Math.imul(prefix + place + 1, 0x9e3779b1);
+    }
+  }
+  return { ...table, codebookSize };
+}
+
+/** With the graphs that a server has for a catalog of these IDs. */
+export function decoderAlong(
+  trie: Trie,
+  { model }: Subject,
+  options?: DecoderOptions,
+): Promise<Decoder> {
+  return Decoder.compile(model, trie.levels.length, proposingShapes(trie, options?.device), {
+    embedsMatrices: true,
+    ...options,
+  });
+}
+
 /** The default model's network at its full size, with random weights, on histories of 20. */
-export function defaultModel({ codebookSize }: Shape, requests = batch): Subject {
+export function defaultModel(
+  { codebookSize, firstCodebookSize = codebookSize }: Shape,
+  requests = batch,
+): Subject {
   const random = new Random(1);
   const settings = {
     ...parseGenerativeSettings({}),
     width,
-    codeWidth: 2 * width,
+    codeWidth: width,
     codebookSize,
+    firstCodebookSize,
   } as ResolvedSettings;
   const { historyLength } = settings;
   const stored = new Map<string, Float32Array>();

@@ -2,7 +2,6 @@
 
 import { Bitmap } from "../../src/engine/bitmap.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
-import { Decoder } from "../../src/engine/decoder.js";
 import { buildTrie } from "../../src/engine/trie.js";
 import { noHistories } from "../../src/models/histories.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
@@ -16,7 +15,7 @@ import { loadImported } from "../../src/models/kinds/imported/serving.js";
 import { currentDevice } from "../../src/tensor/device.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
 import { Random } from "../../src/tensor/random.js";
-import { beamWidth, defaultModel, randomIds } from "../engine/subjects.js";
+import { beamWidth, decoderAlong, defaultModel, randomIds } from "../engine/subjects.js";
 
 export interface Workload {
   /** Gives the numbers that two devices must agree on, the first time. */
@@ -28,13 +27,15 @@ export interface Workload {
 export async function search(itemCount: number, batch: number): Promise<Workload> {
   const shape = { depth: 4, codebookSize: 256 };
   const trie = buildTrie(indicesBelow(itemCount), randomIds(itemCount, shape));
-  const { model, feeds } = defaultModel(shape, batch);
-  const decoder = new Decoder(model, { device: currentDevice() });
+  const subject = defaultModel(shape, batch);
+  const decoder = await decoderAlong(trie, subject, { device: currentDevice() });
   const deadEdges = Array(batch).fill(findDeadEdges(trie, []));
   const asked = { trie, beamWidth, levelWeights: [1, 1, 1, 1], deadEdges };
   return {
     run: async () =>
-      (await decoder.search(feeds, asked)).found.flatMap(({ scores }) => scores.slice(0, 10)),
+      (await decoder.search(subject.feeds, asked)).found.flatMap(({ scores }) =>
+        scores.slice(0, 10),
+      ),
     release: () => decoder.release(),
   };
 }

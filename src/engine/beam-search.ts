@@ -13,15 +13,16 @@ import {
   max,
   min,
   mul,
+  reduceMax,
   reshape,
   scatterAdd,
   sub,
+  tail,
   topK,
   unsqueeze,
 } from "../tensor/ops.js";
+import type { SearchShape } from "./layouts.js";
 import { impossible } from "./lookup-table.js";
-import { type CodeTable, codeCountAt } from "./sort.js";
-import { defaultLeastToCompact, type Trie } from "./trie.js";
 
 /**
  * Gives the log-probabilities [batch, beam, code] that follow `prefix`, which has one int32
@@ -29,38 +30,6 @@ import { defaultLeastToCompact, type Trie } from "./trie.js";
  * each beam grew from, for a model that keeps a cache. It is missing where no beam has moved.
  */
 export type NextCode = (prefix: Value[], parents?: Value) => Value;
-
-/** How each level of a trie is stored (see `TrieLevel`). Each layout needs a graph of its own. */
-export type TrieLayout = ("childList" | "lookupTable" | "onlyChild")[];
-
-export function layoutOf({ levels }: Trie): TrieLayout {
-  return levels.map(({ offsets, lookupTable }) => {
-    if (lookupTable) return "lookupTable";
-    return offsets ? "childList" : "onlyChild";
-  });
-}
-
-/** The layout of every small trie. */
-export function plainLayout(depth: number): TrieLayout {
-  return Array(depth).fill("childList").with(0, "lookupTable");
-}
-
-/** The layouts to compile ahead. Their number doubles with each level, so long IDs get just one. */
-export function possibleLayouts(table: CodeTable): TrieLayout[] {
-  const { codes, depth, codebookSize } = table;
-  if (depth > 4 || codes.length / depth < defaultLeastToCompact) return [plainLayout(depth)];
-  let layouts: TrieLayout[] = [["lookupTable"]];
-  for (let level = 1; level < depth; level++) {
-    layouts = layouts.flatMap((above): TrieLayout[] => {
-      const kinds: TrieLayout = above.includes("onlyChild") ? [] : ["childList", "lookupTable"];
-      // Only children need about a node for each item, which the first levels have no room for.
-      if (codeCountAt(table, 0) * codebookSize ** (level - 1) >= defaultLeastToCompact)
-        kinds.push("onlyChild");
-      return kinds.map((kind) => [...above, kind]);
-    });
-  }
-  return layouts;
-}
 
 const largestCode = 2 ** 16 - 1;
 
@@ -77,15 +46,20 @@ interface Beams {
  */
 export function beamSearchGraph(
   graph: Graph,
-  layout: TrieLayout,
-  isWeighted: boolean,
+  { layout, isWeighted, skipsEdges, trimmedLevels = [] }: SearchShape,
   nextCode: NextCode,
 ): Record<string, Value> {
   const [nodes, scores]: Value[][] = [[], []];
   let beams: Beams | undefined;
   for (const [level, kind] of layout.entries()) {
     const isLast = level === layout.length - 1;
-    const step = new Step(graph, level, isWeighted, isLast);
+    const step = new Step(
+      graph,
+      level,
+      isWeighted,
+      skipsEdges && !isLast,
+      trimmedLevels.includes(level),
+    );
     // The softmax is over all codes, so an item's score does not depend on the constraint.
     const logProbs = nextCode(beams?.prefix ?? [], beams?.parents);
     beams = beams ? step[kind](beams, logProbs) : step.root(logProbs);
@@ -100,7 +74,8 @@ class Step {
     private readonly graph: Graph,
     private readonly level: number,
     private readonly isWeighted: boolean,
-    private readonly isLast: boolean,
+    private readonly skipsEdges: boolean,
+    private readonly isTrimmed: boolean,
   ) {}
 
   /** The first level starts from one beam with no score, so every dead edge applies to it. */
@@ -108,7 +83,7 @@ class Step {
     const row = this.input("rows", "float32", [logProbs.shape[2]]);
     const shape = ["batch", 1, this.dim("dead")];
     let sums = min(this.weighted(logProbs), row);
-    if (!this.isLast) {
+    if (this.skipsEdges) {
       const slots = this.input("deadSlots", "int32", shape);
       sums = scatterAdd(sums, slots, this.input("deadCosts", "float32", shape), 2);
     }
@@ -121,14 +96,14 @@ class Step {
    * ones belong to earlier nodes or wrap around the array, and are marked as padding.
    */
   childList(beams: Beams, logProbs: Value): Beams {
-    const offsets = this.vector("offsets", "int32");
-    const nodes = unsqueeze(beams.nodes, 2);
-    const slots = this.input("slots", "int32", [this.dim("width")]);
-    const edges = add(gather(offsets, add(nodes, 1)), slots); // [batch, beam, width]
+    const offsets = this.input("offsets", "int32", [this.dim("offsets"), 1]);
+    const ends = gather(offsets, add(beams.nodes, 1)); // [batch, beam, 1]
+    const counts = sub(ends, gather(offsets, beams.nodes));
+    const { width, slots, slotSigns } = this.slotsFor(counts);
+    const edges = add(ends, slots); // [batch, beam, width]
     const codes = cast(lookUp(this.vector("codes", "uint16"), edges), "int32");
-    const signs = mul(cast(sub(edges, gather(offsets, nodes)), "float32"), -impossible);
-    const own = gatherElements(logProbs, codes, 2);
-    const { picks, finish } = this.pick(beams, own, signs, this.input("width", "int32", [1]));
+    const signs = add(mul(cast(counts, "float32"), -impossible), slotSigns);
+    const { picks, finish } = this.pick(beams, gatherElements(logProbs, codes, 2), signs, width);
     return finish(this.at(edges, picks), this.at(codes, picks, largestCode));
   }
 
@@ -146,6 +121,17 @@ class Step {
     return { nodes, scores: add(scores, this.weighted(own)), prefix: [...prefix, codes] };
   }
 
+  /** Slots count back from a node's last edge, which is -1. `slotSigns` are the same, times `-impossible`. */
+  private slotsFor(counts: Value): Record<"width" | "slots" | "slotSigns", Value> {
+    const slots = this.input("slots", "int32", [this.dim("width")]);
+    const slotSigns = this.input("slotSigns", "float32", [this.dim("width")]);
+    if (!this.isTrimmed) return { width: this.input("width", "int32", [1]), slots, slotSigns };
+    const widest = reduceMax(reshape(counts, [-1]), 0, true);
+    const width = max(widest, this.input("leastWidth", "int32", [1]));
+    const dim = this.dim("trimmed");
+    return { width, slots: tail(slots, width, dim), slotSigns: tail(slotSigns, width, dim) };
+  }
+
   /** Keeps the best of [batch, beam, width] candidates. A negative sign marks one as padding. */
   private pick(
     { nodes, scores, prefix }: Beams,
@@ -154,7 +140,7 @@ class Step {
     width: Value | number,
   ): { picks: Value; parents: Value; finish(nodes: Value, codes: Value): Beams } {
     const sums = add(min(signs, unsqueeze(scores, 2)), this.weighted(logProbs));
-    const best = this.best(this.isLast ? sums : this.strikeDead(nodes, sums));
+    const best = this.best(this.skipsEdges ? this.strikeDead(nodes, sums) : sums);
     const parents = div(best.indices, width);
     const moved = prefix.map((earlier) => gatherElements(earlier, parents, 1, largestCode));
     return {

@@ -1,9 +1,12 @@
 // Runs the beam search graph, and reads its outputs.
 
+import { uniqBy } from "es-toolkit/array";
 import { currentDevice } from "../tensor/device.js";
 import { Graph, type Tensor, type Value } from "../tensor/graph.js";
 import { compile, floatsOf, intsOf, type Session, type SessionOptions } from "../tensor/session.js";
-import { beamSearchGraph, layoutOf, type NextCode, type TrieLayout } from "./beam-search.js";
+import { beamSearchGraph, type NextCode } from "./beam-search.js";
+import type { DeadEdge } from "./dead-edges.js";
+import { fits, fitted, generalShape, type SearchShape, usualShape } from "./layouts.js";
 import { impossible } from "./lookup-table.js";
 import { ResidentTries } from "./resident-tries.js";
 import { type BeamSearch, feedsOf, trieFeeds } from "./search-feeds.js";
@@ -17,8 +20,8 @@ export type DecoderModel = (graph: Graph) => {
 
 /** The prefixes that a search kept on one level, without the dead ones. */
 export interface LevelBeams {
-  nodes: number[];
-  scores: number[];
+  nodes: Int32Array;
+  scores: Float32Array;
   /** Whether the level may have had more candidates than beams. If so, the best come first. */
   isCut: boolean;
 }
@@ -37,63 +40,76 @@ export interface DecoderOptions extends SessionOptions {
   embedsTries?: boolean;
 }
 
+interface Compiled {
+  shape: SearchShape;
+  session: Session;
+}
+
 export class Decoder {
-  private readonly sessions = new Map<string, Promise<Session>>();
+  private readonly graphs: Compiled[] = [];
   private readonly residents?: ResidentTries;
 
-  constructor(
+  private constructor(
     private readonly model: DecoderModel,
-    private readonly options: DecoderOptions = {},
+    private readonly options: DecoderOptions,
   ) {
     const { device = currentDevice(), embedsTries = device === "cuda" } = options;
     if (embedsTries)
-      this.residents = new ResidentTries((trie) =>
-        this.compile(layoutOf(trie), false, trieFeeds(trie)),
-      );
+      this.residents = new ResidentTries((trie) => this.compile(usualShape(trie), trieFeeds(trie)));
   }
 
-  /** Compiles a graph for each layout now, so that no request has to wait for one. */
-  async prepare(layouts: TrieLayout[]): Promise<void> {
-    for (const layout of layouts) await this.sessionFor(layout);
+  /** A search runs on the first of `shapes` that can do it, or else on a general graph. */
+  static async compile(
+    model: DecoderModel,
+    depth: number,
+    shapes: SearchShape[],
+    options: DecoderOptions = {},
+  ): Promise<Decoder> {
+    const decoder = new Decoder(model, options);
+    for (const shape of uniqBy([...shapes, generalShape(depth)], (one) => JSON.stringify(one)))
+      decoder.graphs.push({ shape, session: await decoder.compile(shape) });
+    return decoder;
   }
 
-  /** Compiles the graph for tries of this layout, once. Few requests weigh their levels. */
-  private sessionFor(layout: TrieLayout, isWeighted = false): Promise<Session> {
-    const key = `${layout} ${isWeighted}`;
-    const session = this.sessions.get(key) ?? this.compile(layout, isWeighted);
-    this.sessions.set(key, session);
-    return session;
-  }
-
-  private compile(
-    layout: TrieLayout,
-    isWeighted: boolean,
-    fixed?: Record<string, Tensor>,
-  ): Promise<Session> {
+  private compile(shape: SearchShape, fixed?: Record<string, Tensor>): Promise<Session> {
     const graph = new Graph();
     const { nextCode, outputs } = this.model(graph);
-    const beams = beamSearchGraph(graph, layout, isWeighted, nextCode);
+    const beams = beamSearchGraph(graph, shape, nextCode);
     return compile({ ...outputs, ...beams }, { ...this.options, fixed });
   }
 
-  /** One run, for a batch of as many requests as `search.deadEdges` has rows. */
+  /** One run, for a batch of as many requests as `asked.deadEdges` has rows. */
   async search(
     modelFeeds: Record<string, Tensor>,
-    search: BeamSearch,
+    asked: BeamSearch,
   ): Promise<{ found: Found[]; outputs: Record<string, Tensor> }> {
-    const isWeighted = search.levelWeights.some((weight) => weight !== 1);
-    const resident = isWeighted ? undefined : this.residents?.sessionFor(search.trie);
-    const session = resident ?? (await this.sessionFor(layoutOf(search.trie), isWeighted));
-    const { feeds, beamCounts } = feedsOf(search, isWeighted);
-    const outputs = await session.run(Object.assign(feeds, modelFeeds));
+    const { shape, session } = this.graphs.find((one) => canRun(one.shape, asked)) as Compiled;
+    const search = { ...asked, trie: fitted(asked.trie, shape.layout) };
+    const resident = isWeighted(search) ? undefined : this.residents?.sessionFor(search.trie);
+    const { feeds, beamCounts } = feedsOf(search, shape.isWeighted);
+    const outputs = await (resident ?? session).run(Object.assign(feeds, modelFeeds));
     const found = search.deadEdges.map((_, row) => foundIn(search, beamCounts, outputs, row));
     return { found, outputs };
   }
 
   async release(): Promise<void> {
     await this.residents?.release();
-    for (const session of this.sessions.values()) await (await session).release();
+    for (const { session } of this.graphs) await session.release();
   }
+}
+
+function isWeighted({ levelWeights }: BeamSearch): boolean {
+  return levelWeights.some((weight) => weight !== 1);
+}
+
+function canRun(shape: SearchShape, search: BeamSearch): boolean {
+  const { trie, deadEdges, wantsItemsOnly } = search;
+  const last = shape.layout.length - 1;
+  if (last + 1 < trie.levels.length && !wantsItemsOnly) return false;
+  if (!shape.isWeighted && isWeighted(search)) return false;
+  const hasDeadEdges = (own: DeadEdge[][]): boolean =>
+    own.some((dead, level) => level < last && dead.length > 0);
+  return (shape.skipsEdges || !deadEdges.some(hasDeadEdges)) && fits(trie, shape.layout);
 }
 
 const leastPossible = impossible / 2;
@@ -107,18 +123,21 @@ function foundIn(
   const [allNodes, allScores] = [intsOf(outputs.nodes), floatsOf(outputs.scores)];
   const found: Found = { items: [], scores: [], bound: -Infinity, beams: [] };
   const last = levels.length - 1;
-  const deadLeaves = new Set(deadEdges[row][last].map(({ edge }) => edge));
   let start = row * outputs.scores.shape[1];
   for (const [level, { offsets, codes }] of levels.entries()) {
     const width = firstWidths?.[level] ?? beamWidth;
-    const [nodes, scores]: number[][] = [[], []];
-    for (let at = start; at < start + beamCounts[level] && nodes.length < width; at++) {
-      if (allScores[at] < leastPossible || (level === last && deadLeaves.has(allNodes[at])))
-        continue;
-      nodes.push(allNodes[at]);
-      scores.push(allScores[at]);
-    }
+    // Beams that are only padding, or dead above the last level, come after all the others.
+    let end = start + beamCounts[level];
+    while (end > start && allScores[end - 1] < leastPossible) end--;
+    let [nodes, scores] = [allNodes.subarray(start, end), allScores.subarray(start, end)];
     start += beamCounts[level];
+    if (level === last && deadEdges[row][last].length > 0) {
+      const dead = new Set(deadEdges[row][last].map(({ edge }) => edge));
+      scores = scores.filter((_, beam) => !dead.has(nodes[beam]));
+      nodes = nodes.filter((node) => !dead.has(node));
+    }
+    if (nodes.length > width)
+      [nodes, scores] = [nodes.subarray(0, width), scores.subarray(0, width)];
     const isCut = offsets !== undefined && nodes.length === width && width < codes.length;
     // What a level dropped is no better than the last that it kept.
     if (isCut) found.bound = Math.max(found.bound, scores[width - 1]);
@@ -126,11 +145,11 @@ function foundIn(
   }
 
   const { nodes: leaves, scores } = found.beams[last];
-  leaves.forEach((leaf, beam) => {
-    for (let at = startOf(runs, leaf); at < startOf(runs, leaf + 1); at++) {
+  for (let beam = 0; beam < leaves.length; beam++) {
+    for (let at = startOf(runs, leaves[beam]); at < startOf(runs, leaves[beam] + 1); at++) {
       found.items.push(items[at]);
       found.scores.push(scores[beam]);
     }
-  });
+  }
   return found;
 }

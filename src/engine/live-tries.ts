@@ -128,6 +128,11 @@ export class LiveTries {
     };
   }
 
+  /** The trie of all items, which those of large sets are cut from. */
+  whole(): Trie {
+    return this.entryFor({ key: allItemsKey, items: this.known, catalogVersion: 0 }).trie;
+  }
+
   willRecode(item: number): void {
     this.position++;
     if (this.recodings.push([item, this.codesOf(item).slice()]) < 2 * recodingsKept) return;

@@ -15,6 +15,8 @@ export interface BeamSearch {
   firstWidths?: readonly number[];
   levelWeights: readonly number[];
   deadEdges: DeadEdge[][][]; // [batch][level]
+  /** If true, the scores may leave out the last levels, where those offer no choice. */
+  wantsItemsOnly?: boolean;
 }
 
 type Feeds = Record<string, Tensor>;
@@ -53,7 +55,7 @@ export function feedsOf(
     } else {
       // On the last level it is cheaper to keep extra beams, and to drop the dead ones afterwards.
       beamCounts[at] = Math.min(beamWidth + deadCount, shared.candidateCounts[at]);
-      feeds[`keep${at}`] = keeping(beamCounts[at]);
+      addKeeping(feeds, beamCounts, at);
     }
   }
   return { feeds, beamCounts };
@@ -61,7 +63,12 @@ export function feedsOf(
 
 const lasting = (tensor: Tensor): Tensor => ({ ...tensor, version: 0 });
 
-const keeping = (count: number): Tensor => vectorOf(BigInt64Array.of(BigInt(count)));
+/** A level must have as many candidates as it keeps, even if some are only padding. */
+function addKeeping(feeds: Feeds, beamCounts: number[], at: number): void {
+  feeds[`keep${at}`] = vectorOf(BigInt64Array.of(BigInt(beamCounts[at])));
+  const leastWidth = Math.ceil(beamCounts[at] / (beamCounts[at - 1] ?? 1));
+  feeds[`leastWidth${at}`] = vectorOf(Int32Array.of(leastWidth));
+}
 
 function sharedFor(search: BeamSearch): Shared {
   const { trie, beamWidth, firstWidths, deadEdges } = search;
@@ -87,7 +94,7 @@ function share({ trie, beamWidth, firstWidths, deadEdges }: BeamSearch): Shared 
     shared.beamCounts[at] = beamCount;
     if (!offsets) continue;
     feeds[`positions${at}`] = positionsFor(cells);
-    feeds[`keep${at}`] = keeping(beamCount);
+    addKeeping(feeds, shared.beamCounts, at);
     addDeadEdges(feeds, level, at, Array(batch).fill([]), 0);
   }
   return shared;
@@ -95,7 +102,7 @@ function share({ trie, beamWidth, firstWidths, deadEdges }: BeamSearch): Shared 
 
 function addDeadEdges(
   feeds: Feeds,
-  { offsets, codes, width, lookupTable }: TrieLevel,
+  { offsets, codes, lookupTable }: TrieLevel,
   at: number,
   deadEdges: DeadEdge[][], // [batch]
   count: number,
@@ -106,9 +113,7 @@ function addDeadEdges(
   deadEdges.forEach((dead, row) => {
     dead.forEach(({ node, edge }, place) => {
       nodes[row * count + place] = node;
-      slots[row * count + place] = lookupTable
-        ? codes[edge]
-        : edge - startOf(offsets, node + 1) + width;
+      slots[row * count + place] = lookupTable ? codes[edge] : edge - startOf(offsets, node + 1);
     });
   });
   feeds[`deadSlots${at}`] = { data: slots, shape };
@@ -145,10 +150,12 @@ function levelFeeds({ offsets, codes, width, lookupTable }: TrieLevel, at: numbe
   const nodeCount = offsets.length - 1;
   if (lookupTable)
     return { rows: { data: lookupTable, shape: [nodeCount, lookupTable.length / nodeCount] } };
+  const slots = indicesBelow(width).map((slot) => slot - width);
   return {
-    offsets: vectorOf(offsets),
+    offsets: { data: offsets, shape: [offsets.length, 1] },
     codes: vectorOf(codes),
-    slots: vectorOf(indicesBelow(width).map((slot) => slot - width)),
+    slots: vectorOf(slots),
+    slotSigns: vectorOf(Float32Array.from(slots, (slot) => slot * -impossible)),
     width: vectorOf(Int32Array.of(width)),
   };
 }

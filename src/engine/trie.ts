@@ -35,8 +35,8 @@ export interface Trie {
   items: Int32Array;
 }
 
-/** Each layout needs a graph of its own, so tries of fewer items all keep to the plain one. */
-export const defaultLeastToCompact = 2048;
+/** A trie of fewer items is searched as quickly with child lists alone. */
+const defaultLeastToCompact = 2048;
 
 /** Where a node's range starts. With no `offsets` or `runs`, every range has just one element. */
 export function startOf(offsets: Int32Array | undefined, node: number): number {

@@ -14,7 +14,8 @@ import { completeSearch } from "../engine/view-search.js";
 import type { Asking, Proposal, Ranking, RankOptions, RankQuery, TraceRequest } from "./serving.js";
 
 /** A request's options, with the defaults filled in. */
-export type SearchSettings = Required<Pick<RankOptions, "count" | "beamWidth" | "levelWeights">>;
+export type SearchSettings = Required<Pick<RankOptions, "count" | "beamWidth" | "levelWeights">> &
+  Pick<BeamSearch, "wantsItemsOnly">;
 export type Take = (item: number, score: number) => void;
 /** Both have an element for each history. */
 export type Searched<State> = { found: Found[]; states: State[] };
@@ -87,7 +88,11 @@ export class CodeSearch<State> {
     queries: RankQuery[],
   ): Promise<(Omit<Proposal, "state"> & { state?: State })[]> {
     const settings = this.settingsFor(options, fixedSize(eligible.items));
-    const beams = await this.searchInBatches(eligible, settings, queries);
+    const beams = await this.searchInBatches(
+      eligible,
+      { ...settings, wantsItemsOnly: true },
+      queries,
+    );
     return beams.map(({ items, bound, state }) => ({
       items: Int32Array.from(items),
       state,
@@ -200,11 +205,13 @@ export class CodeSearch<State> {
 
   private async search(
     view: TrieView,
-    settings: SearchSettings,
+    given: SearchSettings,
     queries: RankQuery[],
   ): Promise<Beam<State>[]> {
     const { table, scorer } = this;
     const { trie } = view;
+    // Added items compete with the trie's on every level.
+    const settings = view.added.length > 0 ? { ...given, wantsItemsOnly: false } : given;
     if (trie.items.length === 0)
       return queries.map(() => ({ items: [], scores: [], bound: -Infinity }));
     const added = new Set(view.added);

@@ -138,6 +138,12 @@ export function slice(x: Value, axis: number, start: number, end: number): Value
   return operation("Slice", inputs, x.shape.with(at, end - start), { details });
 }
 
+/** The end of a vector, as long as `count` (int32 [1]) says when the graph runs. It has no gradient. */
+export function tail(vector: Value, count: Value, dim: Dim): Value {
+  const end = vector.graph.constant(Int32Array.of(2 ** 31 - 1));
+  return operation("Slice", [vector, mul(count, -1), end], [dim]);
+}
+
 function reduction(op: Op): (x: Value, axis: number, keepDims?: boolean) => Value {
   return (x: Value, axis: number, keepDims = false): Value => {
     const at = resolveAxis(axis, x.shape.length);

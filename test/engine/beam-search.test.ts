@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { layoutOf } from "../../src/engine/beam-search.js";
 import { deadEdgesIn, findDeadEdges } from "../../src/engine/dead-edges.js";
 import { Decoder } from "../../src/engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../src/engine/exhaustive.js";
+import { layoutOf, proposingShapes } from "../../src/engine/layouts.js";
 import { buildTrie } from "../../src/engine/trie.js";
 import { completeSearch } from "../../src/engine/view-search.js";
 import { Graph } from "../../src/tensor/graph.js";
@@ -31,13 +31,27 @@ function tableModel(graph) {
     );
 }
 
-const decoder = new Decoder((graph) => ({ nextCode: tableModel(graph) }));
-const layoutsSeen = new Set();
+const model = (graph) => ({ nextCode: tableModel(graph) });
+const decoders = new Map();
+
+/** With graphs for just this trie, whose child lists are trimmed or not. With neither, it has only the general one. */
+async function decoderFor(trie, graphs) {
+  const own = proposingShapes(trie).map((shape) => ({
+    ...shape,
+    isWeighted: true,
+    trimmedLevels: graphs === "trimmed" ? [1, 2] : [],
+  }));
+  const shapes = graphs === "general" ? [] : own;
+  const key = JSON.stringify(shapes);
+  if (!decoders.has(key)) decoders.set(key, await Decoder.compile(model, depth, shapes));
+  return decoders.get(key);
+}
+const [layoutsSeen, depthsSeen] = [new Set(), new Set()];
 const scoringGraph = new Graph();
 const scoring = await compile(
   exhaustiveGraph(scoringGraph, { depth, codebookSize }, tableModel(scoringGraph)),
 );
-afterAll(() => Promise.all([decoder.release(), scoring.release()]));
+afterAll(() => Promise.all([...decoders.values(), scoring].map((one) => one.release())));
 
 function modelFeeds(requests) {
   const data = Float32Array.from(requests.flatMap(({ logProbs }) => logProbs));
@@ -71,12 +85,14 @@ async function expectAgreement(example) {
       masked.map((item) => codes[item]),
     ),
   );
-  const { found } = await decoder.search(modelFeeds(requests), {
-    trie,
-    beamWidth,
-    levelWeights,
-    deadEdges,
-  });
+  const decoder = await decoderFor(trie, example.graphs);
+  const search = { trie, beamWidth, levelWeights, deadEdges };
+  const { found } = await decoder.search(modelFeeds(requests), search);
+  const unscored = await decoder.search(modelFeeds(requests), { ...search, wantsItemsOnly: true });
+  expect(unscored.found.map(({ items }) => items.toSorted())).toEqual(
+    found.map(({ items }) => items.toSorted()),
+  );
+  depthsSeen.add(unscored.found[0].beams.length);
   const lists = [];
   for (const [row, request] of requests.entries()) {
     const { items, scores, bound } = found[row];
@@ -108,6 +124,7 @@ const examples = (logProb) =>
       fc.record({
         codes: fc.constant(codes),
         leastItemsToCompact: fc.constantFrom(1, 1, Infinity),
+        graphs: fc.constantFrom("padded", "trimmed", "general"),
         beamWidth: fc.integer({ min: 1, max: 20 }),
         levelWeights: fc.tuple(
           fc.constantFrom(1, 2),
@@ -117,7 +134,7 @@ const examples = (logProb) =>
         requests: fc.array(
           fc.record({
             logProbs: fc.array(logProb, exactly(rowsPerRequest * codebookSize)),
-            masked: fc.subarray([...codes.keys()]),
+            masked: fc.oneof(fc.subarray([...codes.keys()]), fc.constant([])),
           }),
           { minLength: 1, maxLength: 3 },
         ),
@@ -133,6 +150,7 @@ test.each([
   });
   await fc.assert(agrees, { seed: 2, numRuns: 300 });
   expect([...layoutsSeen].sort()).toEqual(["childList", "lookupTable", "onlyChild"]);
+  expect([...depthsSeen].sort()).toEqual([1, 2, 3]);
 });
 
 /** Along an outdated trie. Each item is in it (0), was added (1), has left (2) or had other codes (3). */
@@ -147,6 +165,7 @@ async function searchView(example, roles, narrowings) {
   const own = requests[0].masked.filter((item) => roles[item] === 0).map((item) => codes[item]);
   const deadEdges = deadEdgesIn(view, own);
   const search = { trie, beamWidth, levelWeights, deadEdges: [deadEdges] };
+  const decoder = await decoderFor(trie, example.graphs);
   const run = async (firstWidths) =>
     (await decoder.search(feeds, { ...search, firstWidths })).found[0];
   const task = {
@@ -232,4 +251,29 @@ test.each([
   for (const leastItemsToCompact of [1, Infinity]) {
     expect(await expectAgreement({ ...example, leastItemsToCompact })).toEqual([expected]);
   }
+});
+
+test("no trie, weight or mask makes a search compile a graph", async () => {
+  let graphCount = 0;
+  const counting = (graph) => {
+    graphCount++;
+    return model(graph);
+  };
+  const whole = buildTrie(Int32Array.of(0, 1), tableOf(digits("000 111")), 1);
+  const decoder = await Decoder.compile(counting, depth, proposingShapes(whole));
+  const compiled = graphCount;
+  const searches = fc.asyncProperty(examples(anyLogProb), async (example) => {
+    const { codes, requests, leastItemsToCompact } = example;
+    const trie = buildTrie(Int32Array.from(codes.keys()), tableOf(codes), leastItemsToCompact);
+    const deadEdges = requests.map(({ masked }) =>
+      findDeadEdges(
+        trie,
+        masked.map((item) => codes[item]),
+      ),
+    );
+    await decoder.search(modelFeeds(requests), { ...example, trie, deadEdges });
+  });
+  await fc.assert(searches, { seed: 5, numRuns: 50 });
+  expect(graphCount).toBe(compiled);
+  await decoder.release();
 });

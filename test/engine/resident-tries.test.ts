@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { lookupModel, randomIds } from "../../bench/engine/subjects.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { Decoder } from "../../src/engine/decoder.js";
+import { fitted, usualShape } from "../../src/engine/layouts.js";
 import { impossible } from "../../src/engine/lookup-table.js";
 import { ResidentTries, usesBeforeCompiling } from "../../src/engine/resident-tries.js";
 import { buildTrie } from "../../src/engine/trie.js";
@@ -15,7 +16,9 @@ const trieOf = (count) => buildTrie(indicesBelow(count), table);
 
 test("a resident trie gives the same items, obeys masks, and is no longer read from main memory", async () => {
   const { model, feeds } = lookupModel(shape);
-  const [plain, embedding] = [new Decoder(model), new Decoder(model, { embedsTries: true })];
+  const usual = usualShape(trieOf(5_000));
+  const plain = await Decoder.compile(model, shape.depth, [usual]);
+  const embedding = await Decoder.compile(model, shape.depth, [usual], { embedsTries: true });
   const search = async (decoder, trie, masked = []) => {
     const codes = masked.map((item) => table.codes.subarray(4 * item, 4 * item + 4));
     const deadEdges = [findDeadEdges(trieOf(5_000), codes), findDeadEdges(trie, [])];
@@ -28,7 +31,9 @@ test("a resident trie gives the same items, obeys masks, and is no longer read f
     expect(await search(embedding, resident)).toEqual(expected);
 
   // Once its session is ready, wiping the first level changes nothing.
-  await expect.poll(() => embedding.residents.sessionFor(resident)).toBeDefined();
+  await expect
+    .poll(() => embedding.residents.sessionFor(fitted(resident, usual.layout)))
+    .toBeDefined();
   resident.levels[0].lookupTable.fill(impossible);
   expect(await search(embedding, resident)).toEqual(expected);
   expect(await search(plain, resident)).not.toEqual(expected);

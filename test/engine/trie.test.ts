@@ -1,7 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { layoutOf, possibleLayouts } from "../../src/engine/beam-search.js";
 import { BestItems } from "../../src/engine/best-items.js";
 import { Bitmap, numbersAfter, numbersIn } from "../../src/engine/bitmap.js";
 import { deadEdgesIn, findDeadEdges } from "../../src/engine/dead-edges.js";
@@ -70,16 +69,6 @@ test("a trie cut from a larger one equals the one built from its items", () => {
     },
   );
   fc.assert(agrees, { seed: 8 });
-});
-
-test("every trie of a catalog has a layout that was foreseen", () => {
-  const table = randomTable(40_000, 256);
-  const seen = [10, 2047, 2048, 8000, 40_000].map((count) =>
-    layoutOf(buildTrie(Int32Array.from(range(0, count)), table)),
-  );
-  expect(new Set(seen.map(String)).size).toBeGreaterThan(1);
-  expect(possibleLayouts(table)).toEqual(expect.arrayContaining(seen));
-  expect(possibleLayouts(table)).toHaveLength(6);
 });
 
 const eligibleOf = (items, catalogVersion, key = "set") => ({

@@ -4,8 +4,8 @@
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { importedSearch } from "../../bench/gpu/workloads.js";
-import { layoutOf } from "../../src/engine/beam-search.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
+import { layoutOf } from "../../src/engine/layouts.js";
 import { buildTrie } from "../../src/engine/trie.js";
 import { createDecoderLearner } from "../../src/models/kinds/generative/fit-decoder.js";
 import { createLearner } from "../../src/models/kinds/generative/fit-network.js";
@@ -85,9 +85,8 @@ const model = {
   signals: { ...named, ranges: { least, most, mean, scale } },
 };
 const table = new ItemTable({ model, itemNumbers: all });
-const graphs = await ServingGraphs.compile(model, table);
+const graphs = await ServingGraphs.compile(model, table, buildTrie(all, table));
 const histories = [{ history: [5, 6, 7] }, { history: [2000], cart: [8, 9] }];
-const levelWeights = [1, 0.5, 1];
 
 async function search(trie, beamWidth, masked = []) {
   const dead = findDeadEdges(
@@ -95,6 +94,8 @@ async function search(trie, beamWidth, masked = []) {
     masked.map((item) => codesOf(pairs[item])),
   );
   const deadEdges = [dead, findDeadEdges(trie, [])];
+  // Weights send a search to the general graph.
+  const levelWeights = beamWidth === 70 ? [1, 1, 1] : [1, 0.5, 1];
   watch.bytesSent();
   const { found } = await graphs.search(histories, { trie, beamWidth, levelWeights, deadEdges });
   return { layout: layoutOf(trie), found, sent: watch.bytesSent() };

@@ -1,11 +1,12 @@
 // The generative model's compiled graphs, and what each is fed.
 
 import { range } from "es-toolkit/math";
-import { possibleLayouts } from "../../../engine/beam-search.js";
 import { Decoder, type DecoderModel } from "../../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
 import { freeSearchGraph } from "../../../engine/free-search.js";
+import { proposingShapes } from "../../../engine/layouts.js";
 import type { BeamSearch } from "../../../engine/search-feeds.js";
+import type { Trie } from "../../../engine/trie.js";
 import { Graph, type Tensor, type Value } from "../../../tensor/graph.js";
 import { mul } from "../../../tensor/ops.js";
 import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
@@ -45,11 +46,15 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     private readonly decoder: Decoder,
   ) {}
 
-  static async compile(model: GenerativeModel, table: ItemTable): Promise<ServingGraphs> {
+  /** `whole` is the trie of all items. Searches along ones like it get graphs of their own. */
+  static async compile(
+    model: GenerativeModel,
+    table: ItemTable,
+    whole: Trie,
+  ): Promise<ServingGraphs> {
     const { width } = model.settings;
     const searching = decoderModel(model);
-    const decoder = new Decoder(searching, packed);
-    await decoder.prepare(possibleLayouts(table));
+    const decoder = await Decoder.compile(searching, table.depth, proposingShapes(whole), packed);
 
     // Scoring starts from a state that the search, or the encoder alone, has computed.
     const scoring = new Graph();

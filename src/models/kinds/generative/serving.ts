@@ -29,7 +29,7 @@ export async function loadGenerative(
   const { model, itemNumbers } = file;
   const table = new ItemTable(file);
   const tries = new LiveTries(table, new Bitmap(itemNumbers), trieCacheBytes);
-  const graphs = await ServingGraphs.compile(model, table);
+  const graphs = await ServingGraphs.compile(model, table, tries.whole());
   const encoder = await createItemEncoder(model);
   const search = new CodeSearch(table, tries, graphs);
 

@@ -1,9 +1,11 @@
 // An imported model's compiled graphs, and the prompt that each is fed.
 
-import { type NextCode, plainLayout } from "../../../engine/beam-search.js";
+import type { NextCode } from "../../../engine/beam-search.js";
 import { Decoder } from "../../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
+import { generalShape, layoutOf, usualShape } from "../../../engine/layouts.js";
 import type { CodeTable } from "../../../engine/sort.js";
+import type { Trie } from "../../../engine/trie.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
 import { compile, type Session } from "../../../tensor/session.js";
 import type { CodeScorer, Searched } from "../../code-search.js";
@@ -20,13 +22,19 @@ const itemsPerRun = 128;
 export async function compileScorer(
   model: ImportedModel,
   table: CodeTable,
+  whole: Trie,
 ): Promise<CodeScorer<Prompt>> {
   const { settings, tokens, depth, codebookSize } = model;
   const parts = readParts(model.files, settings.decoderStartToken !== undefined);
   const nextCodeIn = (graph: Graph): NextCode => importedNextCode(graph, parts, model);
-  const decoder = new Decoder((graph) => ({ nextCode: nextCodeIn(graph) }));
-  await decoder.prepare([plainLayout(depth)]);
-  // Compiled on first use, since each graph holds a copy of the weights.
+  // Each graph holds a copy of the weights, so none is made that would save little.
+  const isPlain = String(layoutOf(whole)) === String(generalShape(depth).layout);
+  const decoder = await Decoder.compile(
+    (graph) => ({ nextCode: nextCodeIn(graph) }),
+    depth,
+    isPlain ? [] : [usualShape(whole)],
+  );
+  // For the same reason, this one is compiled on first use.
   let exhaustive: Promise<Session> | undefined;
 
   function compileExhaustive(): Promise<Session> {

@@ -21,7 +21,7 @@ export async function loadImported(
   });
   const known = new Bitmap(itemNumbers);
   const tries = new LiveTries(table, known, trieCacheBytes);
-  const scorer = await compileScorer(model, table);
+  const scorer = await compileScorer(model, table, tries.whole());
   const search = new CodeSearch(table, tries, scorer);
   const isKnown = (item: number): boolean => known.has(item);
   const knownPart = memoize((items: Bitmap) => items.new_intersection(known));
