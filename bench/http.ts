@@ -1,8 +1,9 @@
-// Recommendations over HTTP under load, with BEAM: throughput, the tail while stock changes, and overload.
+// Recommendations over HTTP under load, with BEAM: the tail while stock changes, and overload.
 // Usage: npm run bench:http -- DATA_FOLDER, a folder that has been imported into and trained.
 // With DATABASE_URL in place of a folder, it uses that PostgreSQL. It writes to 500 of the items.
 
 import { setTimeout } from "node:timers/promises";
+import { printPairs, roundMs, saturate } from "./load.js";
 import { overload } from "./overload.js";
 import { startServer } from "./server.js";
 import { median } from "./timing.js";
@@ -10,7 +11,7 @@ import { median } from "./timing.js";
 const storage = process.argv[2] ? ["--data", process.argv[2]] : [];
 if (storage.length === 0 && !process.env.DATABASE_URL) throw new Error("Give a data folder.");
 
-const [connections, rounds, roundMs, changesPerSecond] = [16, 5, 3000, 100];
+const [rounds, changesPerSecond] = [5, 100];
 const server = await startServer(["serve", ...storage]);
 
 type Ids = { nodes: { id: string }[] };
@@ -19,8 +20,6 @@ const { users, items } = await server.ask<Record<string, Ids>>(
 );
 let turn = 0;
 const next = ({ nodes }: Ids): string => nodes[turn++ % nodes.length].id;
-
-const listItems = (): Promise<unknown> => server.ask("{ items(first: 10) { nodes { id title } } }");
 
 const recommend =
   (where?: object) =>
@@ -45,20 +44,6 @@ const changeStock = (): Promise<unknown> =>
     },
   );
 
-/** The latency of every request that the connections get through in a round. */
-async function saturate(request: () => Promise<unknown>): Promise<number[]> {
-  const latencies: number[] = [];
-  const endMs = performance.now() + roundMs;
-  const connection = async (): Promise<void> => {
-    for (let startMs = performance.now(); startMs < endMs; startMs = performance.now()) {
-      await request();
-      latencies.push(performance.now() - startMs);
-    }
-  };
-  await Promise.all(Array.from({ length: connections }, connection));
-  return latencies.sort((a, b) => a - b);
-}
-
 /** On a schedule, whether or not the earlier ones have been answered. */
 async function keepChanging(): Promise<void> {
   const count = (roundMs / 1000) * changesPerSecond;
@@ -67,32 +52,18 @@ async function keepChanging(): Promise<void> {
   );
 }
 
-function print(name: string, unit: string, pairs: [number, number][]): void {
-  const ratios = pairs.map(([figure, base]) => figure / base);
-  const [middle, least, most] = [median(ratios), Math.min(...ratios), Math.max(...ratios)].map(
-    (ratio) => ratio.toFixed(2),
-  );
-  const [figure, base] = [0, 1].map((at) => median(pairs.map((pair) => pair[at])).toFixed(0));
-  console.log(`${name}: ${middle} (${least} to ${most}), ${figure} against ${base} ${unit}`);
-}
-
 try {
   await changeStock();
   const inStock = recommend({ rule: "NOT bench_sold_out" });
-  const perSecond = async (request: () => Promise<unknown>): Promise<number> =>
-    ((await saturate(request)).length * 1000) / roundMs;
   const tail = (latencies: number[]): number => latencies[Math.floor(0.99 * latencies.length)];
-  const rates: [number, number][] = [];
   const tails: [number, number][] = [];
   for (let round = 0; round <= rounds; round++) {
-    rates.push([await perSecond(recommend()), await perSecond(listItems)]);
     const calm = await saturate(inStock);
     const [busy] = await Promise.all([saturate(inStock), keepChanging()]);
     tails.push([tail(busy), tail(calm)]);
   }
   // The first round warms up.
-  print("Recommendations against pages of items", "a second", rates.slice(1));
-  print(
+  printPairs(
     `The 99th percentile during ${changesPerSecond} changes a second, against none`,
     "ms",
     tails.slice(1),
@@ -106,7 +77,7 @@ try {
   const before = await calmMedians();
   await overload(server.pid, recommend());
   const pairs = (await calmMedians()).map((after, at): [number, number] => [after, before[at]]);
-  print("The median after the overload, against before", "ms", pairs);
+  printPairs("The median after the overload, against before", "ms", pairs);
 } finally {
   await server.stop();
 }

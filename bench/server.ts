@@ -28,7 +28,7 @@ export interface Server {
   kill(): Promise<void>;
 }
 
-const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+export const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const reportUsage = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
 export const adminKey = "the-key-of-the-benchmark";
 
@@ -41,9 +41,13 @@ interface Running {
   finish(): Promise<Usage>;
 }
 
-/** `program` is the command of another build. */
-export function startCommand(args: string[], settings = {}, program = main): Running {
-  const child = spawn(process.execPath, ["--import", reportUsage, program, ...args], {
+/** `program` is the command of another build, or a list of options for Node that ends in a command. */
+export function startCommand(
+  args: string[],
+  settings = {},
+  program: string | string[] = main,
+): Running {
+  const child = spawn(process.execPath, ["--import", reportUsage, program, ...args].flat(), {
     env: { ...process.env, ...settings, ESPALIER_ADMIN_KEY: adminKey },
   });
   const output = { stdout: "", stderr: "" };
@@ -72,7 +76,11 @@ export function startCommand(args: string[], settings = {}, program = main): Run
 }
 
 /** `args` start with serve or demo. */
-export async function startServer(args: string[], settings = {}, program = main): Promise<Server> {
+export async function startServer(
+  args: string[],
+  settings = {},
+  program: string | string[] = main,
+): Promise<Server> {
   const { pid, lines, log, interrupt, finish, kill } = startCommand(
     [...args, "--port", "0"],
     settings,
@@ -108,4 +116,28 @@ export async function startServer(args: string[], settings = {}, program = main)
       return finish();
     },
   };
+}
+
+/** A shop is a data folder, or the URL of a PostgreSQL database. */
+export function settingsOf(shop: string): Record<string, string> {
+  return /^postgres(ql)?:/.test(shop)
+    ? { DATABASE_URL: shop }
+    : { ESPALIER_DATA: shop, DATABASE_URL: "" };
+}
+
+/** The IDs of the first users, or of the first items. */
+export async function idsIn(
+  server: Server,
+  field: "users" | "items",
+  most = 2000,
+): Promise<string[]> {
+  type Page = { nodes: { id: string }[]; pageInfo: { endCursor: string; hasNextPage: boolean } };
+  const query = `query ($after: String) {
+    page: ${field}(first: 500, after: $after) { nodes { id } pageInfo { endCursor hasNextPage } } }`;
+  const ids: string[] = [];
+  for (let page: Page | undefined; ids.length < most && page?.pageInfo.hasNextPage !== false; ) {
+    ({ page } = await server.ask<{ page: Page }>(query, { after: page?.pageInfo.endCursor }));
+    ids.push(...page.nodes.map(({ id }) => id));
+  }
+  return ids;
 }

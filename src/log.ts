@@ -21,7 +21,8 @@ export const log = pino(
       }),
     },
   },
-  destination({ dest: 2, sync: false }),
+  // A write for each line would take a tenth of a request's work. What waits is written at the exit.
+  destination({ dest: 2, sync: false, minLength: 8192, periodicFlush: 200 }),
 );
 
 export function setLogLevel(level: string): void {

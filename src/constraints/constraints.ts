@@ -1,6 +1,6 @@
 // The catalog as rules see it, and the one way from a filter to the items that pass it.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { EligibleItems } from "../engine/live-tries.js";
 import { InputError } from "../errors.js";
@@ -243,7 +243,5 @@ function keyOf({ setIds, rules, isEnforced, view }: Omit<BoundFilter, "key">): s
     }
     return [rule.text, [...read.values()]];
   });
-  return createHash("sha256")
-    .update(JSON.stringify([isEnforced, setIds, described, view.drafts]))
-    .digest("base64");
+  return hash("sha256", JSON.stringify([isEnforced, setIds, described, view.drafts]), "base64");
 }

@@ -83,7 +83,7 @@ export interface Decoding {
 
 export interface Finding {
   /** Best first. */
-  items: Iterable<number>;
+  items: ArrayLike<number>;
   /** The same with the source's own scores. A page shows those, or 0, where no ranker gives others. */
   entries?: Entry[];
   decoding?: Decoding;

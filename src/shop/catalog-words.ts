@@ -51,7 +51,7 @@ export class CatalogWords implements LiveCopy {
   async titlesWith(text: string, within: Bitmap): Promise<ScoredItem[]> {
     await this.catchUp();
     const { touched, values } = this.index.scoreTitles(text);
-    return touched
+    return [...touched]
       .filter((item) => within.has(item))
       .map((item) => ({ item, score: values[item] }));
   }

@@ -82,14 +82,19 @@ export function quantizedRow({ values, scales, width }: QuantizedRows, row: numb
 export function takeQuantized(table: QuantizedRows, rows: Int32Array): QuantizedRows {
   const { width } = table;
   const [values, scales] = [new Int8Array(rows.length * width), new Float32Array(rows.length)];
-  for (let start = 0, at = 0; at < rows.length; at++) {
+  // By hand and four bytes at a time, which is several times as fast as a subarray for each row.
+  const [from, to] = [table.values, values].map((bytes) =>
+    width % 4 === 0
+      ? new Int32Array(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / 4))
+      : bytes,
+  );
+  const length = width / to.BYTES_PER_ELEMENT;
+  for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
-    if (row < 0) start = at + 1;
-    else scales[at] = table.scales[row];
-    // Rows that follow each other are one copy.
-    if (row < 0 || (at + 1 < rows.length && rows[at + 1] === row + 1)) continue;
-    values.set(table.values.subarray(rows[start] * width, (row + 1) * width), start * width);
-    start = at + 1;
+    if (row < 0) continue;
+    scales[at] = table.scales[row];
+    for (let place = 0; place < length; place++)
+      to[at * length + place] = from[row * length + place];
   }
   return { values, scales, width };
 }

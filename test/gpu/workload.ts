@@ -95,7 +95,7 @@ async function search(trie, beamWidth, masked = []) {
   );
   const deadEdges = [dead, findDeadEdges(trie, [])];
   // Weights send a search to the general graph.
-  const levelWeights = beamWidth === 70 ? [1, 1, 1] : [1, 0.5, 1];
+  const levelWeights = trie.items.length < 10 ? [1, 0.5, 1] : [1, 1, 1];
   watch.bytesSent();
   const { found } = await graphs.search(histories, { trie, beamWidth, levelWeights, deadEdges });
   return { layout: layoutOf(trie), found, sent: watch.bytesSent() };
@@ -115,7 +115,11 @@ async function scores(score) {
   return byItem;
 }
 const signals = random.noise(200 * named.names.length, 0.3);
-const rescore = () => scores((state, items, take) => graphs.rescore(state, items, signals, take));
+const rescore = () =>
+  scores(async (state, items, take) => {
+    const [entries] = await graphs.rescore([{ items, signals, count: items.length }], [state]);
+    for (const { item, score } of entries) take(item, score);
+  });
 
 const small = await searchesAlong(all.subarray(0, 300));
 const tiny = await search(buildTrie(all.subarray(0, 3), table), 70, [1]);
@@ -126,7 +130,7 @@ await setTimeout(50);
 const freed = watch.bytesFreed();
 
 const exhaustive = await scores((state, items, take) =>
-  graphs.score(state, items, levelWeights, take),
+  graphs.score(state, items, [1, 0.5, 1], take),
 );
 const rescored = [await rescore()];
 table.set(0, codes.subarray(0, 3), randomVectors(1));

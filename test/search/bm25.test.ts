@@ -6,7 +6,7 @@ function scoresAfter(writes, query) {
   const index = new Bm25();
   for (const [document, title] of writes) index.put(document, title);
   const { touched, values } = index.search(query);
-  return Object.fromEntries(touched.map((document) => [document, values[document]]));
+  return Object.fromEntries(Array.from(touched, (document) => [document, values[document]]));
 }
 
 test("BM25 equals its formula", () => {

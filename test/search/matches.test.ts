@@ -85,7 +85,7 @@ test("after any writes, the index agrees with a plain scan, and its titles score
       .map((place) => [...plain.keys()].filter((at) => plain[at] === place))
       .filter(({ length }) => length > 0);
     expect(tiersOf(live, word, new Bitmap(plain.keys()))).toEqual(expected);
-    const scores = ({ touched, values }) => new Map(touched.map((at) => [at, values[at]]));
+    const scores = ({ touched, values }) => new Map(Array.from(touched, (at) => [at, values[at]]));
     expect(scores(live.scoreTitles(word))).toEqual(scores(bm25.search(word)));
   });
   fc.assert(agrees, { seed: 7, numRuns: 40 });

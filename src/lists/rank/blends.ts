@@ -30,7 +30,7 @@ export const likelihood: Blend = ({ shopper, counts, affinities }) => {
   const { usualPeople, totals } = counts;
   const usualRepeats = (totals.repeats + 1) / (totals.purchases + 10);
   const focusWeight = shopper.cart.length > 0 || shopper.favorites.length === 0 ? 1 : glanceWeight;
-  return ({ item, slot, tally }) => {
+  return ({ item, slot }) => {
     const paired =
       withFocus.shareOf(slot) +
       weights.bestCosine * withFocus.bestCosineOf(slot) +
@@ -38,6 +38,7 @@ export const likelihood: Blend = ({ shopper, counts, affinities }) => {
     let score = focusWeight * paired + weights.favorites * withFavorites.cosineOf(slot);
     const habit = shopper.habits.get(item);
     if (habit) {
+      const tally = counts.tallyOf(item);
       // In a shop where people rarely buy a thing twice, having bought it counts for little.
       const repeats =
         ((tally?.repeats ?? 0) + priorPurchases * usualRepeats) /
@@ -47,11 +48,10 @@ export const likelihood: Blend = ({ shopper, counts, affinities }) => {
       score += weights.own * share * Math.sqrt(usualRepeats * repeats);
       score += weights.looks * focusWeight * habit.recentLooks;
     }
-    const demand = counts.peopleOf(tally, week) / (usualPeople[week] + 1);
-    const usual = counts.peopleOf(tally, season) / (usualPeople[season] + 1);
-    return (
-      score * ((demand + 0.02) / (usual + 0.02)) ** weights.trendPower + weights.demand * demand
-    );
+    const demand = counts.figures.peopleAt(slot, week) / (usualPeople[week] + 1);
+    const usual = counts.figures.peopleAt(slot, season) / (usualPeople[season] + 1);
+    const trend = score === 0 ? 1 : ((demand + 0.02) / (usual + 0.02)) ** weights.trendPower;
+    return score * trend + weights.demand * demand;
   };
 };
 
@@ -62,8 +62,8 @@ export const likeness: Blend = (evidence) => {
   const shared = new Float32Array(words.names.length);
   return (candidate, own) => {
     measure?.(candidate, shared.fill(0));
-    const { slot, tally } = candidate;
-    const demand = counts.peopleOf(tally, week) / (counts.usualPeople[week] + 1);
+    const { slot } = candidate;
+    const demand = counts.figures.peopleAt(slot, week) / (counts.usualPeople[week] + 1);
     // A title's BM25 score is about 20 for the same title.
     const alike = shared[0] + 0.25 * shared[2] + own / 20;
     return (

@@ -6,7 +6,7 @@ import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import type { Entry } from "../../models/serving.js";
 import { type Decoding, evidenceOf, isRanked, type Search } from "../search.js";
 import type { Candidates, Found } from "../sources/gather.js";
-import { candidateOf } from "./signal.js";
+import { type Candidate, candidateOf } from "./signal.js";
 
 export interface RankedEntry extends Entry {
   source: Found["source"];
@@ -40,7 +40,8 @@ export async function rankCandidates(search: Search, { pool, found }: Candidates
   for (let from = 0; from < all.length; from += itemsPerTurn) {
     const items = all.slice(from, from + itemsPerTurn);
     const evidence = evidenceOf(search);
-    const candidates = Array.from(items, (item) => candidateOf(evidence, item));
+    const candidates: Candidate[] = [];
+    for (const item of items) candidates.push(candidateOf(evidence, item));
     if (model && signals) {
       const list = {
         state: decoding?.state,

@@ -4,7 +4,6 @@ import type { HistoryProfile } from "../../models/facts/history-profile.js";
 import type { Affinities } from "../../shop/counts/affinity.js";
 import type { Counts } from "../../shop/counts/counts.js";
 import type { Shopper } from "../../shop/counts/shopper.js";
-import type { Tally } from "../../shop/counts/tally.js";
 
 /** What is known of the request. */
 export interface Evidence {
@@ -18,21 +17,14 @@ export interface Evidence {
 
 export interface Candidate {
   item: number;
-  /** Its place in the live counts, and its tally there. -1 and none if it has no recent events. */
+  /** Its place in the live counts. -1 if it has no recent events. */
   slot: number;
-  tally: Tally | undefined;
   /** Its row in the training's counts, or -1. */
   row: number;
 }
 
 export function candidateOf({ counts, profile }: Evidence, item: number): Candidate {
-  const slot = counts.slotOf(item);
-  return {
-    item,
-    slot,
-    tally: slot < 0 ? undefined : counts.tallies[slot],
-    row: profile?.facts.rowOf(item) ?? -1,
-  };
+  return { item, slot: counts.slotOf(item), row: profile?.facts.rowOf(item) ?? -1 };
 }
 
 /** Sets a number for each of the signal's names. They are 0 until then. */

@@ -39,7 +39,8 @@ export async function gatherCandidates(search: Search, pool: Pool): Promise<Cand
     if (!finding) continue;
     // Checked here, so that no source can put a forbidden item on a page, or one item twice.
     const items: number[] = [];
-    for (const item of finding.items) {
+    for (let at = 0; at < finding.items.length; at++) {
+      const item = finding.items[at];
       if (!isOpen(item)) continue;
       masked.add(item);
       items.push(item);

@@ -15,6 +15,6 @@ export const own: Source = {
       const score = recent120 + recentOrders + 2 * recentLooks;
       if (score >= best.floor && isOpen(item)) best.offer(item, score);
     }
-    return { items: best.best().map(({ item }) => item) };
+    return { items: best.items() };
   },
 };

@@ -24,6 +24,6 @@ export const periodLeaders: Source = {
         if (score > 0 && !entries.has(item)) entries.set(item, { item, score: at > 0 ? 0 : score });
       }
     }
-    return { items: entries.keys(), entries: [...entries.values()] };
+    return { items: [...entries.keys()], entries: [...entries.values()] };
   },
 };

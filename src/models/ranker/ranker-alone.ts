@@ -1,6 +1,5 @@
 // The ranker of a model that is not generative. It has no network's similarity, and goes by its signals alone.
 
-import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import { createTfIdf, type Vocabulary } from "../../search/tf-idf.js";
 import { Graph } from "../../tensor/graph.js";
 import { mul, reduceSum } from "../../tensor/ops.js";
@@ -11,7 +10,7 @@ import { type WordRows, wordRowsOf } from "../content/word-rows.js";
 import { factTablesOf } from "../facts/item-facts.js";
 import type { RankedModel, RankerInputs, ServingModel } from "../serving.js";
 import type { Transitions } from "../transitions.js";
-import { finalScores, inWholeBlocks, type RankerSignals } from "./second-stage.js";
+import { finalScores, type RankerSignals, rankInRuns } from "./second-stage.js";
 
 export interface StoredRanker {
   secondStage: StoredWeights;
@@ -47,18 +46,10 @@ export async function loadRankerAlone(
       lists: signals.lists,
       knowsOrders,
     }),
-    async rescore(tasks): Promise<ScoredItem[][]> {
-      const lists: ScoredItem[][] = [];
-      for (const task of tasks) {
-        const best = new BestItems(task.count);
-        for (const { items, count, signals } of inWholeBlocks(task.items, task.signals)) {
-          const own = floatsOf((await session.run({ signals })).scores);
-          for (let at = 0; at < count; at++) best.offer(items[at], own[at]);
-        }
-        lists.push(best.best());
-      }
-      return lists;
-    },
+    rescore: (tasks) =>
+      rankInRuns(tasks, async (run) =>
+        floatsOf((await session.run({ signals: run.signals })).scores),
+      ),
     update: async ({ reworded }) =>
       wordRowsOf(tfIdf(reworded.map(({ content }) => termsOf(content)))),
     release: (): Promise<void> => session.release(),

@@ -1,5 +1,7 @@
 // The ranker. An item's final score is the network's, corrected by a small MLP over its signals.
 
+import { range } from "es-toolkit/math";
+import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import type { Tensor, Value } from "../../tensor/graph.js";
 import { linear } from "../../tensor/layers.js";
 import {
@@ -15,6 +17,7 @@ import {
   unsqueeze,
 } from "../../tensor/ops.js";
 import type { Weights } from "../../tensor/weights.js";
+import type { RescoreTask } from "../serving.js";
 
 export interface RankerSignals {
   /** In the order in which the ranker reads them. */
@@ -66,18 +69,58 @@ export function finalScores(
   return add(similarities, reshape(matmul(features, outputs), similarities.shape));
 }
 
-/** Cuts items and their signals [item, signal] into padded runs. The first `count` of a run are real. */
-export function* inWholeBlocks(
-  items: Int32Array,
-  signals: Float32Array,
-): Generator<{ items: Int32Array; count: number; signals: Tensor }> {
-  const width = signals.length / items.length;
-  for (let from = 0; from < items.length; from += candidatesPerRun) {
-    const count = Math.min(candidatesPerRun, items.length - from);
-    const some = new Int32Array(Math.ceil(count / rowsPerBlock) * rowsPerBlock).fill(items[from]);
-    some.set(items.subarray(from, from + count));
-    const data = new Float32Array(some.length * width);
-    data.set(signals.subarray(from * width, (from + count) * width));
-    yield { items: some, count, signals: { data, shape: [1, some.length, width] } };
+/** What one run scores: a part of each of some lists, all padded to one length. */
+export interface RankerRun {
+  /** The list that each part is of. */
+  lists: number[]; // [part]
+  items: Int32Array; // [part, item]
+  signals: Tensor; // [part, item, signal]
+}
+
+interface Part {
+  list: number;
+  items: Int32Array;
+  signals: Float32Array;
+}
+
+/** Gives each list's best items. Short lists share a run, and a long one takes several. */
+export async function rankInRuns(
+  tasks: Pick<RescoreTask, "items" | "signals" | "count">[],
+  score: (run: RankerRun) => Promise<Float32Array>,
+): Promise<ScoredItem[][]> {
+  const best = tasks.map(({ count }) => new BestItems(count));
+  const parts = tasks.flatMap(partsOf).sort((a, b) => b.items.length - a.items.length);
+  while (parts.length > 0) {
+    const length = Math.ceil(parts[0].items.length / rowsPerBlock) * rowsPerBlock;
+    const some = parts.splice(0, Math.floor(candidatesPerRun / length));
+    const scores = await score(runOf(some, length));
+    for (const [place, { list, items }] of some.entries())
+      for (let at = 0; at < items.length; at++)
+        best[list].offer(items[at], scores[place * length + at]);
   }
+  return best.map((own) => own.best());
+}
+
+function partsOf({ items, signals }: Omit<Part, "list">, list: number): Part[] {
+  const width = signals.length / items.length;
+  return range(0, items.length, candidatesPerRun).map((from) => ({
+    list,
+    items: items.subarray(from, from + candidatesPerRun),
+    signals: signals.subarray(from * width, (from + candidatesPerRun) * width),
+  }));
+}
+
+function runOf(parts: Part[], length: number): RankerRun {
+  const width = parts[0].signals.length / parts[0].items.length;
+  const items = new Int32Array(parts.length * length).fill(-1);
+  const data = new Float32Array(items.length * width);
+  for (const [place, part] of parts.entries()) {
+    items.set(part.items, place * length);
+    data.set(part.signals, place * length * width);
+  }
+  return {
+    lists: parts.map(({ list }) => list),
+    items,
+    signals: { data, shape: [parts.length, length, width] },
+  };
 }

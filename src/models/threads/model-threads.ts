@@ -10,6 +10,10 @@ import type { ModelThread, ModelTraits, Verb } from "./thread-main.js";
 type Call<Name extends Verb> = [verb: Name, ...Parameters<Required<TwoStageModel>[Name]>];
 type Answer<Name extends Verb> = Awaited<ReturnType<Required<TwoStageModel>[Name]>>;
 
+// A run's arrays lie outside the heap. Frequent collections of a small young generation free them
+// cheaply, where they would otherwise pile up and set off a full collection every hundred requests.
+const resourceLimits = { maxYoungGenerationSizeMb: 3 };
+
 interface Lane extends Thread<ModelThread> {
   sender: EligibleSender;
   callsInFlight: number;
@@ -36,7 +40,7 @@ export class ModelThreads {
     options: ServingOptions,
   ): Promise<ModelThreads> {
     const lanes = Array.from({ length: count }, () => ({
-      ...startThread<ModelThread>("models/threads/thread-main.js"),
+      ...startThread<ModelThread>("models/threads/thread-main.js", {}, { resourceLimits }),
       sender: new EligibleSender(),
       callsInFlight: 0,
     }));

@@ -1,7 +1,7 @@
 // Calls between the main thread and a worker.
 
 import { once } from "node:events";
-import { type MessagePort, parentPort, Worker } from "node:worker_threads";
+import { type MessagePort, parentPort, Worker, type WorkerOptions } from "node:worker_threads";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { InputError } from "../../errors.js";
 import { endTurnOf } from "../../tensor/device.js";
@@ -16,10 +16,14 @@ export interface Thread<Remote extends object> {
 }
 
 /** `name` is the path of its main file in src/, as compiled. */
-export function startThread<Remote extends object>(name: string, local = {}): Thread<Remote> {
+export function startThread<Remote extends object>(
+  name: string,
+  local = {},
+  options: WorkerOptions = {},
+): Thread<Remote> {
   disableRuntimeTelemetry();
   // Through dist/, so that it also resolves when this file runs from src/.
-  const worker = new Worker(new URL(`../../../dist/${name}`, import.meta.url));
+  const worker = new Worker(new URL(`../../../dist/${name}`, import.meta.url), options);
   const { threadId } = worker;
   worker.once("exit", () => endTurnOf(threadId));
   const call = connect<Remote>(worker, local);

@@ -5,7 +5,6 @@ import { grown } from "../../engine/grow.js";
 import type { Counts } from "./counts.js";
 import type { PartnerTable } from "./partners.js";
 import type { Shopper, Weighted } from "./shopper.js";
-import type { Tally } from "./tally.js";
 
 /** The place in `halfLivesDays` of the half-life that pairs have. */
 const pairsHalfLife = 3;
@@ -15,7 +14,8 @@ const mostGiven = 64;
 export class Affinity {
   /** [slot, 3]: the mean share, and the mean and the largest of the share times the root of the given item's count. */
   private values = new Float32Array(0);
-  private readonly touched: number[] = [];
+  private touched = new Int32Array(0);
+  private touchedCount = 0;
 
   constructor(
     private readonly counts: Counts,
@@ -40,22 +40,29 @@ export class Affinity {
   /** Best first, by a measure halfway between the share and the cosine. */
   best(count: number, isOpen: (item: number) => boolean): number[] {
     const best = new BestItems(count);
-    for (const slot of this.touched) {
+    const { values, touched } = this;
+    for (let at = 0; at < this.touchedCount; at++) {
+      const slot = touched[at];
+      // The cosine is at most this second value, so most items are passed over at once.
+      if (values[3 * slot] * values[3 * slot + 1] < best.floor) continue;
       const score = this.shareOf(slot) * this.cosineOf(slot);
       if (score < best.floor) continue;
-      const { item } = this.counts.tallies[slot] as Tally;
+      const item = this.counts.figures.itemAt(slot);
       if (isOpen(item)) best.offer(item, score);
     }
-    return best.best().map(({ item }) => item);
+    return best.items();
   }
 
   turnTo(all: Weighted): void {
-    const { counts, touched } = this;
-    for (const slot of touched)
-      this.values[3 * slot] = this.values[3 * slot + 1] = this.values[3 * slot + 2] = 0;
-    touched.length = 0;
+    const { counts } = this;
     this.values = grown(this.values, 3 * counts.tallies.length);
-    const { values } = this;
+    this.touched = grown(this.touched, counts.tallies.length);
+    const { values, touched } = this;
+    for (let at = 0; at < this.touchedCount; at++) {
+      const place = 3 * touched[at];
+      values[place] = values[place + 1] = values[place + 2] = 0;
+    }
+    let touchedCount = 0;
     const peopleOf = ([item]: [number, number]): number =>
       counts.peopleOf(counts.tallyOf(item), pairsHalfLife);
     const given =
@@ -70,16 +77,17 @@ export class Affinity {
       const [part, size] = [weight / total, this.sizeOf(own)];
       for (let at = 0; at < slots.length; at++) {
         const place = 3 * slots[at];
-        if (values[place] === 0) touched.push(slots[at]);
+        if (values[place + 2] === 0) touched[touchedCount++] = slots[at];
         values[place] += part * shares[at];
         values[place + 1] += part * shares[at] * size;
         values[place + 2] = Math.max(values[place + 2], shares[at] * size);
       }
     }
+    this.touchedCount = touchedCount;
   }
 
   private sizeOf(slot: number): number {
-    return Math.sqrt(this.counts.peopleOf(this.counts.tallies[slot], pairsHalfLife) + 1);
+    return Math.sqrt(this.counts.figures.peopleAt(slot, pairsHalfLife) + 1);
   }
 }
 

@@ -4,11 +4,13 @@
 import type { ItemIndex } from "../../constraints/item-index.js";
 import type { ScoredItem } from "../../engine/best-items.js";
 import type { Bitmap } from "../../engine/bitmap.js";
+import { grown } from "../../engine/grow.js";
 import { oldestFirst } from "../../store/events/past-event.js";
 import { Leaderboard } from "./leaderboard.js";
 import { inOrders, inTurn, PartnerTable } from "./partners.js";
 import type { RecentEvent, RecentEvents } from "./recent-events.js";
 import { ShopClock } from "./shop-clock.js";
+import { SlotFigures } from "./slot-figures.js";
 import { likingsAmong } from "./standing.js";
 import { type Board, boardHalfLives, fadings, type Tally, tallyOf } from "./tally.js";
 import { Views } from "./views.js";
@@ -33,8 +35,9 @@ export class Counts {
   version = 0;
   /** Over all items. They are whole numbers, so the order of adding cannot matter. */
   readonly totals = { purchases: 0, repeats: 0, repeatDays: 0 };
-  private readonly slots = new Map<number, number>();
-  readonly views = new Views(this.slots, this.tallies);
+  readonly figures = new SlotFigures(this.clock);
+  readonly views = new Views(this);
+  private slots = new Int32Array(0); // [item]; -1 for none
   private readonly freeSlots: number[] = [];
   private readonly boards = new Map(boardNames.map((name) => [name, new Leaderboard()]));
   private usual?: number[];
@@ -57,7 +60,7 @@ export class Counts {
     const moved =
       hasClockMoved || this.position < 0 ? undefined : items.rootsTouchedSince(this.position);
     // An item that became a variant must give up its own counts, and a variant is no root.
-    const lost = moved ? [...moved].flatMap((root) => items.variantsOf(root)) : this.slots.keys();
+    const lost = moved ? [...moved].flatMap((root) => items.variantsOf(root)) : this.countedItems();
     const due = new Set([
       ...lost,
       ...(moved ?? []),
@@ -75,11 +78,17 @@ export class Counts {
   }
 
   slotOf(item: number): number {
-    return this.slots.get(item) ?? -1;
+    return item < this.slots.length ? this.slots[item] : -1;
   }
 
   tallyOf(item: number): Tally | undefined {
-    return this.tallies[this.slots.get(item) ?? this.tallies.length];
+    const slot = this.slotOf(item);
+    return slot < 0 ? undefined : this.tallies[slot];
+  }
+
+  /** Those that have a tally. */
+  countedItems(): number[] {
+    return this.tallies.flatMap((tally) => tally?.item ?? []);
   }
 
   /** As of today, at one of `halfLivesDays`. */
@@ -126,9 +135,9 @@ export class Counts {
     const parts = family.flatMap((member) => items.namesOf(member)).map((id) => events.of(id));
     const all = parts.length === 1 ? parts[0].slice() : parts.flat().sort(oldestFirst);
     const likings = likingsAmong(all, events.types);
-    const before = this.slots.get(item);
-    if (before === undefined && likings.length === 0) return;
-    const slot = before ?? this.freeSlots.pop() ?? this.tallies.length;
+    const before = this.slotOf(item);
+    if (before < 0 && likings.length === 0) return;
+    const slot = before >= 0 ? before : (this.freeSlots.pop() ?? this.tallies.length);
     if (this.tallies[slot]) this.addToTotals(this.tallies[slot], -1);
 
     this.giveSlot(slot, likings);
@@ -136,14 +145,16 @@ export class Counts {
 
     if (likings.length === 0) {
       this.tallies[slot] = undefined;
-      this.slots.delete(item);
+      this.slots[item] = -1;
       this.freeSlots.push(slot);
       for (const board of this.boards.values()) board.set(item, -Infinity);
       return;
     }
     const [tally, scores] = tallyOf(item, likings, events.types, this.clock);
     this.tallies[slot] = tally;
-    this.slots.set(item, slot);
+    this.figures.set(slot, tally);
+    this.slots = grown(this.slots, item + 1, -1);
+    this.slots[item] = slot;
     this.addToTotals(tally, 1);
     for (const [name, board] of this.boards) board.set(item, scores[name]);
   }

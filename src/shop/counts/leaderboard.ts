@@ -28,7 +28,7 @@ export class Leaderboard {
   leaders(count: number): number[] {
     const best = new BestItems(count);
     this.offerBest(best, count, () => true);
-    return best.best().map(({ item }) => item);
+    return best.items();
   }
 
   /** Best first. Equal scores go by item number, and items with no score come last. */

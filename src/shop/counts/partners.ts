@@ -106,7 +106,9 @@ export class PartnerTable {
       total += own;
       used++;
     }
-    const slots = Int32Array.from(this.strongest(sums.touched.filter((other) => other !== slot)));
+    const slots = Int32Array.from(
+      this.strongest([...sums.touched].filter((other) => other !== slot)),
+    );
     const shares = new Float32Array(slots.length);
     for (let at = 0; at < slots.length; at++) shares[at] = sums.values[slots[at]] / total;
     return { slots, shares };

@@ -24,16 +24,14 @@ export class Views {
   private itemCount = 1;
 
   constructor(
-    private readonly slots: ReadonlyMap<number, number>,
-    private readonly tallies: (Tally | undefined)[], // [slot]
+    private readonly counts: { countedItems(): number[]; tallyOf(item: number): Tally | undefined },
   ) {}
 
   /** The view under this key, up to date. */
   of<Kind extends View>(key: string, make: () => Kind): Kind {
-    const kept = this.kept.get(key) ?? { view: make(), due: new Set(this.slots.keys()) };
+    const kept = this.kept.get(key) ?? { view: make(), due: new Set(this.counts.countedItems()) };
     this.kept.set(key, kept, { size: Math.min(bytesPerItem * this.itemCount, budgetBytes / 8) });
-    for (const item of kept.due)
-      kept.view.recount(item, this.tallies[this.slots.get(item) ?? this.tallies.length]);
+    for (const item of kept.due) kept.view.recount(item, this.counts.tallyOf(item));
     kept.due.clear();
     return kept.view as Kind;
   }

@@ -24,6 +24,8 @@ export interface Database {
    * which slow reports and waiting writes cannot use up, and fail rather than take long.
    */
   prompt: PrismaClient;
+  /** The same past Prisma, whose own work takes longer than the database's. The statement is planned only once. */
+  readPromptly<Row>(statement: Prisma.Sql): Promise<Row[]>;
   /**
    * For the reads that bring a server's copies up to date. Lists wait for these too, so they also have
    * connections of their own. They have no time limit, since there may be a whole import to take in.
@@ -74,7 +76,7 @@ export async function openDatabase(
     : openPostgres(location.url, patienceMs));
   const { pool, promptPool, followingPool, schema, isGuest, health } = driver;
   const isHolder = "folder" in location && !isGuest;
-  // Only the process that holds PGlite names its statements: a transaction pooler may not keep them.
+  // A server plans quickly, so there Prisma's many statements are not kept.
   const options = { schema, statementNameGenerator: isHolder ? statementName : undefined };
   const clientOf = (connections: pg.Pool): PrismaClient =>
     new PrismaClient({ adapter: new PrismaPg(connections, options), transactionOptions });
@@ -99,6 +101,10 @@ export async function openDatabase(
   return {
     prisma,
     prompt,
+    async readPromptly<Row>({ text, values }: Prisma.Sql): Promise<Row[]> {
+      const name = isHolder || driver.isDirect ? `prompt ${hash("sha1", text)}` : undefined;
+      return (await (promptPool ?? pool).query({ text, values, name })).rows;
+    },
     following,
     pool,
     limits,

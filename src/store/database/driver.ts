@@ -8,6 +8,8 @@ export interface Driver {
   promptPool?: pg.Pool;
   followingPool?: pg.Pool;
   schema?: string;
+  /** True if no pooler stands before the server. One may not keep a named statement. */
+  isDirect?: boolean;
   isGuest: boolean;
   health: Health;
   checkDisk?(): Promise<void>;

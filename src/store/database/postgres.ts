@@ -36,6 +36,7 @@ export async function openPostgres(url: string, usualPatienceMs: number): Promis
     await client.end();
   }
 
+  const isDirect = server.backendId === backendIdOf(client);
   const health = new Health();
   const watchdog = new Watchdog(config, health, patienceMs);
   const poolOf = (statementMs: number, options: pg.PoolConfig): pg.Pool => {
@@ -44,7 +45,7 @@ export async function openPostgres(url: string, usualPatienceMs: number): Promis
       ...options,
       Client: Connection,
       settings: [...settingsFor(server, schema), `statement_timeout = ${statementMs}`],
-      isDirect: server.backendId === backendIdOf(client),
+      isDirect,
       mayTakeLong: statementMs === 0,
       watchdog,
       health,
@@ -61,6 +62,7 @@ export async function openPostgres(url: string, usualPatienceMs: number): Promis
     promptPool: poolOf(0.75 * patienceMs, { max: 3, min: 3, connectionTimeoutMillis: patienceMs }),
     followingPool: poolOf(0, { max: 2, min: 2, connectionTimeoutMillis: 60_000 }),
     schema,
+    isDirect,
     isGuest: false,
     health,
     checkDisk: () => checkDisk(pool, health),

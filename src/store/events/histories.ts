@@ -39,7 +39,7 @@ export async function readHistories(
   knownVersion = 0,
 ): Promise<HistoryRead> {
   const ids = userIds.map((id) => (isStorable(id) ? id : ""));
-  const [row] = await db.prompt.$queryRaw<Record<keyof HistoryRead | "isStandby", unknown>[]>`
+  const [row] = await db.readPromptly<Record<keyof HistoryRead | "isStandby", unknown>>(Prisma.sql`
     SELECT "catalogVersion", ${stampAt(knownVersion)} AS "knownStamp", ${epoch} AS epoch, erasures,
       pg_is_in_recovery() AS "isStandby",
       (SELECT max(number) FROM "Event") AS "lastEventNumber",
@@ -53,7 +53,7 @@ export async function readHistories(
        FROM unnest(${ids}::text[]) WITH ORDINALITY AS asked(id, position)
        LEFT JOIN LATERAL (SELECT * FROM "User" WHERE id = ${accountOf(Prisma.sql`asked.id`)} LIMIT 1) u ON true
       )::text AS users
-    FROM "Store"`;
+    FROM "Store"`);
   // A pooler can move its sessions to a standby unseen, and that may lack an acknowledged write.
   if (row.isStandby) throw new UnavailableError("The database is a standby. Try again.");
   const users: StoredHistory[] = JSON.parse((row.users as string | null) ?? "[]");

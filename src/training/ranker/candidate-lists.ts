@@ -170,9 +170,7 @@ export async function candidateLists(
       const candidates = [...right, ...kept].map((item): Candidate => {
         const known = candidateOf(evidence, item);
         if (newShare === 0 || shopper.habits.has(item) || !random.chance(newShare)) return known;
-        return hasFirstEvents
-          ? { ...known, row: -1 }
-          : { item, slot: -1, tally: undefined, row: -1 };
+        return hasFirstEvents ? { ...known, row: -1 } : { item, slot: -1, row: -1 };
       });
       const values = signals.read(evidence, candidates);
       const adviceFor = ({ item, row }: Candidate): number | undefined =>

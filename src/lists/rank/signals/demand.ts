@@ -15,17 +15,18 @@ export const demand: Signal = signalOf(
     "newness",
   ],
   ({ counts }) => {
-    const { usualPeople, totals, clock } = counts;
+    const { usualPeople, totals, figures } = counts;
     const usualRepeats = totals.repeats / (totals.purchases + 1);
-    return ({ tally }, values) => {
-      if (!tally) return;
+    return ({ slot }, values) => {
+      if (slot < 0) return;
       for (let at = 0; at < usualPeople.length; at++)
-        values[at] = Math.log1p((30 * counts.peopleOf(tally, at)) / (usualPeople[at] + 1)) / 3;
-      values[4] = Math.log1p(counts.peopleOf(tally, 2)) / 4;
+        values[at] = Math.log1p((30 * figures.peopleAt(slot, at)) / (usualPeople[at] + 1)) / 3;
+      values[4] = Math.log1p(figures.peopleAt(slot, 2)) / 4;
       values[5] =
-        (tally.repeats + priorPurchases * usualRepeats) / (tally.purchases + priorPurchases);
-      values[6] = 1 / Math.sqrt(1 + clock.today - tally.lastDay);
-      values[7] = 1 / (1 + (clock.today - tally.firstDay) / 14);
+        (figures.repeatsAt(slot) + priorPurchases * usualRepeats) /
+        (figures.purchasesAt(slot) + priorPurchases);
+      values[6] = 1 / Math.sqrt(1 + figures.daysSinceLast(slot));
+      values[7] = 1 / (1 + figures.daysSinceFirst(slot) / 14);
     };
   },
 );

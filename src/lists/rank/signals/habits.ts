@@ -25,11 +25,12 @@ export const habits: Signal = signalOf(
   ({ shopper, counts }) => {
     const { repeats, repeatDays } = counts.totals;
     const usualGap = (repeatDays + 30) / (repeats + 1);
-    return ({ item, tally }, values) => {
+    return ({ item }, values) => {
       const habit = shopper.habits.get(item);
       if (!habit) return;
       const { orders, daysSince, daysSinceFirst } = habit;
       if (orders > 0) {
+        const tally = counts.tallyOf(item);
         const gap =
           ((tally?.repeatDays ?? 0) + priorRepeats * usualGap) /
           ((tally?.repeats ?? 0) + priorRepeats);

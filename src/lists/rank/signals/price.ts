@@ -15,8 +15,9 @@ export const price: Signal = signalOf(
       return sum / total;
     };
     const [usual, focused] = [meanOf(shopper.favorites), meanOf(shopper.focus)];
-    return ({ tally }, values) => {
-      const logPrice = tally?.logPrice ?? Number.NaN;
+    return ({ slot }, values) => {
+      if (slot < 0) return;
+      const logPrice = counts.figures.logPriceAt(slot);
       // Where a price is not known, NaN turns into 0.
       values[0] = logPrice / 3 || 0;
       values[1] = Math.abs(logPrice - usual) / 2 || 0;

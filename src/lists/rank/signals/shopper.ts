@@ -18,7 +18,7 @@ export const shopper: Signal = signalOf(
   ({ shopper: { cart, focus, orderAges, looks, lines, habits, daysAway } }) => {
     let bought = 0;
     for (const { orders } of habits.values()) bought += Math.sign(orders);
-    const own = [
+    const own = Float32Array.from([
       Math.sign(cart.length),
       Math.log1p(focus.length) / 2,
       Math.log1p(orderAges.length) / 3,
@@ -28,7 +28,9 @@ export const shopper: Signal = signalOf(
       Math.log1p(orderAges[0] ?? 0) / 4,
       Math.log1p(daysAway) / 4,
       focus.filter(([item]) => habits.get(item)?.orders).length / (focus.length || 1),
-    ];
-    return (_, values) => values.set(own);
+    ]);
+    return (_, values) => {
+      for (let at = 0; at < own.length; at++) values[at] = own[at];
+    };
   },
 );

@@ -27,9 +27,10 @@ export const succession: Signal = signalOf(
     // A recent item has no time, and counts as coming at once.
     const gapDays =
       before && last.seconds < Infinity ? (last.seconds - before.seconds) / 86_400 : 0;
+    const gap = Math.log1p(Math.max(0, gapDays)) / 5;
     return ({ row }, values) => {
       values[3] = Number(gapDays < 0.5);
-      values[4] = Math.log1p(Math.max(0, gapDays)) / 5;
+      values[4] = gap;
       const at = entryOf.get(row);
       if (at === undefined || !nextCounts || !soonCounts) return;
       values[0] = Math.log1p(nextCounts[at]);

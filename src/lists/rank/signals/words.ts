@@ -18,13 +18,24 @@ export const words: Signal = signalOf(
     const { isAttribute } = facts.tables;
     return ({ item }, values) => {
       const [{ offsets, terms, weights }, row] = facts.wordsOf(item);
+      // With no branch, which the processor would guess wrong for many terms.
+      let wordsOfLast = 0;
+      let wordsOfAll = 0;
+      let attributesOfLast = 0;
+      let attributesOfAll = 0;
       for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) {
         const term = terms[at];
-        if (shares[2 * term] === 0 && shares[2 * term + 1] === 0) continue;
-        const weight = weights[at] * (isAttribute[term] ? attributeWeight : 1);
-        values[2 * isAttribute[term]] += weight * shares[2 * term];
-        values[2 * isAttribute[term] + 1] += weight * shares[2 * term + 1];
+        const asAttribute = weights[at] * isAttribute[term];
+        const asWord = weights[at] - asAttribute;
+        wordsOfLast += asWord * shares[2 * term];
+        wordsOfAll += asWord * shares[2 * term + 1];
+        attributesOfLast += asAttribute * shares[2 * term];
+        attributesOfAll += asAttribute * shares[2 * term + 1];
       }
+      values[0] = wordsOfLast;
+      values[1] = wordsOfAll;
+      values[2] = attributeWeight * attributesOfLast;
+      values[3] = attributeWeight * attributesOfAll;
     };
   },
 );

@@ -1,6 +1,7 @@
 // The generative model's compiled graphs, and what each is fed.
 
 import { range } from "es-toolkit/math";
+import type { ScoredItem } from "../../../engine/best-items.js";
 import { Decoder, type DecoderModel } from "../../../engine/decoder.js";
 import { exhaustiveGraph, scoreExhaustively } from "../../../engine/exhaustive.js";
 import { freeSearchGraph } from "../../../engine/free-search.js";
@@ -13,8 +14,8 @@ import { quantizedFeeds, quantizedInput } from "../../../tensor/quantized.js";
 import { compile, floatsOf, runOnce, type Session } from "../../../tensor/session.js";
 import { fixedWeights } from "../../../tensor/weights.js";
 import type { CodeScorer, Searched, Take } from "../../code-search.js";
-import { finalScores, firstSignals, inWholeBlocks } from "../../ranker/second-stage.js";
-import type { Asking } from "../../serving.js";
+import { finalScores, firstSignals, rankInRuns } from "../../ranker/second-stage.js";
+import type { Asking, RescoreTask } from "../../serving.js";
 import { historyFeeds, historyState } from "./history-input.js";
 import type { ItemTable } from "./item-table.js";
 import type { GenerativeModel } from "./model.js";
@@ -110,22 +111,19 @@ export class ServingGraphs implements CodeScorer<Float32Array> {
     return scoreExhaustively(this.sessions.codes, request, items, this.table, take);
   }
 
-  /** `signals` is [item, signal]. */
-  async rescore(
-    state: Float32Array,
-    items: Int32Array,
-    signals: Float32Array,
-    take: Take,
-  ): Promise<void> {
-    for (const { items: some, count, signals: padded } of inWholeBlocks(items, signals)) {
+  /** `states` has one for each task. */
+  rescore(tasks: RescoreTask[], states: Float32Array[]): Promise<ScoredItem[][]> {
+    const { width } = this.model.settings;
+    return rankInRuns(tasks, async ({ lists, items, signals }) => {
+      const data = new Float32Array(lists.length * width);
+      for (const [part, list] of lists.entries()) data.set(states[list], part * width);
       const outputs = await this.sessions.rescore.run({
-        state: { data: state, shape: [1, state.length] },
-        ...quantizedFeeds("candidates", this.table.vectorsOf(some), [1, some.length]),
-        signals: padded,
+        state: { data, shape: [lists.length, width] },
+        ...quantizedFeeds("candidates", this.table.vectorsOf(items), signals.shape.slice(0, 2)),
+        signals,
       });
-      const scores = floatsOf(outputs.scores);
-      for (let at = 0; at < count; at++) take(some[at], scores[at]);
-    }
+      return floatsOf(outputs.scores);
+    });
   }
 
   async release(): Promise<void> {

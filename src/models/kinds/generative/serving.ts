@@ -1,7 +1,7 @@
 // Serves the generative model: searches, rescores, and gives new and edited items their codes.
 
 import { once } from "es-toolkit/function";
-import { BestItems, type ScoredItem } from "../../../engine/best-items.js";
+import type { ScoredItem } from "../../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../../engine/bitmap.js";
 import { type EligibleItems, LiveTries } from "../../../engine/live-tries.js";
 import { buildTrie, itemsNamed } from "../../../engine/trie.js";
@@ -67,14 +67,8 @@ export async function loadGenerative(
     async rescore(tasks): Promise<ScoredItem[][]> {
       const histories = tasks.flatMap(({ state, asking }) => (state ? [] : (asking as Asking)));
       const encoded = histories.length > 0 ? await graphs.encode(histories) : [];
-      const lists: ScoredItem[][] = [];
-      for (const { state, items, signals, count } of tasks) {
-        const best = new BestItems(count);
-        const own = state ?? (encoded.shift() as Float32Array);
-        await graphs.rescore(own, items, signals, (item, score) => best.offer(item, score));
-        lists.push(best.best());
-      }
-      return lists;
+      const states = tasks.map(({ state }) => state ?? (encoded.shift() as Float32Array));
+      return graphs.rescore(tasks, states);
     },
 
     async update({ reworded }): Promise<WordRows> {
