@@ -23,11 +23,20 @@ export interface TrainingData {
   givenCodes?: Int32Array; // [row, level]
   /** From the model or file that the setting `tokenizerFrom` names. */
   storedTokenizer?: StoredTokenizer;
+  /** From the setting `continueFrom`. */
+  earlier?: EarlierModel;
   /**
    * Empties `contents`, for a kind that has read them. Every step's buffers set off the garbage
    * collector, which would walk all those objects each time: a third of the work at 1 million items.
    */
   dropContents?(): void;
+}
+
+export interface EarlierModel {
+  id: string;
+  bytes: Uint8Array;
+  /** The permanent number of the item in each row of the new training, by which that model knows it. */
+  itemNumbers: Int32Array;
 }
 
 export interface StoredTokenizer {

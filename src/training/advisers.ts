@@ -79,7 +79,7 @@ export async function trainWithRanker(
   const stage = new RankerStage(withExamples(data.histories), itemCount, random, monitor);
   const text = fitItemWords(data.contents, random);
   const { model, early } = await trainAdviser(kind, data, given, stage, monitor);
-  const fitted = early && (await stage.fit(async () => text, early));
+  const fitted = early && (await (await stage.start(async () => text, early))?.finish());
   if (!fitted) return model;
   return {
     ...model,

@@ -1,13 +1,18 @@
-// Reads and checks what a training's settings name: a file of IDs, a tokenizer, the shop's vectors.
+// Reads and checks what a training's settings name: a file of IDs, a tokenizer, an earlier model, the shop's vectors.
 
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { parseJson } from "../models/json-file.js";
-import type { StoredTokenizer } from "../models/learning.js";
+import type { EarlierModel, StoredTokenizer } from "../models/learning.js";
 import { tokenizerIn } from "../models/tokenizer-file.js";
 import type { Database } from "../store/database/database.js";
-import { findModels, readModelBytes } from "../store/models/models.js";
+import {
+  findActiveModel,
+  findModels,
+  readModelBytes,
+  requireModel,
+} from "../store/models/models.js";
 import type { CatalogTrainingData } from "../store/models/training-data.js";
 import type { TrainingTask } from "./thread.js";
 
@@ -32,7 +37,19 @@ export async function withNamedInputs(
   if (storedTokenizer?.contentSpace.source.kind === "supplied")
     checkVectors({ ids, contents }, storedTokenizer.contentSpace.width);
   const givenCodes = settings.ids ? await readIds(`${settings.ids}`, ids) : undefined;
-  return { contents, histories, itemNumbers, storedTokenizer, givenCodes };
+  const earlier = await readEarlier(db, `${settings.continueFrom ?? "none"}`, itemNumbers);
+  return { contents, histories, itemNumbers, storedTokenizer, givenCodes, earlier };
+}
+
+async function readEarlier(
+  db: Database,
+  name: string,
+  itemNumbers: Int32Array,
+): Promise<EarlierModel | undefined> {
+  if (name === "none") return undefined;
+  const model = await (name === "auto" ? findActiveModel(db) : requireModel(db, name));
+  if (!model || (name === "auto" && model.kind !== "generative")) return undefined;
+  return { id: model.id, bytes: await readModelBytes(db, model), itemNumbers };
 }
 
 export async function readTokenizer(db: Database, name: string): Promise<StoredTokenizer> {

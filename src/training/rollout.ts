@@ -22,9 +22,20 @@ export async function trainAndJudge(
   { kind, settings, activate, isScheduled }: TrainingJobTask,
   monitor: TrainingOptions,
 ): Promise<TrainingResult> {
-  const model = await trainModel(db, { kind, settings, activate: false }, monitor);
+  const usual = isScheduled && kind === "generative" ? { continueFrom: "auto" } : {};
+  const model = await trainModel(
+    db,
+    { kind, settings: { ...usual, ...settings }, activate: false },
+    monitor,
+  );
   const active = isScheduled && (await findActiveModel(db));
-  const doubt = active && whyClearlyWorse(trainingReportOf(model), trainingReportOf(active));
+  const report = trainingReportOf(model);
+  // With too few new events to be validated, a continued model is nearly the one that it came from.
+  const isNearlyActive =
+    active &&
+    !report?.validation &&
+    (model.settings as ModelTask["settings"]).continueFrom === active.id;
+  const doubt = active && !isNearlyActive && whyClearlyWorse(report, trainingReportOf(active));
   if (doubt) {
     const note = `It was not activated: ${doubt} activateModel overrules this.`;
     return { modelId: model.id, note };

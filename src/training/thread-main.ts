@@ -1,4 +1,4 @@
-// The thread that trains one model.
+// The thread that trains one model, or fits the ranker for a thread that does.
 
 import { InputError } from "../errors.js";
 import { prepareAlone } from "../models/kinds/generative/prepare-items.js";
@@ -7,6 +7,7 @@ import { writeModelFile } from "../models/model-file.js";
 import { connectToMainThread } from "../models/threads/thread.js";
 import { writeTokenizer } from "../models/tokenizer-file.js";
 import { trainKind } from "./kinds.js";
+import { replayAndFit } from "./ranker/replay-and-fit.js";
 import type { FittedTokenizer, TrainedFile, TrainingListener, TrainingThread } from "./thread.js";
 
 function monitorOf(canceled: Int32Array): TrainingMonitor {
@@ -29,4 +30,5 @@ const listener = connectToMainThread<TrainingListener>({
     const items = await prepareAlone(data, settings, monitorOf(canceled));
     return { bytes: writeTokenizer(items), codes: items.codeReport };
   },
+  fitRanker: (task, canceled) => replayAndFit(task, monitorOf(canceled)),
 } satisfies TrainingThread);

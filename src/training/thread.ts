@@ -7,6 +7,7 @@ import type {
   TrainingMonitor,
 } from "../models/learning.js";
 import { startThread, type Thread } from "../models/threads/thread.js";
+import type { Fitted, RankerTask } from "./ranker/replay-and-fit.js";
 
 export interface TrainingTask {
   kind: string;
@@ -23,6 +24,7 @@ export interface TrainedFile extends TrainedModel {
 export interface TrainingThread {
   train(task: TrainingTask, canceled: Int32Array): Promise<TrainedFile>;
   tokenize(task: Omit<TrainingTask, "kind">, canceled: Int32Array): Promise<FittedTokenizer>;
+  fitRanker(task: RankerTask, canceled: Int32Array): Promise<Fitted | undefined>;
 }
 
 export type TrainingListener = Pick<TrainingMonitor, "report">;

@@ -73,7 +73,7 @@ export async function evaluate(
   monitor: TrainingOptions = {},
 ): Promise<Report> {
   checkWithout(task);
-  for (const { settings } of task.models) await refuseBorrowedEvents(db, settings.tokenizerFrom);
+  for (const { settings } of task.models) await refuseBorrowedEvents(db, settings);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);
@@ -140,7 +140,14 @@ function checkWithout({ without = [], decodings = {} }: EvaluationTask): void {
   );
 }
 
-async function refuseBorrowedEvents(db: Database, tokenizerFrom: unknown): Promise<void> {
+async function refuseBorrowedEvents(
+  db: Database,
+  { tokenizerFrom, continueFrom = "none" }: ModelTask["settings"],
+): Promise<void> {
+  if (continueFrom !== "none")
+    throw new InputError(
+      'A stored model has learned from the events that are to be predicted, so an evaluation cannot continue one. Leave out "continueFrom".',
+    );
   if (!tokenizerFrom || !(await readTokenizer(db, `${tokenizerFrom}`)).hasSeenEvents) return;
   throw new InputError(
     `The tokenizer of ${tokenizerFrom} has learned from events, which may be those that are to be predicted. Fit one on the items alone, with: espalier tokenizer FILE`,

@@ -25,6 +25,18 @@ export async function serveOnSplit(
   const known = withoutRows({ ...data, histories: training }, withheld);
   const { bytes, ...trained } = await trainOn(db, task, known, monitor);
   const seconds = (performance.now() - startMs) / 1000;
+  await serveFile(db, { ...trained, bytes }, data, withheld, measure);
+  return { ...trained, seconds };
+}
+
+/** The `withheld` rows come to the model as new items. */
+export async function serveFile(
+  db: Database,
+  { bytes, ...trained }: TrainedFile,
+  data: CatalogTrainingData,
+  withheld: Set<number>,
+  measure: (shop: Shop) => Promise<void>,
+): Promise<void> {
   const record = {
     id: modelId,
     kind: trained.kind,
@@ -50,7 +62,6 @@ export async function serveOnSplit(
   } finally {
     await shop.close();
   }
-  return { ...trained, seconds };
 }
 
 function withoutRows(data: CatalogTrainingData, withheld: Set<number>): CatalogTrainingData {

@@ -11,7 +11,7 @@ import {
 import { stepCountOf, stepsIn } from "../../models/kinds/generative/batches.js";
 import { createDecoderLearner } from "../../models/kinds/generative/fit-decoder.js";
 import { createLearner } from "../../models/kinds/generative/fit-network.js";
-import { catalogVectors } from "../../models/kinds/generative/item-encoder.js";
+import { lineageOf } from "../../models/kinds/generative/lineage.js";
 import type {
   FirstStage,
   GenerativeModel,
@@ -29,20 +29,17 @@ import {
 } from "../../models/kinds/generative/settings.js";
 import type { StepLayout } from "../../models/kinds/generative/steps.js";
 import {
-  stageOf,
   type TrainingData,
   type TrainingMonitor,
   trainingThreads as threads,
 } from "../../models/learning.js";
 import { casesPerCheck } from "../../models/top-rows.js";
 import { countTransitions } from "../../models/transitions.js";
-import type { Matrix } from "../../tensor/matrix.js";
-import { quantizeMatrix, sharedRows } from "../../tensor/quantized.js";
 import { Random } from "../../tensor/random.js";
 import type { StoredWeights } from "../../tensor/weights.js";
 import { trainAdviser } from "../advisers.js";
 import { TrainingLoop } from "../loop.js";
-import { type ListMakers, shortlistLength } from "../ranker/candidate-lists.js";
+import type { RankerWork } from "../ranker/beside.js";
 import { unfittedRanker } from "../ranker/fit-ranker.js";
 import type { Periods } from "../ranker/hold-out.js";
 import type { TimedQuestion } from "../ranker/questions.js";
@@ -50,6 +47,7 @@ import { shortlistsOf } from "../ranker/shortlists.js";
 import { RankerStage } from "../ranker/stage.js";
 import { figuresOf } from "../replay/tasks.js";
 import { reportWith } from "../validation.js";
+import { listMakersOf, networkOf } from "./generative-network.js";
 
 const [decoderRate, leastDecoderSteps] = [0.004, 200];
 const borrowedWarning =
@@ -87,22 +85,24 @@ export async function trainGenerative(
   const learner = await createLearner({ ...items, content, layout }, histories, settings, random, {
     threads,
   });
-  const current = async (): Promise<TrainedNetwork> => {
-    const { weights, learned } = await learner.current();
-    const unfinished = { ...items, layout, weights, learned: await quantizeMatrix(learned) };
-    return { ...unfinished, vectors: await catalogVectors(unfinished, content) };
-  };
+  const current = (): Promise<TrainedNetwork> => networkOf(learner, { ...items, layout }, content);
+  let rankerWork: RankerWork | undefined;
   try {
     const loop = new TrainingLoop(learner, settings, monitor);
     await loop.climb(
       training,
       periods && (async () => check(await current(), periods, questions, monitor)),
     );
-    const fitted = await stage.fit(
+    rankerWork = await stage.start(
       async (asked) => listMakersOf(await current(), content, periods as Periods, asked, monitor),
       second?.early,
     );
     await loop.finish(histories);
+    const network = await current();
+    const { codeReport, ...ids } = early ?? (await idsOfVectors(network, content, random, monitor));
+    const decoder = await fitDecoder({ ...network, ...ids, layout }, histories, random, monitor);
+
+    const fitted = await rankerWork?.finish();
     const report = data.storedTokenizer?.hasSeenEvents
       ? { curve: loop.curve, warnings: [borrowedWarning] }
       : reportWith(loop.curve, fitted?.validation);
@@ -112,9 +112,7 @@ export async function trainGenerative(
     // The network alone loses to the counts on orders, so with no ranker it leaves those lists to them.
     const ranker =
       fitted?.ranker ?? unfittedRanker(layout.hasOrders ? [] : stage.listsFor(), random);
-    const network = await current();
-    const { codeReport, ...ids } = early ?? (await idsOfVectors(network, content, random, monitor));
-    const decoder = await fitDecoder({ ...network, ...ids, layout }, histories, random, monitor);
+    const canContinue = fitted && !adviser && !data.givenCodes;
     return {
       ...network,
       ...ids,
@@ -122,9 +120,11 @@ export async function trainGenerative(
       transitions: countTransitions(data.histories, itemCount),
       ...ranker,
       adviser,
+      lineage: canContinue ? lineageOf(given, itemCount, data.histories) : undefined,
       report: { ...report, codes: codeReport },
     };
   } finally {
+    await rankerWork?.stop();
     await learner.release();
   }
 }
@@ -178,25 +178,4 @@ async function check(
     [...questions.keys()],
     (at) => figuresOf(lists[at], questions[at].wanted, 100).ndcg,
   );
-}
-
-async function listMakersOf(
-  model: TrainedNetwork,
-  content: Matrix,
-  { histories }: Periods,
-  questions: TimedQuestion[],
-  monitor: TrainingMonitor,
-): Promise<ListMakers> {
-  const options = { threads, onProgress: stageOf(monitor, "Validating") };
-  const shortlists = await shortlistsOf(model, histories, questions, shortlistLength, options);
-  const unlearned = { ...model, learned: sharedRows(content.shape[0], model.settings.width) };
-  return {
-    words: model.words,
-    vocabulary: model.contentSpace.vocabulary,
-    network: {
-      ...shortlists,
-      vectors: model.vectors,
-      asNew: await catalogVectors(unlearned, content),
-    },
-  };
 }

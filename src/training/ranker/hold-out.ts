@@ -22,6 +22,7 @@ export interface Periods {
 /** Of a shop's baskets. A quarter of the held-out ones is reported. */
 const [latestShare, mostLatest] = [0.15, 40_000];
 const [reportedShare, mostReported] = [0.03, 4_000];
+const mostFreshOrders = 300;
 
 /** Undefined if there are too few events. */
 export function dividePeriods(
@@ -33,11 +34,7 @@ export function dividePeriods(
   const baskets = basketsOf(histories);
   const shuffled = (from: number, to: number): number[] =>
     Array.from(random.sample(to - from), (at) => from + at);
-  const before = (place: number): Histories => {
-    const isLate = new Uint8Array(histories.items.length);
-    for (const { event, end } of baskets.slice(place)) isLate.fill(1, event, end);
-    return keepEvents(histories, (event) => !isLate[event]);
-  };
+  const before = (place: number): Histories => eventsBefore(histories, baskets, place);
   const { length } = baskets;
   if (hasOrders) {
     const held = Math.floor(Math.min(latestShare * length, mostLatest));
@@ -77,4 +74,33 @@ export function dividePeriods(
     reported: latest.length < leastCases / 4 ? cases.filter(isKeptBack) : latest,
     isByUser: true,
   };
+}
+
+/**
+ * For a model that is continued: only its report needs events, and those must be ones that no earlier
+ * training saw. It gets the later half of them. Undefined if they are too few.
+ */
+export function freshPeriods(
+  histories: Histories,
+  lastSeenNumber: number,
+  hasOrders: boolean,
+  random: Random,
+): Periods | undefined {
+  const baskets = basketsOf(histories);
+  const isFresh = ({ event }: Basket): boolean => histories.numbers[event] > lastSeenNumber;
+  const atEnd = baskets.length - 1 - baskets.findLastIndex((basket) => !isFresh(basket));
+  const held = Math.min(atEnd >> 1, hasOrders ? mostFreshOrders : mostReported / 2);
+  const first = baskets.length - held;
+  const reported = Array.from(random.sample(held), (at) => first + at).filter(
+    (place) => hasOrders || baskets[place].event > baskets[place].start,
+  );
+  if (reported.length < leastCases / 4) return undefined;
+  const training = eventsBefore(histories, baskets, first);
+  return { histories, baskets, training, fitted: [], reported, isByUser: !hasOrders };
+}
+
+function eventsBefore(histories: Histories, baskets: Basket[], place: number): Histories {
+  const isLate = new Uint8Array(histories.items.length);
+  for (const { event, end } of baskets.slice(place)) isLate.fill(1, event, end);
+  return keepEvents(histories, (event) => !isLate[event]);
 }

@@ -6,20 +6,15 @@ import { suggestionCount } from "../../lists/sources/model.js";
 import type { Histories } from "../../models/histories.js";
 import { layoutOf, type StepLayout } from "../../models/kinds/generative/steps.js";
 import { modelKind } from "../../models/kinds.js";
-import {
-  stageOf,
-  type TrainedModel,
-  type TrainingMonitor,
-  type TrainingReport,
-} from "../../models/learning.js";
+import type { TrainedModel, TrainingMonitor } from "../../models/learning.js";
 import { readModelFile } from "../../models/model-file.js";
 import { withCartAsHistory } from "../../models/ranker/advice.js";
 import type { Random } from "../../tensor/random.js";
-import { type AdviserPart, candidateLists, type ListMakers } from "./candidate-lists.js";
-import { type FittedRanker, fitRanker, rankLists } from "./fit-ranker.js";
+import { type RankerWork, startRanker } from "./beside.js";
+import type { AdviserPart, ListMakers } from "./candidate-lists.js";
 import { dividePeriods, type Periods } from "./hold-out.js";
 import { askingOf, questionsOf, type TimedQuestion } from "./questions.js";
-import { validationOf } from "./report.js";
+import { type Fitted, replayAndFit } from "./replay-and-fit.js";
 
 /** With fewer to learn from, a ranker does worse with a cart than the counts' own formula. */
 const leastCarts = 1_000;
@@ -30,11 +25,6 @@ export interface EarlyModel {
   bytes: Uint8Array;
   /** How many questions it can answer in a few minutes. */
   mostQuestions: number;
-}
-
-export interface Fitted {
-  ranker: FittedRanker;
-  validation: TrainingReport["validation"];
 }
 
 export class RankerStage {
@@ -64,36 +54,30 @@ export class RankerStage {
     return ["forYou", "rank", "search", ...(this.layout.hasOrders ? forOrders : ["similar"])];
   }
 
-  /** `makersFor` is given the questions that will be asked. */
-  async fit(
+  /** Undefined if there are too few events. `makersFor` is given the questions that will be asked. */
+  async start(
     makersFor: (questions: TimedQuestion[]) => Promise<Omit<ListMakers, "adviser">>,
     early?: EarlyModel,
-  ): Promise<Fitted | undefined> {
+  ): Promise<RankerWork | undefined> {
     const { periods, random, monitor } = this;
     if (!periods) return undefined;
     const drawn = early && random.sample(this.questions.length, early.mostQuestions).sort();
     const questions = drawn ? Array.from(drawn, (at) => this.questions[at]) : this.questions;
-    const makers = await makersFor(questions);
-    const adviser = early && (await this.consult(early, periods, questions));
-    const { fitted, reported } = await candidateLists(
-      { ...makers, adviser, hasOrders: this.layout.hasOrders },
+    const task = {
       periods,
       questions,
-      random,
-      stageOf(monitor, "Replaying the counts"),
-    ).finally(() => adviser?.model.release());
-    if (fitted.length === 0) return undefined;
-    const kinds = this.listsFor(questions);
-    const ranker = await fitRanker(
-      fitted,
-      kinds,
-      random,
-      stageOf(monitor, "Fitting the second stage"),
-    );
-    for (const question of reported.keys())
-      if (question.cart.length > 0 && !kinds.includes("boughtTogether")) reported.delete(question);
-    const answers = await rankLists([...reported.values()], ranker);
-    return { ranker, validation: validationOf(periods, [...reported.keys()], answers) };
+      makers: await makersFor(questions),
+      hasOrders: this.layout.hasOrders,
+      kinds: this.listsFor(questions),
+      seed: random.below(2 ** 31),
+    };
+    if (!early) return startRanker(task, monitor);
+    const finish = async (): Promise<Fitted | undefined> => {
+      const adviser = await this.consult(early, periods, questions);
+      const advised = { ...task, makers: { ...task.makers, adviser } };
+      return replayAndFit(advised, monitor).finally(() => adviser.model.release());
+    };
+    return { finish, stop: async (): Promise<void> => {} };
   }
 
   private async consult(

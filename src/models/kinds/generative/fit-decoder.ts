@@ -26,6 +26,8 @@ import { sampleOfItems } from "./tokenizer.js";
 
 type Frozen = Pick<FirstStage, "settings" | "weights" | "vectors" | "codes" | "eventCounts"> & {
   layout: StepLayout;
+  /** The weights of an earlier model with the same IDs. */
+  start?: StoredWeights;
 };
 
 /** It gives only the decoder's weights. */
@@ -39,7 +41,11 @@ export async function createDecoderLearner(
   const { levels, width } = settings;
   const batches = new Batches(all, layout, { ...settings, negatives: 0 });
   const graph = new Graph();
-  const trainable = new TrainableWeights(graph, random, await startingWeights(model, random));
+  const trainable = new TrainableWeights(
+    graph,
+    random,
+    model.start ?? (await startingWeights(model, random)),
+  );
   const fixed = fixedWeights(graph, model.weights);
   const network = new Network(
     { get: (name, ...rest) => (name in model.weights ? fixed : trainable).get(name, ...rest) },

@@ -20,6 +20,8 @@ interface TrainingItems {
   content: Matrix; // [row, content]
   eventCounts: Int32Array; // [row]
   layout: StepLayout;
+  /** What an earlier training learned. Its rows are zeros for the items that it did not know. */
+  start?: { weights: StoredWeights; learned: Matrix };
 }
 
 export async function createLearner(
@@ -38,13 +40,14 @@ export async function createLearner(
   });
 
   const graph = new Graph();
-  const weights = new TrainableWeights(graph, random);
+  const weights = new TrainableWeights(graph, random, items.start?.weights);
   const dropout = new Dropout(settings.dropout, random);
   const network = new Network(weights, settings, (x) => dropout.apply(x));
   const isWordless = Uint8Array.from(items.eventCounts, (_, row) =>
     Number(!rowRange(items.content, row, row + 1).data.some(Boolean)),
   );
-  const learned = startingVectors(items.eventCounts, isWordless, settings.width, random);
+  const learned = items.start?.learned ?? zeroMatrix(itemCount, settings.width);
+  tellWordlessApart(learned, items.eventCounts, isWordless, random);
   const learnedRows = mul(
     weights.touchedRows("learned", learned),
     graph.input("isKnown", "float32", ["touched", 1]),
@@ -79,17 +82,16 @@ export async function createLearner(
   };
 }
 
-/** Zeros, except that items with no words start from noise, or they would all look the same. */
-function startingVectors(
+/** Items with no words start from noise, or they would all look the same. */
+function tellWordlessApart(
+  learned: Matrix,
   eventCounts: Int32Array,
   isWordless: Uint8Array,
-  width: number,
   random: Random,
-): Matrix {
-  const learned = zeroMatrix(eventCounts.length, width);
+): void {
+  const [, width] = learned.shape;
   for (const [row, count] of eventCounts.entries()) {
-    if (count > 0 && isWordless[row])
+    if (count > 0 && isWordless[row] && !rowRange(learned, row, row + 1).data.some(Boolean))
       learned.data.set(random.noise(width, width ** -0.5), row * width);
   }
-  return learned;
 }

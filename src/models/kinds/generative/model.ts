@@ -8,6 +8,7 @@ import type { WordRows } from "../../content/word-rows.js";
 import type { TrainedModel, TrainingReport } from "../../learning.js";
 import type { RankerSignals } from "../../ranker/second-stage.js";
 import type { Transitions } from "../../transitions.js";
+import type { Lineage } from "./lineage.js";
 import type { ResolvedSettings } from "./settings.js";
 import type { StepLayout } from "./steps.js";
 
@@ -40,5 +41,7 @@ export interface GenerativeModel extends FirstStage {
   signals?: RankerSignals;
   /** With the setting `adviser`. */
   adviser?: { kind: string; model: TrainedModel };
+  /** Missing if no training can continue from it. */
+  lineage?: Lineage;
   report: TrainingReport;
 }

@@ -109,6 +109,52 @@ export async function idsOfVectors(
   );
 }
 
+interface ContinuedItems extends Pick<TrainingData, "contents"> {
+  /** Each item's row in the earlier model, or -1. */
+  rows: Int32Array;
+  eventCounts: Int32Array;
+  content: Matrix;
+}
+
+/**
+ * The IDs under which the earlier model serves these items. Only an item that has had its first
+ * events since, and shares its ID with another, moves to a free last code.
+ */
+export async function idsThatStay(
+  earlier: FirstStage,
+  { rows, eventCounts, content, contents }: ContinuedItems,
+  fitting: Fitting,
+): Promise<Pick<FirstStage, "codes" | "tokenizer" | "tokenizerSpace">> {
+  const { tokenizer, tokenizerSpace } = earlier;
+  const { levels, codebookSize } = earlier.settings;
+  const all = indicesBelow(rows.length);
+  const hadEvents = (row: number): boolean => rows[row] >= 0 && earlier.eventCounts[rows[row]] > 0;
+  const [known, others] = [all.filter(hadEvents), all.filter((row) => !hadEvents(row))];
+  const theirContent = tokenizerSpace
+    ? (
+        await encodeContents(
+          tokenizerSpace,
+          Array.from(others, (row) => contents[row]),
+          fitting,
+        )
+      ).vectors
+    : takeRows(content, others);
+  const theirCodes = await applyTokenizer(tokenizer, theirContent, fitting);
+  const codes = new Int32Array(rows.length * levels);
+  const copy = (from: Int32Array, at: number, row: number): void =>
+    codes.set(from.subarray(at * levels, (at + 1) * levels), row * levels);
+  for (const row of known) copy(earlier.codes, rows[row], row);
+  for (const [at, row] of others.entries()) copy(theirCodes, at, row);
+  separateCollisions(
+    codes,
+    levels,
+    codebookSize,
+    others.filter((row) => eventCounts[row] > 0),
+    known,
+  );
+  return { codes, tokenizer, tokenizerSpace };
+}
+
 /** Gives each item with events an ID of its own, unless the IDs are to stay as they were given. */
 function finished(
   { codes, tokenizer }: Tokenized,

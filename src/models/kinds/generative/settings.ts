@@ -35,6 +35,10 @@ export const generativeSettings = {
     0.5,
     "How much the decoder trains: at 0.5, a quarter of `epochs`, from 1 to 4 passes; three times that for IDs from content.",
   ),
+  continueFrom: text().default(
+    "none",
+    "A model's ID: go on from it, with its settings and IDs. auto goes on from the active one unless a full training is due, and is a schedule's default.",
+  ),
   adviser: choice("none", "nova-bert", "diffrec", "gpt4rec").default(
     "none",
     "A second model, with its own defaults, whose candidates and scores the ranker gets too.",
@@ -89,6 +93,12 @@ export type ResolvedSettings = Resolved<GenerativeSettings>;
 
 export function parseGenerativeSettings(input: Record<string, unknown>): GenerativeSettings {
   const settings = checkHeads(readSettings(generativeSettings, input));
+  const other = Object.keys(input).find((name) => name !== "continueFrom");
+  if (other && !["none", "auto"].includes(settings.continueFrom)) {
+    throw new InputError(
+      `A model that is continued keeps its settings, so "${other}" cannot be given with "continueFrom". Leave out one of them.`,
+    );
+  }
   // The weight belongs to k-means, so giving it chooses that.
   if ("coOccurrenceWeight" in input && !input.tokenizer) settings.tokenizer = "k-means";
   const sources = ["tokenizer", "tokenizerFrom", "ids"].filter((name) => input[name]);
