@@ -63,6 +63,8 @@ export const limitMeanings: Record<keyof Limits, string> = {
   periodEvents: "The stored events that `popular` reads for a number of `days`.",
   popularityEvents:
     "The latest events that popularity counts, with a person's repeats on one day as one.",
+  itemsWithoutCheckpoint:
+    "Items, with variants and deleted ones, above which servers keep a checkpoint to start from.",
   changeLogLength: "Versions kept in the change log. A server further behind reloads.",
   silenceSeconds: "Silence after which a server or worker counts as dead",
   rankingThreads: "Threads that rank, each with a copy of a loaded model's network",

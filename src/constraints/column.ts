@@ -55,8 +55,7 @@ export class Column {
     }
     this.holders++;
     const page = item >>> pageBits;
-    while (this.pages.length <= page) this.pages.push(blankPage);
-    if (this.pages[page] === blankPage) this.pages[page] = blankPage.slice();
+    this.pages[page] ??= blankPage.slice();
     this.pages[page][item & pageMask] = code;
   }
 

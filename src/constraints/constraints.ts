@@ -9,6 +9,7 @@ import type { CatalogChanges } from "../store/catalog/changes.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
 import { AttributeTable } from "./attribute-table.js";
 import { type Cell, keyed } from "./cells.js";
+import type { CatalogItems } from "./frozen.js";
 import { ItemIndex } from "./item-index.js";
 import { LiveSets } from "./live-sets.js";
 import { checkRule, unknownSet } from "./rules/check.js";
@@ -72,8 +73,8 @@ export interface SaveOptions {
 }
 
 export class Constraints {
-  readonly items = new ItemIndex();
-  readonly attributes = new AttributeTable(this.items.idColumn);
+  readonly items: ItemIndex;
+  readonly attributes: AttributeTable;
   readonly sets: LiveSets;
   version = 0;
   private readonly saved: SetsView;
@@ -82,7 +83,10 @@ export class Constraints {
   constructor(
     private readonly limits: Limits,
     private readonly clock: () => number = Date.now,
+    start?: CatalogItems,
   ) {
+    this.items = start?.items ?? new ItemIndex();
+    this.attributes = start?.attributes ?? new AttributeTable(this.items.idColumn);
     const selections = new Selections(this.items, limits.bitmapCacheBytes);
     this.sets = new LiveSets(this.items, this.attributes, selections, limits);
     this.saved = { sets: this.sets, selections };

@@ -104,7 +104,8 @@ export class PackedTexts {
 
 function repack(page: Page, capacity: number): void {
   const { bytes, spans } = page;
-  page.bytes = Buffer.allocUnsafeSlow(capacity);
+  // Zeroed, since a checkpoint stores the room at its end too.
+  page.bytes = Buffer.alloc(capacity);
   if (page.end === page.liveBytes) {
     bytes.copy(page.bytes, 0, 0, page.end);
     return;

@@ -3,9 +3,12 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
+import { frozenLayout } from "../constraints/frozen.js";
 import { warmUp } from "../lists/serve.js";
 import { log } from "../log.js";
+import { spareMemoryBytes } from "../models/memory.js";
 import type { Shop } from "../shop/shop.js";
+import { claimCheckpoint } from "../store/catalog/checkpoints.js";
 import { trimChangeLog } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { writeProblemOf } from "../store/database/failures.js";
@@ -16,6 +19,7 @@ import { deleteOldPages } from "../store/ledger/expiry.js";
 import { settle } from "../store/ledger/ledger.js";
 import { deleteUnfinishedModels } from "../store/models/models.js";
 import { readModelWishes, removeProcess, reportProcess } from "../store/models/processes.js";
+import { runInChild } from "./child.js";
 import { pause, repeat } from "./repeat.js";
 import { work } from "./worker.js";
 
@@ -93,6 +97,14 @@ export async function startDuties(
     logged = problem;
   }
 
+  /** In a child process, which needs about as much memory again as this one has for its catalog. */
+  async function renewCheckpoint(): Promise<void> {
+    if (spareMemoryBytes() < process.memoryUsage.rss()) return;
+    const claimed = await claimCheckpoint(db, frozenLayout());
+    if (claimed !== undefined)
+      await runInChild(db, "checkpoint", claimed, { signal, report: () => {} });
+  }
+
   async function sweep(): Promise<void> {
     await deleteOldJobs(db);
     await deleteUnfinishedModels(db);
@@ -123,6 +135,7 @@ export async function startDuties(
     repeat("Deleting what has expired", hourMs, signal, sweep),
     shop && repeat("Following the catalog", secondMs, signal, () => followCatalog(shop)),
     shop && repeat("Following the models", secondMs, signal, () => followModels(shop)),
+    shop && repeat("Making a checkpoint", 60 * secondMs, signal, renewCheckpoint),
     shop && repeat("Logging requests", secondMs, signal, () => shop.requests.flush()),
     repeat("Crediting lists", 5 * secondMs, signal, () => pace(settle(db))),
     runsJobs && work(db, signal),

@@ -18,6 +18,10 @@ export const tasks = {
   async evaluate(db: Database, task: EvaluationTask, monitor: TrainingOptions): Promise<Report> {
     return (await import("../training/evaluation/evaluate.js")).evaluate(db, task, monitor);
   },
+  async checkpoint(db: Database, id: number): Promise<null> {
+    await (await import("../shop/live-catalog.js")).makeCheckpoint(db, id);
+    return null;
+  },
   async import(db: Database, task: ImportTask, { report }: TrainingOptions): Promise<ImportReport> {
     const { importFiles } = await import("../import/import-file.js");
     return importFiles({ ...task, limits: db.limits, report }, (use) => use(db));

@@ -1,6 +1,6 @@
-// Refuses a training whose weights could not be held, before it starts.
+// How much memory there is, and the refusal of a training whose weights could not be held.
 
-import { totalmem } from "node:os";
+import { freemem, totalmem } from "node:os";
 import { InputError } from "../errors.js";
 
 /** A step holds each weight, its gradient and two moments, and writes most of them anew. */
@@ -18,4 +18,9 @@ export function checkWeightsFit(weightCount: number, subject: string, alternativ
   throw new InputError(
     `${subject} would have ${own} of weights, and take ${needed} to train. A model may have ${most}, and this machine has ${all} of memory. ${alternative}`,
   );
+}
+
+/** What this machine has left, or this process's container if that is less. */
+export function spareMemoryBytes(): number {
+  return Math.min(freemem(), (process.constrainedMemory() || Infinity) - process.memoryUsage.rss());
 }

@@ -129,7 +129,7 @@ export class Follower implements LiveCopy {
   private async reload(): Promise<void> {
     if (this.catalog.constraints.version > 0) this.stats.reloads++;
     this.enter("loading");
-    this.epoch ??= await readEpoch(this.db);
+    this.epoch ??= this.catalog.start?.epoch ?? (await readEpoch(this.db));
     await this.catalog.readWhole(this.db);
     // With no log to compare, only an unchanged epoch shows that nothing was lost.
     if ((await readEpoch(this.db)) !== this.epoch) this.diverge();

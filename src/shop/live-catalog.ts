@@ -4,7 +4,9 @@ import { EventEmitter } from "node:events";
 import { Constraints } from "../constraints/constraints.js";
 import { type CatalogChanges, readCatalog } from "../store/catalog/changes.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
+import { readEpoch } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
+import { type CatalogStart, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import { liveConfigOf } from "./live-config.js";
 
 export class LiveCatalog {
@@ -16,18 +18,29 @@ export class LiveCatalog {
   /** Tells of the constraint sets whose definitions have changed. */
   readonly news = new EventEmitter<{ sets: [ids: string[]] }>().setMaxListeners(0);
   /** The last version at which an item's words changed. */
-  rewordedVersion = 0;
+  rewordedVersion: number;
+  /** Until the first whole read: the version and the epoch of the checkpoint that its items are from. */
+  start?: Pick<CatalogStart, "version" | "epoch">;
 
-  constructor({ limits, clock }: Database) {
-    this.constraints = new Constraints(limits, clock);
+  private constructor({ limits, clock }: Database, start?: CatalogStart) {
+    this.constraints = new Constraints(limits, clock, start);
+    this.start = start && { version: start.version, epoch: start.epoch };
+    this.rewordedVersion = start?.rewordedVersion ?? 0;
+  }
+
+  /** It has a checkpoint's items, if there is one. Call `readWhole` before any use. */
+  static async open(db: Database): Promise<LiveCatalog> {
+    return new LiveCatalog(db, await readCheckpoint(db));
   }
 
   /** In place, so that memory does not double and all that is built on this copy follows. */
   async readWhole(db: Database): Promise<void> {
-    const changes = await readCatalog(db, (page) => {
+    const takeItems = (page: LiveItem[]): void => {
       this.noteRewording(page);
       this.constraints.putItems(page);
-    });
+    };
+    const changes = await readCatalog(db, takeItems, this.start?.version);
+    this.start = undefined;
     const kept = new Set(changes.sets.map(({ id }) => id));
     const deletedSetIds = [...this.constraints.sets.byId.keys()].filter((id) => !kept.has(id));
     this.apply({ ...changes, deletedSetIds });
@@ -52,7 +65,23 @@ export class LiveCatalog {
 
 /** The catalog as it is now, for a command that does not go on to follow it. */
 export async function readConstraints(db: Database): Promise<Constraints> {
-  const catalog = new LiveCatalog(db);
+  const catalog = await LiveCatalog.open(db);
   await catalog.readWhole(db);
   return catalog.constraints;
+}
+
+/** Fills the checkpoint that was claimed under this ID. It takes a copy of its own, which nothing changes meanwhile. */
+export async function makeCheckpoint(db: Database, id: number): Promise<void> {
+  const epoch = await readEpoch(db);
+  const catalog = await LiveCatalog.open(db);
+  await catalog.readWhole(db);
+  // A failover in between may have mixed two histories. Any later one shows in the stamp.
+  if ((await readEpoch(db)) !== epoch) return;
+  const { constraints, stamp, rewordedVersion } = catalog;
+  await writeCheckpoint(db, constraints, {
+    id,
+    version: constraints.version,
+    stamp,
+    rewordedVersion,
+  });
 }

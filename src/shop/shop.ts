@@ -27,7 +27,6 @@ export interface ShopOptions {
 }
 
 export class Shop {
-  readonly catalog: LiveCatalog;
   readonly constraints: Constraints;
   readonly follower: Follower;
   readonly models: LoadedModels;
@@ -50,9 +49,9 @@ export class Shop {
   private constructor(
     readonly db: Database,
     readonly signingSecret: string,
+    readonly catalog: LiveCatalog,
     private readonly options: ShopOptions,
   ) {
-    this.catalog = new LiveCatalog(db);
     this.constraints = this.catalog.constraints;
     this.follower = new Follower(db, this.catalog);
     this.events = new LiveEvents(db, this.catalog, this.follower);
@@ -64,7 +63,7 @@ export class Shop {
   }
 
   static async open(db: Database, options: ShopOptions = {}): Promise<Shop> {
-    const shop = new Shop(db, await readSigningSecret(db), options);
+    const shop = new Shop(db, await readSigningSecret(db), await LiveCatalog.open(db), options);
     await shop.follower.reach().catch(async (error) => {
       await shop.close();
       throw error;

@@ -30,7 +30,16 @@ test("every table is either exported or known to hold nothing of the shop's", as
   const { rows } = await db.pool.query(
     "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^_'",
   );
-  const tablesLeftOut = ["Change", "EarlyEvent", "EventChange", "Job", "Process", "Traffic"];
+  const tablesLeftOut = [
+    "Change",
+    "Checkpoint",
+    "CheckpointChunk",
+    "EarlyEvent",
+    "EventChange",
+    "Job",
+    "Process",
+    "Traffic",
+  ];
   expect(rows.map(({ tablename }) => tablename).sort()).toEqual(
     [...Object.keys(tables), ...tablesLeftOut].sort(),
   );

@@ -1,6 +1,8 @@
 // What a process reads to bring its copy of the catalog up to date.
 
 import { setImmediate } from "node:timers/promises";
+import { chunk } from "es-toolkit/array";
+import { range } from "es-toolkit/math";
 import { type StoredConfig, storedConfig } from "../config/config.js";
 import { stampAt } from "../database/change-log.js";
 import type { Database } from "../database/database.js";
@@ -42,34 +44,50 @@ const pageLength = 1000;
 
 /**
  * Reads the whole catalog, handing its items to `takeItems` a page at a time. Items that change
- * meanwhile come again in the result, so the whole is consistent without a long transaction.
+ * meanwhile come again in the result, so the whole is consistent without a long transaction. A reader
+ * that has the items as of the version `itemsSince` is spared those that have not changed since.
  */
 export async function readCatalog(
   db: Database,
   takeItems: (page: LiveItem[]) => void,
+  itemsSince?: number,
 ): Promise<CatalogChanges> {
   for (;;) {
-    const [{ version, itemCount }] = await db.following.$queryRaw<
-      { version: number; itemCount: number }[]
+    const [{ version, itemCount, changed }] = await db.following.$queryRaw<
+      { version: number; itemCount: number; changed: string | null }[]
     >`
-      SELECT "catalogVersion"::float8 AS version, "itemCount" FROM "Store"`;
+      SELECT "catalogVersion"::float8 AS version, "itemCount",
+        CASE WHEN ${itemsSince !== undefined} AND ${stampAt(itemsSince ?? 0)} IS NOT NULL
+          THEN to_json(ARRAY(${numbersChangedAfter(itemsSince ?? 0)} ORDER BY 1))::text END AS changed
+      FROM "Store"`;
+    const pages =
+      changed === null
+        ? range(0, itemCount, pageLength).map(
+            (from) => Prisma.sql`number >= ${from} AND number < ${from + pageLength}`,
+          )
+        : chunk<number>(JSON.parse(changed), pageLength).map(
+            (numbers) => Prisma.sql`number = ANY(${numbers}::int[])`,
+          );
     let page: string | null = null;
     const takePage = async (): Promise<void> => {
       // Lets the next query go out first, so that the database works at the same time.
       await setImmediate();
       if (page) takeItems(JSON.parse(page));
     };
-    for (let from = 0; from < itemCount; from += pageLength) {
+    for (const which of pages) {
       // The page comes as JSON text, because Prisma would walk through every value of a JSON column.
       const next = db.following.$queryRaw<{ page: string | null }[]>`
-        SELECT json_agg(p)::text AS page FROM (
-          ${liveItems} WHERE number >= ${from} AND number < ${from + pageLength} ORDER BY number) p`;
+        SELECT json_agg(p)::text AS page FROM (${liveItems} WHERE ${which} ORDER BY number) p`;
       [[{ page }]] = await Promise.all([next, takePage()]);
     }
     await takePage();
     const changes = await readSince(db, version, 0, Prisma.sql`SELECT id FROM "ConstraintSet"`);
     if (changes) return changes;
   }
+}
+
+function numbersChangedAfter(version: number): Prisma.Sql {
+  return Prisma.sql`SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${version}`;
 }
 
 /** What changed after the version `since`. Undefined if the log no longer goes back that far. */
@@ -84,14 +102,12 @@ async function readSince(
   since: number,
   setIds: Prisma.Sql,
 ): Promise<CatalogChanges | undefined> {
-  const itemNumbers = Prisma.sql`
-    SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${itemsSince}`;
   const [row] = await db.following.$queryRaw<{ changes: CatalogChanges }[]>`
     WITH named AS (${setIds})
     SELECT to_json(changes) AS changes FROM (
       SELECT "catalogVersion" AS version, stamp, ${stampAt(itemsSince)} AS follows, "activeModelId",
         ARRAY(SELECT to_json(i) FROM (
-          ${liveItems} WHERE number = ANY(ARRAY(${itemNumbers})) ORDER BY number) i) AS items,
+          ${liveItems} WHERE number = ANY(ARRAY(${numbersChangedAfter(itemsSince)})) ORDER BY number) i) AS items,
         ARRAY(SELECT to_json(t) FROM "HeldType" t WHERE "addedIn" > ${since}) AS "heldTypes",
         ARRAY(SELECT id FROM named WHERE NOT EXISTS (SELECT FROM "ConstraintSet" WHERE id = named.id))
           AS "deletedSetIds",

@@ -5,9 +5,9 @@ import { Prisma } from "../generated/client.js";
 import type { Database } from "./database.js";
 
 /** In a SELECT from "Store": the stamp of that version. Null if the log does not go back so far. */
-export function stampAt(version: number): Prisma.Sql {
-  return Prisma.sql`CASE WHEN "catalogVersion" = ${version}::bigint THEN stamp
-    ELSE (SELECT follows FROM "Change" WHERE version = ${version + 1}::bigint) END`;
+export function stampAt(version: number | Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`CASE WHEN "catalogVersion" = ${version}::bigint THEN "Store".stamp
+    ELSE (SELECT follows FROM "Change" WHERE "Change".version = ${version}::bigint + 1) END`;
 }
 
 /**
@@ -40,10 +40,15 @@ export async function headVersion(db: Database): Promise<number> {
   return Number(catalogVersion);
 }
 
+/** The log is kept this many times longer, if a checkpoint needs it. */
+const checkpointReach = 100;
+
 /** Deletes oldest first, so a reader that finds the next version it needs has all later ones too. */
 export async function trimChangeLog(db: Database): Promise<void> {
+  const length = db.limits.changeLogLength;
   await db.prisma.$executeRaw`
     DELETE FROM "Change" WHERE version <= least(
-      (SELECT "catalogVersion" FROM "Store") - ${db.limits.changeLogLength},
+      (SELECT "catalogVersion" FROM "Store") - ${length},
+      (SELECT max(version) FROM "Checkpoint", "Store" WHERE version >= "catalogVersion" - ${checkpointReach * length}),
       (SELECT min(version) FROM "Change") + 5000)`;
 }

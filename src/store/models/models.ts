@@ -5,6 +5,7 @@ import { InputError } from "../../errors.js";
 import type { TrainedModel, TrainingReport } from "../../models/learning.js";
 import { modelFormat } from "../../models/model-file.js";
 import { checkUnplaced } from "../catalog/set-uses.js";
+import { ChunkReader, writeChunks } from "../database/chunks.js";
 import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { Model, Prisma } from "../generated/client.js";
@@ -12,9 +13,6 @@ import type { Problem } from "../inputs.js";
 import { isStorable, notFound } from "../validation.js";
 
 export type { Model };
-
-// Small enough that storing one does not hold up the embedded database's other work.
-const chunkBytes = 1024 * 1024;
 
 export async function saveModel(
   db: Database,
@@ -32,11 +30,7 @@ export async function saveModel(
       report: report as Prisma.JsonObject | undefined,
     },
   });
-  for (let position = 0; position * chunkBytes < bytes.length; position++) {
-    const chunk = bytes.slice(position * chunkBytes, (position + 1) * chunkBytes);
-    await db.prisma.$executeRaw`
-      INSERT INTO "ModelChunk" ("modelId", position, bytes) VALUES (${id}, ${position}, ${chunk})`;
-  }
+  await writeChunks(db, { table: "ModelChunk", owner: id }, [bytes]);
   return db.prisma.model.update({ where: { id }, data: { complete: true } });
 }
 
@@ -47,17 +41,9 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
     SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
   if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
   const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
-  for (let position = 0, filled = 0; filled < bytes.length; position++) {
-    // This goes straight to the driver, since Prisma would copy each chunk through base64.
-    const { rows } = await db.pool.query<{ bytes: Buffer }>(
-      'SELECT bytes FROM "ModelChunk" WHERE "modelId" = $1 AND position = $2',
-      [model.id, position],
-    );
-    if (rows.length === 0) throw new InputError(noSuchModel(model.id));
-    bytes.set(rows[0].bytes, filled);
-    filled += rows[0].bytes.length;
-  }
-  return bytes;
+  if (await new ChunkReader(db, { table: "ModelChunk", owner: model.id }).fill([bytes]))
+    return bytes;
+  throw new InputError(noSuchModel(model.id));
 }
 
 export function trainingReportOf({ report }: Model): TrainingReport | null {

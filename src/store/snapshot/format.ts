@@ -6,7 +6,7 @@ export const exportFormat = 4;
 export const manifestName = "espalier.json";
 
 // The exported tables, each with the order of its rows. A table comes after those that it refers to.
-// Logs, jobs, processes and traffic are left out, since they hold nothing that a shop put there.
+// Logs, checkpoints, jobs, processes and traffic are left out, since they hold nothing that a shop put there.
 export const tables = {
   Item: "number",
   ItemVector: "number",
