@@ -5,7 +5,7 @@ CREATE TABLE "Checkpoint" (
     "version" BIGINT,
     "stamp" TEXT,
     "rewordedVersion" BIGINT,
-    "outlineBytes" INTEGER,
+    "outline" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Checkpoint_pkey" PRIMARY KEY ("id")

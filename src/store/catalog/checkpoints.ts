@@ -11,8 +11,8 @@ export interface Checkpoint {
   stamp: string;
   /** The last version at which an item's words changed. */
   rewordedVersion: number;
-  /** The length of the text that its bytes begin with. */
-  outlineBytes: number;
+  /** All but the contents of its arrays, which are its chunks. */
+  outline: string;
 }
 
 /** A new one is due when this share of the items has changed since the last. */
@@ -29,8 +29,8 @@ export async function findCheckpoint(
   db: Database,
   layout: string,
 ): Promise<(Checkpoint & { epoch: string }) | undefined> {
-  const [found] = await db.prisma.$queryRaw<(Checkpoint & { epoch: string })[]>`
-    SELECT c.id, c.version::float8, c.stamp, "rewordedVersion"::float8, "outlineBytes", ${epoch} AS epoch
+  const [found] = await db.following.$queryRaw<(Checkpoint & { epoch: string })[]>`
+    SELECT c.id, c.version::float8, c.stamp, "rewordedVersion"::float8, outline, ${epoch} AS epoch
     FROM "Checkpoint" c, "Store" WHERE ${isWithin(0.75, layout)} ORDER BY c.id DESC LIMIT 1`;
   return found;
 }

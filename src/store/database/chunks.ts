@@ -1,9 +1,11 @@
 // Long runs of bytes, such as a model's, as numbered rows of a table.
 
+import pg from "pg";
 import type { Database } from "./database.js";
 
 // Small enough that storing one does not hold up the embedded database's other work.
 const chunkBytes = 1024 * 1024;
+const chunksPerRead = 16;
 const ownerColumns = { ModelChunk: "modelId", CheckpointChunk: "checkpointId" };
 
 /** The rows of one owner. */
@@ -38,50 +40,43 @@ export async function writeChunks(
   if (filled > 0) await flush();
 }
 
-/** Gives the stored bytes from the start on, to one call of `fill` after another. */
-export class ChunkReader {
-  private position = 0;
-  private rest: Uint8Array = new Uint8Array();
-  private next: Promise<Buffer | undefined>;
-
-  constructor(
-    private readonly db: Database,
-    private readonly chunks: Chunks,
-  ) {
-    this.next = this.readNext();
-  }
-
-  /** False if the bytes end too soon, as when their owner has been deleted meanwhile. */
-  async fill(arrays: Uint8Array[]): Promise<boolean> {
-    for (const array of arrays) {
-      for (let filled = 0; filled < array.length; ) {
-        if (this.rest.length === 0) {
-          // The database works on the chunk after this one while this one is decoded.
-          const coming = this.next;
-          this.next = this.readNext();
-          const chunk = await coming;
-          if (!chunk) return false;
-          this.rest = chunk;
-        }
-        const part = this.rest.subarray(0, array.length - filled);
-        array.set(part, filled);
-        filled += part.length;
-        this.rest = this.rest.subarray(part.length);
-      }
+/** Fills the arrays one after another. False if the bytes end too soon, as when their owner was deleted meanwhile. */
+export async function readChunks(
+  { pool }: Database,
+  { table, owner }: Chunks,
+  arrays: Uint8Array[],
+): Promise<boolean> {
+  let missing = arrays.reduce((sum, { length }) => sum + length, 0);
+  let [place, filled] = [0, 0];
+  const take = ({ chunk: row }: { chunk: Buffer }): void => {
+    for (let rest = fieldIn(row); rest.length > 0 && place < arrays.length; ) {
+      const count = rest.copy(arrays[place], filled);
+      [rest, filled, missing] = [rest.subarray(count), filled + count, missing - count];
+      if (filled === arrays[place].length) [place, filled] = [place + 1, 0];
+    }
+  };
+  const client = await pool.connect();
+  // The driver reads the rows of a SELECT as text, which takes three times as long. It passes on those of a COPY.
+  const { connection } = client as unknown as pg.Client;
+  connection.on("copyData", take);
+  try {
+    for (let first = 0; missing > 0; first += chunksPerRead) {
+      const before = missing;
+      await client.query(`COPY (
+        SELECT bytes FROM "${table}" WHERE "${ownerColumns[table]}" = ${pg.escapeLiteral(String(owner))}
+          AND position BETWEEN ${first} AND ${first + chunksPerRead - 1} ORDER BY position) TO STDOUT (FORMAT binary)`);
+      if (missing > 0 && before - missing < chunksPerRead * chunkBytes) return false;
     }
     return true;
+  } finally {
+    connection.off("copyData", take);
+    client.release();
   }
+}
 
-  private readNext(): Promise<Buffer | undefined> {
-    const { table, owner } = this.chunks;
-    const reading = this.db.pool
-      .query<{ bytes: Buffer }>(
-        `SELECT bytes FROM "${table}" WHERE "${ownerColumns[table]}" = $1 AND position = $2`,
-        [owner, this.position++],
-      )
-      .then(({ rows }) => rows[0]?.bytes);
-    // The one after the last is never waited for.
-    reading.catch(() => {});
-    return reading;
-  }
+const signature = Buffer.from("PGCOPY\n\xff\r\n\0", "latin1");
+
+/** A row has 2 bytes for its number of fields, and 4 for the field's length. The first follows a header of 19 bytes. */
+function fieldIn(row: Buffer): Buffer {
+  return row.subarray(row.subarray(0, signature.length).equals(signature) ? 19 + 6 : 6);
 }

@@ -5,7 +5,7 @@ import { InputError } from "../../errors.js";
 import type { TrainedModel, TrainingReport } from "../../models/learning.js";
 import { modelFormat } from "../../models/model-file.js";
 import { checkUnplaced } from "../catalog/set-uses.js";
-import { ChunkReader, writeChunks } from "../database/chunks.js";
+import { readChunks, writeChunks } from "../database/chunks.js";
 import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { Model, Prisma } from "../generated/client.js";
@@ -41,8 +41,7 @@ export async function readModelBytes(db: Database, model: Model): Promise<Uint8A
     SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
   if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
   const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
-  if (await new ChunkReader(db, { table: "ModelChunk", owner: model.id }).fill([bytes]))
-    return bytes;
+  if (await readChunks(db, { table: "ModelChunk", owner: model.id }, [bytes])) return bytes;
   throw new InputError(noSuchModel(model.id));
 }
 
