@@ -1,4 +1,4 @@
-// Writes a shop of any size as items.csv and events.csv, with five events for each item.
+// Writes a shop of any size as items.csv and events.csv, with five events for each item, up to 5 million.
 // Words, brands, shelves and popularity all follow Zipf's law, and no two items are copies.
 
 import { createWriteStream, mkdirSync } from "node:fs";
@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Random } from "../src/tensor/random.js";
 
-const eventsPerItem = 5;
+const [eventsPerItem, mostEvents] = [5, 5_000_000];
 const [departments, shelves, brands, words] = [30, 1500, 8000, 60_000];
 const syllables = [..."bdfgklmnprstvz"].flatMap((first) =>
   [..."aeiou"].map((next) => first + next),
@@ -53,7 +53,11 @@ class LargeShop {
   *events(): Generator<string> {
     const { random, stock } = this;
     yield "user_id,item_id,timestamp\n";
-    for (let left = eventsPerItem * this.itemCount, user = 0; left > 0; user++) {
+    for (
+      let left = Math.min(mostEvents, eventsPerItem * this.itemCount), user = 0;
+      left > 0;
+      user++
+    ) {
       let shelf = this.zipf(shelves, 20);
       let seconds = 1_735_689_600 + random.below(300 * 86_400);
       let lines = "";

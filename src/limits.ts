@@ -36,6 +36,7 @@ export const defaultLimits = {
   summaryBytes: 512 * 1024,
   popularityEvents: 200_000,
   periodEvents: 5_000_000,
+  learnedItems: 1_000_000,
   changeLogLength: 10_000,
   itemsWithoutCheckpoint: 100_000,
   silenceSeconds: 30,

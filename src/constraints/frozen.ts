@@ -7,17 +7,17 @@ import { parse, stringify } from "devalue";
 import { once } from "es-toolkit/function";
 import { mapValues } from "es-toolkit/object";
 import { Bitmap } from "../engine/bitmap.js";
+import { IdTable } from "../store/catalog/id-table.js";
+import { PackedTexts } from "../store/catalog/packed-texts.js";
 import { Aliases } from "./aliases.js";
 import { AttributeTable } from "./attribute-table.js";
 import { keyed, Time } from "./cells.js";
 import { Column } from "./column.js";
 import { Dictionary } from "./dictionary.js";
 import { IdColumn } from "./id-column.js";
-import { ItemIds } from "./item-ids.js";
 import { ItemIndex } from "./item-index.js";
 import { LastVariants } from "./last-variants.js";
 import { PackedCells } from "./packed-cells.js";
-import { PackedTexts } from "./packed-texts.js";
 import { Variants } from "./variants.js";
 
 export interface CatalogItems {
@@ -32,7 +32,7 @@ const classes = {
   Column,
   Dictionary,
   IdColumn,
-  ItemIds,
+  IdTable,
   ItemIndex,
   LastVariants,
   PackedCells,

@@ -2,9 +2,9 @@
 // covers its variants.
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
+import type { PackedTexts } from "../store/catalog/packed-texts.js";
 import type { Cell } from "./cells.js";
 import type { ReadableColumn } from "./column.js";
-import type { PackedTexts } from "./packed-texts.js";
 
 export class IdColumn implements ReadableColumn {
   constructor(private readonly ids: PackedTexts) {}

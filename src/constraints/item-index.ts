@@ -2,10 +2,10 @@
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
+import { IdTable } from "../store/catalog/id-table.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
 import { Aliases } from "./aliases.js";
 import { IdColumn } from "./id-column.js";
-import { ItemIds } from "./item-ids.js";
 import { LastVariants } from "./last-variants.js";
 import { Variants } from "./variants.js";
 
@@ -25,7 +25,7 @@ export class ItemIndex {
   private readonly unlistings = new Bitmap();
   private unlistedFamilies?: Bitmap;
   private readonly aliases = new Aliases();
-  private readonly ids = new ItemIds();
+  private readonly ids = new IdTable();
   readonly idColumn = new IdColumn(this.ids.texts);
   private readonly deleted = new Bitmap();
   private readonly variants = new Variants();

@@ -1,10 +1,10 @@
 // The values that a column's dictionary has no room for, item by item in typed arrays.
 
 import { timeOf } from "../store/catalog/attributes.js";
+import { PackedTexts } from "../store/catalog/packed-texts.js";
 import type { PlainValue, Scalar } from "../store/inputs.js";
 import { type Atom, type Cell, cellOf, Time } from "./cells.js";
 import { Dictionary } from "./dictionary.js";
-import { PackedTexts } from "./packed-texts.js";
 
 // How a value is packed. The column keeps this in place of a code.
 const asText = 1;

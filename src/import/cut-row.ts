@@ -30,7 +30,7 @@ export async function faultOfCutEntry(
   const isStored = stored.some(({ id }) => id === entry.id);
   if (kind === "items" && !use.type && use.target === (isStored ? "parentId" : "id")) {
     const before = isStored
-      ? (await parentsOf(db, [entry.id])).get(entry.id)
+      ? (await parentsOf(db, [[entry.id]])).get(entry.id)
       : await idStartingWith(db, entry.id);
     const after = isStored ? entry.parentId : entry.id;
     return isStartOf(cell, after, before) ? faultOf(use.column, cell, before) : undefined;

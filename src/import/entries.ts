@@ -7,6 +7,7 @@ import { checkId, checkItem } from "../store/validation.js";
 import { AttributeColumns, snakeCase } from "./attribute-columns.js";
 import { BadRow, quoted, readId, readText, readVector, wholeNumber } from "./cells.js";
 import { faultOfCutEntry } from "./cut-row.js";
+import { LastRows } from "./last-rows.js";
 import { listingReader } from "./listing.js";
 import { nameKey } from "./mapping.js";
 import { type Entry, handDownQuantity, type Joined, joinRows, quantityNames } from "./same-id.js";
@@ -70,9 +71,10 @@ export async function surveyEntries(
   };
 
   const attributes = new AttributeColumns(source, await storedTypes(db, kind));
-  /** For each ID, the number of its last row. Two rows may have one line. */
-  const lastRows = new Map<string, number>();
-  const variantIds = new VariantIds(lastRows);
+  // Rows are numbered, since two may have one line.
+  const lastRows = new LastRows();
+  const { ids } = lastRows;
+  const variantIds = new VariantIds(ids);
   let rowCount = 0;
   let lastCell: string | undefined;
   for await (const rows of rowsOf(source, "Reading")) {
@@ -82,7 +84,7 @@ export async function surveyEntries(
       if (row.isUnfinished) lastCell ??= row.cells[table.lastColumn as number];
       if (id === undefined) continue;
       attributes.see(row);
-      lastRows.set(id, rowCount);
+      lastRows.see(rowCount, id);
       if (skuIndex < 0) continue;
       const sku = wholeNumber(row.cells[skuIndex]);
       variantIds.see(id, { sku, choices: choicesOf(row) }, row.line);
@@ -91,9 +93,9 @@ export async function surveyEntries(
   const mayHaveVariants = skuIndex >= 0 || choiceColumn !== undefined;
   const choiceNames = choiceIndices.map((index) => snakeCase(table.columns[index]));
   if (mayHaveVariants) await variantIds.readStored(db, choiceNames);
-  const productIds = mayHaveVariants ? [...lastRows.keys()] : [];
+  const productIds = mayHaveVariants ? ids.pages(500) : [];
   const quantities = await readSoleQuantities(db, productIds, quantityNames, choiceNames);
-  const storedParents = await parentsOf(db, table.productsNameVariants ? [...lastRows.keys()] : []);
+  const storedParents = await parentsOf(db, table.productsNameVariants ? ids.pages() : []);
   const readAttributes = attributes.reader();
   const columns = [
     ...fields,
@@ -109,7 +111,7 @@ export async function surveyEntries(
     const id = idOf(row);
     const given = field(row, "parentId", readId);
     const storedParent = storedParents.get(id);
-    const parentId = !given && storedParent && !lastRows.has(storedParent) ? storedParent : given;
+    const parentId = !given && storedParent && !ids.has(storedParent) ? storedParent : given;
     const item = {
       id,
       title: field(row, "title", readText),
@@ -140,7 +142,6 @@ export async function surveyEntries(
       endLine,
     };
   };
-  const endRows = new Map([...lastRows].map(([id, number]) => [number, id]));
 
   return {
     columns,
@@ -175,10 +176,10 @@ export async function surveyEntries(
           // A reader may have made more rows from the last one, and they share its fault.
           if (!entry && row.isUnfinished) badEnd = true;
           const badId = entry ? "" : wholeNumber(row.cells[idIndex] ?? "");
-          if (lastRows.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
+          if (ids.has(badId) && !waiting.has(badId) && !badStarts.has(badId))
             badStarts.set(badId, row.line);
           if (entry && !waiting.get(entry.id)?.push(entry)) waiting.set(entry.id, [entry]);
-          const id = endRows.get(++number) ?? "";
+          const id = lastRows.idEndingAt(++number) ?? "";
           const complete = waiting.get(id);
           waiting.delete(id);
           if (!complete) return [];

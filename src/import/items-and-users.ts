@@ -9,6 +9,7 @@ import { upsertUsers } from "../store/users/users.js";
 import { type PrepareWrite, paceOf, writeInBatches } from "./batches.js";
 import { type EntryFile, surveyEntries } from "./entries.js";
 import { withoutErased } from "./erased-users.js";
+import { IdSet } from "./id-set.js";
 import { countLacking, findLacking, removeLacking } from "./lacking.js";
 import { OtherNames } from "./other-names.js";
 import type { Entry } from "./same-id.js";
@@ -41,7 +42,7 @@ export async function checkEntryFiles(
 ): Promise<CheckedImport> {
   const { options, table } = sources[0];
   /** The IDs that the files have, and those that they name as parents or rename. */
-  const ids = { own: new Set<string>(), kept: new Set<string>() };
+  const ids = { own: new IdSet(), kept: new IdSet() };
   const files: CheckedFile[] = [];
   for (const source of sources) files.push(await checkFile(source, kind, stored, ids));
   const badRows = joinBadRows(() => files.map((file) => file.badRows));
@@ -78,7 +79,7 @@ async function checkFile(
   source: Source,
   kind: EntryKind,
   db: Database,
-  ids: Record<"own" | "kept", Set<string>>,
+  ids: Record<"own" | "kept", IdSet>,
 ): Promise<CheckedFile> {
   await refuseWrongKind(kind, source);
   const file = await surveyEntries(source, kind, db);
@@ -93,7 +94,8 @@ async function checkFile(
       for (const { id, parentId } of entries) {
         checked.hasVariants ||= Boolean(parentId);
         if (source.options.dryRun || source.options.strict) ids.own.add(id);
-        ids.kept.add(id).add(parentId ?? id);
+        ids.kept.add(id);
+        if (parentId) ids.kept.add(parentId);
       }
     }
   }
@@ -105,7 +107,7 @@ async function write(
   db: Database,
   { source, file, badRows, names, hasVariants, disagreeingRows }: CheckedFile,
   kind: EntryKind,
-  { dryRun, fileIds }: { dryRun?: boolean; fileIds: Set<string> },
+  { dryRun, fileIds }: { dryRun?: boolean; fileIds: IdSet },
 ): Promise<Summary> {
   const { options, table, mapping } = source;
   const sums = { count: 0, changed: 0, variants: 0, unlisted: 0, erased: 0, disagreeingRows };
@@ -174,7 +176,7 @@ async function write(
 async function rehearseItems(
   db: Database,
   rows: ItemInput[],
-  fileIds: Set<string>,
+  fileIds: IdSet,
 ): Promise<WriteResult> {
   const { count, changed, problems } = await rehearseUpsert(db, rows);
   const real = problems.filter(

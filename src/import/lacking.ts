@@ -6,6 +6,7 @@ import { countItemsBeside, scanItemIds } from "../store/catalog/item-ids.js";
 import { deleteItems, upsertItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
 import { paceOf, writeInBatches } from "./batches.js";
+import type { IdSet } from "./id-set.js";
 import type { ImportOptions, Summary } from "./steps.js";
 
 /** An export that was cut short or filtered by mistake must not empty the shop. */
@@ -14,14 +15,16 @@ const mostShare = 0.1;
 /** Call it before any write, so that files that lack too much change nothing. `name` is theirs. */
 export async function findLacking(
   db: Database,
-  kept: ReadonlySet<string>,
+  kept: IdSet,
   name: string,
   { replace, force }: ImportOptions,
 ): Promise<string[]> {
   const roots = { noun: "items", stored: 0, lacking: 0 };
   const all = { noun: "items and variants", stored: 0, lacking: 0 };
   const ids: string[] = [];
-  const byAlias = new Set((await idsBehind(db.prisma, [...kept])).values());
+  const byAlias = new Set<string>();
+  for (const names of kept.pages())
+    for (const id of (await idsBehind(db.prisma, names)).values()) byAlias.add(id);
   for await (const page of scanItemIds(db)) {
     for (const { id, isVariant, listed } of page) {
       if (!listed && !replace) continue;
@@ -61,9 +64,6 @@ export async function removeLacking(
   return replace ? { deleted: ids.length } : { unlistedMissing: ids.length };
 }
 
-export async function countLacking(
-  db: Database,
-  kept: ReadonlySet<string>,
-): Promise<Pick<Summary, "lacking">> {
-  return { lacking: await countItemsBeside(db, [...kept]) };
+export async function countLacking(db: Database, kept: IdSet): Promise<Pick<Summary, "lacking">> {
+  return { lacking: await countItemsBeside(db, kept.pages()) };
 }

@@ -1,8 +1,11 @@
 // Gives variants their IDs. Feeds, sets and events name a stored variant, so it keeps the one it has.
 
+import { grown } from "../engine/grow.js";
+import { PackedTexts } from "../store/catalog/packed-texts.js";
 import { type StoredVariant, variantsOf } from "../store/catalog/stored-shapes.js";
 import type { Database } from "../store/database/database.js";
 import { quoted } from "./cells.js";
+import { IdSet } from "./id-set.js";
 
 export interface Variant {
   /** What the row says in the columns that tell variants apart, such as size and colour. */
@@ -13,21 +16,33 @@ export interface Variant {
 type Labelled = Variant & { label: string };
 
 export class VariantIds {
-  private readonly skus = new Map<string, { itemId: string; label: string; line: number }>();
+  private readonly skus = new IdSet();
+  // Of the first row that has each SKU, by the SKU's place.
+  private readonly labels = new PackedTexts();
+  private owners = new Int32Array(0);
+  private lines = new Int32Array(0);
   private readonly repeated = new Set<string>();
   private firstRepeat = "";
   private readonly stored = new Map<string, StoredVariant[]>();
 
-  constructor(private readonly fileIds: ReadonlyMap<string, unknown>) {}
+  constructor(private readonly fileIds: IdSet) {}
 
+  /** The item must be among the file's IDs by now. */
   see(itemId: string, { sku, choices }: Variant, line: number): void {
     if (!sku) return;
     const label = labelOf(choices);
-    const first = this.skus.get(sku);
-    if (!first) this.skus.set(sku, { itemId, label, line });
-    else if (first.itemId !== itemId || (label && label !== first.label)) {
+    const [isNew, place, owner] = [
+      !this.skus.has(sku),
+      this.skus.add(sku),
+      this.fileIds.placeOf(itemId),
+    ];
+    if (isNew) {
+      [this.owners, this.lines] = [grown(this.owners, place + 1), grown(this.lines, place + 1)];
+      [this.owners[place], this.lines[place]] = [owner, line];
+      this.labels.add(place, label);
+    } else if (this.owners[place] !== owner || (label && !this.labels.equals(place, label))) {
       this.repeated.add(sku);
-      this.firstRepeat ||= `${line}: The SKU ${quoted(sku)} is on line ${first.line} too.`;
+      this.firstRepeat ||= `${line}: The SKU ${quoted(sku)} is on line ${this.lines[place]} too.`;
     }
   }
 
@@ -41,8 +56,8 @@ export class VariantIds {
 
   /** Once every row has been seen. `choiceNames` are the attributes that the choices fill. */
   async readStored(db: Database, choiceNames: string[]): Promise<void> {
-    for (const ids = [...this.fileIds.keys()]; ids.length > 0; ) {
-      for (const variant of await variantsOf(db, ids.splice(0, 500), choiceNames)) {
+    for (const ids of this.fileIds.pages(500)) {
+      for (const variant of await variantsOf(db, ids, choiceNames)) {
         // A variant that has a row of its own in the file is updated by that row.
         if (this.fileIds.has(variant.id)) continue;
         if (!this.stored.get(variant.parentId)?.push(variant))

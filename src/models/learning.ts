@@ -4,6 +4,7 @@ import type { Tokenizer } from "../semantic-ids/tokenizer.js";
 import type { StoredWeights } from "../tensor/weights.js";
 import type { ContentSpace } from "./content/content-space.js";
 import type { Histories } from "./histories.js";
+import type { ModelBytes } from "./model-file.js";
 
 /** An item's words. Numbers, booleans and dates are left out, so stock and price never move it. */
 export interface ItemContent {
@@ -13,6 +14,12 @@ export interface ItemContent {
   attributes: Record<string, string[]>;
   /** An embedding that the shop supplied with the item. */
   vector?: Float32Array;
+}
+
+export interface ItemPage {
+  /** Their permanent numbers. */
+  itemNumbers: Int32Array;
+  contents: ItemContent[];
 }
 
 export interface TrainingData {
@@ -34,7 +41,7 @@ export interface TrainingData {
 
 export interface EarlierModel {
   id: string;
-  bytes: Uint8Array;
+  bytes: ModelBytes;
   /** The permanent number of the item in each row of the new training, by which that model knows it. */
   itemNumbers: Int32Array;
 }

@@ -20,6 +20,12 @@ export interface ModelFile<Model = unknown> {
   model: Model;
 }
 
+/**
+ * A model file in pieces, which are cut only between tables. One array holds at most 4 GB, and a
+ * view that starts further into its buffer cannot be sent to a thread.
+ */
+export type ModelBytes = Uint8Array[];
+
 /** A model as other programs can run it: each file's content, by its name. */
 export type ExportedFiles = Record<string, Uint8Array | string>;
 
@@ -31,9 +37,9 @@ export function rowsByItem(itemNumbers: Int32Array): Int32Array {
   return rows;
 }
 
-/** Arrays in shared memory are stored as tables after the header. The result is shared too. */
-export function writeModelFile(file: ModelFile): Uint8Array {
-  const tables: { start: number; bytes: Uint8Array }[] = [];
+/** Arrays in shared memory are stored as tables after the header. They are not copied. */
+export function writeModelFile(file: ModelFile): ModelBytes {
+  const tables: Uint8Array[] = [];
   let tablesBytes = 0;
   const extensionCodec = codecOfArrays();
   extensionCodec.register({
@@ -42,35 +48,46 @@ export function writeModelFile(file: ModelFile): Uint8Array {
       const type = arrayTypes.findIndex((ArrayType) => value instanceof ArrayType);
       if (type < 0) return null;
       const [table, start] = [value as Numbers, tablesBytes];
-      tables.push({ start, bytes: bytesOf(table) });
       tablesBytes = aligned(start + table.byteLength);
+      tables.push(bytesOf(table), new Uint8Array(tablesBytes - start - table.byteLength));
       return encode([type, start, table.length]);
     },
     decode: () => undefined,
   });
   const header = encode(file, { extensionCodec, ignoreUndefined: true });
-  const tablesStart = aligned(lengthBytes + header.length);
-  const bytes = new Uint8Array(new SharedArrayBuffer(tablesStart + tablesBytes));
-  new DataView(bytes.buffer).setUint32(0, header.length, true);
-  bytes.set(header, lengthBytes);
-  for (const table of tables) bytes.set(table.bytes, tablesStart + table.start);
-  return bytes;
+  const head = new Uint8Array(new SharedArrayBuffer(aligned(lengthBytes + header.length)));
+  new DataView(head.buffer).setUint32(0, header.length, true);
+  head.set(header, lengthBytes);
+  return [head, ...tables.filter(({ length }) => length > 0)];
 }
 
-/** `bytes` must start their buffer, and must not be written to afterwards. */
-export function readModelFile<Model = { settings: object }>(bytes: Uint8Array): ModelFile<Model> {
-  const headerEnd = lengthBytes + new DataView(bytes.buffer).getUint32(0, true);
+/** The bytes must not be written to afterwards. */
+export function readModelFile<Model = { settings: object }>(bytes: ModelBytes): ModelFile<Model> {
+  const [head] = bytes;
+  const headerEnd = lengthBytes + new DataView(head.buffer, head.byteOffset).getUint32(0, true);
   const extensionCodec = codecOfArrays();
   extensionCodec.register({
     type: tableType,
     encode: () => null,
     decode(place): Numbers {
       const [type, start, length] = decode(place) as number[];
-      return new arrayTypes[type](bytes.buffer as ArrayBuffer, aligned(headerEnd) + start, length);
+      if (length === 0) return new arrayTypes[type](0);
+      const { buffer, byteOffset } = restFrom(bytes, aligned(headerEnd) + start);
+      return new arrayTypes[type](buffer as ArrayBuffer, byteOffset, length);
     },
   });
   // A copy, since ONNX Runtime takes nothing that lies in shared memory.
-  return decode(bytes.slice(lengthBytes, headerEnd), { extensionCodec }) as ModelFile<Model>;
+  return decode(head.slice(lengthBytes, headerEnd), { extensionCodec }) as ModelFile<Model>;
+}
+
+/** The rest of the piece that holds this byte of the file. */
+function restFrom(bytes: ModelBytes, offset: number): Uint8Array {
+  let left = offset;
+  for (const piece of bytes) {
+    if (left < piece.length) return piece.subarray(left);
+    left -= piece.length;
+  }
+  throw new Error("The model's file is cut short.");
 }
 
 function codecOfArrays(): ExtensionCodec {

@@ -3,17 +3,17 @@
 import { InputError } from "../errors.js";
 import type { FirstStage } from "./kinds/generative/model.js";
 import type { StoredTokenizer } from "./learning.js";
-import { type ModelFile, readModelFile, writeModelFile } from "./model-file.js";
+import { type ModelBytes, type ModelFile, readModelFile, writeModelFile } from "./model-file.js";
 
 type Holder = Pick<FirstStage, "tokenizer" | "contentSpace" | "tokenizerSpace"> &
   Partial<Pick<FirstStage, "settings">>;
 
 export function writeTokenizer({ tokenizer, contentSpace, tokenizerSpace }: Holder): Uint8Array {
   const model = { tokenizer, contentSpace: tokenizerSpace ?? contentSpace };
-  return writeModelFile({ kind: "tokenizer", itemNumbers: new Int32Array(), model });
+  return Buffer.concat(writeModelFile({ kind: "tokenizer", itemNumbers: new Int32Array(), model }));
 }
 
-export function tokenizerIn(bytes: Uint8Array, name: string): StoredTokenizer {
+export function tokenizerIn(bytes: ModelBytes, name: string): StoredTokenizer {
   let file: ModelFile<Holder> | undefined;
   try {
     file = readModelFile<Holder>(bytes);

@@ -28,6 +28,6 @@ export async function writeCheckpoint(
   facts: Omit<Checkpoint, "outline">,
 ): Promise<void> {
   const { outline, arrays } = freeze(catalog);
-  await writeChunks(db, { table: "CheckpointChunk", owner: facts.id }, arrays);
+  await writeChunks(db, { table: "CheckpointChunk", owner: facts.id }, [arrays]);
   await completeCheckpoint(db, { ...facts, outline });
 }

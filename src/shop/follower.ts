@@ -85,7 +85,7 @@ export class Follower implements LiveCopy {
   async advance(): Promise<void> {
     const [since, { stamp }] = [this.position, this.catalog];
     const changes = since < 0 ? undefined : await readChanges(this.db, since);
-    if (!changes) return this.reload();
+    if (!changes) return this.reload(since < 0 ? undefined : since);
     if (changes.follows !== stamp) this.diverge();
     this.applyAfter(since, changes);
   }
@@ -125,12 +125,12 @@ export class Follower implements LiveCopy {
     return userIds.map((id) => ({ ...(byId.get(id) ?? nobody), ...latest }));
   }
 
-  /** At the start, and when the change log no longer goes back as far as the copy. */
-  private async reload(): Promise<void> {
+  /** At the start, and when the copy is too far behind to take in the changes at once. */
+  private async reload(knownVersion?: number): Promise<void> {
     if (this.catalog.constraints.version > 0) this.stats.reloads++;
     this.enter("loading");
     this.epoch ??= this.catalog.start?.epoch ?? (await readEpoch(this.db));
-    await this.catalog.readWhole(this.db);
+    await this.catalog.readWhole(this.db, knownVersion);
     // With no log to compare, only an unchanged epoch shows that nothing was lost.
     if ((await readEpoch(this.db)) !== this.epoch) this.diverge();
     this.enter("serving");

@@ -34,12 +34,12 @@ export class LiveCatalog {
   }
 
   /** In place, so that memory does not double and all that is built on this copy follows. */
-  async readWhole(db: Database): Promise<void> {
+  async readWhole(db: Database, knownVersion = this.start?.version): Promise<void> {
     const takeItems = (page: LiveItem[]): void => {
       this.noteRewording(page);
       this.constraints.putItems(page);
     };
-    const changes = await readCatalog(db, takeItems, this.start?.version);
+    const changes = await readCatalog(db, takeItems, knownVersion);
     this.start = undefined;
     const kept = new Set(changes.sets.map(({ id }) => id));
     const deletedSetIds = [...this.constraints.sets.byId.keys()].filter((id) => !kept.has(id));

@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { Bitmap } from "../engine/bitmap.js";
 import { sumOfStats, type TrieCacheStats } from "../engine/live-tries.js";
 import { UnavailableError } from "../errors.js";
+import type { ModelBytes } from "../models/model-file.js";
 import { contentsOf } from "../store/catalog/item-vectors.js";
 import { scanRewordedItems } from "../store/catalog/items.js";
 import type { Database } from "../store/database/database.js";
@@ -15,7 +16,7 @@ import { ModelClient } from "./model-client.js";
 
 export interface ModelSource {
   record: Model;
-  bytes: Uint8Array;
+  bytes: ModelBytes;
 }
 
 /** Its position is a catalog version. */

@@ -6,6 +6,7 @@ import { InputError } from "../errors.js";
 import { wordRow } from "../models/content/word-rows.js";
 import { HistoryProfile } from "../models/facts/history-profile.js";
 import { ItemFacts } from "../models/facts/item-facts.js";
+import type { ModelBytes } from "../models/model-file.js";
 import type {
   Entry,
   ItemChanges,
@@ -70,7 +71,7 @@ export class ModelClient {
   }
 
   static async start(
-    bytes: Uint8Array,
+    bytes: ModelBytes,
     threadCount: number,
     options: ServingOptions,
   ): Promise<ModelClient> {

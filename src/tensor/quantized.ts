@@ -78,7 +78,7 @@ export function quantizedRow({ values, scales, width }: QuantizedRows, row: numb
   };
 }
 
-/** Copies rows out, since a graph cannot be fed shared memory. A negative row gives zeros. */
+/** Copies rows out, since a graph cannot be fed shared memory. A row that the table lacks, such as -1, gives zeros. */
 export function takeQuantized(table: QuantizedRows, rows: Int32Array): QuantizedRows {
   const { width } = table;
   const [values, scales] = [new Int8Array(rows.length * width), new Float32Array(rows.length)];
@@ -91,7 +91,7 @@ export function takeQuantized(table: QuantizedRows, rows: Int32Array): Quantized
   const length = width / to.BYTES_PER_ELEMENT;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
-    if (row < 0) continue;
+    if (row < 0 || row >= table.scales.length) continue;
     scales[at] = table.scales[row];
     for (let place = 0; place < length; place++)
       to[at * length + place] = from[row * length + place];

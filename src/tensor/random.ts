@@ -39,12 +39,23 @@ export class Random {
 
   /** At most `count` distinct integers below `end`, in random order, in time linear in `count`. */
   sample(end: number, count = end): Int32Array {
+    if (2 * count >= end) return this.shuffled(end, Math.min(count, end));
     const swapped = new Map<number, number>();
-    return new Int32Array(Math.min(count, end)).map((_, index) => {
+    return new Int32Array(count).map((_, index) => {
       const other = index + this.below(end - index);
       const drawn = swapped.get(other) ?? other;
       swapped.set(other, swapped.get(index) ?? index);
       return drawn;
     });
+  }
+
+  /** Draws what `sample` would with its Map, which holds at most 16.7 million. */
+  private shuffled(end: number, count: number): Int32Array {
+    const all = new Int32Array(end).map((_, index) => index);
+    for (let index = 0; index < count; index++) {
+      const other = index + this.below(end - index);
+      [all[index], all[other]] = [all[other], all[index]];
+    }
+    return all.slice(0, count);
   }
 }

@@ -27,7 +27,7 @@ const idsShape = z.record(
 
 export async function withNamedInputs(
   db: Database,
-  { ids, contents, histories, itemNumbers }: CatalogTrainingData,
+  { ids, contents, histories, itemNumbers, otherCount }: CatalogTrainingData,
   settings: Record<string, unknown>,
 ): Promise<TrainingTask["data"]> {
   const storedTokenizer = settings.tokenizerFrom
@@ -38,7 +38,7 @@ export async function withNamedInputs(
     checkVectors({ ids, contents }, storedTokenizer.contentSpace.width);
   const givenCodes = settings.ids ? await readIds(`${settings.ids}`, ids) : undefined;
   const earlier = await readEarlier(db, `${settings.continueFrom ?? "none"}`, itemNumbers);
-  return { contents, histories, itemNumbers, storedTokenizer, givenCodes, earlier };
+  return { contents, histories, itemNumbers, otherCount, storedTokenizer, givenCodes, earlier };
 }
 
 async function readEarlier(
@@ -56,7 +56,7 @@ export async function readTokenizer(db: Database, name: string): Promise<StoredT
   const [model] = await findModels(db, [name]);
   const bytes = model
     ? await readModelBytes(db, model)
-    : await readNamed("tokenizerFrom", name, "a model's ID or a file");
+    : [await readNamed("tokenizerFrom", name, "a model's ID or a file")];
   return tokenizerIn(bytes, name);
 }
 

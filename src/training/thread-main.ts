@@ -1,9 +1,11 @@
 // The thread that trains one model, or fits the ranker for a thread that does.
 
 import { InputError } from "../errors.js";
+import type { GenerativeModel } from "../models/kinds/generative/model.js";
+import { withOtherItems } from "../models/kinds/generative/other-items.js";
 import { prepareAlone } from "../models/kinds/generative/prepare-items.js";
-import type { TrainingMonitor } from "../models/learning.js";
-import { writeModelFile } from "../models/model-file.js";
+import { stageOf, type TrainingMonitor, trainingThreads } from "../models/learning.js";
+import { type ModelFile, writeModelFile } from "../models/model-file.js";
 import { connectToMainThread } from "../models/threads/thread.js";
 import { writeTokenizer } from "../models/tokenizer-file.js";
 import { trainKind } from "./kinds.js";
@@ -22,8 +24,18 @@ function monitorOf(canceled: Int32Array): TrainingMonitor {
 const listener = connectToMainThread<TrainingListener>({
   async train({ kind, settings, data }, canceled): Promise<TrainedFile> {
     const dropContents = (): void => void data.contents.splice(0);
-    const model = await trainKind(kind, { ...data, dropContents }, settings, monitorOf(canceled));
-    const bytes = writeModelFile({ kind, itemNumbers: data.itemNumbers, model });
+    const monitor = monitorOf(canceled);
+    const model = await trainKind(kind, { ...data, dropContents }, settings, monitor);
+    let file = { kind, itemNumbers: data.itemNumbers, model };
+    if (data.otherCount > 0) {
+      const others = { count: data.otherCount, next: () => listener.otherItems() };
+      const onProgress = stageOf(monitor, "Reading the other items");
+      file = await withOtherItems(file as ModelFile<GenerativeModel>, others, {
+        threads: trainingThreads,
+        onProgress,
+      });
+    }
+    const bytes = writeModelFile(file);
     return { kind, settings: model.settings, report: model.report, bytes };
   },
   async tokenize({ settings, data }, canceled): Promise<FittedTokenizer> {

@@ -10,7 +10,9 @@ import {
   readItemData,
   readTrainingData,
 } from "../store/models/training-data.js";
+import { scanOtherItems } from "../store/models/training-items.js";
 import { withNamedInputs } from "./named-inputs.js";
+import { checkRoomToTrain, mostLearned } from "./room.js";
 import {
   type FittedTokenizer,
   inThread,
@@ -28,7 +30,9 @@ export async function trainModel(
   { activate, ...task }: ModelTask & { activate: boolean },
   options: TrainingOptions = {},
 ): Promise<Model> {
-  const data = await readTrainingData(db);
+  const mostItems = mostLearned(db, task.kind, task.settings);
+  await checkRoomToTrain(db, mostItems);
+  const data = await readTrainingData(db, mostItems);
   const checkNothingLost = await watchForLoss(db);
   const trained = await trainOn(db, task, data, options);
   // The model knows items by numbers and a version, which a failover may have given out again.
@@ -46,7 +50,20 @@ export async function trainOn(
   options: TrainingOptions,
 ): Promise<TrainedFile> {
   const data = await withNamedInputs(db, catalog, task.settings);
-  return inThread((thread, canceled) => thread.train({ ...task, data }, canceled), options);
+  const others = readingAhead(scanOtherItems(db, catalog));
+  return inThread((thread, canceled) => thread.train({ ...task, data }, canceled), options, others);
+}
+
+/** From the first call on, the next page is read while the one before is in use. */
+function readingAhead<Page>(pages: AsyncGenerator<Page>): () => Promise<Page | undefined> {
+  let ahead: Promise<IteratorResult<Page>> | undefined;
+  return async () => {
+    const { value } = await (ahead ?? pages.next());
+    ahead = pages.next();
+    // Its failure is thrown by the next call, if there is one.
+    ahead.catch(() => {});
+    return value;
+  };
 }
 
 /** From the items alone, so that it knows nothing of any event that a model is later tested on. */

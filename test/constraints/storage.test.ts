@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { cellOf, keyed } from "../../src/constraints/cells.js";
 import { Column } from "../../src/constraints/column.js";
 import { Dictionary } from "../../src/constraints/dictionary.js";
-import { ItemIds } from "../../src/constraints/item-ids.js";
-import { PackedTexts } from "../../src/constraints/packed-texts.js";
 import { Variants } from "../../src/constraints/variants.js";
 import { Bitmap, numbersIn } from "../../src/engine/bitmap.js";
+import { IdTable } from "../../src/store/catalog/id-table.js";
+import { PackedTexts } from "../../src/store/catalog/packed-texts.js";
 import { catalogOf } from "./catalog.js";
 
 const text = fc.oneof(fc.string(), fc.string({ unit: "grapheme" }), fc.constant("\ufeffé"));
@@ -123,7 +123,7 @@ test("a text field's value is never a time, packed or not", () => {
 test("IDs are found as in a map", () => {
   const agrees = fc.property(fc.uniqueArray(text, { size: "large" }), fc.nat(), (all, cut) => {
     const known = all.slice(0, cut % (all.length + 1));
-    const ids = new ItemIds();
+    const ids = new IdTable();
     for (const [item, id] of [...known.entries(), ...known.entries()]) ids.put(item, id);
     expect(all.map((id) => ids.find(id))).toEqual(all.map((id) => known.indexOf(id)));
     expect(known.map((_, item) => ids.texts.get(item))).toEqual(known);

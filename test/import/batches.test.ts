@@ -10,7 +10,7 @@ import { temporaryFolder } from "../support/database.js";
 
 const db = await openDatabase({ folder: temporaryFolder() });
 atEnd(() => db.close());
-const model = { kind: "generative", settings: {}, catalogVersion: 0, bytes: new Uint8Array(1) };
+const model = { kind: "generative", settings: {}, catalogVersion: 0, bytes: [new Uint8Array(1)] };
 await activateModel(db, await saveModel(db, model));
 
 const server = { id: "server", host: "here", serves: true, runsJobs: false, modelIds: [] };

@@ -78,3 +78,16 @@ test("a database that has gone back in time is not served from, even once its nu
   await db.pool.query('UPDATE "Store" SET "catalogVersion" = "catalogVersion" + 1');
   await expect(listed(replica)).rejects.toThrow("has gone back to an earlier state");
 });
+
+test("a replica that is behind by very many changes reads them in pages", async () => {
+  const replica = await Shop.open(db);
+  await upsertSet(db, "picks", { include: ["a", "f"] });
+  await upsertItems(db, [item("a", 99), item("late", 99)]);
+  // As if the write had touched its items over and over.
+  await db.prisma.$executeRaw`
+    UPDATE "Change" SET "itemNumbers" = ARRAY(SELECT unnest("itemNumbers") FROM generate_series(1, 30000))
+    WHERE version = (SELECT "catalogVersion" FROM "Store")`;
+  expect(await listed(replica, { rule: "stock = 99" })).toEqual(["a", "late"]);
+  expect(await listed(replica, { constraintSets: ["picks"] })).toEqual(["a", "f"]);
+  expect(replica.follower.stats.reloads).toBe(1);
+});

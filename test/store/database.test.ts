@@ -39,9 +39,12 @@ test("a commit to the embedded database reaches fsync", async () => {
 
 test("a model comes back byte for byte, unless its format is newer", async () => {
   const db = await openDatabase({ folder });
-  const bytes = new Uint8Array(2_500_000).map((_, at) => at % 251);
+  const lengths = [2_500_000, 3, 2 ** 20, 2 ** 21, 8];
+  const bytes = lengths.map((length) => new Uint8Array(length).map((_, at) => (at + length) % 251));
   const model = await saveModel(db, { kind: "generative", settings: {}, catalogVersion: 0, bytes });
-  expect(Buffer.compare(await readModelBytes(db, model), bytes)).toBe(0);
+  const read = await readModelBytes(db, model);
+  expect(read.map(({ length }) => length)).toEqual(lengths);
+  expect(Buffer.compare(Buffer.concat(read), Buffer.concat(bytes))).toBe(0);
 
   const newer = { ...model, formatVersion: 99 };
   const message = `The model "${model.id}" has format 99, and this Espalier reads up to format 3. Upgrade Espalier, or run: espalier train`;

@@ -92,12 +92,12 @@ test.for(["through the pooler", "directly"])(
       kind: "generative",
       settings: {},
       catalogVersion: 0,
-      bytes,
+      bytes: [bytes],
     });
     const [folder, copy] = [`${temporaryFolder()}/export`, await open(await urlIn(`copy ${way}`))];
     await exportDatabase(replicas[0], folder);
     await restoreDatabase(copy, folder);
-    expect([...(await readModelBytes(copy, model))]).toEqual([...bytes]);
+    expect([...Buffer.concat(await readModelBytes(copy, model))]).toEqual([...bytes]);
     const query = '{ user(id: "ann") { events { nodes { itemId value occurredAt } } } }';
     expect((await (await startServer(copy)).ask(query)).user.events.nodes).toEqual([event]);
     // These two read at one moment, and so raise their transaction's isolation level.

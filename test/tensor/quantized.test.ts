@@ -31,7 +31,8 @@ test("a model file's tables are read in place, and its other arrays are not shar
   const bytes = writeModelFile({ kind: "any", itemNumbers: Int32Array.of(3), model: { table } });
   const { model, itemNumbers } = readModelFile(bytes);
   expect(model.table).toEqual(table);
-  expect(model.table.values.buffer).toBe(bytes.buffer);
-  expect(model.table.scales.buffer).toBe(bytes.buffer);
+  expect(model.table.values.buffer).toBe(table.values.buffer);
+  expect(model.table.scales.buffer).toBe(table.scales.buffer);
+  expect(readModelFile([new Uint8Array(Buffer.concat(bytes))]).model.table).toEqual(table);
   expect(itemNumbers.buffer).toBeInstanceOf(ArrayBuffer);
 });

@@ -18,7 +18,7 @@ import { joinWordRows, type WordRows, wordRowsOf } from "./word-rows.js";
 
 const SAMPLE_SIZE = 50_000;
 const ITEMS_PER_BLOCK = 2_048;
-const TEXTS_PER_RUN = 16;
+export const textsPerBatch = 16;
 /** So that a long description does not drown the title. */
 const DESCRIPTION_CHARACTERS = 400;
 
@@ -96,7 +96,7 @@ export async function encodeContents(
   contents: readonly ItemContent[],
   { threads, onProgress }: Fitting,
 ): Promise<EncodedContent> {
-  const encoder = await createContentEncoder(space, { threads, textsPerRun: TEXTS_PER_RUN });
+  const encoder = await createContentEncoder(space, { threads, textsPerRun: textsPerBatch });
   return encoder.encode(contents, onProgress).finally(() => encoder.release());
 }
 

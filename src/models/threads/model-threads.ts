@@ -2,6 +2,7 @@
 
 import { Bitmap } from "../../engine/bitmap.js";
 import type { EligibleItems, TrieCacheStats } from "../../engine/live-tries.js";
+import type { ModelBytes } from "../model-file.js";
 import type { ServingOptions, TwoStageModel } from "../serving.js";
 import { EligibleSender } from "./eligible-transfer.js";
 import { startThread, type Thread } from "./thread.js";
@@ -35,7 +36,7 @@ export class ModelThreads {
 
   /** The threads share the item tables in `bytes`. Each has its own weights and tries. */
   static async start(
-    bytes: Uint8Array,
+    bytes: ModelBytes,
     count: number,
     options: ServingOptions,
   ): Promise<ModelThreads> {

@@ -5,7 +5,7 @@ import type { TrieCacheStats } from "../../engine/live-tries.js";
 import { onDeviceLoss } from "../../tensor/device-loss.js";
 import { releaseWebGpu } from "../../tensor/webgpu-session.js";
 import { loadModel } from "../kinds.js";
-import { readModelFile } from "../model-file.js";
+import { type ModelBytes, readModelFile } from "../model-file.js";
 import type { DecodingModel, ServingModel, ServingOptions, TwoStageModel } from "../serving.js";
 import { EligibleReceiver, type PackedEligible } from "./eligible-transfer.js";
 import { connectToMainThread } from "./thread.js";
@@ -22,7 +22,7 @@ export interface ModelTraits {
 export type Verb = Exclude<keyof TwoStageModel, "detailCount" | "levels" | "trieCacheStats">;
 
 export interface ModelThread {
-  load(bytes: Uint8Array, options: ServingOptions): Promise<ModelTraits>;
+  load(bytes: ModelBytes, options: ServingOptions): Promise<ModelTraits>;
   /** A verb's eligible items come before its other arguments. */
   run(verb: Verb, eligible: PackedEligible[], rest: unknown[]): Promise<unknown>;
   /** Answers at once, even while the model is busy. */

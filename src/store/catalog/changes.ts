@@ -41,18 +41,20 @@ export const liveItems = Prisma.sql`
   FROM "Item" i`;
 
 const pageLength = 1000;
+/** More are read in pages, since one answer is one string. */
+const mostChangedAtOnce = 50_000;
 
 /**
  * Reads the whole catalog, handing its items to `takeItems` a page at a time. Items that change
  * meanwhile come again in the result, so the whole is consistent without a long transaction. A reader
- * that has the items as of the version `itemsSince` is spared those that have not changed since.
+ * that has the items as of `knownVersion` is spared those that have not changed since.
  */
 export async function readCatalog(
   db: Database,
   takeItems: (page: LiveItem[]) => void,
-  itemsSince?: number,
+  knownVersion?: number,
 ): Promise<CatalogChanges> {
-  for (;;) {
+  for (let itemsSince = knownVersion; ; ) {
     const [{ version, itemCount, changed }] = await db.following.$queryRaw<
       { version: number; itemCount: number; changed: string | null }[]
     >`
@@ -83,6 +85,7 @@ export async function readCatalog(
     await takePage();
     const changes = await readSince(db, version, 0, Prisma.sql`SELECT id FROM "ConstraintSet"`);
     if (changes) return changes;
+    itemsSince = version;
   }
 }
 
@@ -90,7 +93,7 @@ function numbersChangedAfter(version: number): Prisma.Sql {
   return Prisma.sql`SELECT DISTINCT unnest("itemNumbers") FROM "Change" WHERE version > ${version}`;
 }
 
-/** What changed after the version `since`. Undefined if the log no longer goes back that far. */
+/** What changed after the version `since`. Undefined if that is a great deal, or the log no longer goes back that far. */
 export function readChanges(db: Database, since: number): Promise<CatalogChanges | undefined> {
   const setIds = Prisma.sql`SELECT DISTINCT unnest("setIds") AS id FROM "Change" WHERE version > ${since}`;
   return readSince(db, since, since, setIds);
@@ -123,6 +126,8 @@ async function readSince(
         CASE WHEN ${since === 0} OR EXISTS (SELECT FROM "Change" WHERE version > ${since} AND "touchesConfig")
           THEN (${storedConfig}) END AS config
       FROM "Store" WHERE "catalogVersion" <= ${itemsSince}
-        OR EXISTS (SELECT FROM "Change" WHERE version = ${itemsSince + 1})) changes`;
+        OR (EXISTS (SELECT FROM "Change" WHERE version = ${itemsSince + 1})
+          AND (SELECT sum(cardinality("itemNumbers")) FROM "Change" WHERE version > ${itemsSince})
+            > ${mostChangedAtOnce} IS NOT TRUE)) changes`;
   return row?.changes;
 }

@@ -1,6 +1,5 @@
 // Reads which items there are, with none of their content.
 
-import { chunk } from "es-toolkit/array";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import { countItemsEver } from "./items.js";
@@ -38,7 +37,10 @@ export async function idStartingWith(db: Database, start: string): Promise<strin
 }
 
 /** The listed ones that have none of these IDs. No statement holds an embedded database for long. */
-export async function countItemsBeside(db: Database, ids: string[]): Promise<ItemCounts> {
+export async function countItemsBeside(
+  db: Database,
+  pagesOfIds: Iterable<string[]>,
+): Promise<ItemCounts> {
   const total = { items: 0, variants: 0 };
   const count = async (which: Prisma.Sql, sign: number): Promise<void> => {
     const [{ items, variants }] = await db.prisma.$queryRaw<ItemCounts[]>`
@@ -50,7 +52,6 @@ export async function countItemsBeside(db: Database, ids: string[]): Promise<Ite
   const [end, step] = [await countItemsEver(db), 10 * rowsPerRead];
   for (let from = 0; from < end; from += step)
     await count(Prisma.sql`number >= ${from} AND number < ${from + step}`, 1);
-  for (const some of chunk(ids, rowsPerRead))
-    await count(Prisma.sql`id = ANY(${some}::text[])`, -1);
+  for (const some of pagesOfIds) await count(Prisma.sql`id = ANY(${some}::text[])`, -1);
   return total;
 }

@@ -2,6 +2,7 @@
 
 import { writeCatalog } from "../database/commit.js";
 import type { Database, Transaction } from "../database/database.js";
+import { Prisma } from "../generated/client.js";
 import type { ItemInput, Problem } from "../inputs.js";
 import { checkItem, isStorable, notFound, screenRows } from "../validation.js";
 import { passBlocksOn } from "./blocks.js";
@@ -32,10 +33,13 @@ export async function countItemsEver(db: Database): Promise<number> {
 }
 
 /** Every item in the order of its number, deleted ones too, a page at a time. */
-export async function* scanItems(tx: Transaction): AsyncGenerator<Item[]> {
+export async function* scanItems(
+  tx: Transaction,
+  which = Prisma.sql`true`,
+): AsyncGenerator<Item[]> {
   for (let after = -1; ; ) {
     const page = await tx.$queryRaw<Item[]>`
-      SELECT * FROM "Item" WHERE number > ${after} ORDER BY number LIMIT 2000`;
+      SELECT * FROM "Item" WHERE number > ${after} AND ${which} ORDER BY number LIMIT 2000`;
     if (page.length === 0) return;
     yield page;
     after = page[page.length - 1].number;

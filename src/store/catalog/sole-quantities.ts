@@ -16,12 +16,12 @@ export interface SoleQuantity {
 
 export async function readSoleQuantities(
   db: Database,
-  productIds: string[],
+  pagesOfIds: Iterable<string[]>,
   quantityNames: string[],
   choiceNames: string[],
 ): Promise<Map<string, SoleQuantity>> {
   const found = new Map<string, SoleQuantity>();
-  for (let from = 0; from < productIds.length; from += 500) {
+  for (const productIds of pagesOfIds) {
     const rows = await db.prisma.$queryRaw<SoleQuantity[]>`
       SELECT p.id AS "productId", v.id AS "variantId",
         (SELECT jsonb_object_agg(key, value) FROM jsonb_each(p.attributes)
@@ -31,7 +31,7 @@ export async function readSoleQuantities(
         ARRAY(SELECT name FROM unnest(${quantityNames}::text[]) name WHERE v.attributes ? name)
           AS overridden
       FROM "Item" p LEFT JOIN "Item" v ON v."parentNumber" = p.number
-      WHERE p.id = ANY(${productIds.slice(from, from + 500)}::text[])
+      WHERE p.id = ANY(${productIds}::text[])
         AND p.attributes ?| ${quantityNames}::text[]
         AND (SELECT count(*) FROM "Item" WHERE "parentNumber" = p.number) <= 1`;
     for (const row of rows) found.set(row.productId, row);

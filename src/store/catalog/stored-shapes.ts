@@ -1,6 +1,5 @@
 // What an import has to keep: the type of each stored attribute, and the variants of each item.
 
-import { chunk } from "es-toolkit/array";
 import { groupBy } from "../../group-by.js";
 import type { Database } from "../database/database.js";
 import type { Attributes } from "../inputs.js";
@@ -55,9 +54,12 @@ export interface StoredVariant {
 }
 
 /** For those of these items that are variants, the product's ID. */
-export async function parentsOf(db: Database, ids: string[]): Promise<Map<string, string>> {
+export async function parentsOf(
+  db: Database,
+  pagesOfIds: Iterable<string[]>,
+): Promise<Map<string, string>> {
   const parents = new Map<string, string>();
-  for (const some of chunk(ids, 5_000)) {
+  for (const some of pagesOfIds) {
     const rows = await db.prisma.$queryRaw<{ id: string; parentId: string }[]>`
       SELECT v.id, p.id AS "parentId" FROM "Item" v JOIN "Item" p ON p.number = v."parentNumber"
       WHERE v.id = ANY(${some}::text[])`;

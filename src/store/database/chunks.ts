@@ -14,11 +14,14 @@ export interface Chunks {
   owner: string | number;
 }
 
-/** Stores the arrays' bytes one after another. All goes straight to the driver, since Prisma would copy it through base64. */
+/**
+ * Stores each run's arrays one after another. A run ends with a chunk that is not full, by which
+ * `lengthsOfRuns` knows it. All goes straight to the driver, since Prisma would copy it through base64.
+ */
 export async function writeChunks(
   { pool }: Database,
   { table, owner }: Chunks,
-  arrays: Uint8Array[],
+  runs: Uint8Array[][],
 ): Promise<void> {
   const chunk = Buffer.alloc(chunkBytes);
   let [position, filled] = [0, 0];
@@ -29,15 +32,34 @@ export async function writeChunks(
     );
     filled = 0;
   };
-  for (const array of arrays) {
-    for (let from = 0; from < array.length; ) {
-      const part = array.subarray(from, from + chunkBytes - filled);
-      chunk.set(part, filled);
-      [from, filled] = [from + part.length, filled + part.length];
-      if (filled === chunkBytes) await flush();
+  for (const arrays of runs) {
+    for (const array of arrays) {
+      for (let from = 0; from < array.length; ) {
+        const part = array.subarray(from, from + chunkBytes - filled);
+        chunk.set(part, filled);
+        [from, filled] = [from + part.length, filled + part.length];
+        if (filled === chunkBytes) await flush();
+      }
     }
+    await flush();
   }
-  if (filled > 0) await flush();
+}
+
+/** In bytes. Empty if the owner is gone. */
+export async function lengthsOfRuns(
+  { pool }: Database,
+  { table, owner }: Chunks,
+): Promise<number[]> {
+  const { rows } = await pool.query<{ length: number }>(
+    `SELECT octet_length(bytes) AS length FROM "${table}" WHERE "${ownerColumns[table]}" = $1 ORDER BY position`,
+    [owner],
+  );
+  const lengths = [0];
+  for (const { length } of rows) {
+    lengths[lengths.length - 1] += length;
+    if (length < chunkBytes) lengths.push(0);
+  }
+  return lengths.filter((length) => length > 0);
 }
 
 /** Fills the arrays one after another. False if the bytes end too soon, as when their owner was deleted meanwhile. */
@@ -65,7 +87,7 @@ export async function readChunks(
       await client.query(`COPY (
         SELECT bytes FROM "${table}" WHERE "${ownerColumns[table]}" = ${pg.escapeLiteral(String(owner))}
           AND position BETWEEN ${first} AND ${first + chunksPerRead - 1} ORDER BY position) TO STDOUT (FORMAT binary)`);
-      if (missing > 0 && before - missing < chunksPerRead * chunkBytes) return false;
+      if (missing === before) return false;
     }
     return true;
   } finally {

@@ -3,9 +3,9 @@
 import { randomBytes } from "node:crypto";
 import { InputError } from "../../errors.js";
 import type { TrainedModel, TrainingReport } from "../../models/learning.js";
-import { modelFormat } from "../../models/model-file.js";
+import { type ModelBytes, modelFormat } from "../../models/model-file.js";
 import { checkUnplaced } from "../catalog/set-uses.js";
-import { readChunks, writeChunks } from "../database/chunks.js";
+import { lengthsOfRuns, readChunks, writeChunks } from "../database/chunks.js";
 import { writeCatalog } from "../database/commit.js";
 import type { Database } from "../database/database.js";
 import type { Model, Prisma } from "../generated/client.js";
@@ -16,7 +16,7 @@ export type { Model };
 
 export async function saveModel(
   db: Database,
-  trained: TrainedModel & { kind: string; catalogVersion: number; bytes: Uint8Array },
+  trained: TrainedModel & { kind: string; catalogVersion: number; bytes: ModelBytes },
 ): Promise<Model> {
   const { kind, settings, report, catalogVersion, bytes } = trained;
   const id = `${kind}-${randomBytes(4).toString("hex")}`;
@@ -30,18 +30,21 @@ export async function saveModel(
       report: report as Prisma.JsonObject | undefined,
     },
   });
-  await writeChunks(db, { table: "ModelChunk", owner: id }, [bytes]);
+  await writeChunks(
+    db,
+    { table: "ModelChunk", owner: id },
+    bytes.map((piece) => [piece]),
+  );
   return db.prisma.model.update({ where: { id }, data: { complete: true } });
 }
 
 /** Reads the model's file into shared memory, so that threads can use it without a copy. */
-export async function readModelBytes(db: Database, model: Model): Promise<Uint8Array> {
+export async function readModelBytes(db: Database, model: Model): Promise<ModelBytes> {
   refuseNewerFormat(model);
-  const [{ sizeBytes }] = await db.prisma.$queryRaw<{ sizeBytes: bigint | null }[]>`
-    SELECT sum(octet_length(bytes)) AS "sizeBytes" FROM "ModelChunk" WHERE "modelId" = ${model.id}`;
-  if (sizeBytes === null) throw new InputError(noSuchModel(model.id));
-  const bytes = new Uint8Array(new SharedArrayBuffer(Number(sizeBytes)));
-  if (await readChunks(db, { table: "ModelChunk", owner: model.id }, [bytes])) return bytes;
+  const chunks = { table: "ModelChunk", owner: model.id } as const;
+  const lengths = await lengthsOfRuns(db, chunks);
+  const bytes = lengths.map((length) => new Uint8Array(new SharedArrayBuffer(length)));
+  if (bytes.length > 0 && (await readChunks(db, chunks, bytes))) return bytes;
   throw new InputError(noSuchModel(model.id));
 }
 

@@ -9,6 +9,7 @@ import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { readTokenizer } from "../named-inputs.js";
+import { checkRoomToTrain } from "../room.js";
 import type { TrainingOptions } from "../thread.js";
 import type { ModelTask } from "../train-model.js";
 import { Asker, type Decoding } from "./asker.js";
@@ -74,6 +75,7 @@ export async function evaluate(
 ): Promise<Report> {
   checkWithout(task);
   for (const { settings } of task.models) await refuseBorrowedEvents(db, settings);
+  await checkRoomToTrain(db);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);

@@ -7,7 +7,7 @@ import type { Histories } from "../../models/histories.js";
 import { layoutOf, type StepLayout } from "../../models/kinds/generative/steps.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainedModel, TrainingMonitor } from "../../models/learning.js";
-import { readModelFile } from "../../models/model-file.js";
+import { type ModelBytes, readModelFile } from "../../models/model-file.js";
 import { withCartAsHistory } from "../../models/ranker/advice.js";
 import type { Random } from "../../tensor/random.js";
 import { type RankerWork, startRanker } from "./beside.js";
@@ -22,7 +22,7 @@ const leastCarts = 1_000;
 /** A model as it stood before it learned from the held-out events. */
 export interface EarlyModel {
   /** A model file, whose items are the training's rows. */
-  bytes: Uint8Array;
+  bytes: ModelBytes;
   /** How many questions it can answer in a few minutes. */
   mostQuestions: number;
 }

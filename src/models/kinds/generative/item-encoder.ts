@@ -84,7 +84,7 @@ export function catalogVectors(model: Unfinished, content: Matrix): Promise<Quan
   );
 }
 
-function vectorsGraph({ weights, settings, contentSpace }: Unfinished): Value {
+export function vectorsGraph({ weights, settings, contentSpace }: Unfinished): Value {
   const graph = new Graph();
   return new Network(fixedWeights(graph, weights), settings).itemVectors(
     graph.input("content", "float32", ["item", contentSpace.width]),
@@ -93,7 +93,7 @@ function vectorsGraph({ weights, settings, contentSpace }: Unfinished): Value {
 }
 
 /** For the items from `start` up to `end`. */
-function vectorFeeds(
+export function vectorFeeds(
   { learned }: Unfinished,
   content: Matrix,
   rows: Int32Array,

@@ -17,7 +17,7 @@ export interface TrainedNetwork {
   settings: ResolvedSettings;
   /** Of length 1. They are both the history's input and what rescoring compares it with. */
   vectors: QuantizedRows;
-  /** The part of each vector that events taught, which outlasts an edit of the item's words. */
+  /** The part of each vector that events taught, which outlasts an edit of the item's words. It ends before the rows of items that were not learned from. */
   learned: QuantizedRows;
   words: WordRows;
   eventCounts: Int32Array; // [row]

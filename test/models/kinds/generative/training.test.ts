@@ -260,7 +260,7 @@ test("the same seed gives the same model bit for bit, and another seed does not"
   const histories = range(500).map(() => range(6).map(() => random.below(1_500)));
   const bytesFor = async (seed: number) => {
     const model = await train(contents, histories, { seed, epochs: 1, batchSize: 512 });
-    return Buffer.from(
+    return Buffer.concat(
       writeModelFile({ kind: "generative", itemNumbers: new Int32Array(), model }),
     );
   };

@@ -1,10 +1,10 @@
 // Items' IDs by number, and their numbers by ID, with no string or map entry per item. An ID keeps
 // its number for ever, so nothing is removed.
 
-import { grown } from "../engine/grow.js";
+import { grown } from "../../engine/grow.js";
 import { PackedTexts } from "./packed-texts.js";
 
-export class ItemIds {
+export class IdTable {
   readonly texts = new PackedTexts();
   private hashes = new Int32Array(0); // [item]
   /** Items by hash, each in the first free slot from its own on. At most half full; -1 is free. */
