@@ -24,10 +24,10 @@ const itemOf = (number) => ({
   id: `é-${number}`,
   parentId: number % 10 === 9 ? `é-${number - 1}` : undefined,
   title: `Mug ${random.below(1_000)}`,
-  // Long enough that the checkpoint takes several chunks.
-  description: `${"glazed ".repeat(300)}${number}`,
   listed: random.chance(0.9),
   attributes: {
+    // Long enough to overflow its dictionary, so that the checkpoint takes several chunks.
+    care: `${"glazed ".repeat(950)}${number}`,
     price: random.below(50),
     tags: ["a", "b", "ü"].filter(() => random.chance(0.5)),
     stock: { berlin: random.below(3) },
