@@ -102,7 +102,7 @@ test("a schedule makes up for a missed time, and does not activate a model that 
   const { trainingSchedule } = await schedule({
     cron: "0 3 1 1 *",
     timeZone: "Asia/Tokyo",
-    settings: { epochs: 1 },
+    settings: { epochs: 1, continueFrom: "none" },
   });
   expect(trainingSchedule.nextRunAt).toMatch(/-12-31T18:00:00/);
   await db.pool.query(

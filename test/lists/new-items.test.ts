@@ -12,14 +12,18 @@ const shop = generateShop({ items: 300, users: 400 });
 await stockShop(db, shop);
 const api = await startServer(db);
 
-describe.each([
+// All are trained first, so that none learns from the events that another's test makes up.
+const models = [];
+for (const [kind, settings] of [
   ["generative", { epochs: 6 }],
   ["nova-bert", { epochs: 4, layers: 1 }],
   ["diffrec", { epochs: 20 }],
   ["gpt4rec", { epochs: 2, width: 16 }],
-])("with %s", (kind, settings) => {
+])
+  models.push([kind, (await trainModel(db, { kind, settings, activate: false })).id]);
+
+describe.each(models)("with %s", (kind, model) => {
   test("a new item is a candidate at once, and its first events lift it", async () => {
-    const { id: model } = await trainModel(db, { kind, settings, activate: false });
     const given = shop.items.filter(({ parentId }) => !parentId)[7 * kind.length];
     const id = `new-for-${kind}`;
     await api.upsertItems([{ ...given, id, title: `${given.title} Quixotic` }]);
