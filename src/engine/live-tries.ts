@@ -76,6 +76,8 @@ const quietDelayMs = 1000;
 const allItemsKey = "";
 // For a set smaller than one twentieth of all items, sorting it beats a pass over them all.
 const leastShareToCut = 20;
+/** Room for a few tries of the whole catalog. One that found none would be built for every request. */
+const leastBytesPerItem = 64;
 
 export class LiveTries {
   private readonly entries: LRUCache<string, Entry>;
@@ -93,7 +95,7 @@ export class LiveTries {
     budgetBytes: number,
   ) {
     this.entries = new LRUCache({
-      maxSize: budgetBytes,
+      maxSize: Math.max(budgetBytes, leastBytesPerItem * fixedSize(known)),
       // Two bitmaps, and the objects around a small trie's arrays.
       sizeCalculation: ({ trie, eligible }, key) =>
         trieBytes(trie) + 2 * eligible.items.words.byteLength + key.length + 2048,

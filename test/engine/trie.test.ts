@@ -196,3 +196,9 @@ test("a bitmap's numbers come out in order, from any point", () => {
   });
   fc.assert(agrees, { seed: 6 });
 });
+
+test("a budget too small for the catalog is raised, so that no request builds its trie anew", () => {
+  const tries = new LiveTries(randomTable(5_000, 16), new Bitmap(range(0, 5_000)), 1);
+  const trieOf = () => tries.view(eligibleOf(range(0, 4_000), 1, "most")).trie;
+  expect(trieOf()).toBe(trieOf());
+});
