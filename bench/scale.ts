@@ -1,4 +1,4 @@
-// Shops of 12,000, 100,000 and 1 million items on PostgreSQL, through the real commands.
+// Shops of 12,000 to 10 million items on PostgreSQL, through the real commands.
 // Usage: DATABASE_URL=... npm run bench:scale -- FOLDER [STEP]. It makes a database for each shop
 // beside that one. The folder keeps the files, and the times of steps that then do not run again.
 // With a STEP, such as "import events", it stops after that one.
@@ -13,7 +13,9 @@ import { interleave, printRatio, type Trial } from "./timing.js";
 const [folder, lastStep] = process.argv.slice(2);
 if (!folder || !process.env.DATABASE_URL) throw new Error("Give a folder, and DATABASE_URL.");
 
-const [small, medium, large] = [12_000, 100_000, 1_000_000];
+const [small, medium, large, largest] = [12_000, 100_000, 1_000_000, 10_000_000];
+/** One pass, since the usual four take hours on two cores. */
+const training = ["train", "--set", "epochs=1"];
 
 type Figures = Usage & { seconds: number };
 
@@ -35,7 +37,7 @@ async function timeStep(step: string, size: number): Promise<Figures> {
   const record = join(folder, `${size}`, `${step}.json`);
   if (!existsSync(record)) {
     const [command, kind] = step.split(" ");
-    const args = kind ? [command, kind, join(folder, `${size}`, `${kind}.csv`)] : [command];
+    const args = kind ? [command, kind, join(folder, `${size}`, `${kind}.csv`)] : training;
     const startMs = performance.now();
     const used = await startCommand(args, settingsFor(size)).finish();
     writeFileSync(
@@ -58,7 +60,7 @@ function requestsTo(server: Server, where?: object): Trial {
 async function compareServers(): Promise<void> {
   const servers: Server[] = [];
   try {
-    for (const size of [small, large]) {
+    for (const size of [small, largest]) {
       const startMs = performance.now();
       servers.push(await startServer(["serve"], settingsFor(size)));
       console.log(`Start at ${size}: ${((performance.now() - startMs) / 1000).toFixed(1)} s`);
@@ -67,7 +69,7 @@ async function compareServers(): Promise<void> {
       const [few, many] = servers.map((server) => requestsTo(server, where));
       const times = await interleave({ few, many }, 200);
       printRatio(
-        `A request at ${large} against ${small}, ${where?.rule ?? "no filter"}`,
+        `A request at ${largest} against ${small}, ${where?.rule ?? "no filter"}`,
         times.many,
         times.few,
       );
@@ -78,8 +80,9 @@ async function compareServers(): Promise<void> {
   }
 }
 
-for (const size of [small, medium, large]) await createShop(size);
-for (const step of ["import items", "import events", "train"]) {
+for (const size of [small, medium, large, largest]) await createShop(size);
+const steps = ["import items", "import events", "train"];
+for (const step of steps) {
   await timeStep(step, small);
   const [before, after] = [await timeStep(step, medium), await timeStep(step, large)];
   for (const name of ["seconds", "processorSeconds", "peakMegabytes"] as const) {
@@ -88,4 +91,5 @@ for (const step of ["import items", "import events", "train"]) {
   }
   if (step === lastStep) process.exit();
 }
+for (const step of steps) console.log(`${step} at ${largest}:`, await timeStep(step, largest));
 await compareServers();

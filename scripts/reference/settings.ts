@@ -71,5 +71,6 @@ export const limitMeanings: Record<keyof Limits, string> = {
   silenceSeconds: "Silence after which a server or worker counts as dead",
   rankingThreads: "Threads that rank, each with a copy of a loaded model's network",
   bitmapCacheBytes: "Cached members of sets and filters. What was used longest ago is dropped.",
-  trieCacheBytes: "Their cached tries, in each model thread. A large catalog gets at least 64 bytes an item.",
+  trieCacheBytes:
+    "Their cached tries, in each model thread. A large catalog gets at least 64 bytes an item.",
 };

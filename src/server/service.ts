@@ -9,6 +9,7 @@ import { startDuties } from "../jobs/duties.js";
 import { warmUp } from "../lists/serve.js";
 import { AnswerRoom } from "../resolvers/answer-size.js";
 import { type Context, contextOf } from "../resolvers/context.js";
+import { checkRoomToServe } from "../shop/room.js";
 import { Shop } from "../shop/shop.js";
 import { findShortItemsByNumber } from "../store/catalog/item-parts.js";
 import type { Database } from "../store/database/database.js";
@@ -49,6 +50,7 @@ export interface Service {
 }
 
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
+  await checkRoomToServe(db);
   const shop = await Shop.open(db, { findItems: findShortItemsByNumber });
   const metrics = new Metrics(shop);
   const tracing = await startTracing();

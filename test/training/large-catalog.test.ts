@@ -2,6 +2,7 @@ import { range } from "es-toolkit/math";
 import { expect, test, vi } from "vitest";
 import { makeList } from "../../src/lists/make-list.js";
 import { readModelFile } from "../../src/models/model-file.js";
+import { openService } from "../../src/server/service.js";
 import { Shop } from "../../src/shop/shop.js";
 import { addAliases } from "../../src/store/catalog/aliases.js";
 import { deleteItems, upsertItems } from "../../src/store/catalog/items.js";
@@ -93,6 +94,14 @@ test("a training that would not fit in memory is refused before it reads anythin
     trainModel(db, { kind: "generative", settings: {}, activate: false }),
   ).rejects.toThrow(
     /^A training on \d+ items and \d+ events needs at least 0.4 GB of memory, and this machine has 0.3 GB. .* ESPALIER_MAX_LEARNED_ITEMS/,
+  );
+  limit.mockRestore();
+});
+
+test("a server that would not fit is refused too, counting its model", async () => {
+  const limit = vi.spyOn(process, "constrainedMemory").mockReturnValue(200.4e6);
+  await expect(openService(db, {})).rejects.toThrow(
+    /^A server of \d+ items with the active model needs at least 0.2 GB of memory/,
   );
   limit.mockRestore();
 });

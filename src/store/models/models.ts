@@ -1,6 +1,7 @@
 // Stores trained models in the database, in chunks, and says which one is active.
 
 import { randomBytes } from "node:crypto";
+import { sum } from "es-toolkit/math";
 import { InputError } from "../../errors.js";
 import type { TrainedModel, TrainingReport } from "../../models/learning.js";
 import { type ModelBytes, modelFormat } from "../../models/model-file.js";
@@ -46,6 +47,12 @@ export async function readModelBytes(db: Database, model: Model): Promise<ModelB
   const bytes = lengths.map((length) => new Uint8Array(new SharedArrayBuffer(length)));
   if (bytes.length > 0 && (await readChunks(db, chunks, bytes))) return bytes;
   throw new InputError(noSuchModel(model.id));
+}
+
+/** 0 if none is active. */
+export async function activeModelBytes(db: Database): Promise<number> {
+  const owner = (await findActiveModel(db))?.id;
+  return owner ? sum(await lengthsOfRuns(db, { table: "ModelChunk", owner })) : 0;
 }
 
 export function trainingReportOf({ report }: Model): TrainingReport | null {
