@@ -85,8 +85,10 @@ export function defaultModel(
   const stored = new Map<string, Float32Array>();
   const model: Subject["model"] = (graph, isEncoded) => {
     const weights: Weights = {
-      get(name, shape, start): Value {
+      get(name, shape, usual): Value {
         const size = sizeOf(shape);
+        // Codes' vectors start as zeros, with which all first codes would tie.
+        const start = name.endsWith(".vectors") ? { deviation: width ** -0.5 } : usual;
         const data =
           stored.get(name) ??
           ("fill" in start
