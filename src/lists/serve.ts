@@ -60,10 +60,8 @@ async function withItems(
 /** Loads what the first requests would otherwise wait for, with this model or the active one. */
 export async function warmUp(shop: Shop, model?: string): Promise<void> {
   // The model's threads get ready while this one reads the latest events.
-  await Promise.all([
-    shop.models.use(model, async () => {}),
-    shop.read().then((look) => shop.countsAt(look)),
-  ]);
+  await shop.models.startLoading(model);
+  await shop.countsAt(await shop.read());
   await makeList(shop, { first: 1 });
   const { items } = shop.constraints;
   const [item] = items.roots;

@@ -75,6 +75,7 @@ export class LoadedModel implements LiveCopy {
 }
 
 interface Slot {
+  reading: Promise<ModelBytes>;
   loading: Promise<LoadedModel>;
   loaded?: LoadedModel;
   /** The work in flight, which a model outlives even after it has left the cache. */
@@ -112,10 +113,12 @@ export class LoadedModels {
     work: (model: LoadedModel | undefined) => Promise<Result>,
   ): Promise<Result> {
     if (id === null) return work(undefined);
-    // Looked up first, so that an unknown ID cannot push a loaded model out.
-    const record = this.slots.has(id) ? undefined : await this.find(id);
-    const slot = this.slots.get(id) ?? this.open(record as Model);
-    return track(slot.uses, slot.loading.then(work));
+    return this.withSlot(id, (slot) => track(slot.uses, slot.loading.then(work)));
+  }
+
+  /** Returns once the rest of the loading is up to the model's own threads. */
+  async startLoading(id = this.catalog.activeModelId): Promise<void> {
+    if (id !== null) await this.withSlot(id, ({ reading }) => reading);
   }
 
   get loadedIds(): string[] {
@@ -140,6 +143,15 @@ export class LoadedModels {
     await Promise.all(this.retiring);
   }
 
+  private async withSlot<Result>(
+    id: string,
+    work: (slot: Slot) => Promise<Result>,
+  ): Promise<Result> {
+    // Looked up first, so that an unknown ID cannot push a loaded model out.
+    const record = this.slots.has(id) ? undefined : await this.find(id);
+    return work(this.slots.get(id) ?? this.open(record as Model));
+  }
+
   private async find(id: string): Promise<Model> {
     return id === this.unsaved?.record.id ? this.unsaved.record : requireModel(this.db, id);
   }
@@ -147,7 +159,11 @@ export class LoadedModels {
   private open(record: Model): Slot {
     // Nobody would stop its threads.
     if (this.isClosed) throw new UnavailableError("The shop is being closed. Try again.");
-    const slot: Slot = { loading: this.load(record), uses: new Set() };
+    const { db, unsaved } = this;
+    const reading =
+      record === unsaved?.record ? Promise.resolve(unsaved.bytes) : readModelBytes(db, record);
+    const loading = reading.then((bytes) => this.load(record, bytes));
+    const slot: Slot = { reading, loading, uses: new Set() };
     // Counts as a use, so the active model is never the one that makes room.
     this.slots.get(this.catalog.activeModelId ?? "");
     this.slots.set(record.id, slot);
@@ -163,9 +179,8 @@ export class LoadedModels {
     return slot;
   }
 
-  private async load(record: Model): Promise<LoadedModel> {
-    const { db, unsaved } = this;
-    const bytes = record === unsaved?.record ? unsaved.bytes : await readModelBytes(db, record);
+  private async load(record: Model, bytes: ModelBytes): Promise<LoadedModel> {
+    const { db } = this;
     const client = await ModelClient.start(bytes, db.limits.rankingThreads, {
       trieCacheBytes: db.limits.trieCacheBytes,
     });
