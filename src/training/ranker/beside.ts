@@ -2,6 +2,7 @@
 // network's last steps leave the second core idle.
 
 import type { TrainingMonitor, TrainingProgress } from "../../models/learning.js";
+import { spareMemoryBytes } from "../../models/memory.js";
 import { inThread } from "../thread.js";
 import { type Fitted, type RankerTask, replayAndFit } from "./replay-and-fit.js";
 
@@ -14,6 +15,8 @@ export interface RankerWork {
 
 /** With more, the thread's copy of them takes too much memory. */
 const mostEvents = 2_000_000;
+/** The thread's lists and the network's last steps are in memory together. */
+const leastSpareBytes = 2 ** 31;
 
 /** The result is the same whether or not it gets a thread. For few questions, starting one takes longer than it saves. */
 export function startRanker(
@@ -21,7 +24,9 @@ export function startRanker(
   monitor: TrainingMonitor,
   leastQuestions = 5_000,
 ): RankerWork {
-  if (task.questions.length < leastQuestions || task.periods.histories.items.length > mostEvents)
+  const hasRoom =
+    task.periods.histories.items.length <= mostEvents && spareMemoryBytes() > leastSpareBytes;
+  if (task.questions.length < leastQuestions || !hasRoom)
     return { finish: () => replayAndFit(task, monitor), stop: async (): Promise<void> => {} };
   const stopping = new AbortController();
   let isAwaited = false;
