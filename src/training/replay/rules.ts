@@ -11,6 +11,7 @@ const [sellersDays, ownDays, pairsDays] = [7, 120, 90];
 const favorites = 40;
 /** An order's pairs grow with the square of its size. */
 const mostLines = 1_000;
+const leadersKept = 1_000;
 
 /** A later event weighs more, which is the same as the earlier ones fading. */
 class Growing {
@@ -43,6 +44,8 @@ function bestOf(scores: Scores, count: number, masked?: Set<number>): number[] {
 
 export class PlainRules {
   private readonly sellers = new Growing(sellersDays);
+  /** The best sellers of some moment, and all that have sold since. No other can have overtaken those. */
+  private contenders = new Set<number>();
   private readonly weights = new Growing(pairsDays);
   private readonly pairs = new Map<number, Scores>();
 
@@ -52,7 +55,12 @@ export class PlainRules {
     const { items, seconds } = this.histories;
     const lines = [...new Set(items.subarray(event, end))];
     const [sale] = this.sellers.weightAt(seconds[event]);
-    for (const row of lines) add(this.sellers.sums, row, sale);
+    for (const row of lines) {
+      add(this.sellers.sums, row, sale);
+      this.contenders.add(row);
+    }
+    if (this.contenders.size > 4 * leadersKept)
+      this.contenders = new Set(this.bestSellers(leadersKept));
     if (!withPairs || lines.length > mostLines) return;
     const [weight, shrink] = this.weights.weightAt(seconds[event]);
     if (shrink < 1)
@@ -72,7 +80,7 @@ export class PlainRules {
     { basket, isPersonal, cart, masked, task }: Question,
     count: number,
   ): Map<string, number[]> {
-    const sellers = bestOf(this.sellers.sums, count, masked);
+    const sellers = this.bestSellers(count, masked);
     const filled = (scores: Scores): number[] =>
       [...new Set([...bestOf(scores, count, masked), ...sellers])].slice(0, count);
     const lists = new Map([["best sellers", sellers]]);
@@ -90,6 +98,15 @@ export class PlainRules {
       }
     }
     return lists.set("pairs, by share", filled(shares)).set("pairs, by cosine", filled(cosines));
+  }
+
+  private bestSellers(count: number, masked = new Set<number>()): number[] {
+    const { sums } = this.sellers;
+    if (count + masked.size > leadersKept) return bestOf(sums, count, masked);
+    const best = new BestItems(count);
+    for (const row of this.contenders)
+      if (!masked.has(row)) best.offer(row, sums.get(row) as number);
+    return best.items();
   }
 
   /** The lines of one order all score the same, and then the better seller comes first. */
