@@ -12,18 +12,12 @@ import { trainAndJudge } from "../../src/training/rollout.js";
 import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
 import { historiesOf } from "../support/histories.js";
+import { visitsInTurn } from "../support/visits.js";
 
 const db = await temporaryDatabase();
 const random = new Random(1);
 const ids = Array.from({ length: 60 }, (_, at) => `item-${at}`);
-let minutes = 0;
-const visit = (userId, itemIds) =>
-  itemIds.map((itemId) => ({
-    userId,
-    itemId,
-    type: "view",
-    occurredAt: new Date(Date.UTC(2020, 0, 1, 0, minutes++)),
-  }));
+const visit = visitsInTurn();
 const walk = (from, length) => Array.from({ length }, (_, step) => ids[(from + step) % ids.length]);
 
 await upsertItems(

@@ -12,6 +12,7 @@ import { readItems, scanOtherItems } from "../../src/store/models/training-items
 import { Random } from "../../src/tensor/random.js";
 import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
+import { visitsInTurn } from "../support/visits.js";
 
 const opened = await temporaryDatabase();
 const db = { ...opened, limits: { ...opened.limits, learnedItems: 42 } };
@@ -22,14 +23,7 @@ const [wanted, rest] = [
   range(40).map((at) => `wanted-${at}`),
   range(2_500).map((at) => `rest-${at}`),
 ];
-let minutes = 0;
-const visit = (userId, itemIds) =>
-  itemIds.map((itemId) => ({
-    userId,
-    itemId,
-    type: "view",
-    occurredAt: new Date(Date.UTC(2020, 0, 1, 0, minutes++)),
-  }));
+const visit = visitsInTurn();
 
 await upsertItems(db, [
   ...rest.map((id, at) => ({ id, title: titleOf(at) })),
