@@ -1,6 +1,9 @@
 // Checks that a GPU gives the CPU's results, and times the two in turns. It fails if any result differs.
-// Usage: npm run bench:gpu -- webgpu|cuda [TURNS] [EXPORT_FOLDER CODES_FILE]. It needs no database.
+// Usage: npm run bench:gpu -- webgpu|cuda [TURNS] [EXPORT_FOLDER...]. It needs no database.
+// Each export has a codes.json beside it, with tokens by name or by ID.
 
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { usesBeforeCompiling } from "../src/engine/resident-tries.js";
 import { type Device, useDevice } from "../src/tensor/device.js";
@@ -9,7 +12,7 @@ import { importedSearch, search, trainingStep, type Workload } from "./gpu/workl
 import { interleave, printRatio } from "./timing.js";
 
 const tiny = fileURLToPath(new URL("../test/models/kinds/imported/fixtures/t5", import.meta.url));
-const [device, turns = "10", folder = tiny, codes = `${tiny}/codes.json`] = process.argv.slice(2);
+const [device, turns = "10", ...exports] = process.argv.slice(2);
 if (device !== "webgpu" && device !== "cuda") throw new Error("Give the device: webgpu or cuda.");
 const tolerance = 1e-3;
 const bytesSent = await countBytesSent();
@@ -18,9 +21,14 @@ const workloads: Record<string, () => Promise<Workload>> = {
   "A search inside 12,000 items": () => search(12_000, 1),
   "A search inside 1 million items": () => search(1_000_000, 1),
   "32 searches inside 1 million items": () => search(1_000_000, 32),
-  "A search with an imported model": () => importedSearch({ folder, codes }),
   "A training step": trainingStep,
 };
+for (const folder of exports.length > 0 ? exports : [tiny]) {
+  const codes = join(folder, "codes.json");
+  const isByName = readFileSync(codes, "utf8").search(/\[\s*"/) >= 0;
+  workloads[`A search with the imported ${basename(folder)}`] = () =>
+    importedSearch({ folder, codes, tokenOffsets: isByName ? undefined : [0] });
+}
 
 function openOn(where: Device, open: () => Promise<Workload>): Promise<Workload> {
   useDevice(where);

@@ -10,7 +10,7 @@ import {
   resolveSettings,
 } from "../../src/models/kinds/generative/settings.js";
 import { layoutOf } from "../../src/models/kinds/generative/steps.js";
-import { readExport } from "../../src/models/kinds/imported/read-export.js";
+import { type ExportSource, readExport } from "../../src/models/kinds/imported/read-export.js";
 import { loadImported } from "../../src/models/kinds/imported/serving.js";
 import { currentDevice } from "../../src/tensor/device.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
@@ -40,7 +40,7 @@ export async function search(itemCount: number, batch: number): Promise<Workload
   };
 }
 
-export async function importedSearch(source: { folder: string; codes: string }): Promise<Workload> {
+export async function importedSearch(source: ExportSource): Promise<Workload> {
   const { model, ids } = await readExport(source);
   const itemNumbers = indicesBelow(ids.length);
   const served = await loadImported(
@@ -48,12 +48,11 @@ export async function importedSearch(source: { folder: string; codes: string }):
     { trieCacheBytes: 2 ** 30 },
   );
   const eligible = { key: "all", items: new Bitmap(itemNumbers), catalogVersion: 0 };
+  const history = [...itemNumbers.subarray(0, 20)];
   const options = { count: 10, beamWidth: 20, strategy: "BEAM" } as const;
   return {
     async run(): Promise<number[]> {
-      const [{ entries }] = await served.recommend(eligible, options, [
-        { history: [1, 2, 3], masked: [] },
-      ]);
+      const [{ entries }] = await served.recommend(eligible, options, [{ history, masked: [] }]);
       return entries.map(({ score }) => score);
     },
     release: () => served.release(),

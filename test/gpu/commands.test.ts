@@ -9,9 +9,9 @@ import { hardwareOnly } from "../../src/tensor/find-device.js";
 import { atEnd } from "../support/cleanups.js";
 import { espalier, startEspalier } from "../support/cli.js";
 import { temporaryFolder } from "../support/database.js";
+import { gpuDevice, hasCard, needGpu, needLosableVulkan } from "../support/gpu.js";
 import { adminKey, apiOf, clients } from "../support/server.js";
 import { stockAndTrain } from "../support/shop.js";
-import { needLosableVulkan, needVulkan } from "../support/vulkan.js";
 
 const size = { items: 80, users: 40 };
 const shop = generateShop(size);
@@ -50,23 +50,27 @@ async function whileServing(args, env, work) {
 const listsFrom = (api) =>
   Promise.all(requests.map(async (request) => (await api.recommend(request)).edges));
 
-test("auto passes over a software adapter, and webgpu recommends what the CPU does", async (context) => {
-  const env = needVulkan(context);
+test("auto takes a card, and passes over a software adapter", async (context) => {
+  const stderr = hasCard ? "Device: webgpu.\n" : "Device: cpu (found no GPU to use).\n";
+  expect(await whileServing([], needGpu(context), listsFrom)).toMatchObject({ status: 0, stderr });
+});
+
+test("the GPU recommends what the CPU does", async (context) => {
+  const env = needGpu(context);
   let expected = [];
-  const onAuto = await whileServing([], env, async (api) => {
+  await whileServing(["--device", "cpu"], env, async (api) => {
     expected = await listsFrom(api);
   });
-  expect(onAuto).toMatchObject({ status: 0, stderr: "Device: cpu (found no GPU to use).\n" });
   expect(expected.flat().map(({ source }) => source)).toEqual(Array(30).fill("MODEL"));
 
-  const onWebGpu = await whileServing(["--device", "webgpu"], env, async (api) => {
+  const onGpu = await whileServing(["--device", gpuDevice], env, async (api) => {
     expect(await listsFrom(api)).toEqual(
       expected.map((list) =>
         list.map((edge) => ({ ...edge, score: expect.closeTo(edge.score, 3) })),
       ),
     );
   });
-  expect(onWebGpu.status).toBe(0);
+  expect(onGpu).toMatchObject({ status: 0, stderr: expect.not.stringContaining("onnxruntime") });
 });
 
 test("a lost device fails the request in flight, and later ones get a new device", async (context) => {
@@ -85,7 +89,7 @@ test.each([
   ["webgpu", /^WebGPU found no working GPU\. .* --device cpu\. The runtime said: .+\n$/],
   [
     "cuda",
-    /^CUDA did not start\. .*INSTALL=cuda12 .* The runtime said: .*libonnxruntime_providers_.*\n$/,
+    /^CUDA did not start\. .*INSTALL=cuda12 .* The runtime said: .*(libonnxruntime_providers_|no CUDA-capable device).*\n$/,
   ],
 ])("--device %s with no such device is one error, before any work", async (device, message) => {
   const folder = join(temporaryFolder(), "new");

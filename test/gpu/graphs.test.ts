@@ -1,34 +1,19 @@
-// The training graph and the serving graphs on WebGPU, against the same work on the CPU.
+// The training graph and the serving graphs on the GPU, against the same work on the CPU.
 
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { temporaryFolder } from "../support/database.js";
-import { needVulkan } from "../support/vulkan.js";
+import { gpuDevice, needGpu } from "../support/gpu.js";
+import { expectClose, reportOf } from "./reports.js";
 
-async function workOn(device, env) {
-  const program = fileURLToPath(new URL("workload.ts", import.meta.url));
-  const { stdout } = await promisify(execFile)(
-    process.execPath,
-    ["--expose-gc", "--import", "tsx", program, device, temporaryFolder()],
-    { env: { ...process.env, ...env }, maxBuffer: 2 ** 25 },
-  );
-  return JSON.parse(stdout);
-}
+const isWebGpu = gpuDevice === "webgpu";
+const workOn = (device, env) => reportOf("workload.ts", [device, temporaryFolder()], env);
 
 let [reports, cpu, gpu] = [];
 beforeEach(async (context) => {
-  const env = needVulkan(context);
-  reports ??= Promise.all([workOn("cpu"), workOn("webgpu", env)]);
+  const env = needGpu(context);
+  reports ??= Promise.all([workOn("cpu"), workOn(gpuDevice, env)]);
   [cpu, gpu] = await reports;
 });
-
-function expectClose(actual, expected) {
-  expect(actual).toHaveLength(expected.length);
-  const gaps = expected.map((number, at) => Math.abs(number - actual[at]));
-  expect(Math.max(...gaps)).toBeLessThan(1e-4);
-}
 
 const searchesOf = ({ searches: { small, large, tiny } }) => [
   ...Object.values(small),
@@ -38,8 +23,8 @@ const searchesOf = ({ searches: { small, large, tiny } }) => [
 
 test("no node runs on the CPU, and nothing is copied in the middle of a graph", () => {
   expect(gpu.searches.large.first.layout).toEqual(["lookupTable", "lookupTable", "onlyChild"]);
-  expect(gpu.placements).toContain("TopK on WebGpuExecutionProvider");
-  expect(gpu.placements.filter((node) => /^Memcpy| on (?!WebGpu)/.test(node))).toEqual([]);
+  expect(gpu.placements).toContain(`TopK on ${isWebGpu ? "WebGpu" : "CUDA"}ExecutionProvider`);
+  expect(gpu.placements.filter((node) => /^Memcpy| on CPU/.test(node))).toEqual([]);
 });
 
 test("the beam search finds the same items and scores", () => {
@@ -82,18 +67,20 @@ test("training steps give the same losses and weights", () => {
   expectClose(actual, expected);
 });
 
-test("after the first training step, the weights and their moments are not sent again", () => {
-  const [first, ...later] = gpu.decoderSteps.map(({ sent }) => sent);
-  const own = Object.entries(gpu.weights).filter(([name]) => name.startsWith("level"));
-  const weightBytes = 4 * own.flatMap(([, numbers]) => numbers).length;
-  expect(first).toBeGreaterThan(3 * weightBytes);
-  expect(later.map((sent) => sent < weightBytes)).toEqual([true, true]);
-});
+describe.runIf(isWebGpu)("WebGPU keeps its inputs", () => {
+  test("after the first training step, the weights and their moments are not sent again", () => {
+    const [first, ...later] = gpu.decoderSteps.map(({ sent }) => sent);
+    const own = Object.entries(gpu.weights).filter(([name]) => name.startsWith("level"));
+    const weightBytes = 4 * own.flatMap(([, numbers]) => numbers).length;
+    expect(first).toBeGreaterThan(3 * weightBytes);
+    expect(later.map((sent) => sent < weightBytes)).toEqual([true, true]);
+  });
 
-test("a trie is uploaded once, and freed when it is dropped", () => {
-  const { first, again, masked } = gpu.searches.large;
-  const denseRowBytes = 128 * 128;
-  expect(first.sent).toBeGreaterThan(denseRowBytes);
-  expect(Math.max(again.sent, masked.sent)).toBeLessThan(denseRowBytes / 16);
-  expect(gpu.freed).toBeGreaterThan(denseRowBytes);
+  test("a trie is uploaded once, and freed when it is dropped", () => {
+    const { first, again, masked } = gpu.searches.large;
+    const denseRowBytes = 128 * 128;
+    expect(first.sent).toBeGreaterThan(denseRowBytes);
+    expect(Math.max(again.sent, masked.sent)).toBeLessThan(denseRowBytes / 16);
+    expect(gpu.freed).toBeGreaterThan(denseRowBytes);
+  });
 });

@@ -1,5 +1,4 @@
-// A program that runs the real graphs on a device, and prints what they gave. It is a process of
-// its own, since Vulkan's loader has to be on the library path from the start.
+// A program that runs the real graphs on a device, and prints what they gave.
 
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";

@@ -1,10 +1,14 @@
-// Lavapipe, a software Vulkan adapter that runs the same shaders as a GPU.
+// The GPU of the tests: lavapipe, a software Vulkan adapter that runs the same shaders as a card, or
+// with TEST_GPU=webgpu or TEST_GPU=cuda the machine's own card.
 
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { temporaryFolder } from "./database.js";
+
+export const hasCard = Boolean(process.env.TEST_GPU);
+export const gpuDevice = process.env.TEST_GPU || "webgpu";
 
 const prefix = process.env.VULKAN_PREFIX ?? "/opt/vulkan";
 const manifests = join(prefix, "share/vulkan/icd.d");
@@ -27,15 +31,20 @@ function environmentOf(manifest) {
   };
 }
 
-/** The variables for a new process. Where lavapipe is missing, skips the test, or in CI fails it. */
-export function needVulkan(context) {
+/** The variables with which a new process finds `gpuDevice`. */
+export function needGpu(context) {
+  return hasCard ? {} : needLavapipe(context);
+}
+
+/** Where lavapipe is missing, skips the test, or in CI fails it. */
+export function needLavapipe(context) {
   if (!lavapipe) lack(`There is no lavapipe in ${prefix}. See docs/gpu.md.`, context);
   return environmentOf(lavapipe);
 }
 
 /** Lavapipe behind a driver that reports a lost device at the first submission after `lose`. */
 export function needLosableVulkan(context) {
-  needVulkan(context);
+  needLavapipe(context);
   const folder = temporaryFolder();
   const [library, manifest, trigger] = ["driver.so", "driver.json", "lose"].map((name) =>
     join(folder, name),
