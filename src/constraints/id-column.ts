@@ -2,7 +2,7 @@
 // covers its variants.
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
-import type { PackedTexts } from "../store/catalog/packed-texts.js";
+import type { PackedTexts } from "../search/packed-texts.js";
 import type { Cell } from "./cells.js";
 import type { ReadableColumn } from "./column.js";
 

@@ -2,7 +2,7 @@
 
 import { Bitmap, numbersIn } from "../engine/bitmap.js";
 import { grown } from "../engine/grow.js";
-import { IdTable } from "../store/catalog/id-table.js";
+import { IdTable } from "../search/id-table.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
 import { Aliases } from "./aliases.js";
 import { IdColumn } from "./id-column.js";

@@ -1,7 +1,7 @@
 // The values that a column's dictionary has no room for, item by item in typed arrays.
 
+import { PackedTexts } from "../search/packed-texts.js";
 import { timeOf } from "../store/catalog/attributes.js";
-import { PackedTexts } from "../store/catalog/packed-texts.js";
 import type { PlainValue, Scalar } from "../store/inputs.js";
 import { type Atom, type Cell, cellOf, Time } from "./cells.js";
 import { Dictionary } from "./dictionary.js";

@@ -155,6 +155,10 @@ class Step {
     };
   }
 
+  /**
+   * Beams come best first, and no child scores more than its parent, so the runtime's heap meets the
+   * winners early and seldom changes afterwards.
+   */
   private best(sums: Value): ReturnType<typeof topK> {
     const candidates = reshape(sums, [0, this.dim("candidates")]);
     const keep = this.input("keep", "int64", [1]);

@@ -1,6 +1,6 @@
 // The IDs of a file. A Set holds at most 16.7 million, and takes three times the memory.
 
-import { IdTable } from "../store/catalog/id-table.js";
+import { IdTable } from "../search/id-table.js";
 
 export class IdSet {
   size = 0;

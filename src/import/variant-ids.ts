@@ -1,7 +1,7 @@
 // Gives variants their IDs. Feeds, sets and events name a stored variant, so it keeps the one it has.
 
 import { grown } from "../engine/grow.js";
-import { PackedTexts } from "../store/catalog/packed-texts.js";
+import { PackedTexts } from "../search/packed-texts.js";
 import { type StoredVariant, variantsOf } from "../store/catalog/stored-shapes.js";
 import type { Database } from "../store/database/database.js";
 import { quoted } from "./cells.js";

@@ -21,10 +21,10 @@ export function checkWeightsFit(weightCount: number, subject: string, alternativ
 }
 
 /** For work that would be killed halfway, and could take a server on this machine with it. */
-export function checkMemory(leastBytes: number, subject: string, advice: string): void {
-  if (leastBytes <= memoryBytes()) return;
+export function checkMemory(bytes: number, subject: string, advice: string): void {
+  if (bytes <= memoryBytes()) return;
   throw new InputError(
-    `${subject} needs at least ${inGigabytes(leastBytes)} of memory, and this machine has ${inGigabytes(memoryBytes())}. ${advice}`,
+    `${subject} needs about ${inGigabytes(bytes)} of memory, and this machine has ${inGigabytes(memoryBytes())}. ${advice}`,
   );
 }
 

@@ -27,7 +27,7 @@ export interface ModelFile<Model = unknown> {
 export type ModelBytes = Uint8Array[];
 
 /** A model as other programs can run it: each file's content, by its name. */
-export type ExportedFiles = Record<string, Uint8Array | string>;
+export type ExportedFiles = Record<string, Uint8Array | string | Iterable<string>>;
 
 /** Each item's row, or -1. */
 export function rowsByItem(itemNumbers: Int32Array): Int32Array {

@@ -2,6 +2,7 @@
 // half the catalog has costs about as much as a rare one.
 
 import { Bitmap } from "../engine/bitmap.js";
+import type { Postings } from "./postings.js";
 import type { Vocabulary, Word } from "./vocabulary.js";
 import { wordsOf } from "./words.js";
 
@@ -29,10 +30,10 @@ export function findMatches(vocabulary: Vocabulary, text: string, scope: MatchSc
   const holders = typed.map((word, at) => {
     const { close, loose } = vocabulary.meaningsOf(word, at === typed.length - 1);
     const [closeTitle, looseTitle] = [close, loose].map((some) =>
-      holdersOf(some, "inTitles", scope),
+      holdersOf(some, vocabulary.inTitles, scope),
     );
-    const closeAnywhere = holdersOf(close, "elsewhere", scope).new_union(closeTitle);
-    const anywhere = holdersOf(loose, "elsewhere", scope)
+    const closeAnywhere = holdersOf(close, vocabulary.elsewhere, scope).new_union(closeTitle);
+    const anywhere = holdersOf(loose, vocabulary.elsewhere, scope)
       .new_union(looseTitle)
       .new_union(closeAnywhere);
     return { closeTitle, closeAnywhere, title: looseTitle.new_union(closeTitle), anywhere };
@@ -63,9 +64,9 @@ function typedWordsOf(text: string): string[] {
   return (telling.length > 0 ? telling : all).slice(0, mostWords);
 }
 
-function holdersOf(words: Word[], field: "inTitles" | "elsewhere", scope: MatchScope): Bitmap {
+function holdersOf(words: Word[], postings: Postings, scope: MatchScope): Bitmap {
   const documents = new Bitmap();
-  for (const word of words) word[field].addTo(documents);
+  for (const word of words) postings.addTo(word, documents);
   return scope.itemsOf(documents);
 }
 

@@ -3,18 +3,11 @@
 
 import SearchableMap from "minisearch/SearchableMap";
 import { stemmer } from "stemmer";
+import { IdTable } from "./id-table.js";
 import { Postings } from "./postings.js";
 
-export class Word {
-  readonly inTitles = new Postings();
-  readonly elsewhere = new Postings();
-
-  constructor(readonly text: string) {}
-
-  get uses(): number {
-    return this.inTitles.size + this.elsewhere.size;
-  }
-}
+/** A word's number. Words are no objects, since a catalog may have a code of its own for every item. */
+export type Word = number;
 
 export interface Meanings {
   /** What the typist most likely means. */
@@ -31,20 +24,27 @@ const [oneTypo, firstLetterTypo, twoTypos] = [5, 7, 9];
 const spelled = /^[\p{L}\p{M}]{1,32}$/u;
 
 export class Vocabulary {
-  private readonly byText = new Map<string, Word>();
+  readonly inTitles = new Postings();
+  readonly elsewhere = new Postings();
+  /** It keeps a word that no document has any more. */
+  private readonly numbers = new IdTable();
   private readonly byStem = new Map<string, Word[]>();
   private readonly bySpelling = new SearchableMap<Word>();
 
+  /** Undefined unless some document has it. */
   get(text: string): Word | undefined {
-    return this.byText.get(text);
+    const word = this.numbers.find(text);
+    return word >= 0 && this.usesOf(word) > 0 ? word : undefined;
   }
 
+  /** The caller then gives it a document. */
   getOrAdd(text: string): Word {
-    const known = this.byText.get(text);
-    if (known) return known;
-    const word = new Word(text);
-    this.byText.set(text, word);
-    if (spelled.test(text)) {
+    let word = this.numbers.find(text);
+    if (word < 0) {
+      word = this.numbers.count;
+      this.numbers.put(word, text);
+    }
+    if (this.usesOf(word) === 0 && spelled.test(text) && !this.bySpelling.has(text)) {
       this.bySpelling.set(text, word);
       this.byStem.set(stemmer(text), [...this.formsOf(text), word]);
     }
@@ -52,8 +52,9 @@ export class Vocabulary {
   }
 
   dropIfUnused(word: Word): void {
-    const { text } = word;
-    if (word.uses > 0 || !this.byText.delete(text) || !spelled.test(text)) return;
+    if (this.usesOf(word) > 0) return;
+    const text = this.numbers.texts.get(word);
+    if (!this.bySpelling.has(text)) return;
     this.bySpelling.delete(text);
     const others = this.formsOf(text).filter((form) => form !== word);
     if (others.length > 0) this.byStem.set(stemmer(text), others);
@@ -63,8 +64,8 @@ export class Vocabulary {
   /** A word that the index has is never taken for a typo, and begins others only if it may be unfinished. */
   meaningsOf(text: string, mayBeUnfinished: boolean): Meanings {
     if (!spelled.test(text)) {
-      const word = this.byText.get(text);
-      return { close: word ? [word] : [], loose: [] };
+      const word = this.get(text);
+      return { close: word === undefined ? [] : [word], loose: [] };
     }
     const forms = this.formsOf(text);
     const close = this.numbersOf(text);
@@ -72,6 +73,10 @@ export class Vocabulary {
       return { close, loose: mayBeUnfinished ? [...forms, ...this.completionsOf(text)] : forms };
     const near = [...forms, ...this.completionsOf(text)];
     return { close: near.length > 0 ? near : this.correctionsOf(text), loose: [] };
+  }
+
+  private usesOf(word: Word): number {
+    return this.inTitles.sizeOf(word) + this.elsewhere.sizeOf(word);
   }
 
   private formsOf(text: string): Word[] {
@@ -94,15 +99,16 @@ export class Vocabulary {
     const others = endings.map(([ending, other]) => text.replace(ending, other));
     // The size S is not the singular of "ss", nor "xs" the plural of "x".
     const texts = text.length < 3 ? [text] : [text, ...others.filter(({ length }) => length >= 3)];
-    return [...new Set(texts)].flatMap((one) => this.byText.get(one) ?? []);
+    return [...new Set(texts)].flatMap((one) => this.get(one) ?? []);
   }
 
   /** The commonest, with ties by the alphabet, so that every replica has the same. */
   private completionsOf(text: string): Word[] {
     if (text.length < shortestPrefix) return [];
-    return [...this.bySpelling.atPrefix(text).values()]
-      .sort((a, b) => b.uses - a.uses || (a.text < b.text ? -1 : 1))
-      .slice(0, mostCompletions);
+    return [...this.bySpelling.atPrefix(text)]
+      .sort(([textA, a], [textB, b]) => this.usesOf(b) - this.usesOf(a) || (textA < textB ? -1 : 1))
+      .slice(0, mostCompletions)
+      .map(([, word]) => word);
   }
 
   /** Only the nearest words count, each with its singular or plural. */
@@ -122,9 +128,9 @@ export class Vocabulary {
     const fixed = text.length < firstLetterTypo ? 1 : 0;
     // Two swapped letters are one slip of the fingers, though they are two edits.
     const swaps = typed.flatMap((one) => swapsOf(one).slice(fixed));
-    const nearest = [...within(1, fixed), ...swaps.flatMap((one) => this.byText.get(one) ?? [])];
+    const nearest = [...within(1, fixed), ...swaps.flatMap((one) => this.get(one) ?? [])];
     const found = nearest.length > 0 || text.length < twoTypos ? nearest : within(2, 1);
-    return found.flatMap((word) => this.numbersOf(word.text));
+    return found.flatMap((word) => this.numbersOf(this.numbers.texts.get(word)));
   }
 }
 

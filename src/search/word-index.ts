@@ -2,31 +2,26 @@
 
 import { RowSums } from "../engine/row-sums.js";
 import { defaultBm25, rarityOf } from "./bm25.js";
-import { Vocabulary, type Word } from "./vocabulary.js";
+import { NumberLists } from "./number-lists.js";
+import { Vocabulary } from "./vocabulary.js";
 import { wordsOf } from "./words.js";
 
 /** The rest of a longer text is not searched, nor are a document's further words. */
 const [mostCharacters, mostOtherWords] = [1_000, 300];
-const none: readonly Word[] = [];
 
 export class WordIndex {
   readonly vocabulary = new Vocabulary();
-  private readonly held = {
-    inTitles: [] as (readonly Word[])[], // [document]
-    elsewhere: [] as (readonly Word[])[], // [document]
-  };
+  /** Each document's words. */
+  private readonly held = { inTitles: new NumberLists(), elsewhere: new NumberLists() };
+  private documentCount = 0;
   private titleCount = 0;
   private titleWordCount = 0;
   private readonly sums = new RowSums(0);
 
   /** With no words, the document leaves the index. */
   put(document: number, title: string, others: string[]): void {
-    const { inTitles, elsewhere } = this.held;
-    while (inTitles.length <= document) {
-      inTitles.push(none);
-      elsewhere.push(none);
-    }
-    const [before, titleWords] = [inTitles[document].length, distinctWordsOf([title])];
+    this.documentCount = Math.max(this.documentCount, document + 1);
+    const [before, titleWords] = [this.held.inTitles.lengthOf(document), distinctWordsOf([title])];
     this.titleCount += Math.sign(titleWords.length) - Math.sign(before);
     this.titleWordCount += titleWords.length - before;
     this.replace("inTitles", document, titleWords);
@@ -35,34 +30,40 @@ export class WordIndex {
 
   /** The BM25 score of each title that holds one of the words, as written. It lasts until the next call. */
   scoreTitles(text: string): RowSums {
-    const { sums, held, titleCount } = this;
+    const { sums, held, titleCount, vocabulary } = this;
     const { k1, b } = defaultBm25;
     sums.clear();
-    sums.makeRoom(held.inTitles.length);
+    sums.makeRoom(this.documentCount);
     const perWord = (k1 * b * titleCount) / this.titleWordCount;
-    for (const word of new Set(wordsOf(text))) {
-      const postings = this.vocabulary.get(word)?.inTitles;
-      if (!postings) continue;
-      const weight = rarityOf(postings.size, titleCount) * (k1 + 1);
-      for (const document of postings.all())
-        sums.add(document, weight / (1 + k1 * (1 - b) + perWord * held.inTitles[document].length));
+    for (const typed of new Set(wordsOf(text))) {
+      const word = vocabulary.get(typed);
+      if (word === undefined) continue;
+      const weight = rarityOf(vocabulary.inTitles.sizeOf(word), titleCount) * (k1 + 1);
+      for (const document of vocabulary.inTitles.documentsOf(word)) {
+        const length = held.inTitles.lengthOf(document);
+        sums.add(document, weight / (1 + k1 * (1 - b) + perWord * length));
+      }
     }
     return sums;
   }
 
   private replace(field: "inTitles" | "elsewhere", document: number, texts: string[]): void {
-    const all = this.held[field];
-    const before = all[document];
+    const { vocabulary } = this;
+    const [held, postings] = [this.held[field], vocabulary[field]];
+    const before = held.lengthOf(document) > 0 ? [...held.get(document)] : [];
+    const words = texts.map((text) => vocabulary.getOrAdd(text));
     // Most writes change a price or a stock, and no word.
-    if (before.length === texts.length && before.every(({ text }, at) => text === texts[at]))
-      return;
-    for (const word of before) word[field].remove(document);
-    all[document] = texts.map((text) => this.vocabulary.getOrAdd(text));
-    for (const word of all[document]) word[field].add(document, all.length);
-    for (const word of before) this.vocabulary.dropIfUnused(word);
+    if (before.length === words.length && before.every((word, at) => word === words[at])) return;
+    for (const word of before) postings.remove(word, document);
+    held.set(document, words);
+    for (const word of words) postings.add(word, document, this.documentCount);
+    for (const word of before) vocabulary.dropIfUnused(word);
   }
 }
 
 function distinctWordsOf(texts: string[]): string[] {
-  return [...new Set(texts.flatMap((text) => wordsOf(text.slice(0, mostCharacters))))];
+  const words = new Set<string>();
+  for (const text of texts)
+    for (const word of wordsOf(text.slice(0, mostCharacters))) words.add(word);
+  return [...words];
 }

@@ -1,5 +1,6 @@
 // Keeps this process's recent events up to date with the stored ones.
 
+import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Database } from "../store/database/database.js";
 import {
@@ -76,7 +77,6 @@ export class LiveEvents implements LiveCopy {
     let after = this.head.lastEventNumber;
     if (!changed) {
       await this.addEarlier(events);
-      await this.fill(events);
       after = Math.max(0, head.lastEventNumber - (this.isEmbedded ? 0 : numbersInFlight));
     }
     const found: LoggedEvent[][] = [];
@@ -103,13 +103,25 @@ export class LiveEvents implements LiveCopy {
   }
 
   private async fill(events: RecentEvents): Promise<void> {
-    while (events.hasRoom) await this.addEarlier(events);
+    if (events.room > 0) await this.addEarlier(events);
   }
 
+  /** Until there is no room. The database reads the next part while this one is added. */
   private async addEarlier(events: RecentEvents): Promise<void> {
-    const earlier = await readBefore(this.db, events.floor, events.types.silentNames);
-    events.floor = earlier.length < eventsPerRead ? undefined : earlier.at(-1);
-    for (const event of earlier) events.add(event);
+    const read = (): Promise<LoggedEvent[]> =>
+      readBefore(this.db, events.floor, events.types.silentNames);
+    let earlier = await read();
+    for (;;) {
+      events.floor = earlier.length < eventsPerRead ? undefined : earlier.at(-1);
+      const add = async (): Promise<void> => {
+        // The query is sent only once this thread has come to rest.
+        await setImmediate();
+        for (const event of earlier) events.add(event);
+      };
+      const [next] = await Promise.all([events.room > earlier.length ? read() : undefined, add()]);
+      if (events.room === 0) return;
+      earlier = next ?? (await read());
+    }
   }
 
   /** Puts the events of these ranges into `found`, and gives what is still worth asking for. */

@@ -3,8 +3,15 @@
 import { InputError } from "../errors.js";
 import type { ImportedModel } from "../models/kinds/imported/model.js";
 import { modelKind } from "../models/kinds.js";
-import { readModelFile, writeModelFile } from "../models/model-file.js";
-import { scanItems } from "../store/catalog/items.js";
+import {
+  type ExportedFiles,
+  readModelFile,
+  rowsByItem,
+  writeModelFile,
+} from "../models/model-file.js";
+import { IdTable } from "../search/id-table.js";
+import { PackedTexts } from "../search/packed-texts.js";
+import { scanItemIds } from "../store/catalog/item-ids.js";
 import { headVersion } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import {
@@ -15,6 +22,7 @@ import {
   saveModel,
 } from "../store/models/models.js";
 import { rollOut } from "../store/models/processes.js";
+import { indicesBelow } from "../tensor/matrix.js";
 
 export interface ImportReport {
   record: Model;
@@ -31,13 +39,13 @@ export async function storeImportedModel(
   { activate }: { activate: boolean },
 ): Promise<ImportReport> {
   const catalogVersion = await headVersion(db);
-  const numberOf = new Map<string, number>();
-  for await (const page of scanItems(db.prisma)) {
-    for (const { id, number, deleted, parentNumber } of page) {
-      if (!deleted && parentNumber === null) numberOf.set(id, number);
-    }
-  }
-  const rows = [...ids.keys()].filter((row) => numberOf.has(ids[row]));
+  const products = new IdTable();
+  for await (const page of scanItemIds(db))
+    for (const { id, number, isVariant } of page) if (!isVariant) products.put(number, id);
+  const numbers = indicesBelow(ids.length).map((row) => products.find(ids[row]));
+  // As in any JSON object, the last entry for an ID counts.
+  const lastRows = rowsByItem(numbers);
+  const rows = indicesBelow(ids.length).filter((row) => lastRows[numbers[row]] === row);
   if (rows.length === 0) {
     throw new InputError(
       `None of the ${ids.length} IDs in the codes file, such as "${ids[0]}", names an item in the catalog. Check the IDs, or run: espalier import items FILE`,
@@ -49,19 +57,19 @@ export async function storeImportedModel(
     codes.set(model.codes.subarray(row * depth, (row + 1) * depth), at * depth);
   });
   const kind = "imported";
-  const itemNumbers = Int32Array.from(rows, (row) => numberOf.get(ids[row]) as number);
+  const itemNumbers = rows.map((row) => numbers[row]);
   const bytes = writeModelFile({ kind, itemNumbers, model: { ...model, codes } });
   const record = await saveModel(db, { kind, settings, catalogVersion, bytes });
   if (activate) await rollOut(db, record);
-  const unknownIds = ids.filter((id) => !numberOf.has(id));
-  return { record, coded: rows.length, uncoded: numberOf.size - rows.length, unknownIds };
+  const unknownIds = ids.filter((_, row) => numbers[row] < 0);
+  return { record, coded: rows.length, uncoded: products.count - rows.length, unknownIds };
 }
 
 /** With no ID it takes the active model. */
 export async function exportModel(
   db: Database,
   wantedId?: string,
-): Promise<{ id: string; files: Record<string, Uint8Array | string> }> {
+): Promise<{ id: string; files: ExportedFiles }> {
   const id = wantedId ?? (await findActiveModel(db))?.id;
   if (id === undefined) {
     throw new InputError("No model is active. Name one with --model, or run: espalier train");
@@ -69,11 +77,10 @@ export async function exportModel(
   const { kind, itemNumbers, model } = readModelFile(
     await readModelBytes(db, await requireModel(db, id)),
   );
-  const idOf: string[] = [];
-  for await (const page of scanItems(db.prisma)) {
-    for (const item of page) idOf[item.number] = item.id;
-  }
-  const ids = Array.from(itemNumbers, (number) => idOf[number]);
+  const idOf = new PackedTexts();
+  for await (const page of scanItemIds(db, { withDeleted: true }))
+    for (const item of page) idOf.add(item.number, item.id);
+  const ids = Array.from(itemNumbers, (number) => idOf.get(number));
   const about = `${JSON.stringify({ id, kind, settings: model.settings }, null, 2)}\n`;
   return { id, files: { ...modelKind(kind).export(model, ids), "espalier.json": about } };
 }

@@ -3,9 +3,10 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { InputError } from "../errors.js";
-import { parseJson } from "../models/json-file.js";
+import { forEachJsonEntry } from "../models/json-file.js";
 import type { EarlierModel, StoredTokenizer } from "../models/learning.js";
 import { tokenizerIn } from "../models/tokenizer-file.js";
+import { IdTable } from "../search/id-table.js";
 import type { Database } from "../store/database/database.js";
 import {
   findActiveModel,
@@ -19,11 +20,13 @@ import type { TrainingTask } from "./thread.js";
 const mostLevels = 8;
 const mostCodesAt = (level: number): number => (level === 0 ? 4096 : 1024);
 
-const idsShape = z.record(
-  z.string(),
-  z.array(z.union([z.string(), z.int()], "Give a code's name or a whole number"), "Give a list"),
-  "Give an object with a list of codes for each item ID",
-);
+const idsShape = {
+  whole: "Give an object with a list of codes for each item ID",
+  value: z.array(
+    z.union([z.string(), z.int()], "Give a code's name or a whole number"),
+    "Give a list",
+  ),
+};
 
 export async function withNamedInputs(
   db: Database,
@@ -87,16 +90,20 @@ function checkVectors(
 
 /** Each level's codes are numbered in the order in which they first come. */
 async function readIds(path: string, ids: string[]): Promise<Int32Array> {
-  const given = new Map(
-    Object.entries(parseJson(await readNamed("ids", path, "a JSON file"), path, idsShape)),
-  );
-  const missing = ids.filter((id) => !given.has(id));
+  const rows = new IdTable();
+  for (const [row, id] of ids.entries()) rows.put(row, id);
+  const given: ((string | number)[] | undefined)[] = ids.map(() => undefined);
+  forEachJsonEntry(await readNamed("ids", path, "a JSON file"), path, idsShape, (id, codes) => {
+    const row = rows.find(id);
+    if (row >= 0) given[row] = codes;
+  });
+  const missing = ids.filter((_, row) => !given[row]);
   if (missing.length > 0) {
     throw new InputError(
       `${path} has no codes for ${missing.length} of the ${ids.length} items, such as "${missing[0]}". Add them, or leave out the setting "ids" to have IDs made.`,
     );
   }
-  const lists = ids.map((id) => given.get(id) ?? []);
+  const lists = given.map((codes) => codes ?? []);
   const levels = lists[0].length;
   const odd = lists.findIndex(({ length }) => length !== levels);
   if (odd >= 0)

@@ -6,8 +6,26 @@ import type { Database } from "../store/database/database.js";
 import { countStoredEvents } from "../store/models/training-data.js";
 import { countProducts } from "../store/models/training-items.js";
 
-/** Somewhat below what the default model takes, so that nothing is refused that would fit. */
-const leastBytes = { always: 400e6, learnedItem: 2_500, otherItem: 300, event: 150 };
+/** The default training's measured peaks, less its items' part, by the number of events. */
+const peaks = [
+  { events: 0, bytes: 0.5e9 },
+  { events: 60_000, bytes: 1.4e9 },
+  { events: 200_000, bytes: 1.6e9 },
+  { events: 500_000, bytes: 2.7e9 },
+  { events: 5_000_000, bytes: 4.4e9 },
+];
+const learnedItemBytes = 3_400;
+/** The other items get their rows after the learning has let go of most of its memory. */
+const placingBytes = { mostKept: 1.5e9, otherItem: 600 };
+
+export function bytesToTrain(items: number, learned: number, events: number): number {
+  const below = peaks.findLastIndex((peak) => peak.events <= events);
+  const [low, high] = peaks.slice(Math.min(below, peaks.length - 2));
+  const perEvent = (high.bytes - low.bytes) / (high.events - low.events);
+  const learning = low.bytes + (events - low.events) * perEvent + learned * learnedItemBytes;
+  const kept = Math.min(learning, placingBytes.mostKept);
+  return Math.max(learning, kept + (items - learned) * placingBytes.otherItem);
+}
 
 /** Only the generative model, alone and with IDs of its own, can give rows to items afterwards. */
 export function mostLearned(db: Database, kind: string, settings: Record<string, unknown>): number {
@@ -17,10 +35,8 @@ export function mostLearned(db: Database, kind: string, settings: Record<string,
 
 export async function checkRoomToTrain(db: Database, most = Infinity): Promise<void> {
   const [items, events] = [await countProducts(db), await countStoredEvents(db)];
-  const learned = Math.min(items, most);
-  const { always, learnedItem, otherItem, event } = leastBytes;
   checkMemory(
-    always + learned * learnedItem + (items - learned) * otherItem + events * event,
+    bytesToTrain(items, Math.min(items, most), events),
     `A training on ${items} items and ${events} events`,
     Number.isFinite(most)
       ? `Use a larger machine, or lower ${limitVariable("learnedItems")}.`

@@ -1,11 +1,14 @@
 import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InferenceSession, Tensor } from "onnxruntime-node";
 import { expect, test } from "vitest";
+import { exportGenerative } from "../../src/models/kinds/generative/export.js";
 import { readExport } from "../../src/models/kinds/imported/read-export.js";
+import { readModelFile } from "../../src/models/model-file.js";
 import { upsertItems } from "../../src/store/catalog/items.js";
 import { openDatabase } from "../../src/store/database/database.js";
-import { countModels } from "../../src/store/models/models.js";
+import { countModels, readModelBytes, requireModel } from "../../src/store/models/models.js";
 import { disableRuntimeTelemetry } from "../../src/tensor/telemetry.js";
 import { exportModel, storeImportedModel } from "../../src/training/model-transfer.js";
 import { casesOf, copyOf, editJson, readJson } from "../models/kinds/imported/fixtures.js";
@@ -167,6 +170,40 @@ test("the exported graphs of a trained model give the served scores", async () =
     expect(edges).toHaveLength(59);
     for (const { node, score } of edges) expect(score).toBeCloseTo(scores[ids.indexOf(node.id)], 3);
   }
+});
+
+test("vectors that would not fit in an ONNX file go beside it, and give the same scores", async () => {
+  const { model } = readModelFile(await readModelBytes(db, await requireModel(db, shop.model.id)));
+  const ids = Array.from({ length: 40_000 }, (_, row) => `"${row}"`);
+  const { width, levels } = model.settings;
+  const repeated = (numbers, each) =>
+    numbers.constructor.from(
+      { length: ids.length * each },
+      (_, at) => numbers[at % numbers.length],
+    );
+  const vectors = {
+    width,
+    values: repeated(model.vectors.values, width),
+    scales: repeated(model.vectors.scales, 1),
+  };
+  const large = { ...model, vectors, codes: repeated(model.codes, levels) };
+  async function exportWith(mostInsideBytes) {
+    const into = temporaryFolder();
+    for (const [name, content] of Object.entries(exportGenerative(large, ids, mostInsideBytes)))
+      await writeFile(join(into, name), content);
+    const session = await InferenceSession.create(join(into, "rescorer.onnx"));
+    const { scores } = await session.run({
+      state: new Tensor(new Float32Array(width).fill(0.1), [1, width]),
+      candidates: new Tensor(Int32Array.of(0, 7, 39_999), [1, 3]),
+    });
+    await session.release();
+    expect(readJson(into, "items.json")).toEqual(ids);
+    expect(Object.keys(readJson(into, "semantic-ids.json"))).toEqual(ids);
+    return { scores: [...scores.data], bytes: readFileSync(join(into, "rescorer.onnx")).length };
+  }
+  const [inside, beside] = [await exportWith(Infinity), await exportWith(0)];
+  expect(beside.scores).toEqual(inside.scores);
+  expect(inside.bytes - beside.bytes).toBeCloseTo(vectors.values.length, -3);
 });
 
 test("an export overwrites nothing", async () => {

@@ -5,8 +5,8 @@ import { Column } from "../../src/constraints/column.js";
 import { Dictionary } from "../../src/constraints/dictionary.js";
 import { Variants } from "../../src/constraints/variants.js";
 import { Bitmap, numbersIn } from "../../src/engine/bitmap.js";
-import { IdTable } from "../../src/store/catalog/id-table.js";
-import { PackedTexts } from "../../src/store/catalog/packed-texts.js";
+import { IdTable } from "../../src/search/id-table.js";
+import { PackedTexts } from "../../src/search/packed-texts.js";
 import { catalogOf } from "./catalog.js";
 
 const text = fc.oneof(fc.string(), fc.string({ unit: "grapheme" }), fc.constant("\ufeffé"));

@@ -58,6 +58,20 @@ test.each([
   expect(tiers.map((tier) => tier.map((at) => titles[at]))).toEqual(expected);
 });
 
+test("a word that has left the index is neither found nor a correction, until it returns", () => {
+  const live = new WordIndex();
+  const found = () =>
+    ["lantern", "lanterm", "lant"].map((text) => tiersOf(live, text, new Bitmap([0])));
+  for (const [title, tiers] of [
+    ["Lantern", [[0]]],
+    ["Candle", []],
+    ["Lantern", [[0]]],
+  ]) {
+    live.put(0, title, []);
+    expect(found()).toEqual([tiers, tiers, tiers]);
+  }
+});
+
 test("fewer words are enough where no eligible item has them all", () => {
   expect(tiersOf(index, "red umbrella", new Bitmap([0, 2]))).toEqual([[2]]);
   expect(tiersOf(index, "red umbrella", new Bitmap([0]))).toEqual([[0, 2], [1]]);

@@ -10,6 +10,7 @@ import { recordEvents } from "../../src/store/events/record.js";
 import { readModelBytes } from "../../src/store/models/models.js";
 import { readItems, scanOtherItems } from "../../src/store/models/training-items.js";
 import { Random } from "../../src/tensor/random.js";
+import { bytesToTrain } from "../../src/training/room.js";
 import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
 import { visitsInTurn } from "../support/visits.js";
@@ -87,15 +88,29 @@ test("a training that would not fit in memory is refused before it reads anythin
   await expect(
     trainModel(db, { kind: "generative", settings: {}, activate: false }),
   ).rejects.toThrow(
-    /^A training on \d+ items and \d+ events needs at least 0.4 GB of memory, and this machine has 0.3 GB. .* ESPALIER_MAX_LEARNED_ITEMS/,
+    /^A training on \d+ items and \d+ events needs about 0.5 GB of memory, and this machine has 0.3 GB. .* ESPALIER_MAX_LEARNED_ITEMS/,
   );
   limit.mockRestore();
 });
 
+test.each([
+  [12_000, 60_000, 1.41],
+  [12_101, 198_502, 1.6],
+  [100_000, 500_000, 2.95],
+  [1e6, 5e6, 7.5],
+  [1e7, 5e6, 7.2],
+])(
+  "%i items and %i events are foreseen within a tenth of their measured %f GB",
+  (items, events, peak) => {
+    const ratio = bytesToTrain(items, Math.min(items, 1e6), events) / 2 ** 30 / peak;
+    expect(Math.abs(ratio - 1)).toBeLessThan(0.1);
+  },
+);
+
 test("a server that would not fit is refused too, counting its model", async () => {
-  const limit = vi.spyOn(process, "constrainedMemory").mockReturnValue(200.4e6);
+  const limit = vi.spyOn(process, "constrainedMemory").mockReturnValue(400.1e6);
   await expect(openService(db, {})).rejects.toThrow(
-    /^A server of \d+ items with the active model needs at least 0.2 GB of memory/,
+    /^A server of \d+ items with the active model needs about 0.4 GB of memory/,
   );
   limit.mockRestore();
 });

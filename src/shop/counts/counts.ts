@@ -68,10 +68,10 @@ export class Counts {
     ]);
     for (const item of due) this.count(item);
     this.views.touch(due);
-    for (const group of events.touchedGroups)
+    for (const group of events.touchedGroups ?? [])
       for (const { slot } of group) this.forgetPartners(slot);
     events.touched.clear();
-    events.touchedGroups.clear();
+    events.touchedGroups = new Set();
     [this.position, this.usual] = [items.position, undefined];
     this.version++;
     return this;

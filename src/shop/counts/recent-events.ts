@@ -36,8 +36,8 @@ export class RecentEvents {
   floor?: Moment;
   /** The IDs of the items whose events have changed. Its reader empties it. */
   readonly touched = new Set<string>();
-  /** The orders and runs of events whose pairs have changed. Its reader empties it too. */
-  readonly touchedGroups = new Set<RecentEvent[]>();
+  /** The orders and runs of events whose pairs have changed. Its reader starts it, when it may have pairs. */
+  touchedGroups?: Set<RecentEvent[]>;
   /** How many events each day has. */
   readonly days = new Map<number, number>();
   /** How many events each market has. */
@@ -58,9 +58,9 @@ export class RecentEvents {
     private readonly most: number,
   ) {}
 
-  /** Whether events from before the floor should be added. */
-  get hasRoom(): boolean {
-    return this.floor !== undefined && this.count < this.most;
+  /** How many events from before the floor should be added. */
+  get room(): number {
+    return this.floor ? Math.max(0, this.most - this.count) : 0;
   }
 
   get itemIds(): string[] {
@@ -85,7 +85,7 @@ export class RecentEvents {
   touchPairsOf(event: RecentEvent): void {
     if (event.order) {
       event.order.slots = undefined;
-      this.touchedGroups.add(event.order.lines);
+      this.touchedGroups?.add(event.order.lines);
     } else this.touchNeighborsOf(event);
   }
 
@@ -159,6 +159,7 @@ export class RecentEvents {
   }
 
   private touchNeighborsOf(event: RecentEvent): void {
+    if (!this.touchedGroups) return;
     const own = this.ofPerson(event.person);
     const at = own.lastIndexOf(event);
     this.touchedGroups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));

@@ -1,7 +1,9 @@
 // A checkpoint is a large catalog as some server's code holds it in memory, at one version. A process
 // starts from it and the log since. It holds nothing of its own, and can be deleted at any time.
 
+import { sum } from "es-toolkit/math";
 import { epoch, stampAt } from "../database/change-log.js";
+import { lengthsOfRuns } from "../database/chunks.js";
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 
@@ -33,6 +35,16 @@ export async function findCheckpoint(
     SELECT c.id, c.version::float8, c.stamp, "rewordedVersion"::float8, outline, ${epoch} AS epoch
     FROM "Checkpoint" c, "Store" WHERE ${isWithin(0.75, layout)} ORDER BY c.id DESC LIMIT 1`;
   return found;
+}
+
+/** The size of the latest, or 0 if there is none. */
+export async function checkpointBytes(db: Database): Promise<number> {
+  const latest = await db.prisma.checkpoint.findFirst({
+    select: { id: true },
+    where: { version: { not: null } },
+    orderBy: { id: "desc" },
+  });
+  return latest ? sum(await lengthsOfRuns(db, { table: "CheckpointChunk", owner: latest.id })) : 0;
 }
 
 /**

@@ -18,11 +18,14 @@ export interface ItemCounts {
 
 const rowsPerRead = 5_000;
 
-export async function* scanItemIds(db: Database): AsyncGenerator<StoredId[]> {
+export async function* scanItemIds(
+  db: Database,
+  { withDeleted = false }: { withDeleted?: boolean } = {},
+): AsyncGenerator<StoredId[]> {
   for (let after = -1; ; ) {
     const page = await db.prisma.$queryRaw<StoredId[]>`
       SELECT number, id, "parentNumber" IS NOT NULL AS "isVariant", listed FROM "Item"
-      WHERE number > ${after} AND NOT deleted ORDER BY number LIMIT ${rowsPerRead}`;
+      WHERE number > ${after} AND (${withDeleted} OR NOT deleted) ORDER BY number LIMIT ${rowsPerRead}`;
     if (page.length === 0) return;
     yield page;
     after = page[page.length - 1].number;

@@ -4,7 +4,7 @@ import { chunk } from "es-toolkit/array";
 import { Bitmap } from "../../engine/bitmap.js";
 import { grown } from "../../engine/grow.js";
 import type { ItemContent, ItemPage } from "../../models/learning.js";
-import { IdTable } from "../catalog/id-table.js";
+import { IdTable } from "../../search/id-table.js";
 import type { Item } from "../catalog/item-types.js";
 import { contentsOf } from "../catalog/item-vectors.js";
 import { countItemsEver, scanItems } from "../catalog/items.js";

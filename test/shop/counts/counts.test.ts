@@ -120,7 +120,7 @@ test.each([1, 2, 3, 4, 5, 6])(
     for (let step = 0; step < 300; step++) {
       for (let more = random.below(3); more >= 0; more--) pick(writes)();
       // As a server does when erasures have made room.
-      if (events.hasRoom) {
+      if (events.room > 0) {
         events.floor = undefined;
         for (const event of stored) events.add(event);
       }

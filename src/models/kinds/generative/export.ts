@@ -4,13 +4,19 @@ import { Graph, type Value } from "../../../tensor/graph.js";
 import { cast, gather } from "../../../tensor/ops.js";
 import { dequantized } from "../../../tensor/quantized.js";
 import { standaloneOnnx } from "../../../tensor/standalone.js";
+import { jsonPieces } from "../../json-file.js";
 import type { ExportedFiles } from "../../model-file.js";
 import type { GenerativeModel } from "./model.js";
 import { servingNetwork } from "./network.js";
 import { featuresOf } from "./steps.js";
 
 /** `ids` names the item in each of the model's rows. */
-export function exportGenerative(model: GenerativeModel, ids: string[]): ExportedFiles {
+export function exportGenerative(
+  model: GenerativeModel,
+  ids: string[],
+  // An ONNX file holds at most 2 GB.
+  mostInsideBytes = 2 ** 30,
+): ExportedFiles {
   const { codes } = model;
   const { width, historyLength, levels } = model.settings;
   const graph = new Graph();
@@ -29,20 +35,26 @@ export function exportGenerative(model: GenerativeModel, ids: string[]): Exporte
   const usual = layout && featuresOf(layout, layout.usualLook ?? layout.typeNames[0], 1, 0);
   const features = usual && graph.constant(Float32Array.from(usual), [1, 1, usual.length]);
 
+  const { buffer, byteOffset, byteLength } = model.vectors.values;
+  const beside =
+    byteLength > mostInsideBytes ? { name: "vectors.bin", data: model.vectors.values } : undefined;
   const files: ExportedFiles = {
-    "encoder.onnx": standaloneOnnx({
-      state: network.encode(vectorsOf(history), lengths, features),
-    }),
-    "rescorer.onnx": standaloneOnnx({
-      scores: network.similarity(state, vectorsOf(candidates)),
-    }),
-    "items.json": JSON.stringify(ids),
-    "semantic-ids.json": JSON.stringify(
-      Object.fromEntries(
-        ids.map((id, row) => [id, [...codes.subarray(row * levels, (row + 1) * levels)]]),
-      ),
+    "encoder.onnx": standaloneOnnx(
+      { state: network.encode(vectorsOf(history), lengths, features) },
+      beside,
+    ),
+    "rescorer.onnx": standaloneOnnx(
+      { scores: network.similarity(state, vectorsOf(candidates)) },
+      beside,
+    ),
+    "items.json": jsonPieces("[]", ids.length, (row) => JSON.stringify(ids[row])),
+    "semantic-ids.json": jsonPieces(
+      "{}",
+      ids.length,
+      (row) => `${JSON.stringify(ids[row])}:[${codes.subarray(row * levels, (row + 1) * levels)}]`,
     ),
   };
+  if (beside) files[beside.name] = new Uint8Array(buffer, byteOffset, byteLength);
   const prefix: Value[] = [];
   for (let level = 0; level < levels; level++) {
     files[`level${level}.onnx`] = standaloneOnnx({ logProbs: network.codeLogProbs(state, prefix) });

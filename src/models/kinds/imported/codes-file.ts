@@ -1,8 +1,9 @@
 // Reads an item-to-codes file: { "item": ["<a_12>", "<b_7>"] }, or { "item": [12, 7] }.
 
 import { z } from "zod";
+import { grown } from "../../../engine/grow.js";
 import { InputError } from "../../../errors.js";
-import { parseJson } from "../../json-file.js";
+import { forEachJsonEntry } from "../../json-file.js";
 import type { ItemCodes } from "./model.js";
 import type { Vocabulary } from "./vocabulary.js";
 
@@ -11,27 +12,36 @@ type Given = string | number;
 const mostCodes = 2 ** 16;
 const mostLevels = 16;
 
-const fileShape = z.record(
-  z.string(),
-  z.array(z.union([z.string(), z.int()], "Give a token's name or a whole number"), "Give a list"),
-  "Give an object with a list of codes for each item ID",
-);
+const codesShape = {
+  whole: "Give an object with a list of codes for each item ID",
+  value: z.array(
+    z.union([z.string(), z.int()], "Give a token's name or a whole number"),
+    "Give a list",
+  ),
+};
 
 export function readCodes(
   file: { name: string; bytes: Uint8Array },
   vocabulary: Vocabulary,
   tokenOffsets?: number[],
 ): ItemCodes & { ids: string[] } {
-  const rows = Object.entries(parseJson(file.bytes, file.name, fileShape));
-  const depth = depthOf(rows, file.name);
-  if (tokenOffsets && ![1, depth].includes(tokenOffsets.length)) {
-    throw new InputError(
-      `--token-offsets has ${tokenOffsets.length} numbers, but the IDs in ${file.name} have ${depth} levels. Give one for each, or one for all.`,
-    );
-  }
-  const codes = new Uint16Array(rows.length * depth);
-  const levels = Array.from({ length: depth }, () => new Map<number, number>());
-  rows.forEach(([id, own], row) => {
+  const ids: string[] = [];
+  let codes = new Uint16Array(0);
+  /** The token of each code, for each level. */
+  let levels: Map<number, number>[] = [];
+  forEachJsonEntry(file.bytes, file.name, codesShape, (id, own) => {
+    const row = ids.push(id) - 1;
+    if (row === 0) {
+      checkDepth(id, own.length, file.name, tokenOffsets);
+      levels = own.map(() => new Map());
+    }
+    const depth = levels.length;
+    if (own.length !== depth) {
+      throw new InputError(
+        `In ${file.name}, the item "${id}" has ${own.length} codes, and "${ids[0]}" has ${depth}. Give every item as many.`,
+      );
+    }
+    codes = grown(codes, ids.length * depth);
     const subject = `In ${file.name}, the item "${id}" has`;
     own.map(digitsAsNumber).forEach((given, level) => {
       const code = codeOf(given, subject);
@@ -51,28 +61,29 @@ export function readCodes(
       codes[row * depth + level] = code;
     });
   });
+  if (ids.length === 0) throw new InputError(`${file.name} has no items. Give each item's codes.`);
 
+  const depth = levels.length;
+  codes = codes.slice(0, ids.length * depth);
   const codebookSize = 8 * Math.ceil((codes.reduce((a, b) => Math.max(a, b)) + 1) / 8);
   const tokens = new Int32Array(depth * codebookSize);
   levels.forEach((own, level) => {
     for (const [code, token] of own) tokens[level * codebookSize + code] = token;
   });
-  return { ids: rows.map(([id]) => id), depth, codebookSize, codes, tokens };
+  return { ids, depth, codebookSize, codes, tokens };
 }
 
-function depthOf(rows: [string, Given[]][], name: string): number {
-  if (rows.length === 0) throw new InputError(`${name} has no items. Give each item's codes.`);
-  const [[firstId, { length }]] = rows;
-  if (length < 1 || length > mostLevels) {
+function checkDepth(id: string, depth: number, name: string, tokenOffsets?: number[]): void {
+  if (depth < 1 || depth > mostLevels) {
     throw new InputError(
-      `In ${name}, the item "${firstId}" has ${length} codes. Give from 1 to ${mostLevels}.`,
+      `In ${name}, the item "${id}" has ${depth} codes. Give from 1 to ${mostLevels}.`,
     );
   }
-  const odd = rows.find(([, own]) => own.length !== length);
-  if (!odd) return length;
-  throw new InputError(
-    `In ${name}, the item "${odd[0]}" has ${odd[1].length} codes, and "${firstId}" has ${length}. Give every item as many.`,
-  );
+  if (tokenOffsets && ![1, depth].includes(tokenOffsets.length)) {
+    throw new InputError(
+      `--token-offsets has ${tokenOffsets.length} numbers, but the IDs in ${name} have ${depth} levels. Give one for each, or one for all.`,
+    );
+  }
 }
 
 /** Most tokenizers have a token named "7", so as a name it would pass, with the wrong token. */

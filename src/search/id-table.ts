@@ -1,7 +1,7 @@
 // Items' IDs by number, and their numbers by ID, with no string or map entry per item. An ID keeps
-// its number for ever, so nothing is removed.
+// its number for ever, so nothing is removed. An index of words numbers its words with one too.
 
-import { grown } from "../../engine/grow.js";
+import { grown } from "../engine/grow.js";
 import { PackedTexts } from "./packed-texts.js";
 
 export class IdTable {
@@ -9,7 +9,7 @@ export class IdTable {
   private hashes = new Int32Array(0); // [item]
   /** Items by hash, each in the first free slot from its own on. At most half full; -1 is free. */
   private slots = new Int32Array(16).fill(-1);
-  private count = 0;
+  count = 0;
 
   /** -1 for an ID that was never put. */
   find(id: string): number {
