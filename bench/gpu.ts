@@ -20,6 +20,8 @@ const bytesSent = await countBytesSent();
 const workloads: Record<string, () => Promise<Workload>> = {
   "A search inside 12,000 items": () => search(12_000, 1),
   "A search inside 1 million items": () => search(1_000_000, 1),
+  // As many as the network has heads, which is where a product can pair the wrong matrices.
+  "2 searches inside 1 million items": () => search(1_000_000, 2),
   "32 searches inside 1 million items": () => search(1_000_000, 32),
   "A training step": trainingStep,
 };

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { once } from "es-toolkit/function";
 import { InputError } from "../errors.js";
 import { type Device, useDevice } from "../tensor/device.js";
-import { failureOf, hardwareOnly, hasGraphicsCard } from "../tensor/find-device.js";
+import { failureOf, hasNvidiaCard } from "../tensor/find-device.js";
 import { printError } from "./terminal.js";
 
 export interface DeviceOptions {
@@ -28,20 +28,16 @@ export function addDeviceOption(command: Command): Command {
  */
 export async function chooseDevice({ device }: DeviceOptions): Promise<() => void> {
   if (device === "auto") {
-    const hasGpu = hasGraphicsCard() && (await takeHardwareAdapter());
-    useDevice(hasGpu ? "webgpu" : "cpu");
-    const news = hasGpu ? "Device: webgpu." : "Device: cpu (found no GPU to use).";
+    // Never WebGPU, which serves several times slower than the CPU, and trains no faster.
+    const hasCuda = hasNvidiaCard() && !(await failureOf("cuda"));
+    useDevice(hasCuda ? "cuda for heavy work" : "cpu");
+    const news = hasCuda
+      ? "Device: cuda for trainings and imported models, and otherwise cpu."
+      : "Device: cpu (found no GPU to use).";
     return once(() => printError(news));
   }
   const failure = device !== "cpu" && (await failureOf(device));
   if (failure) throw new InputError(`${missing[device]} The runtime said: ${failure}`);
   useDevice(device);
   return () => {};
-}
-
-async function takeHardwareAdapter(): Promise<boolean> {
-  const drivers = hardwareOnly(process.env);
-  if (!drivers || (await failureOf("webgpu", drivers))) return false;
-  Object.assign(process.env, drivers);
-  return true;
 }

@@ -7,7 +7,7 @@ import { InputError, UnavailableError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import type { TrainingProgress } from "../models/learning.js";
 import type { Database, DatabaseLocation } from "../store/database/database.js";
-import { currentDevice, type Device } from "../tensor/device.js";
+import { type DeviceChoice, deviceChoice } from "../tensor/device.js";
 import type { Tasks } from "./tasks.js";
 
 export interface ChildOrder {
@@ -15,7 +15,7 @@ export interface ChildOrder {
   task: unknown;
   location: DatabaseLocation;
   limits: Limits;
-  device: Device;
+  device: DeviceChoice;
 }
 
 export type ChildNews =
@@ -60,6 +60,6 @@ export function runInChild<Name extends keyof Tasks>(
         reject(new UnavailableError(cause));
       }
     });
-    child.send({ name, task, location, limits, device: currentDevice() } satisfies ChildOrder);
+    child.send({ name, task, location, limits, device: deviceChoice() } satisfies ChildOrder);
   });
 }

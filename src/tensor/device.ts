@@ -5,6 +5,9 @@ import { Mutex } from "async-mutex";
 
 export type Device = "cpu" | "webgpu" | "cuda";
 
+/** With the last, a trained model serves on the CPU, and all else runs on CUDA. */
+export type DeviceChoice = Device | "cuda for heavy work";
+
 const DEVICE = "espalier.device";
 const LOCK = "espalier.deviceLock";
 const FREE = -1;
@@ -15,14 +18,24 @@ const lock =
   new Int32Array(new SharedArrayBuffer(4)).fill(FREE);
 setEnvironmentData(LOCK, lock);
 
-export function useDevice(device: Device): void {
-  setEnvironmentData(DEVICE, device);
+export function useDevice(choice: DeviceChoice): void {
+  setEnvironmentData(DEVICE, choice);
   // CUDA would multiply in TF32, which keeps three digits. The runtime's Node binding has no option for that.
-  if (device === "cuda") process.env.NVIDIA_TF32_OVERRIDE ??= "0";
+  if (currentDevice() === "cuda") process.env.NVIDIA_TF32_OVERRIDE ??= "0";
+}
+
+export function deviceChoice(): DeviceChoice {
+  return (getEnvironmentData(DEVICE) as DeviceChoice | undefined) ?? "cpu";
 }
 
 export function currentDevice(): Device {
-  return (getEnvironmentData(DEVICE) as Device | undefined) ?? "cpu";
+  const choice = deviceChoice();
+  return choice === "cuda for heavy work" ? "cuda" : choice;
+}
+
+/** For a thread whose graphs are so small that starting their steps on a card takes longer than running them here. */
+export function noteLightWork(): void {
+  if (deviceChoice() === "cuda for heavy work") useDevice("cpu");
 }
 
 const withinThread = new Mutex();

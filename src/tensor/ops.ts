@@ -85,7 +85,17 @@ export function matmul(a: Value, b: Value): Value {
     throw new Error(`Cannot multiply [${a.shape}] by [${b.shape}].`);
   }
   const leading = broadcastShapes(a.shape.slice(0, -2), b.shape.slice(0, -2));
-  return operation("MatMul", [a, b], [...leading, m, n]);
+  // CUDA pairs two stacks of as many matrices one by one, even where each should repeat for the other.
+  const repeats = ({ shape }: Value): boolean =>
+    leading.some((dim, at) => dim !== 1 && (shape.at(at - leading.length - 2) ?? 1) === 1);
+  const whole =
+    repeats(a) && repeats(b) ? expand(a, [...b.shape.slice(0, -2).map(fixedSize), 1, 1]) : a;
+  return operation("MatMul", [whole, b], [...leading, m, n]);
+}
+
+function fixedSize(dim: Dim): number {
+  if (typeof dim === "number") return dim;
+  throw new Error(`Cannot repeat a matrix along the axis "${dim}", whose size is not fixed.`);
 }
 
 /** With no order given, swaps the last two axes. */

@@ -20,12 +20,15 @@ export async function loadRuntime(): Promise<Runtime> {
     );
   }
   disableRuntimeTelemetry();
-  return import("onnxruntime-node").catch((error: NodeJS.ErrnoException) => {
+  const runtime = await import("onnxruntime-node").catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ERR_DLOPEN_FAILED" || process.platform !== "linux") throw error;
     throw new InputError(
       `ONNX Runtime, which runs the models, cannot be loaded (${error.message}). It needs a Linux with glibc, such as Debian, and not Alpine.`,
     );
   });
+  // On CUDA it would warn of harmless things in an imported model, once for each level.
+  runtime.env.logLevel = "error";
+  return runtime;
 }
 
 export function runtimeOptions(device: Device, threads = 1): ort.InferenceSession.SessionOptions {

@@ -1,11 +1,11 @@
 // --device, through the real commands.
 
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { generateShop } from "../../src/demo/shop.js";
 import { openDatabase } from "../../src/store/database/database.js";
-import { hardwareOnly } from "../../src/tensor/find-device.js";
+import { failureOf } from "../../src/tensor/find-device.js";
 import { atEnd } from "../support/cleanups.js";
 import { espalier, startEspalier } from "../support/cli.js";
 import { temporaryFolder } from "../support/database.js";
@@ -50,9 +50,20 @@ async function whileServing(args, env, work) {
 const listsFrom = (api) =>
   Promise.all(requests.map(async (request) => (await api.recommend(request)).edges));
 
-test("auto takes a card, and passes over a software adapter", async (context) => {
-  const stderr = hasCard ? "Device: webgpu.\n" : "Device: cpu (found no GPU to use).\n";
-  expect(await whileServing([], needGpu(context), listsFrom)).toMatchObject({ status: 0, stderr });
+test("auto takes CUDA where that starts, but serves a trained model on the CPU", async (context) => {
+  const env = needGpu(context);
+  const stderr =
+    hasCard && !(await failureOf("cuda"))
+      ? "Device: cuda for trainings and imported models, and otherwise cpu.\n"
+      : "Device: cpu (found no GPU to use).\n";
+  const lists = [];
+  const keepLists = async (api) => {
+    // One at a time, since a batch may round otherwise.
+    for (const request of requests) lists.push((await api.recommend(request)).edges);
+  };
+  expect(await whileServing([], env, keepLists)).toMatchObject({ status: 0, stderr });
+  await whileServing(["--device", "cpu"], env, keepLists);
+  expect(lists.slice(0, 3)).toEqual(lists.slice(3));
 });
 
 test("the GPU recommends what the CPU does", async (context) => {
@@ -102,22 +113,4 @@ test.each([
     stderr: expect.stringMatching(message),
   });
   expect(existsSync(folder)).toBe(false);
-});
-
-test("auto leaves Vulkan only its hardware drivers", () => {
-  const home = temporaryFolder();
-  const folder = join(home, "vulkan/icd.d");
-  mkdirSync(folder, { recursive: true });
-  const [card, ...software] = ["vulkan_radeon", "vulkan_lvp", "vk_swiftshader"].map((name, at) => {
-    const file = join(folder, `${at}.json`);
-    writeFileSync(file, JSON.stringify({ ICD: { library_path: `/usr/lib/lib${name}.so` } }));
-    return file;
-  });
-  writeFileSync(join(folder, "broken.json"), "{");
-  expect(hardwareOnly({ VK_DRIVER_FILES: folder })).toEqual({
-    VK_DRIVER_FILES: card,
-    VK_ICD_FILENAMES: card,
-  });
-  expect(hardwareOnly({ VK_ICD_FILENAMES: software.join(":") })).toBeUndefined();
-  expect(hardwareOnly({ XDG_DATA_HOME: home }).VK_DRIVER_FILES).toContain(card);
 });

@@ -2,6 +2,7 @@
 
 import { Mutex } from "async-mutex";
 import type { TrieCacheStats } from "../../engine/live-tries.js";
+import { noteLightWork } from "../../tensor/device.js";
 import { onDeviceLoss } from "../../tensor/device-loss.js";
 import { releaseWebGpu } from "../../tensor/webgpu-session.js";
 import { loadModel } from "../kinds.js";
@@ -42,6 +43,7 @@ onDeviceLoss(async () => {
 connectToMainThread({
   async load(bytes, options): Promise<ModelTraits> {
     const file = readModelFile(bytes);
+    if (file.kind !== "imported") noteLightWork();
     try {
       model = await turns.runExclusive(() => loadModel(file, options));
       const { detailCount, levels } = model as DecodingModel;
