@@ -25,10 +25,10 @@ async function trainAndServe(device: string): Promise<() => Promise<unknown>> {
   const seconds = (performance.now() - startMs) / 1000;
   const server = await startServer(["serve", "--device", device], settings);
   servers.push(server);
-  const { activeModel } = await server.ask<{
-    activeModel: { validation: { model: { ndcg: number } } };
-  }>("{ activeModel { validation { model { ndcg } } } }");
-  const ndcg = activeModel.validation.model.ndcg.toFixed(4);
+  const { models } = await server.ask<{
+    models: { nodes: { validation: { model: { ndcg: number } } }[] };
+  }>("{ models { nodes { validation { model { ndcg } } } } }");
+  const ndcg = models.nodes[0].validation.model.ndcg.toFixed(4);
   console.log(`Training on ${device}: ${seconds.toFixed(0)} s, with a validation NDCG of ${ndcg}`);
   const users = await idsIn(server, "users");
   let turn = 0;
