@@ -11,7 +11,9 @@ generates:
       contextType: ../context.js#Context
       scalars: { JSON: unknown, DateTime: { input: Date, output: Date | string } }
       mappers:
+        Advice: ../../store/advice.js#Advice
         Attribute: ../../constraints/attribute-table.js#Attribute
+        Boost: ../../store/config/placement-definition.js#Boost
         Block: ../../store/catalog/blocks.js#Block
         ConstraintSet: ../../store/catalog/constraint-sets.js#ConstraintSet
         ConstraintSetRevision: ../../store/catalog/set-revisions.js#SetRevision

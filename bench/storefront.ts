@@ -23,7 +23,7 @@ try {
       upsertPlacement(id: "bench", input: {
         quotas: [{ constraintSet: "bench-new", count: 2 }], pins: [{ itemId: $pin, position: 1 }], caps: [{ attribute: "brand", most: 2 }]
       }) { userErrors { message } }
-      key: createApiKey(input: { name: "bench", scopes: [RECOMMEND], requestsPerMinute: 1000000 }) { secret } }`,
+      key: createApiKey(input: { name: "bench ${Date.now()}", scopes: [RECOMMEND], requestsPerMinute: 1000000 }) { secret } }`,
     { ids: ids.slice(1), pin: ids[0] },
   );
   const tokens: string[] = [];

@@ -1,9 +1,9 @@
 // Signs in, and then shows the page that the address names.
 
 import { ApolloProvider } from "@apollo/client/react";
-import { type ReactNode, useCallback, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { Route, Router, Switch } from "wouter";
-import { useHashLocation } from "wouter/use-hash-location";
+import { idInPath, useHashPath } from "./address";
 import { createClient } from "./api/client";
 import { BlocksPage } from "./catalog/blocks-page";
 import { CatalogPage } from "./catalog/catalog-page";
@@ -13,14 +13,13 @@ import { ModelsPage } from "./models/models-page";
 import { OverviewPage } from "./overview/overview-page";
 import { PlacementPage } from "./placements/placement-page";
 import { PlacementsPage } from "./placements/placements-page";
-import { type Session, SessionContext, storeKey } from "./session";
+import { type Session, SessionContext, storeKey, takeKeyFromAddress } from "./session";
 import { SetPage } from "./sets/set-page";
 import { SetsPage } from "./sets/sets-page";
 import { Shell } from "./shell";
 import { SignIn, type Viewer } from "./sign-in";
 import { TryPage } from "./try/try-page";
 import { Page } from "./ui/page";
-import { idInPath } from "./ui/paths";
 import { Empty } from "./ui/states";
 
 export function App(): ReactNode {
@@ -31,18 +30,31 @@ export function App(): ReactNode {
     setFarewell(reason);
     setViewer(undefined);
   }, []);
+  // A link that differs only after "#" does not load the page anew.
+  const [linkCount, setLinkCount] = useState(0);
+  useEffect(() => {
+    const follow = (): void => {
+      if (!takeKeyFromAddress()) return;
+      setViewer(undefined);
+      setFarewell(undefined);
+      setLinkCount((count) => count + 1);
+    };
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
   const client = useMemo(
     () =>
       viewer &&
       createClient(viewer.key, () => signOut("The key no longer works. Sign in with another.")),
     [viewer, signOut],
   );
-  if (!viewer || !client) return <SignIn notice={farewell} onSignIn={setViewer} />;
+  useEffect(() => () => client?.stop(), [client]);
+  if (!viewer || !client) return <SignIn key={linkCount} notice={farewell} onSignIn={setViewer} />;
   const session: Session = { ...viewer, signOut: () => signOut() };
   return (
     <SessionContext value={session}>
       <ApolloProvider client={client}>
-        <Router hook={useHashLocation}>
+        <Router hook={useHashPath}>
           <Shell>
             <Switch>
               <Route path="/" component={OverviewPage} />

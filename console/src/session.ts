@@ -33,10 +33,11 @@ export function storeKey(key: string | null): void {
   else sessionStorage.setItem(storageName, key);
 }
 
-/** The demo prints a link that ends in #key=, which a browser sends to no server. */
-export function takeKeyFromAddress(): void {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (!key) return;
-  storeKey(key);
+/** The demo prints a link that ends in #key=, which a browser sends to no server. True if there was one. */
+export function takeKeyFromAddress(): boolean {
+  const key = new URLSearchParams(location.hash.replace(/^#\/?/, "")).get("key");
+  if (key === null) return false;
   history.replaceState(null, "", "#/try");
+  if (key) storeKey(key);
+  return true;
 }

@@ -11,10 +11,14 @@ import {
   LogOut,
   SquareTerminal,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link, useLocation } from "wouter";
+import { useUpload } from "./catalog/upload-state";
 import logo from "./logo.svg";
 import { useSession } from "./session";
+import { ConfirmButton } from "./ui/confirm";
+import { hasUnsentTyping } from "./ui/form";
+import { useDrafts } from "./versions/drafts";
 
 const pages = [
   { path: "/", name: "Overview", Icon: Activity, covers: /^\/$/ },
@@ -29,6 +33,19 @@ const pages = [
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [location] = useLocation();
   const { name, signOut } = useSession();
+  const unsaved = Object.entries(useDrafts());
+  useEffect(() => {
+    const warn = (event: Event): void => {
+      const hasWork = Object.keys(useDrafts.getState()).length > 0 || hasUnsentTyping(document);
+      if (hasWork || useUpload.getState().progress) event.preventDefault();
+    };
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, []);
+  const leave = (): void => {
+    useDrafts.setState({}, true);
+    signOut();
+  };
   return (
     <div className="shell">
       <header className="sidebar">
@@ -45,11 +62,31 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             <SquareTerminal /> API explorer
           </a>
         </nav>
+        {unsaved.length > 0 && (
+          <section className="unsaved notice warn" aria-label="Not saved yet">
+            <strong>Not saved yet</strong>
+            {unsaved.map(([path, { title }]) => (
+              <Link key={path} href={path} className="clipped">
+                {title}
+              </Link>
+            ))}
+          </section>
+        )}
         <div className="viewer">
           <span className="muted clipped">Key: {name}</span>
-          <button type="button" className="quiet" onClick={signOut}>
-            <LogOut /> Sign out
-          </button>
+          {unsaved.length > 0 ? (
+            <ConfirmButton
+              action="Sign out"
+              subject="and discard what is not saved"
+              tone="plain"
+              consequence={`Your changes to these are lost: ${unsaved.map(([, { title }]) => title).join(", ")}.`}
+              onConfirm={async () => leave()}
+            />
+          ) : (
+            <button type="button" className="quiet" onClick={leave}>
+              <LogOut /> Sign out
+            </button>
+          )}
         </div>
       </header>
       <main>{children}</main>

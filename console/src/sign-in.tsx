@@ -44,6 +44,7 @@ export function SignIn({
         storeKey(key);
       } catch (error) {
         const isWrong = detailsOf(error)?.code === "UNAUTHENTICATED";
+        if (isWrong) storeKey(null);
         setProblem(
           isWrong
             ? "That key is wrong or was revoked. Copy it again, or ask for a new one."
@@ -75,12 +76,7 @@ export function SignIn({
               required
               value={typed}
               onChange={setTyped}
-              hint={
-                <>
-                  The server shows the admin key on its first start.{" "}
-                  <code>espalier key create</code> makes others.
-                </>
-              }
+              hint="The server shows the admin key on its first start. Whoever has it can make others, under Keys."
             />
             {problem && <Notice tone="bad">{problem}</Notice>}
             <button type="submit" className="primary">

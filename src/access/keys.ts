@@ -4,6 +4,7 @@ import { createHmac, hash, randomBytes } from "node:crypto";
 import {
   type ApiKey,
   claimAdminKeyHash,
+  isSameName,
   readSigningSecret,
   storeKey,
 } from "../store/config/keys.js";
@@ -13,6 +14,8 @@ import { checkId, invalid } from "../store/validation.js";
 import type { Scope } from "./scopes.js";
 
 export const keyPrefix = "esp_";
+
+const ownNames = ["admin", "the command line"];
 
 export function makeKey(): string {
   return `${keyPrefix}${randomBytes(24).toString("hex")}`;
@@ -48,9 +51,16 @@ export interface KeyInput {
 export async function createKey(
   db: Database,
   { name, scopes, requestsPerMinute = null }: KeyInput,
+  idempotencyKey?: string | null,
 ): Promise<{ apiKey: ApiKey; secret: string; catalogVersion: number } | { problem: Problem }> {
   const problem =
     checkId(["name"], name, db.limits, "name") ??
+    (ownNames.some((own) => isSameName(own, name))
+      ? invalid(
+          ["name"],
+          `The history shows "${name}" for changes that no stored key made. Choose another name.`,
+        )
+      : undefined) ??
     (scopes.length === 0 ? invalid(["scopes"], "Give at least one scope.") : undefined) ??
     ((requestsPerMinute ?? 1) < 1
       ? invalid(["requestsPerMinute"], "Give a number above 0.")
@@ -58,7 +68,16 @@ export async function createKey(
   if (problem) return { problem };
   const secret = makeKey();
   // The time comes first, so that IDs sort in the order in which the keys were made.
-  const id = `key-${Date.now().toString(36)}${randomBytes(3).toString("hex")}`;
+  const mark = hash("sha256", idempotencyKey ?? randomBytes(16)).slice(0, 12);
+  const id = `key-${Date.now().toString(36)}${mark}`;
   const key = { id, name, scopes: [...new Set(scopes)], requestsPerMinute };
-  return { secret, ...(await storeKey(db, { ...key, hash: hashOfKey(secret) })) };
+  // The first call's secret was lost with its answer, so that key is of no use to anyone.
+  const { apiKey, catalogVersion } = await storeKey(
+    db,
+    { ...key, hash: hashOfKey(secret) },
+    (other) => other.id.endsWith(mark),
+  );
+  if (apiKey) return { secret, apiKey, catalogVersion };
+  const message = `Another key is named "${name}". Choose another name, or revoke that key first.`;
+  return { problem: { code: "CONFLICT", path: ["name"], message } };
 }

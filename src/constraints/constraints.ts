@@ -14,10 +14,11 @@ import { ItemIndex } from "./item-index.js";
 import { LiveSets } from "./live-sets.js";
 import { checkRule, unknownSet } from "./rules/check.js";
 import { RuleEvaluator } from "./rules/evaluate.js";
+import { currencyHint, looksLikeAmount } from "./rules/lexer.js";
 import { parseRule, parseSavedRule } from "./rules/parser.js";
 import { type Guard, needsRead, privateNamesIn } from "./rules/privacy.js";
 import { RuleError } from "./rules/rule-error.js";
-import type { Rule } from "./rules/syntax.js";
+import type { Operand, Rule } from "./rules/syntax.js";
 import { type Bindings, Values } from "./rules/values.js";
 import { type Selection, Selections } from "./selections.js";
 
@@ -117,9 +118,11 @@ export class Constraints {
   checkSavedRule(text: string, options: SaveOptions): string[] {
     const rule = this.rules.memo(text);
     if (rule.references.length > 0) {
-      const start = Math.min(...rule.references.map((reference) => reference.start));
-      const cause = "A saved set cannot have $ names. Put that part in the request's rule.";
-      throw new RuleError(text, start, cause);
+      const [first] = rule.references.toSorted((a, b) => a.start - b.start);
+      const cause = isAmount(first)
+        ? currencyHint
+        : "A saved set cannot have $ names. Put that part in the request's rule.";
+      throw new RuleError(text, first.start, cause);
     }
     return this.checkAhead(text, {}, options);
   }
@@ -138,6 +141,10 @@ export class Constraints {
       );
       if (named) throw new RuleError(text, named.start, needsRead(named.name));
     }
+    const amount = rule.references.find(
+      (one) => isAmount(one) && !Object.hasOwn(known ?? {}, one.name),
+    );
+    if (amount && !allowUnknownAttributes) throw new RuleError(text, amount.start, currencyHint);
     const values = new Values(text, { variables: withOpen(rule, known) }, this.limits);
     const sets =
       comingSetIds.length > 0
@@ -151,6 +158,12 @@ export class Constraints {
   namesAnyOf(text: string, names: ReadonlySet<string>): boolean {
     if (names.size === 0) return false;
     return privateNamesIn(parseSavedRule(text, this.limits).condition, names).length > 0;
+  }
+
+  /** Whether it reads an anchor, a user, or a variable that is not among these. */
+  dependsOnRequest(text: string | undefined, fixed: object): boolean {
+    const references = text === undefined ? [] : parseSavedRule(text, this.limits).references;
+    return references.some((one) => one.kind !== "variable" || !Object.hasOwn(fixed, one.name));
   }
 
   /** For a saved rule of a placement, with the variables that the placement fixes. */
@@ -203,6 +216,13 @@ export class Constraints {
     return { ...bound, key: keyOf(bound) };
   }
 
+  /** The same, to what passes a rule that has been saved and has no variables. */
+  passing(filter: BoundFilter, text: string): BoundFilter {
+    const own = { rule: this.rules.memo(text), values: new Values(text, {}, this.limits) };
+    const bound = { ...filter, rules: [...filter.rules, own] };
+    return { ...bound, key: keyOf(bound) };
+  }
+
   eligible(filter: BoundFilter): EligibleItems {
     return { key: filter.key, items: this.selection(filter).items, catalogVersion: this.version };
   }
@@ -225,6 +245,10 @@ export class Constraints {
       })
     );
   }
+}
+
+function isAmount(operand: Operand): operand is Operand & { kind: "variable" } {
+  return operand.kind === "variable" && looksLikeAmount(operand.name);
 }
 
 /** A variable that only a request will give is null. */

@@ -13,6 +13,7 @@ export interface SetPreview {
   affected: Set<string>;
   emptiedSets: string[];
   leavesNothing: boolean;
+  rule?: string;
 }
 
 /** Of the sets that use the changed one. Each costs a pass over the catalog, for every preview. */
@@ -58,6 +59,7 @@ export function previewSet(
     before: sets.byId.has(id) ? items.itemsOf(today.offersOfSet(id)) : new Bitmap(),
     after: items.itemsOf(offersAfter(id)),
     affected,
+    rule: drafted.rule?.text,
     emptiedSets: [...affected]
       .slice(1, mostUsersChecked + 1)
       .filter((user) => offersAfter(user).isEmpty() && !today.offersOfSet(user).isEmpty()),

@@ -1,7 +1,7 @@
 // Spots a file that was cut in its last cell. Many whole files have no line end either, so the sign is
 // that the cell holds only the start of what is stored.
 
-import { idStartingWith } from "../store/catalog/item-ids.js";
+import { idsStartingWith } from "../store/catalog/item-ids.js";
 import { findItems } from "../store/catalog/items.js";
 import { parentsOf } from "../store/catalog/stored-shapes.js";
 import type { Database } from "../store/database/database.js";
@@ -31,7 +31,7 @@ export async function faultOfCutEntry(
   if (kind === "items" && !use.type && use.target === (isStored ? "parentId" : "id")) {
     const before = isStored
       ? (await parentsOf(db, [[entry.id]])).get(entry.id)
-      : await idStartingWith(db, entry.id);
+      : (await idsStartingWith(db, entry.id, 1)).at(0);
     const after = isStored ? entry.parentId : entry.id;
     return isStartOf(cell, after, before) ? faultOf(use.column, cell, before) : undefined;
   }

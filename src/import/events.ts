@@ -101,7 +101,7 @@ async function scan(source: Source, survey: EventSurvey, isFirst: boolean): Prom
     source,
     survey,
     read,
-    badRows: new BadRows(table.name),
+    badRows: new BadRows(source),
     stream: new EventStream(table.sizeBytes, mapping.has("occurredAt")),
     skipped: { withoutUser: 0, withoutItem: 0 },
     ends: [],

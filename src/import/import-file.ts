@@ -41,6 +41,8 @@ export interface ImportReport extends Layout {
   /** Warnings about things that may be mistakes, each with its place in a file. */
   notes: string[];
   badRows: BadRowList;
+  /** Only with `allRows`. */
+  disagreements?: BadRowList;
 }
 
 interface Listeners {
@@ -90,7 +92,17 @@ export async function importFiles(
       const summary = await checked.run(db);
       const { count, listed } = checked.badRows;
       const notes = checked.notes.slice(0, mostNotes);
-      return { ...layout, fileCount: files.length, summary, notes, badRows: { count, listed } };
+      const report = {
+        ...layout,
+        fileCount: files.length,
+        summary,
+        notes,
+        badRows: { count, listed },
+      };
+      const overruled = options.allRows && checked.disagreements;
+      return overruled
+        ? { ...report, disagreements: { count: overruled.count, listed: overruled.listed } }
+        : report;
     });
   } finally {
     await checking?.catch(() => {});

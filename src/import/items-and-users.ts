@@ -31,7 +31,7 @@ interface CheckedFile {
   badRows: BadRows;
   names: OtherNames;
   hasVariants: boolean;
-  disagreeingRows: number;
+  disagreements: BadRows;
 }
 
 /** The files are written in turn, so where two have the same ID the later one counts. */
@@ -71,6 +71,7 @@ export async function checkEntryFiles(
     columns: files[0].file.columns,
     notes: files.flatMap(({ file }) => file.notes),
     badRows,
+    disagreements: joinBadRows(() => files.map((file) => file.disagreements)),
     run,
   };
 }
@@ -83,11 +84,15 @@ async function checkFile(
 ): Promise<CheckedFile> {
   await refuseWrongKind(kind, source);
   const file = await surveyEntries(source, kind, db);
-  const [badRows, names] = [new BadRows(source.table.name), new OtherNames()];
-  const checked = { source, file, badRows, names, hasVariants: false, disagreeingRows: 0 };
+  const [badRows, disagreements, names] = [
+    new BadRows(source),
+    new BadRows(source),
+    new OtherNames(),
+  ];
+  const checked = { source, file, badRows, names, hasVariants: false, disagreements };
   for await (const joined of file.read("Checking", badRows)) {
-    for (const { entries, disagreeingRows } of joined) {
-      checked.disagreeingRows += disagreeingRows;
+    for (const { entries, disagreements: overruled } of joined) {
+      for (const { line, message } of overruled) disagreements.add(line, message);
       await file.checkEnd(entries, badRows);
       if (kind === "users") continue;
       names.see(entries);
@@ -105,12 +110,19 @@ async function checkFile(
 
 async function write(
   db: Database,
-  { source, file, badRows, names, hasVariants, disagreeingRows }: CheckedFile,
+  { source, file, badRows, names, hasVariants, disagreements }: CheckedFile,
   kind: EntryKind,
   { dryRun, fileIds }: { dryRun?: boolean; fileIds: IdSet },
 ): Promise<Summary> {
   const { options, table, mapping } = source;
-  const sums = { count: 0, changed: 0, variants: 0, unlisted: 0, erased: 0, disagreeingRows };
+  const sums = {
+    count: 0,
+    changed: 0,
+    variants: 0,
+    unlisted: 0,
+    erased: 0,
+    disagreeingRows: disagreements.count,
+  };
   // A file of stock or prices may go on naming what the catalog's feed has dropped.
   const isInFeed = options.unlistMissing || mapping.has("title") || undefined;
 

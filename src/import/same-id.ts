@@ -27,7 +27,7 @@ export interface Entry extends Variant {
 export interface Joined {
   entries: Entry[];
   /** Rows with a value that an earlier row's value overruled. */
-  disagreeingRows: number;
+  disagreements: { line: number; message: string }[];
 }
 
 const variantsOwn =
@@ -45,7 +45,7 @@ export const quantityNames = [
 
 /** `variantAttributes` matches the attributes that the file's format keeps on variants. */
 export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: RegExp): Joined {
-  const whole = rows.length === 1 ? { entries: rows, disagreeingRows: 0 } : fillIn(rows);
+  const whole = rows.length === 1 ? { entries: rows, disagreements: [] } : fillIn(rows);
   if (whole.entries[0].parentId) return whole;
   const groups = groupVariants(rows);
   if (groups.size < 2) return withSoleVariant(whole, ids);
@@ -101,7 +101,7 @@ export function joinRows(rows: Entry[], ids: VariantIds, variantAttributes?: Reg
         description: own(variant, "description"),
       })),
     ],
-    disagreeingRows: joined.reduce((sum, { disagreeingRows }) => sum + disagreeingRows, 0),
+    disagreements: joined.flatMap(({ disagreements }) => disagreements),
   };
 }
 
@@ -154,24 +154,26 @@ function groupVariants(rows: Entry[]): Map<string, Entry[]> {
 
 function fillIn([first, ...later]: Entry[]): Joined {
   const entry = { ...first, attributes: { ...first.attributes } };
-  let disagreeingRows = 0;
+  const disagreements: Joined["disagreements"] = [];
   for (const row of later) {
-    let disagrees = false;
-    const pick = <Value>(earlier: Value, value: Value): Value => {
-      disagrees ||= earlier != null && value != null && !isDeepStrictEqual(earlier, value);
+    const names: string[] = [];
+    const pick = <Value>(name: string, earlier: Value, value: Value): Value => {
+      if (earlier != null && value != null && !isDeepStrictEqual(earlier, value)) names.push(name);
       return earlier ?? value;
     };
     for (const field of ["title", "description", "parentId"] as const) {
-      entry[field] = pick(entry[field], row[field]);
+      entry[field] = pick(field, entry[field], row[field]);
     }
     for (const [name, value] of Object.entries(row.attributes)) {
-      entry.attributes[name] = pick(entry.attributes[name], value);
+      entry.attributes[name] = pick(name, entry.attributes[name], value);
     }
-    entry.vector = pick(entry.vector, row.vector);
+    entry.vector = pick("vector", entry.vector, row.vector);
     entry.sku ||= row.sku;
     entry.listed ??= row.listed;
     entry.endLine ??= row.endLine;
-    if (disagrees) disagreeingRows++;
+    if (names.length === 0) continue;
+    const message = `Line ${first.line} has the same ID, and another ${names.join(", ")}. The earlier values count.`;
+    disagreements.push({ line: row.line, message });
   }
-  return { entries: [entry], disagreeingRows };
+  return { entries: [entry], disagreements };
 }

@@ -19,6 +19,8 @@ export interface ImportOptions {
   /** Of every event, or of attributes like "Stock=text,Zip=text". */
   type?: string;
   strict?: boolean;
+  /** Lists up to 200,000 bad rows, and not only the first hundred. */
+  allRows?: boolean;
   dryRun?: boolean;
   /** Also deletes the items that the file lacks; with `force`, however many. */
   replace?: boolean;
@@ -128,25 +130,33 @@ export interface CheckedImport {
   notes: string[];
   /** Running may find more, since what is stored can refuse a row too. */
   badRows: BadRowList;
+  /** Rows that gave an ID other values than an earlier row did. */
+  disagreements?: BadRowList;
   run(db: Database, options?: Pick<ImportOptions, "dryRun">): Promise<Summary>;
 }
 
 export interface BadRowList {
   readonly count: number;
-  /** The first hundred that were found, in the files' order. */
+  /** The first that were found, in the files' order. */
   readonly listed: { file: string; line: number; message: string }[];
 }
 
-const mostListed = 100;
+const [usuallyListed, mostListed] = [100, 200_000];
 
 export class BadRows implements BadRowList {
   count = 0;
   private readonly kept: BadRowList["listed"] = [];
 
-  constructor(private readonly file: string) {}
+  private readonly file: string;
+  private readonly most: number;
+
+  constructor({ table, options }: { table: Pick<Table, "name">; options?: ImportOptions }) {
+    this.file = table.name;
+    this.most = options?.allRows ? mostListed : usuallyListed;
+  }
 
   add(line: number, message: string): void {
-    if (this.count++ < mostListed) this.kept.push({ file: this.file, line, message });
+    if (this.count++ < this.most) this.kept.push({ file: this.file, line, message });
   }
 
   get listed(): BadRowList["listed"] {
@@ -160,9 +170,8 @@ export function joinBadRows(parts: () => BadRowList[]): BadRowList {
       return parts().reduce((sum, { count }) => sum + count, 0);
     },
     get listed(): BadRowList["listed"] {
-      return parts()
-        .flatMap(({ listed }) => listed)
-        .slice(0, mostListed);
+      const lists = parts().map(({ listed }) => listed);
+      return lists.flat().slice(0, Math.max(usuallyListed, ...lists.map(({ length }) => length)));
     },
   };
 }

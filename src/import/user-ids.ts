@@ -11,7 +11,7 @@ import type { Row } from "./table.js";
 /** Each once, in the file's order. */
 export async function readUserIds(path: string): Promise<string[]> {
   const { table, mapping, limits, close } = await openSource("users", path);
-  const [ids, badRows] = [new Set<string>(), new BadRows(table.name)];
+  const [ids, badRows] = [new Set<string>(), new BadRows({ table })];
   const take = ({ cells }: Row): void => {
     const id = readId(cells[mapping.get("id") as number]);
     refuse(checkId([], id, limits), []);

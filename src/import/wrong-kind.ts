@@ -9,6 +9,15 @@ const ofEvents = `rating stars eventtype event eventname feedbacktype ${lineOrde
 const ofPeople = "email firstname lastname";
 const ofProducts = "productname itemname sku price regularprice variantprice itemid productid";
 
+export class WrongKind extends InputError {
+  constructor(
+    readonly right: Kind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** A column that --skip names gives no sign, so that flag settles a file that only looks wrong. */
 export async function refuseWrongKind(kind: "items" | "users", source: Source): Promise<void> {
   const { table, skipped, mapping } = source;
@@ -16,7 +25,8 @@ export async function refuseWrongKind(kind: "items" | "users", source: Source): 
   const columns = table.columns.map((column, index) => (skipped.has(index) ? "" : column));
   const find = (names: string): number => columnOf({ columns }, names);
   const refuse = (right: Kind, sign: number): never => {
-    throw new InputError(
+    throw new WrongKind(
+      right,
       `${table.name} looks like a file of ${right}, since it has the column "${columns[sign]}". Import it with: espalier import ${right} FILE. If it does hold ${kind}, add --skip "${columns[sign]}".`,
     );
   };

@@ -1,7 +1,9 @@
 // The kinds of long work that a child process can do. Each loads its code only when it runs, so
 // that importing a file does not load the models' code.
 
+import type { Kind } from "../import/fields.js";
 import type { ImportReport, ImportTask } from "../import/import-file.js";
+import type { ImportOptions } from "../import/steps.js";
 import type { Database } from "../store/database/database.js";
 import type { EvaluationTask, Report } from "../training/evaluation/evaluate.js";
 import type { TrainingJobTask, TrainingResult } from "../training/rollout.js";
@@ -21,6 +23,15 @@ export const tasks = {
   async checkpoint(db: Database, id: number): Promise<null> {
     await (await import("../shop/live-catalog.js")).makeCheckpoint(db, id);
     return null;
+  },
+  async findKind(
+    db: Database,
+    { path, ...options }: ImportOptions & { path: string },
+  ): Promise<Kind> {
+    return (await import("../import/find-kind.js")).findKind(path, {
+      ...options,
+      limits: db.limits,
+    });
   },
   async import(db: Database, task: ImportTask, { report }: TrainingOptions): Promise<ImportReport> {
     const { importFiles } = await import("../import/import-file.js");

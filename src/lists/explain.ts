@@ -1,6 +1,7 @@
 // Answers "why is this item not shown?". It makes the list, and says at which step the item fell out.
 
 import type { Shop } from "../shop/shop.js";
+import { targetOf } from "../store/config/arms.js";
 import { filterItems } from "./filter.js";
 import { makeList } from "./make-list.js";
 import type { Page } from "./page.js";
@@ -108,7 +109,7 @@ async function displaced(
     ...newcomers.flatMap(({ quota }) =>
       quota === undefined ? [] : `the quota of the set "${quota}"`,
     ),
-    ...boosts.map(({ constraintSet }) => `the boost of the set "${constraintSet}"`),
+    ...boosts.map((boost) => `the boost of ${targetOf(boost)}`),
   ]);
   const rank = unarranged.indexOf(item) + 1;
   if (rank === 0 || causes.size === 0) return undefined;

@@ -138,3 +138,7 @@ export function withExamples(histories: Histories): Histories {
   );
   return { ...doubled, orders: new Int32Array(2 * count) };
 }
+
+export function lastNumberIn({ numbers }: Histories): number {
+  return numbers.reduce((most, number) => Math.max(most, number), 0);
+}

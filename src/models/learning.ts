@@ -135,6 +135,8 @@ export interface TrainingReport {
   /** GPT4Rec's loss per token of the held-out titles, before training and after the last check. */
   titleLoss?: { before: number; after: number };
   warnings: string[];
+  /** Events with higher numbers are new to the model. Missing in older reports. */
+  lastEventNumber?: number;
 }
 
 export interface TrainedModel {

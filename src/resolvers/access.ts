@@ -68,8 +68,8 @@ export const accessResolvers: Resolvers = {
     apiKeys: storedList("keys", listKeys, countKeys),
   },
   Mutation: {
-    async createApiKey(_, { input }, context) {
-      const made = await createKey(context.db, input);
+    async createApiKey(_, { input, idempotencyKey }, context) {
+      const made = await createKey(context.db, input, idempotencyKey);
       if ("problem" in made) return refused(made.problem, "input");
       await followed(context, made.catalogVersion);
       return { ...made, userErrors: [] };

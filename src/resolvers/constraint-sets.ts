@@ -2,7 +2,9 @@
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { previewSet } from "../constraints/set-preview.js";
+import { warningsOfValues } from "../constraints/unknown-values.js";
 import { Bitmap } from "../engine/bitmap.js";
+import { InputError } from "../errors.js";
 import { experimentsOver } from "../lists/placements/draft.js";
 import { problemOf } from "../lists/placements/problems.js";
 import { checkFirst } from "../lists/request.js";
@@ -61,10 +63,17 @@ async function membersOf({ shop }: Context, id: string): Promise<Bitmap> {
   return constraints.eligible(constraints.bind({ constraintSets: [id], isEnforced: false })).items;
 }
 
-function firstOf(ids: string[], first: number | null | undefined, { db }: Context): string[] {
+function partOf(
+  ids: string[],
+  { first, skip }: { first?: number | null; skip: number },
+  { db }: Context,
+): string[] {
+  // Without first, each alias of the field would copy the whole list.
+  if (skip < 0 || (skip > 0 && first == null))
+    throw new InputError("Give skip as 0 or more, together with first.");
   if (first == null) return ids;
   checkFirst(first, db.limits);
-  return ids.slice(0, first);
+  return ids.slice(skip, skip + first);
 }
 
 export const constraintSetResolvers: Resolvers = {
@@ -106,10 +115,10 @@ export const constraintSetResolvers: Resolvers = {
     size: async ({ id }, _, context) => (await membersOf(context, id)).size(),
     items: async ({ id }, page, context) =>
       pageOfItems(context, page, await membersOf(context, id)),
-    included: async ({ id }, { first }, context) =>
-      firstOf((await context.loaders.setLists.load({ setId: id })).included, first, context),
-    excluded: async ({ id }, { first }, context) =>
-      firstOf((await context.loaders.setLists.load({ setId: id })).excluded, first, context),
+    included: async ({ id }, part, context) =>
+      partOf((await context.loaders.setLists.load({ setId: id })).included, part, context),
+    excluded: async ({ id }, part, context) =>
+      partOf((await context.loaders.setLists.load({ setId: id })).excluded, part, context),
     includedCount: async ({ id }, _, { loaders }) =>
       (await loaders.setLists.load({ setId: id })).included.length,
     excludedCount: async ({ id }, _, { loaders }) =>
@@ -137,6 +146,8 @@ export const constraintSetResolvers: Resolvers = {
     },
   },
   ConstraintSetPreview: {
+    warnings: ({ rule }, _, { shop, db }) =>
+      rule === undefined ? [] : warningsOfValues(shop.constraints, rule, db.limits),
     changedExperiments: ({ before, after, affected }, _, { shop }) =>
       before.equals(after) ? [] : experimentsOver(shop, affected),
     items: ({ after }, page, context) => pageOfItems(context, page, after),
@@ -148,5 +159,9 @@ export const constraintSetResolvers: Resolvers = {
   ConstraintSetRevision: {
     included: async (revision, _, { loaders }) => (await loaders.setLists.load(revision)).included,
     excluded: async (revision, _, { loaders }) => (await loaders.setLists.load(revision)).excluded,
+    includedCount: async (revision, _, { loaders }) =>
+      (await loaders.setLists.load(revision)).included.length,
+    excludedCount: async (revision, _, { loaders }) =>
+      (await loaders.setLists.load(revision)).excluded.length,
   },
 };

@@ -7,6 +7,7 @@ import { Bitmap, numbersAfter } from "../engine/bitmap.js";
 import { checkLimit } from "../limits.js";
 import { filterOf, type ItemFilter } from "../lists/request.js";
 import { memoize } from "../memoize.js";
+import { idsStartingWith } from "../store/catalog/item-ids.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { deleteItems, upsertItems } from "../store/catalog/items.js";
 import type { Attributes, AttributeValue } from "../store/inputs.js";
@@ -63,13 +64,33 @@ function pageOfNumbers(
   return paginate(page, context.db.limits, { name: "items", key: numberKey, keyOf, read, count });
 }
 
+/** Above that of any title. */
+const scoreOfId = 1e6;
+const mostIdsMatched = 200;
+
+/** A variant's ID finds its product. */
+async function itemsWithIdsFrom(
+  { db, shop }: Context,
+  start: string,
+  members: Bitmap,
+): Promise<Set<number>> {
+  const roots = shop.constraints.items.rootsOf(await idsStartingWith(db, start, mostIdsMatched));
+  return new Set(roots.filter((item) => members.has(item)));
+}
+
 async function pageOfMatches(
   context: Context,
   page: PageArguments,
   members: Bitmap,
   search: string,
+  prefix: boolean,
 ): Promise<Connection<Item>> {
-  const matches = await context.shop.words.titlesWith(search, members);
+  const byTitle = await context.shop.words.titlesWith(search, members, { prefix });
+  const byId = prefix ? await itemsWithIdsFrom(context, search.trim(), members) : new Set<number>();
+  const matches = [
+    ...Array.from(byId, (item) => ({ item, score: scoreOfId })),
+    ...byTitle.filter(({ item }) => !byId.has(item)),
+  ];
   const scores = new Map<number, number>();
   const read = async (take: number, after?: ScoredItem): Promise<Item[]> => {
     const best = new BestItems(take);
@@ -138,18 +159,26 @@ function readable(attributes: Attributes, { caller, shop }: Context): Attributes
 export const itemResolvers: Resolvers = {
   Query: {
     item: (_, { id }, context) => ifVisible(context, context.loaders.item.load(id)),
-    async items(_, { where, search, ...page }, context) {
+    itemsById(_, { ids }, { loaders, db }) {
+      checkLimit("The number of ids", ids.length, db.limits, "first");
+      return Promise.all(ids.map((id) => loaders.item.load(id)));
+    },
+    async items(_, { where, search, prefix, ...page }, context) {
       checkLimit("The length of search", search?.length ?? 0, context.db.limits, "textLength");
       const members = await matchingItems(context, where);
       return search?.trim()
-        ? pageOfMatches(context, page, members, search)
+        ? pageOfMatches(context, page, members, search, prefix)
         : pageOfItems(context, page, members);
     },
   },
   Mutation: {
-    upsertItems: (_, { items, atomic }, context) =>
-      refusalOfSize(context, "items", items) ??
-      payloadOf(context, upsertItems(context.db, items, { atomic }), "items"),
+    upsertItems(_, { items, atomic, only }, context) {
+      const rows = only ? items.map((row) => ({ ...row, only })) : items;
+      return (
+        refusalOfSize(context, "items", items) ??
+        payloadOf(context, upsertItems(context.db, rows, { atomic }), "items")
+      );
+    },
     deleteItems: (_, { ids }, context) =>
       refusalOfSize(context, "ids", ids) ?? payloadOf(context, deleteItems(context.db, ids), "ids"),
   },

@@ -4,6 +4,7 @@ import { unknownSet } from "../constraints/rules/check.js";
 import { problemIn } from "../lists/placements/problems.js";
 import { listOptionsOf } from "../lists/request.js";
 import type { Problem } from "../store/inputs.js";
+import { noSuchModel } from "../store/models/models.js";
 import { checkText, invalid, isRecord, notFound, within } from "../store/validation.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
 import type { ModelTask } from "../training/train-model.js";
@@ -59,8 +60,13 @@ export function evaluationTaskOf({
 
 export async function checkEvaluation(
   input: EvaluationInput,
-  { db, shop }: Context,
+  { db, shop, loaders }: Context,
 ): Promise<Problem | undefined> {
+  for (const [at, id] of (input.storedModels ?? []).entries()) {
+    if (input.protocol !== "REPLAY")
+      return invalid(["protocol"], "A stored model is compared only by the protocol REPLAY.");
+    if (!(await loaders.model.load(id))) return notFound(["storedModels", at], noSuchModel(id));
+  }
   const { models, seeds, sample, easeRidge, within: setIds } = evaluationTaskOf(input);
   if (seeds?.length === 0 || seeds?.some((seed) => seed < 0))
     return invalid(["seeds"], "Give at least one seed, and none below 0.");

@@ -22,16 +22,17 @@ export const jobResolvers: Resolvers = {
     trainingSchedule: (_, __, { db }) => findSchedule(db),
   },
   Mutation: {
-    async trainModel(_, { input }, { db }) {
+    async trainModel(_, { input, idempotencyKey }, { db }) {
       const problem = await checkModel(input);
       if (problem) return refused(problem, "input");
       const task = { ...modelTaskOf(input), activate: input.activate };
-      return { job: await addJob(db.prisma, "TRAINING", task), userErrors: [] };
+      return { job: await addJob(db.prisma, "TRAINING", task, idempotencyKey), userErrors: [] };
     },
-    async evaluateModels(_, { input }, context) {
+    async evaluateModels(_, { input, idempotencyKey }, context) {
       const problem = await checkEvaluation(input, context);
       if (problem) return refused(problem, "input");
-      const job = await addJob(context.db.prisma, "EVALUATION", evaluationTaskOf(input));
+      const task = evaluationTaskOf(input);
+      const job = await addJob(context.db.prisma, "EVALUATION", task, idempotencyKey);
       return { job, userErrors: [] };
     },
     async cancelJob(_, { id }, { db }) {

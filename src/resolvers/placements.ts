@@ -2,6 +2,7 @@
 
 import { authorOf, hiddenFrom } from "../access/scopes.js";
 import { InputError } from "../errors.js";
+import { doubtsAbout } from "../lists/placements/doubts.js";
 import {
   editPlacement,
   noSuchPlacement,
@@ -56,8 +57,9 @@ export const placementResolvers: Resolvers = {
       const change = version == null ? { input: parts, allowUnknownAttributes } : { version };
       await shop.read();
       const edit = { id, change, author: authorOf(caller), hidden: new Set<string>() };
-      const { problems, ...consequences } = await previewEdit(db, shop.constraints, edit);
-      return { ...consequences, userErrors: userErrorsOf(problems) };
+      const { problems, checked, ...consequences } = await previewEdit(db, shop.constraints, edit);
+      const doubts = checked ? await doubtsAbout(shop, checked.definition) : [];
+      return { ...consequences, doubts, userErrors: userErrorsOf(problems) };
     },
   },
   Mutation: {
@@ -76,6 +78,7 @@ export const placementResolvers: Resolvers = {
       return isFound ? { deletedId: id, userErrors: [] } : refused(noSuchPlacement(id));
     },
   },
+  Boost: { constraintSet: ({ constraintSet }) => constraintSet ?? "" },
   Placement: {
     description: ({ definition }) => definition.description ?? null,
     where: ({ definition }) => definition.where ?? null,

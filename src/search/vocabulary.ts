@@ -103,8 +103,8 @@ export class Vocabulary {
   }
 
   /** The commonest, with ties by the alphabet, so that every replica has the same. */
-  private completionsOf(text: string): Word[] {
-    if (text.length < shortestPrefix) return [];
+  completionsOf(text: string, leastLength = shortestPrefix): Word[] {
+    if (text.length < leastLength) return [];
     return [...this.bySpelling.atPrefix(text)]
       .sort(([textA, a], [textB, b]) => this.usesOf(b) - this.usesOf(a) || (textA < textB ? -1 : 1))
       .slice(0, mostCompletions)

@@ -29,16 +29,25 @@ export class WordIndex {
   }
 
   /** The BM25 score of each title that holds one of the words, as written. It lasts until the next call. */
-  scoreTitles(text: string): RowSums {
+  scoreTitles(text: string, mayBeUnfinished = false): RowSums {
     const { sums, held, titleCount, vocabulary } = this;
     const { k1, b } = defaultBm25;
     sums.clear();
     sums.makeRoom(this.documentCount);
     const perWord = (k1 * b * titleCount) / this.titleWordCount;
-    for (const typed of new Set(wordsOf(text))) {
-      const word = vocabulary.get(typed);
-      if (word === undefined) continue;
-      const weight = rarityOf(vocabulary.inTitles.sizeOf(word), titleCount) * (k1 + 1);
+    const typed = wordsOf(text);
+    const whole = new Set(typed.flatMap((one) => vocabulary.get(one) ?? []));
+    const begun =
+      mayBeUnfinished && typed.length > 0
+        ? vocabulary.completionsOf(typed[typed.length - 1], 1)
+        : [];
+    // All that begin so count as one word, or a rare one would outrank the word that was typed.
+    const begunCount = begun.reduce((sum, word) => sum + vocabulary.inTitles.sizeOf(word), 0);
+    for (const word of new Set([...whole, ...begun])) {
+      const rarity = whole.has(word)
+        ? rarityOf(vocabulary.inTitles.sizeOf(word), titleCount)
+        : rarityOf(Math.min(begunCount, titleCount), titleCount) / 2;
+      const weight = rarity * (k1 + 1);
       for (const document of vocabulary.inTitles.documentsOf(word)) {
         const length = held.inTitles.lengthOf(document);
         sums.add(document, weight / (1 + k1 * (1 - b) + perWord * length));

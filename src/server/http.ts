@@ -54,11 +54,17 @@ export async function listen(
     if (service) return service;
     throw new UnavailableError(startingMessage);
   };
-  const readyFor = async ({ headers }: FastifyRequest, ...scopes: Scope[]): Promise<Service> => {
+  /** Of the scopes in a list, one is enough. */
+  const readyFor = async (
+    { headers }: FastifyRequest,
+    ...needs: (Scope | Scope[])[]
+  ): Promise<Service> => {
     const caller = await ready().gate.identify(headers.authorization);
     await ready().gate.confirm(caller);
-    if (scopes.every((scope) => caller && has(caller, scope))) return ready();
-    throw new AccessError("FORBIDDEN", `This needs a key with the scope ${scopes.join(" and ")}.`);
+    const choices = needs.map((need) => [need].flat());
+    if (choices.every((some) => some.some((scope) => caller && has(caller, scope)))) return ready();
+    const scopes = choices.map((some) => some.join(" or ")).join(" and ");
+    throw new AccessError("FORBIDDEN", `This needs a key with the scope ${scopes}.`);
   };
   const [origin, entities] = [originsIn(environment), entityNamesIn(environment)];
 
@@ -106,6 +112,14 @@ export async function listen(
         (await readyFor(request, scope, "READ")).uploads.receive(kind as Kind, request, reply),
       );
     }
+    // It writes nothing.
+    files.post("/import/any", async (request, reply) =>
+      (await readyFor(request, Object.values(importScopes), "READ")).uploads.receive(
+        "any",
+        request,
+        reply,
+      ),
+    );
   });
   await addGraphqlRoutes(app, ready, limits, entities);
 

@@ -42,6 +42,7 @@ const walkCosts = new Map([
   ["trace", 1_000],
   ["audience", 1_000],
   ["previewConstraintSet", 1_000],
+  ["doubts", 500],
   ["report", 20],
   ["earnings", 20],
 ]);

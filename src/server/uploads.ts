@@ -22,6 +22,8 @@ import { outageOf } from "../store/database/failures.js";
 /** A line with none of these only keeps the connection open. */
 export interface ImportNews {
   progress?: TrainingProgress;
+  /** What a file of the kind "any" holds. It comes before the report, or the error. */
+  kind?: Kind;
   report?: ImportReport;
   error?: string;
 }
@@ -39,6 +41,7 @@ const optionsShape = z.strictObject({
   list: texts,
   skip: texts,
   strict: flag,
+  allRows: flag,
   dryRun: flag,
   replace: flag,
   unlistMissing: flag,
@@ -52,9 +55,13 @@ export class Uploads {
 
   constructor(private readonly db: Database) {}
 
-  async receive(kind: Kind, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  async receive(given: Kind | "any", request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const { data: options, error } = optionsShape.safeParse(request.query);
     if (error) throw InputError.ofLines(z.prettifyError(error).split("\n"));
+    if (given === "any" && !options.dryRun)
+      throw new InputError(
+        "A file of any kind can only be tried. Add dryRun=true, or name its kind.",
+      );
     if (this.running >= mostAtOnce)
       throw new UnavailableError(`The server is running ${mostAtOnce} imports. Try again.`);
     this.running++;
@@ -65,14 +72,16 @@ export class Uploads {
       folder = await mkdtemp(join(tmpdir(), "espalier-upload-"));
       const path = join(folder, "file");
       await this.store(request.raw, path, Number(request.headers["content-length"] ?? 0));
-      await this.answer(reply, (report) =>
-        runInChild(
-          this.db,
-          "import",
-          { ...options, kind, paths: [path] },
-          { signal: gone.signal, report },
-        ),
-      );
+      await this.answer(reply, async (tell) => {
+        const report = (progress: TrainingProgress): void => tell({ progress });
+        const monitor = { signal: gone.signal, report };
+        const kind =
+          given === "any"
+            ? await runInChild(this.db, "findKind", { ...options, path }, monitor)
+            : given;
+        if (given === "any") tell({ kind });
+        return runInChild(this.db, "import", { ...options, kind, paths: [path] }, monitor);
+      });
     } finally {
       this.running--;
       if (folder) await rm(folder, { recursive: true, force: true });
@@ -97,7 +106,7 @@ export class Uploads {
 
   private async answer(
     reply: FastifyReply,
-    run: (report: (progress: TrainingProgress) => void) => Promise<ImportReport>,
+    run: (tell: (news: ImportNews) => void) => Promise<ImportReport>,
   ): Promise<void> {
     const lines = new PassThrough();
     const tell = (news: ImportNews): void => void lines.write(`${JSON.stringify(news)}\n`);
@@ -105,7 +114,7 @@ export class Uploads {
     reply.type("application/x-ndjson").send(lines);
     tell({});
     try {
-      tell({ report: await run((progress) => tell({ progress })) });
+      tell({ report: await run(tell) });
     } catch (err) {
       const known = err instanceof InputError ? err : outageOf(err);
       if (!known && !reply.raw.destroyed)

@@ -48,9 +48,9 @@ export class CatalogWords implements LiveCopy {
   }
 
   /** The items whose titles have one of the words, with their BM25 scores, in no order. */
-  async titlesWith(text: string, within: Bitmap): Promise<ScoredItem[]> {
+  async titlesWith(text: string, within: Bitmap, { prefix = false } = {}): Promise<ScoredItem[]> {
     await this.catchUp();
-    const { touched, values } = this.index.scoreTitles(text);
+    const { touched, values } = this.index.scoreTitles(text, prefix);
     return [...touched]
       .filter((item) => within.has(item))
       .map((item) => ({ item, score: values[item] }));

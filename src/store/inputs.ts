@@ -17,6 +17,8 @@ export interface ItemInput {
   listed?: boolean | null;
   /** From an import: whether the shop's feed has it. */
   isInFeed?: boolean;
+  /** The row is refused if the item is otherwise. */
+  only?: "NEW" | "EXISTING" | null;
   attributes?: unknown;
 }
 

@@ -1,5 +1,6 @@
 // The state of a shop at a glance.
 
+import { readAdvice } from "./advice.js";
 import type { Database } from "./database/database.js";
 import { EventTypes, listOtherTypeNames } from "./events/types.js";
 import { findActiveModel, type Model } from "./models/models.js";
@@ -27,7 +28,6 @@ export interface Status extends Counts {
   nextStep: string | null;
 }
 
-const staleDays = 30;
 const mostTypesNamed = 20;
 /** Large tables are counted in parts, so that no statement holds an embedded database for long. */
 const rowsPerCount = 100_000;
@@ -51,23 +51,14 @@ export async function readStatus(db: Database): Promise<Status> {
     processes: await liveProcesses(db),
     unknownEventTypes: await unknownEventTypes(db),
   };
-  const nextStep = nextStepOf(status, await trainingFailure(db), "folder" in db.location);
-  return { ...status, nextStep };
+  const [first] = await readAdvice(db);
+  return { ...status, nextStep: first?.message ?? null };
 }
 
 async function unknownEventTypes(db: Database): Promise<string[]> {
   const types = await EventTypes.read(db.prisma);
   const names = await listOtherTypeNames(db);
   return names.filter((name) => !types.isKnown(name)).slice(0, mostTypesNamed);
-}
-
-/** The cause, if a training has failed since the newest model was made. */
-async function trainingFailure(db: Database): Promise<string | undefined> {
-  const jobs = await db.prisma.$queryRaw<{ error: string }[]>`
-    SELECT error FROM "Job" WHERE kind = 'TRAINING' AND state = 'FAILED'
-      AND "createdAt" > ALL (SELECT "createdAt" FROM "Model" WHERE complete)
-    ORDER BY "createdAt" DESC LIMIT 1`;
-  return jobs.at(0)?.error;
 }
 
 async function countRows(
@@ -87,24 +78,4 @@ async function countRows(
     if (rows[0].count < rowsPerCount) return total;
     after = rows[0].last as string;
   }
-}
-
-function nextStepOf(
-  status: Omit<Status, "nextStep">,
-  failure: string | undefined,
-  isEmbedded: boolean,
-): string | null {
-  const { items, events, activeModel, processes, queuedJobs, runningJobs } = status;
-  if (items === 0) return "Add items: espalier import items FILE";
-  if (events === 0) return "Add what users viewed or bought: espalier import events FILE";
-  if (queuedJobs + runningJobs > 0 && !processes.some(({ runsJobs }) => runsJobs))
-    return `Jobs are waiting, and nothing runs them: espalier ${isEmbedded ? "serve" : "worker"}`;
-  if (failure && queuedJobs + runningJobs === 0) return `The last training failed. ${failure}`;
-  if (!activeModel)
-    return runningJobs > 0 ? "Wait for the running job." : "Train a model: espalier train";
-  if (!processes.some(({ serves }) => serves)) return "Start a server: espalier serve";
-  const ageDays = Math.floor((Date.now() - activeModel.createdAt.getTime()) / 86_400_000);
-  return ageDays < staleDays
-    ? null
-    : `The active model is ${ageDays} days old. Train again, or set a schedule with setTrainingSchedule.`;
 }

@@ -52,9 +52,12 @@ export function checkVersion(
   stored: { version: number } | null,
 ): Problem | undefined {
   if (expected == null || expected === (stored?.version ?? 0)) return undefined;
+  const path = ["expectedVersion"];
+  if (expected === 0)
+    return { code: "CONFLICT", path, message: `${subject} exists already. Choose another ID.` };
   const state = stored ? `is at version ${stored.version}` : "does not exist";
   const message = `${subject} ${state}, but version ${expected} was expected. Read it again, then repeat the change.`;
-  return { code: "CONFLICT", path: ["expectedVersion"], message };
+  return { code: "CONFLICT", path, message };
 }
 
 export function checkBytes(row: object, limits: Limits): Problem | undefined {

@@ -1,6 +1,6 @@
 // Trains a model on what is in the database, and stores it.
 
-import { noHistories } from "../models/histories.js";
+import { lastNumberIn, noHistories } from "../models/histories.js";
 import { watchForLoss } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
 import { type Model, saveModel } from "../store/models/models.js";
@@ -37,7 +37,11 @@ export async function trainModel(
   const trained = await trainOn(db, task, data, options);
   // The model knows items by numbers and a version, which a failover may have given out again.
   await checkNothingLost();
-  const model = await saveModel(db, { ...trained, catalogVersion: data.catalogVersion });
+  const report = trained.report && {
+    ...trained.report,
+    lastEventNumber: lastNumberIn(data.histories),
+  };
+  const model = await saveModel(db, { ...trained, report, catalogVersion: data.catalogVersion });
   options.signal?.throwIfAborted();
   if (activate) await rollOut(db, model, options.signal);
   return model;

@@ -210,8 +210,8 @@ test("an enforced set, and any that it uses, needs WRITE_ENFORCED, and the histo
     '{ constraintSet(id: "base") { history { nodes { author } } } }',
   );
   expect(constraintSet.history.nodes).toEqual([
-    { author: "WRITE_ENFORCED" },
-    { author: "WRITE_CONSTRAINTS" },
+    { author: expect.stringMatching(/^WRITE_ENFORCED/) },
+    { author: expect.stringMatching(/^WRITE_CONSTRAINTS/) },
   ]);
 });
 

@@ -56,6 +56,11 @@ await db.pool.query(
   `INSERT INTO "Job" (id, kind, task, state, "finishedAt") VALUES ('job', 'TRAINING', '{}', 'CANCELED', now())`,
 );
 
+// A training that has failed, so that there is some advice.
+await db.pool.query(
+  `INSERT INTO "Job" (id, kind, task, state, error) VALUES ('failed', 'TRAINING', '{}', 'FAILED', 'No room.')`,
+);
+
 const [storefront, setWriters] = ["RECOMMEND TOKEN", "WRITE_CONSTRAINTS WRITE_ENFORCED"];
 const everyone = [...scopes, "TOKEN"].join(" ");
 const one = "(first: 1)";
@@ -69,6 +74,8 @@ const roots = {
   item: ["RECOMMEND READ TOKEN", '(id: "variant")'],
   user: ["READ TOKEN", `(id: "${userId}")`],
   audience: ["READ", `(itemId: "${itemId}", includeBuyers: true, first: 1)`],
+  itemsById: ["READ", `(ids: ["${itemId}"])`],
+  advice: ["READ"],
   userData: ["READ", `(id: "${userId}")`],
   viewer: [everyone],
   search: [storefront, '(text: "word", first: 1)'],

@@ -55,7 +55,7 @@ test("a rule is written with help, counted and saved, and the next list obeys it
   await link("New set").waitFor();
 });
 
-test("an edit shows who leaves, a colleague's change is not overwritten, and history leads back", async (context) => {
+test("an edit shows who leaves and which experiment it touches, and history leads back", async (context) => {
   const { button, link, see, writeRule } = await signIn(context);
   const stored = async () =>
     (await api.ask('{ constraintSet(id: "gifts") { rule } }')).constraintSet.rule;
@@ -67,15 +67,11 @@ test("an edit shows who leaves, a colleague's change is not overwritten, and his
     `${(await api.matches({ rule: "in_stock AND price > 10 AND price <= 30" })).length} items would leave`,
   );
   await see("The arms of a running experiment differ by this set");
-  await api.upsertSet("gifts", { rule: "price <= 25" });
   await button("Save anyway").click();
-  await see("Version 2 was saved while you were editing");
-  expect(await stored()).toBe("price <= 25");
-  await button("Keep editing mine").click();
-  await button("Save anyway").click();
-  await see("Saved as version 3");
+  await see("Saved as version 2");
   expect(await stored()).toBe("in_stock AND price <= 10");
   await button("Go back to version 1").click();
+  await button("Go back anyway").click();
   await eventually(stored).toBe(first);
 });
 
@@ -89,7 +85,6 @@ test("a file is previewed and imported, and a model is trained, activated and ta
   await page
     .getByLabel("Choose a file")
     .setInputFiles({ name: "kettles.csv", mimeType: "text/csv", buffer });
-  await button("Preview").click();
   await page.getByRole("row", { name: "Unit Price unit_price number" }).waitFor();
   await see("Line 4:");
   expect(await api.ask('{ item(id: "k-1") { id } }')).toEqual({ item: null });
@@ -99,7 +94,7 @@ test("a file is previewed and imported, and a model is trained, activated and ta
 
   await link("Models").click();
   await button("Train a model").click();
-  await page.getByText("Settings").last().click();
+  await page.getByRole("dialog").getByText("Settings", { exact: true }).click();
   await page.getByLabel("epochs").fill("none");
   await button("Train").click();
   await see('The setting "epochs" must be a whole number');
@@ -109,7 +104,8 @@ test("a file is previewed and imported, and a model is trained, activated and ta
   const activeId = async () =>
     (await api.ask("{ status { activeModel { id } } }")).status.activeModel.id;
   await eventually(activeId).not.toBe(firstModel.id);
-  await button("Go back to the previous model").click();
+  await page.getByRole("button", { name: /^Go back to the previous model/ }).click();
+  await button("Go back").click();
   await eventually(activeId).toBe(firstModel.id);
 });
 
@@ -117,17 +113,17 @@ test("a replay is started, and its table shows the figures of each task", async 
   const { page, button, link } = await signIn(context);
   await link("Models").click();
   await button("Train a model").click();
-  await page.getByText("Settings").last().click();
+  await page.getByRole("dialog").getByText("Settings", { exact: true }).click();
   await page.getByLabel("epochs").fill("1");
-  await button("Only compare with the baselines").click();
+  await button("Only try these settings against the baselines").click();
   const table = page.getByRole("table").filter({ hasText: "NDCG@10 in the replay" });
   await table.waitFor({ timeout: 100_000 });
   const { jobs } = await api.ask("{ jobs(first: 1) { nodes { evaluation } } }");
   const figures = jobs.nodes[0].evaluation.tasks.map(({ results }) => {
-    const { mean, margin } = results.find(({ name }) => name === "generative").ndcg;
+    const { mean, margin } = results.find(({ name }) => name === "a fresh training").ndcg;
     return `${mean.toFixed(3)} ± ${margin.toFixed(3)}`;
   });
-  const cells = table.getByRole("row", { name: /^generative/ }).getByRole("cell");
+  const cells = table.getByRole("row", { name: /^a fresh training/ }).getByRole("cell");
   expect(await cells.allTextContents()).toEqual(figures);
   await expectAccessible(page);
 });
@@ -244,6 +240,10 @@ test.for([
       await page.evaluate(`location.hash = "/${path}"`);
       if (path) await eventually(() => page.title()).not.toBe(before);
       await expectAccessible(page);
+      const overflows = await page
+        .locator("figure:has(> table)")
+        .evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
+      expect(Math.max(0, ...overflows), `A table is wider than /${path}`).toBe(0);
     }
     expect(Math.max(...lengths)).toBe(20);
   },

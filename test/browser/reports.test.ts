@@ -99,7 +99,7 @@ test("only a real change to the arms ends an experiment, after a warning, and an
 test("a draft's list is shown before it is saved, to a key that may only read", async (context) => {
   const { secret } = await api.createKey(["READ"]);
   const { page, link, see, writeRule, titles } = await signInTo(api, context, { key: secret });
-  const tents = async () => (await titles()).map((title) => /Tent/.test(title));
+  const tents = async () => (await titles("With your changes")).map((title) => /Tent/.test(title));
   await link("home").click();
   await writeRule("tags = 'tent'");
   await eventually(async () => new Set(await tents())).toEqual(new Set([true]));

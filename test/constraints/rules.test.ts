@@ -131,8 +131,8 @@ test.each([
     '1, column 19: Expected a span such as 7d, in s, m, h, d or w, but found "7".',
   ],
   [
-    "price < 5eur",
-    "1, column 9: 5eur is not a number. Put text in quotes, and a name that starts with a digit in backticks.",
+    "price < 5kg",
+    "1, column 9: 5kg is not a number. Put text in quotes, and a name that starts with a digit in backticks.",
   ],
   ["brand = 5", "1, column 9: brand has never held a number, only text."],
   ["brand", "1, column 1: brand has never held TRUE or FALSE, only text."],

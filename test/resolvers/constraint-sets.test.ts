@@ -89,7 +89,7 @@ test("a rule may wait for an attribute, and outlives the last item that had it",
 test("expectedVersion stops a second editor, and history leads back", async () => {
   await api.upsertSet("sale", { rule: "price < 20", include: [ids[0]], description: "Sale" }, 0);
   expect(errorOf(await api.upsertSet("sale", { rule: "TRUE" }, 0))).toBe(
-    'CONFLICT expectedVersion: The set "sale" is at version 1, but version 0 was expected. Read it again, then repeat the change.',
+    'CONFLICT expectedVersion: The set "sale" exists already. Choose another ID.',
   );
   const before = await offered({ constraintSets: ["sale"] });
   await api.upsertSet("sale", { rule: null }, 1);

@@ -36,14 +36,20 @@ export async function openPage({ skip }, options = {}) {
     ...options,
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(45_000);
+  page.setDefaultTimeout(Number(process.env.PAGE_MS ?? 45_000));
   const faults = [];
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
+  // A test may cut a connection on purpose.
+  const isCut = (message) => message.text().includes("ERR_CONNECTION_RESET");
   page.on(
-    "dialog",
-    (dialog) => faults.push(`A dialog opened: ${dialog.message()}`) && dialog.dismiss(),
+    "console",
+    (message) => message.type() === "error" && !isCut(message) && faults.push(message.text()),
   );
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => {
+    if (dialog.type() === "beforeunload") return dialog.accept();
+    faults.push(`A dialog opened: ${dialog.message()}`);
+    return dialog.dismiss();
+  });
   page.on(
     "request",
     (request) =>
@@ -51,6 +57,7 @@ export async function openPage({ skip }, options = {}) {
       faults.push(`It asked for ${request.url()}`),
   );
   onTestFinished(async () => {
+    await page.unrouteAll({ behavior: "ignoreErrors" });
     await context.close();
     expect(faults).toEqual([]);
   });

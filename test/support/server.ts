@@ -69,6 +69,8 @@ export function socketClient(url, key = adminKey) {
   return Object.assign(send, { subscribe });
 }
 
+let keyCount = 0;
+
 export function apiOf(send) {
   /** The data; any error fails the test. */
   async function ask(query, variables) {
@@ -144,7 +146,7 @@ export function apiOf(send) {
     createKey: (scopes, more) =>
       mutate(
         "createApiKey",
-        { input: ["ApiKeyInput!", { name: scopes.join(" "), scopes, ...more }] },
+        { input: ["ApiKeyInput!", { name: `${scopes.join(" ")} ${++keyCount}`, scopes, ...more }] },
         "secret apiKey { id }",
       ),
     createToken: (input) =>

@@ -24,7 +24,13 @@ export interface ImportReport {
     inGuestOrders?: number;
     unknownTypes?: { type: string; count: number }[];
   };
-  badRows: { count: number; listed: { line: number; message: string }[] };
+  badRows: RowList;
+  disagreements?: RowList;
+}
+
+export interface RowList {
+  count: number;
+  listed: { line: number; message: string }[];
 }
 
 export interface Progress {
@@ -35,20 +41,14 @@ export interface Progress {
 
 export interface Upload {
   key: string;
-  kind: FileKind;
+  kind: FileKind | "any";
   file: File;
   /** The import's flags. Empty ones are left out. */
   options: Record<string, string>;
-  onProgress(progress: Progress): void;
+  onNews(news: { progress: Progress } | { kind: FileKind }): void;
 }
 
-export async function upload({
-  key,
-  kind,
-  file,
-  options,
-  onProgress,
-}: Upload): Promise<ImportReport> {
+export async function upload({ key, kind, file, options, onNews }: Upload): Promise<ImportReport> {
   const query = new URLSearchParams(
     Object.entries({ ...options, name: file.name }).filter(([, value]) => value),
   );
@@ -74,10 +74,12 @@ export async function upload({
     const lines = (rest + value).split("\n");
     rest = lines.pop() as string;
     for (const line of lines) {
-      const news: { progress?: Progress; report?: ImportReport; error?: string } = JSON.parse(line);
+      const news: { progress?: Progress; kind?: FileKind; report?: ImportReport; error?: string } =
+        JSON.parse(line);
       if (news.error) throw new Error(news.error);
       if (news.report) return news.report;
-      if (news.progress) onProgress(news.progress);
+      if (news.progress) onNews({ progress: news.progress });
+      if (news.kind) onNews({ kind: news.kind });
     }
   }
 }

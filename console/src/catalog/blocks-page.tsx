@@ -6,7 +6,7 @@ import { Link } from "wouter";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import { useMay } from "../session";
-import { ConfirmButton } from "../ui/form";
+import { ConfirmButton } from "../ui/confirm";
 import { moment } from "../ui/format";
 import { ItemLine } from "../ui/item";
 import { Card, Page } from "../ui/page";
@@ -22,7 +22,7 @@ const blocksQuery = graphql(`
   }
 `);
 const unblocking = graphql(`
-  mutation UnblockItem($id: ID!) { result: unblockItems(ids: [$id]) { userErrors { message } } }
+  mutation UnblockItem($id: ID!) { result: unblockItems(ids: [$id]) { userErrors { code message } } }
 `);
 
 export function BlocksPage(): ReactNode {
@@ -60,7 +60,7 @@ export function BlocksPage(): ReactNode {
 }
 
 export function UnblockButton({ id }: { id: string }): ReactNode {
-  const unblock = useChange(unblocking);
+  const unblock = useChange(unblocking, { removes: true });
   return (
     useMay("WRITE_ENFORCED") && (
       <ConfirmButton

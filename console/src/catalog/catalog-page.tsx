@@ -1,42 +1,57 @@
 // Finds items by their words and by a rule.
 
 import { useQuery } from "@apollo/client/react";
-import { Ban, Upload } from "lucide-react";
+import { Ban, Plus, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { detailsOf } from "../api/client";
+import { choicesInAddress, useAddress, withChoices } from "../address";
+import { ruleMistakeOf } from "../api/client";
 import { graphql } from "../generated";
-import type { ShownItemFragment } from "../generated/graphql";
 import { RuleEditor } from "../rules/rule-editor";
+import { useMay } from "../session";
 import { TextField } from "../ui/form";
-import { some, valueText } from "../ui/format";
-import { attributesOf, ItemLine } from "../ui/item";
+import { some } from "../ui/format";
 import { Card, Page, Table } from "../ui/page";
 import { Pager, usePages } from "../ui/pager";
-import { Badge, Empty, Loaded } from "../ui/states";
+import { Empty, Loaded } from "../ui/states";
 import { useSettled } from "../ui/use-settled";
 import { ItemDialog } from "./item-dialog";
+import { ItemRow } from "./item-row";
+import { NewItemDialog } from "./new-item-dialog";
 
 const catalogQuery = graphql(`
   query Catalog($search: String!, $id: ID!, $rule: String, $after: String) {
-    exact: item(id: $id) { ...ShownItem block { reason } }
-    items(search: $search, where: { rule: $rule }, first: 20, after: $after) {
+    exact: item(id: $id) { ...ItemRow }
+    items(search: $search, prefix: true, where: { rule: $rule }, first: 20, after: $after) {
       totalCount
       pageInfo { ...Paging }
-      nodes { ...ShownItem block { reason } }
+      nodes { ...ItemRow }
     }
   }
 `);
 
+type View = Record<"search" | "rule" | "item", string | undefined>;
+
+function viewIn(choices: URLSearchParams): View {
+  const [search, rule, item] = ["search", "rule", "item"].map(
+    (name) => choices.get(name) ?? undefined,
+  );
+  return { search, rule, item };
+}
+
 export function CatalogPage(): ReactNode {
-  const [words, setWords] = useState("");
-  const [typedRule, setRule] = useState("");
-  const [openId, setOpenId] = useState<string>();
-  const [search, rule] = [useSettled(words.trim()), useSettled(typedRule)];
+  const [view, setView] = useState(() => viewIn(choicesInAddress()));
+  useAddress(withChoices("/catalog", view), (choices) => setView(viewIn(choices)));
+  const show = (name: keyof View, text?: string): void =>
+    setView((now) => ({ ...now, [name]: text || undefined }));
+  const [isAdding, setAdding] = useState(false);
+  const mayWrite = useMay("WRITE_CATALOG");
+  const [search, rule] = [useSettled(view.search?.trim() ?? ""), useSettled(view.rule ?? "")];
   const pages = usePages(JSON.stringify([search, rule]));
   const catalog = useQuery(catalogQuery, {
     variables: { search, id: search, rule: rule.trim() ? rule : null, after: pages.after },
   });
+  const mistake = ruleMistakeOf(catalog.error);
   return (
     <Page
       title="Catalog"
@@ -46,6 +61,11 @@ export function CatalogPage(): ReactNode {
           <Link href="/catalog/blocks" className="button">
             <Ban /> Blocked items
           </Link>
+          {mayWrite && (
+            <button type="button" onClick={() => setAdding(true)}>
+              <Plus /> Add an item
+            </button>
+          )}
           <Link href="/catalog/upload" className="button primary">
             <Upload /> Upload a file
           </Link>
@@ -57,13 +77,18 @@ export function CatalogPage(): ReactNode {
           <TextField
             label="Search"
             type="search"
-            value={words}
-            onChange={setWords}
-            hint="Whole words of a title, or an ID."
+            value={view.search ?? ""}
+            onChange={(text) => show("search", text)}
+            hint="Words of a title, or an ID. The start of either is enough."
           />
-          <RuleEditor label="Filter" value={typedRule} onChange={setRule} error={catalog.error} />
+          <RuleEditor
+            label="Filter"
+            value={view.rule ?? ""}
+            onChange={(text) => show("rule", text)}
+            mistake={mistake}
+          />
         </div>
-        {!detailsOf(catalog.error)?.line && (
+        {!mistake && (
           <Loaded query={catalog} what="the items">
             {({ exact, items: { nodes, totalCount, pageInfo } }) => {
               const items =
@@ -83,26 +108,9 @@ export function CatalogPage(): ReactNode {
                   <output className="muted">
                     {some(Math.max(totalCount, items.length), "item")}
                   </output>
-                  <Table label="Item list" columns={["Item", "Attributes", ""]}>
+                  <Table label="Item list" columns={["Item", "#Price", "Stock", ""]}>
                     {items.map((item) => (
-                      <tr key={item.id}>
-                        <td>
-                          <ItemLine item={item} />
-                        </td>
-                        <td>
-                          {item.block && <Badge tone="bad">Blocked</Badge>}{" "}
-                          <small className="clamped">{summaryOf(item)}</small>
-                        </td>
-                        <td className="number">
-                          <button
-                            type="button"
-                            aria-label={`Open ${item.id}`}
-                            onClick={() => setOpenId(item.id)}
-                          >
-                            Open
-                          </button>
-                        </td>
-                      </tr>
+                      <ItemRow key={item.id} item={item} onOpen={() => show("item", item.id)} />
                     ))}
                   </Table>
                   <Pager pages={pages} pageInfo={pageInfo} />
@@ -112,20 +120,18 @@ export function CatalogPage(): ReactNode {
           </Loaded>
         )}
       </Card>
-      {openId !== undefined && (
-        <ItemDialog id={openId} onOpen={setOpenId} onClose={() => setOpenId(undefined)} />
+      {isAdding && (
+        <NewItemDialog
+          onAdded={(id) => {
+            setAdding(false);
+            show("item", id);
+          }}
+          onClose={() => setAdding(false)}
+        />
+      )}
+      {view.item !== undefined && (
+        <ItemDialog id={view.item} onOpen={(id) => show("item", id)} onClose={() => show("item")} />
       )}
     </Page>
   );
-}
-
-/** The shortest values, which tend to be price, stock and brand. */
-function summaryOf(item: ShownItemFragment): string {
-  return Object.entries(attributesOf(item))
-    .map(([name, value]) => `${name}: ${valueText(value)}`)
-    .filter(({ length }) => length <= 60)
-    .sort((a, b) => a.length - b.length)
-    .slice(0, 4)
-    .sort()
-    .join(" · ");
 }

@@ -65,7 +65,7 @@ export function ImportNotes({
       {leftOutBefore > 0 && (
         <Notice tone="warn">
           {some(leftOutBefore, "event")} in orders with no customer, which are left out, as when
-          release 0.1 imported this file. The import command adds them with --force.
+          release 0.1 imported this file. Whoever runs the server can add them.
         </Notice>
       )}
     </>

@@ -1,28 +1,32 @@
-// One item: its attributes, its variants, and its block.
+// One item: its words, its attributes, its variants, and what keeps it out of lists.
 
 import { useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
+import type { OneItemQuery } from "../generated/graphql";
 import { useMay } from "../session";
-import { Form, TextField } from "../ui/form";
-import { moment } from "../ui/format";
+import { ConfirmButton } from "../ui/confirm";
+import { Dialog } from "../ui/dialog";
+import { Form, LinesField, TextField } from "../ui/form";
+import { moment, some } from "../ui/format";
 import { attributesOf, ItemLine } from "../ui/item";
-import { Dialog } from "../ui/page";
 import { Pager, usePages } from "../ui/pager";
-import { Empty, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
+import { Loaded, Message, NeedsScope, Notice, Problems } from "../ui/states";
 import { AttributeEditor } from "./attribute-editor";
 import { UnblockButton } from "./blocks-page";
+import { useItemChange } from "./use-item-change";
 
 const itemQuery = graphql(`
   query OneItem($id: ID!, $after: String) {
     item(id: $id) {
       ...ShownItem
-      description
-      parent { id }
+      description listed
+      parent { id title }
       block { itemId reason createdAt }
-      variants(first: 12, after: $after) { pageInfo { ...Paging } nodes { id } }
+      variants(first: 12, after: $after) { totalCount pageInfo { ...Paging } nodes { id } }
     }
+    explainItem(id: $id) { reasons { kind message } }
   }
 `);
 const blocking = graphql(`
@@ -30,6 +34,11 @@ const blocking = graphql(`
     result: blockItems(ids: [$id], reason: $reason) { userErrors { message } }
   }
 `);
+const deletion = graphql(`
+  mutation DeleteItem($id: ID!) { result: deleteItems(ids: [$id]) { userErrors { code message } } }
+`);
+
+type Item = NonNullable<OneItemQuery["item"]>;
 
 export function ItemDialog({
   id,
@@ -42,26 +51,30 @@ export function ItemDialog({
 }): ReactNode {
   const pages = usePages(id);
   const query = useQuery(itemQuery, { variables: { id, after: pages.after } });
-  const linkTo = (other: string): ReactNode => (
-    <button key={other} type="button" className="link" onClick={() => onOpen(other)}>
-      {other}
+  const linkTo = (other: { id: string; title?: string | null }): ReactNode => (
+    <button key={other.id} type="button" className="link" onClick={() => onOpen(other.id)}>
+      {other.title || other.id}
     </button>
   );
   return (
     <Dialog title="Item" onClose={onClose}>
       <Loaded query={query} what="the item">
-        {({ item }) =>
+        {({ item, explainItem: { reasons } }) =>
           item ? (
             <div key={item.id} className="stack">
-              <ItemLine item={item} />
-              {item.description && <p className="muted clamped">{item.description}</p>}
-              {item.parent && <p>A variant of {linkTo(item.parent.id)}</p>}
+              <Words item={item} />
+              {item.parent && <p>A variant of {linkTo(item.parent)}</p>}
               {item.variants.nodes.length > 0 && (
-                <div className="row">
-                  Variants: {item.variants.nodes.map((variant) => linkTo(variant.id))}
-                </div>
+                <div className="row">Variants: {item.variants.nodes.map(linkTo)}</div>
               )}
               <Pager pages={pages} pageInfo={item.variants.pageInfo} />
+              {reasons
+                .filter(({ kind }) => kind !== "BLOCKED" || !item.block)
+                .map(({ message }) => (
+                  <Notice key={message} tone="warn">
+                    No list shows it. <Message of={message} />
+                  </Notice>
+                ))}
               <AttributeEditor id={item.id} attributes={attributesOf(item)} />
               {item.block ? (
                 <Notice tone="warn">
@@ -75,13 +88,101 @@ export function ItemDialog({
               ) : (
                 <BlockForm id={item.id} />
               )}
+              <Keeping item={item} onDeleted={onClose} />
             </div>
           ) : (
-            <Empty>This item has been deleted. Close this, and search again.</Empty>
+            <Notice tone="warn">
+              This item has been deleted, so nothing of it can be changed.
+            </Notice>
           )
         }
       </Loaded>
     </Dialog>
+  );
+}
+
+function Words({ item }: { item: Item }): ReactNode {
+  // Only what was typed is sent, so that a colleague's change to the other stays.
+  const [edit, setEdit] = useState<{ title?: string; description?: string }>();
+  const [save, mayWrite] = [useItemChange(), useMay("WRITE_CATALOG")];
+  async function submit(): Promise<unknown> {
+    const changes = Object.entries(edit ?? {}).map(([name, text]) => [name, text.trim() || null]);
+    const isSaved = await save.run({ items: [{ id: item.id, ...Object.fromEntries(changes) }] });
+    // What was typed meanwhile stays in the form.
+    if (isSaved) setEdit((now) => (now === edit ? undefined : now));
+    return isSaved;
+  }
+  if (!edit)
+    return (
+      <>
+        <div className="heading unwrapped">
+          <ItemLine item={item} />
+          {mayWrite && (
+            <button type="button" onClick={() => setEdit({})}>
+              Edit the title
+            </button>
+          )}
+        </div>
+        {item.description && <p className="muted clamped">{item.description}</p>}
+      </>
+    );
+  return (
+    <Form className="part stack" onSubmit={submit}>
+      <TextField
+        label="Title"
+        autoFocus
+        required={!item.parent}
+        value={edit.title ?? item.title ?? ""}
+        onChange={(title) => setEdit({ ...edit, title })}
+      />
+      <LinesField
+        label="Description"
+        value={edit.description ?? item.description ?? ""}
+        onChange={(description) => setEdit({ ...edit, description })}
+      />
+      <Problems of={save} />
+      <div className="row">
+        <button type="submit" className="primary" aria-busy={save.isRunning}>
+          Save
+        </button>
+        <button type="button" onClick={() => setEdit(undefined)}>
+          Cancel
+        </button>
+      </div>
+    </Form>
+  );
+}
+
+function Keeping({
+  item: { id, listed, variants },
+  onDeleted,
+}: {
+  item: Item;
+  onDeleted(): void;
+}): ReactNode {
+  const [change, remove] = [useItemChange(), useChange(deletion, { removes: true })];
+  if (!useMay("WRITE_CATALOG")) return <NeedsScope scope="WRITE_CATALOG" to="edit items" />;
+  return (
+    <>
+      <Problems of={change} />
+      <div className="row end">
+        <button
+          type="button"
+          aria-busy={change.isRunning}
+          // A double click would undo itself.
+          onClick={({ detail }) => detail < 2 && change.run({ items: [{ id, listed: !listed }] })}
+        >
+          {listed ? "Unlist" : "List again"}
+        </button>
+        <ConfirmButton
+          action="Delete"
+          subject={id}
+          consequence={`${variants.totalCount > 0 ? `Its ${some(variants.totalCount, "variant")} go with it. ` : ""}Its events stay, and a file that has it brings it back. To keep it and only hide it, unlist it.`}
+          change={remove}
+          onConfirm={async () => (await remove.run({ id })) && onDeleted()}
+        />
+      </div>
+    </>
   );
 }
 
@@ -91,20 +192,21 @@ function BlockForm({ id }: { id: string }): ReactNode {
   if (!useMay("WRITE_CONSTRAINTS"))
     return <NeedsScope scope="WRITE_CONSTRAINTS" to="block items" />;
   return (
-    <>
-      <Form className="fields" onSubmit={() => block.run({ id, reason })}>
+    <Form onSubmit={() => block.run({ id, reason })}>
+      <div className="fields">
         <TextField
           label="Reason to keep it out of every list"
           required
+          readOnly={block.isRunning}
           placeholder="Recalled by the maker"
           value={reason}
           onChange={setReason}
         />
-        <button type="submit" className="danger" disabled={block.isRunning}>
+        <button type="submit" className="danger" aria-busy={block.isRunning}>
           Block
         </button>
-      </Form>
+      </div>
       <Problems of={block} />
-    </>
+    </Form>
   );
 }

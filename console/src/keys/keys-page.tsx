@@ -3,13 +3,16 @@
 import { useQuery } from "@apollo/client/react";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useChange } from "../api/use-change";
+import { useChange, useIdempotencyKey } from "../api/use-change";
 import { graphql } from "../generated";
 import type { Scope } from "../generated/graphql";
 import { useMay } from "../session";
-import { CheckField, ConfirmButton, Form, TextField } from "../ui/form";
+import { ConfirmButton } from "../ui/confirm";
+import { CopyButton } from "../ui/copy-button";
+import { Dialog } from "../ui/dialog";
+import { CheckField, Form, TextField } from "../ui/form";
 import { moment } from "../ui/format";
-import { Card, Dialog, Page } from "../ui/page";
+import { Card, Page } from "../ui/page";
 import { PagedTable, usePages } from "../ui/pager";
 import { Chips } from "../ui/pickers";
 import { Badge, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
@@ -20,7 +23,7 @@ const keysQuery = graphql(`
   }
 `);
 const creation = graphql(`
-  mutation CreateKey($input: ApiKeyInput!) { result: createApiKey(input: $input) { secret userErrors { message } } }
+  mutation CreateKey($input: ApiKeyInput!, $idempotencyKey: String!) { result: createApiKey(input: $input, idempotencyKey: $idempotencyKey) { secret userErrors { message } } }
 `);
 const revocation = graphql(`
   mutation RevokeKey($id: ID!) { result: revokeApiKey(id: $id) { userErrors { message } } }
@@ -107,28 +110,36 @@ function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState<Scope[]>([]);
   const [secret, setSecret] = useState<string | null>();
-  const create = useChange(creation);
+  const [create, idempotencyKey] = [useChange(creation), useIdempotencyKey()];
   return (
     <Dialog title="New key" onClose={onClose}>
       {secret ? (
         <>
           <Notice tone="warn">Copy the key now. It is shown only this once.</Notice>
-          <TextField
-            label="Secret"
-            readOnly
-            autoFocus
-            value={secret}
-            onChange={setSecret}
-            onFocus={({ target }) => target.select()}
-          />
+          <div className="fields">
+            <TextField
+              label="Secret"
+              readOnly
+              autoFocus
+              value={secret}
+              onChange={setSecret}
+              onFocus={({ target }) => target.select()}
+            />
+            <CopyButton text={secret} />
+          </div>
         </>
       ) : (
         <Form
-          onSubmit={async () => setSecret((await create.run({ input: { name, scopes } }))?.secret)}
+          onSubmit={async () =>
+            setSecret(
+              (await create.run({ input: { name: name.trim(), scopes }, idempotencyKey }))?.secret,
+            )
+          }
         >
           <TextField
             label="Name"
             required
+            readOnly={create.isRunning}
             hint="The history of sets and placements shows it."
             value={name}
             onChange={setName}
@@ -146,7 +157,7 @@ function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
           ))}
           <Problems of={create} />
           <div className="row end">
-            <button type="submit" className="primary" disabled={create.isRunning}>
+            <button type="submit" className="primary" aria-busy={create.isRunning}>
               Make the key
             </button>
           </div>

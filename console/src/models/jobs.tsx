@@ -1,7 +1,7 @@
 // The latest trainings and evaluations, followed while they run.
 
-import { useQuery } from "@apollo/client/react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { useApolloClient, useQuery } from "@apollo/client/react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import type { FollowedJobFragment, JobState } from "../generated/graphql";
@@ -10,8 +10,9 @@ import { moment, percent } from "../ui/format";
 import { LineChart } from "../ui/line-chart";
 import { Card } from "../ui/page";
 import { Pager, usePages } from "../ui/pager";
-import { Badge, Empty, Loaded, Notice, Problems, type Tone } from "../ui/states";
+import { Badge, Empty, Loaded, Message, Notice, Problems, type Tone, Warnings } from "../ui/states";
 import { EvaluationTable } from "./evaluation-table";
+import { Nightly } from "./nightly";
 
 graphql(`
   fragment FollowedJob on Job { id kind state progress stage loss error note createdAt model { id } }
@@ -33,20 +34,20 @@ const states: Record<JobState, [name: string, tone: Tone]> = {
   CANCELED: ["Canceled", "plain"],
 };
 
-export function Jobs({ onEnd }: { onEnd(): void }): ReactNode {
+export function Jobs(): ReactNode {
+  const client = useApolloClient();
   const pages = usePages();
   const jobs = useQuery(jobsQuery, {
     variables: { after: pages.after },
     pollInterval: 1_000,
-    skipPollAttempt: () => document.hidden,
   });
   const trained = (jobs.data ?? jobs.previousData)?.jobs.nodes
     .flatMap(({ state, model }) => (state === "SUCCEEDED" && model ? model.id : []))
     .join();
-  const tell = useEffectEvent(onEnd);
   useEffect(() => {
-    if (trained) tell();
-  }, [trained]);
+    // A query that fails shows that in its own place.
+    if (trained) client.refetchQueries({ include: "active" }).catch(() => {});
+  }, [trained, client]);
   return (
     <Card title="Jobs">
       <Loaded query={jobs} what="the jobs">
@@ -65,6 +66,7 @@ export function Jobs({ onEnd }: { onEnd(): void }): ReactNode {
           )
         }
       </Loaded>
+      <Nightly />
     </Card>
   );
 }
@@ -100,10 +102,7 @@ function Job({ job }: { job: FollowedJobFragment }): ReactNode {
         )}
       </div>
       {state === "QUEUED" && (
-        <small>
-          It starts when a worker is free. On PostgreSQL, run <code>espalier worker</code> if there
-          is none.
-        </small>
+        <small>It starts when a worker is free. The overview says so if none is running.</small>
       )}
       {state === "RUNNING" && (
         <div className="grid">
@@ -119,8 +118,12 @@ function Job({ job }: { job: FollowedJobFragment }): ReactNode {
           )}
         </div>
       )}
-      {job.error && <Notice tone="bad">{job.error}</Notice>}
-      {job.note && <Notice tone="warn">{job.note}</Notice>}
+      {job.error && (
+        <Notice tone="bad">
+          <Message of={job.error} />
+        </Notice>
+      )}
+      {job.note && <Warnings of={[job.note]} />}
       <Problems of={cancel} />
       {job.kind === "EVALUATION" && state === "SUCCEEDED" && <EvaluationTable jobId={id} />}
     </li>

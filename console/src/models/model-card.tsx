@@ -1,16 +1,16 @@
 // How one model's training went.
 
 import { useQuery } from "@apollo/client/react";
-import type { ReactNode } from "react";
-import { useChange } from "../api/use-change";
+import { type ReactNode, useState } from "react";
+import { useChange, useIdempotencyKey } from "../api/use-change";
 import { graphql } from "../generated";
 import { useMay } from "../session";
-import { ConfirmButton } from "../ui/form";
+import { ConfirmButton } from "../ui/confirm";
 import { percent, some, valueText } from "../ui/format";
 import { LineChart } from "../ui/line-chart";
 import { Card } from "../ui/page";
 import { Chips } from "../ui/pickers";
-import { Loaded, Notice } from "../ui/states";
+import { Loaded, Notice, Problems, Warnings } from "../ui/states";
 import { TaskTable } from "./task-table";
 
 const modelQuery = graphql(`
@@ -23,39 +23,59 @@ const modelQuery = graphql(`
   }
 `);
 const deletion = graphql(`
-  mutation DeleteModel($id: ID!) { result: deleteModel(id: $id) { userErrors { message } } }
+  mutation DeleteModel($id: ID!) { result: deleteModel(id: $id) { userErrors { code message } } }
+`);
+const comparison = graphql(`
+  mutation CompareModel($id: ID!, $idempotencyKey: String!) {
+    result: evaluateModels(input: { models: [], storedModels: [$id], protocol: REPLAY, sample: 1000 }, idempotencyKey: $idempotencyKey) {
+      userErrors { message }
+    }
+  }
 `);
 
 export function ModelCard({ id }: { id: string }): ReactNode {
   const query = useQuery(modelQuery, { variables: { id } });
-  const remove = useChange(deletion);
+  const remove = useChange(deletion, { removes: true });
+  const [compare, idempotencyKey] = [useChange(comparison), useIdempotencyKey()];
+  const [isCompared, setCompared] = useState(false);
   const isAdmin = useMay("ADMIN");
   return (
     <Card
       title={id}
       actions={
         isAdmin && (
-          <ConfirmButton
-            action="Delete"
-            subject={id}
-            consequence="You cannot go back to it afterwards."
-            change={remove}
-            onConfirm={() => remove.run({ id })}
-          />
+          <>
+            <button
+              type="button"
+              aria-busy={compare.isRunning}
+              onClick={async () => setCompared(Boolean(await compare.run({ id, idempotencyKey })))}
+            >
+              Compare with the baselines
+            </button>
+            <ConfirmButton
+              action="Delete"
+              subject={id}
+              consequence="You cannot go back to it afterwards."
+              change={remove}
+              onConfirm={() => remove.run({ id })}
+            />
+          </>
         )
       }
     >
+      <Problems of={compare} />
+      {isCompared && (
+        <Notice tone="plain">
+          The comparison is under Jobs. It uses the orders since this model's training.
+        </Notice>
+      )}
       <Loaded query={query} what="the model">
         {({ model }) => {
           if (!model) return null;
           const checks = model.lossCurve.filter(({ validation }) => validation != null);
           return (
             <>
-              {model.warnings.map((warning) => (
-                <Notice key={warning} tone="warn">
-                  {warning}
-                </Notice>
-              ))}
+              <Warnings of={model.warnings} />
               {model.validation?.tasks && <TaskTable tasks={model.validation.tasks} />}
               <div className="grid">
                 {model.lossCurve.length > 0 && (

@@ -1,15 +1,15 @@
 // The stored models, and the way to a new one.
 
 import { useQuery } from "@apollo/client/react";
-import { Plus, Undo2 } from "lucide-react";
+import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import { useMay } from "../session";
 import { kindNames, moment } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { PagedTable, usePages } from "../ui/pager";
-import { Badge, Loaded, NeedsScope, Notice, Problems } from "../ui/states";
+import { Badge, Loaded, NeedsScope } from "../ui/states";
+import { ActivateButton, PreviousModelButton } from "./activation";
 import { Jobs } from "./jobs";
 import { ModelCard } from "./model-card";
 import { taskName } from "./task-table";
@@ -23,21 +23,13 @@ const modelsQuery = graphql(`
     }
   }
 `);
-const activation = graphql(`
-  mutation ActivateModel($id: ID!) { result: activateModel(id: $id) { userErrors { message } } }
-`);
-const goingBack = graphql(`
-  mutation ActivatePreviousModel { result: activatePreviousModel { userErrors { message } } }
-`);
 
 export function ModelsPage(): ReactNode {
   const pages = usePages();
   const models = useQuery(modelsQuery, { variables: { after: pages.after } });
-  const [activate, goBack] = [useChange(activation), useChange(goingBack)];
   const [chosenId, setChosenId] = useState<string>();
   const [isTraining, setTraining] = useState(false);
   const isAdmin = useMay("ADMIN");
-  const isSwitching = activate.isRunning || goBack.isRunning;
   const nodes = (models.data ?? models.previousData)?.models.nodes ?? [];
   const shown =
     nodes.find(({ id }) => id === chosenId) ?? nodes.find(({ active }) => active) ?? nodes[0];
@@ -51,13 +43,7 @@ export function ModelsPage(): ReactNode {
       actions={
         isAdmin && (
           <>
-            <button
-              type="button"
-              disabled={isSwitching || nodes.length < 2}
-              onClick={() => goBack.run({})}
-            >
-              <Undo2 /> Go back to the previous model
-            </button>
+            <PreviousModelButton />
             <button type="button" className="primary" onClick={() => setTraining(true)}>
               <Plus /> Train a model
             </button>
@@ -66,18 +52,11 @@ export function ModelsPage(): ReactNode {
       }
     >
       <NeedsScope scope="ADMIN" to="train or activate models" />
-      <Jobs onEnd={() => models.refetch().catch(() => {})} />
+      <Jobs />
       <Card
         title="Stored models"
         lead="The figures are on the latest events, before the model had learned them. Only those of one task compare, so the table shows them for the chosen model's task."
       >
-        {isSwitching && (
-          <Notice tone="plain">
-            Every server is loading the model. Requests go on with the old one meanwhile.
-          </Notice>
-        )}
-        <Problems of={activate} />
-        <Problems of={goBack} />
         <Loaded query={models} what="the models">
           {({ models }) => (
             <PagedTable
@@ -109,19 +88,7 @@ export function ModelsPage(): ReactNode {
                     </>
                   )}
                   <td className="number">
-                    {active ? (
-                      <Badge tone="good">Active</Badge>
-                    ) : (
-                      isAdmin && (
-                        <button
-                          type="button"
-                          disabled={isSwitching}
-                          onClick={() => activate.run({ id })}
-                        >
-                          Activate
-                        </button>
-                      )
-                    )}
+                    {active ? <Badge tone="good">Active</Badge> : <ActivateButton id={id} />}
                   </td>
                 </tr>
               )}
@@ -130,7 +97,9 @@ export function ModelsPage(): ReactNode {
         </Loaded>
       </Card>
       {shown && <ModelCard key={shown.id} id={shown.id} />}
-      {isTraining && <TrainDialog onClose={() => setTraining(false)} />}
+      {isTraining && (
+        <TrainDialog isFirst={nodes.length === 0} onClose={() => setTraining(false)} />
+      )}
     </Page>
   );
 }

@@ -2,22 +2,23 @@
 
 import { skipToken, useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
-import { useChange } from "../api/use-change";
+import { useChange, useIdempotencyKey } from "../api/use-change";
+import { inStaffWords } from "../api/words";
 import { graphql } from "../generated";
 import type { EvaluationInput, ModelKind } from "../generated/graphql";
+import { Dialog } from "../ui/dialog";
 import { CheckField, Form, SelectField, TextField } from "../ui/form";
 import { kindNames } from "../ui/format";
-import { Dialog } from "../ui/page";
 import { Loaded, Problems } from "../ui/states";
 
 const settingsQuery = graphql(`
   query ModelSettings($kind: ModelKind!) { modelSettings(kind: $kind) { name meaning expected usual } }
 `);
 const training = graphql(`
-  mutation TrainModel($input: TrainModelInput!) { result: trainModel(input: $input) { userErrors { message } } }
+  mutation TrainModel($input: TrainModelInput!, $idempotencyKey: String!) { result: trainModel(input: $input, idempotencyKey: $idempotencyKey) { userErrors { message } } }
 `);
 const evaluation = graphql(`
-  mutation Evaluate($input: EvaluationInput!) { result: evaluateModels(input: $input) { userErrors { message } } }
+  mutation Evaluate($input: EvaluationInput!, $idempotencyKey: String!) { result: evaluateModels(input: $input, idempotencyKey: $idempotencyKey) { userErrors { message } } }
 `);
 
 const advice: Partial<Record<ModelKind, string>> = {
@@ -41,26 +42,39 @@ const comparisons = {
     input: {
       protocol: "LEAVE_ONE_OUT",
       sample: 5_000,
-      decodings: [{ name: "as served", options: {} }],
+      decodings: [{ name: "", options: {} }],
     },
   },
 } satisfies Record<string, { name: string; hint: string; input: EvaluationInput }>;
 
-export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
+export function TrainDialog({
+  isFirst,
+  onClose,
+}: {
+  isFirst: boolean;
+  onClose(): void;
+}): ReactNode {
   const [kind, setKind] = useState<ModelKind>("GENERATIVE");
   const [typed, setTyped] = useState<Record<string, string>>({});
-  const [activate, setActivate] = useState(false);
+  const [activate, setActivate] = useState(isFirst);
   const [comparison, setComparison] = useState<Comparison>("REPLAY");
   const [showsSettings, setShowsSettings] = useState(false);
   const known = useQuery(settingsQuery, showsSettings ? { variables: { kind } } : skipToken);
   const [train, evaluate] = [useChange(training), useChange(evaluation)];
   const settings = Object.fromEntries(Object.entries(typed).filter(([, text]) => text.trim()));
-  const isBusy = train.isRunning || evaluate.isRunning;
+  // Other settings after a lost answer are another job.
+  const idempotencyKey = JSON.stringify([
+    useIdempotencyKey(),
+    kind,
+    settings,
+    activate,
+    comparison,
+  ]);
   return (
     <Dialog title="Train a model" onClose={onClose}>
       <Form
         onSubmit={async () =>
-          (await train.run({ input: { kind, settings, activate } })) && onClose()
+          (await train.run({ input: { kind, settings, activate }, idempotencyKey })) && onClose()
         }
       >
         <SelectField
@@ -80,7 +94,7 @@ export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
           onChange={setActivate}
         />
         <SelectField
-          label="If you only compare, do it by"
+          label="If you only try them, do it by"
           hint={comparisons[comparison].hint}
           value={comparison}
           options={(Object.keys(comparisons) as Comparison[]).map((each) => [
@@ -99,7 +113,7 @@ export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
                     <TextField
                       key={name}
                       label={name}
-                      hint={`${meaning} Takes ${expected}.`}
+                      hint={inStaffWords(`${meaning} Takes ${expected}.`).text}
                       placeholder={usual}
                       value={typed[name] ?? ""}
                       onChange={(text) => setTyped({ ...typed, [name]: text })}
@@ -115,16 +129,20 @@ export function TrainDialog({ onClose }: { onClose(): void }): ReactNode {
         <div className="row end">
           <button
             type="button"
-            disabled={isBusy}
+            aria-busy={evaluate.isRunning}
             onClick={async () =>
               (await evaluate.run({
-                input: { ...comparisons[comparison].input, models: [{ kind, settings }] },
+                input: {
+                  ...comparisons[comparison].input,
+                  models: [{ kind, name: "a fresh training", settings }],
+                },
+                idempotencyKey,
               })) && onClose()
             }
           >
-            Only compare with the baselines
+            Only try these settings against the baselines
           </button>
-          <button type="submit" className="primary" disabled={isBusy}>
+          <button type="submit" className="primary" aria-busy={train.isRunning}>
             Train
           </button>
         </div>

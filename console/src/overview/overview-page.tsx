@@ -2,7 +2,6 @@
 
 import { useQuery } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
 import { graphql } from "../generated";
 import type { StatusQuery, TrafficQuery } from "../generated/graphql";
 import { EarningsCard } from "../reports/earnings";
@@ -11,11 +10,12 @@ import { figure, kindNames, moment, percent } from "../ui/format";
 import { type Line, LineChart } from "../ui/line-chart";
 import { Card, Page, Stats, Table } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
+import { NextSteps } from "./advice";
 
 const statusQuery = graphql(`
   query Status {
     status {
-      items users events constraintSets blocks nextStep unknownEventTypes
+      items users events constraintSets blocks unknownEventTypes
       activeModel { kind }
       processes { host serves runsJobs seenAt }
     }
@@ -39,14 +39,15 @@ const periods: [string, string][] = [
 
 export function OverviewPage(): ReactNode {
   const [hours, setHours] = useState("1");
-  const status = useQuery(statusQuery);
+  // Seldom, since it counts every event.
+  const status = useQuery(statusQuery, { pollInterval: 60_000 });
   const traffic = useQuery(trafficQuery, {
     variables: { hours: Number(hours) },
     pollInterval: 10_000,
   });
   return (
     <Page title="Overview" lead="What all servers of this shop are doing.">
-      {status.data && <NextStep status={status.data.status} />}
+      <NextSteps />
       {status.data && <UnknownTypes status={status.data.status} />}
       <EarningsCard />
       <Card
@@ -66,23 +67,6 @@ export function OverviewPage(): ReactNode {
   );
 }
 
-function NextStep({ status: { items, events, activeModel, nextStep } }: StatusQuery): ReactNode {
-  if (items === 0 || events === 0)
-    return (
-      <Notice tone="warn">
-        The shop has no {items === 0 ? "items" : "events"} yet.{" "}
-        <Link href="/catalog/upload">Upload a file</Link>.
-      </Notice>
-    );
-  if (!activeModel)
-    return (
-      <Notice tone="warn">
-        No model is active, so lists are by popularity. <Link href="/models">Train one</Link>.
-      </Notice>
-    );
-  return nextStep && <Notice tone="warn">{nextStep}</Notice>;
-}
-
 function UnknownTypes({ status: { unknownEventTypes } }: StatusQuery): ReactNode {
   if (unknownEventTypes.length === 0) return null;
   return (
@@ -98,8 +82,8 @@ function Traffic({ traffic: { total, steps } }: TrafficQuery): ReactNode {
   if (total.lists === 0)
     return (
       <Empty>
-        No lists were asked for in this period. Choose a longer one, or run a query in the API
-        explorer.
+        No lists were asked for in this period. They are counted here once a storefront asks for
+        them.
       </Empty>
     );
   const line = (name: string, key: keyof typeof total): Line => ({

@@ -1,76 +1,80 @@
 // What a placement and each of its arms can say: a filter, what is served, a model, an order, quotas, pins, boosts and caps.
 
 import type { ReactNode } from "react";
-import type {
-  ArmInput,
-  BoostInput,
-  CapInput,
-  PinInput,
-  QuotaInput,
-  Serving,
-} from "../generated/graphql";
+import type { BoostInput, CapInput, PinInput, QuotaInput, Serving } from "../generated/graphql";
 import { ModelSelect } from "../models/model-select";
 import { RuleEditor } from "../rules/rule-editor";
-import { NumberField, SelectField, TextField } from "../ui/form";
-import { Picker, SetsPicker } from "../ui/pickers";
+import { CheckField, SelectField, TextField } from "../ui/form";
+import { NumberField } from "../ui/number-field";
+import { ManyPicker, Picker } from "../ui/pickers";
+import { BoostTarget } from "./boost-target";
+import { type Layout, servings } from "./definition";
 import { Rows } from "./rows";
+import { WindowFields } from "./window-fields";
 
-type Layout = Omit<ArmInput, "name" | "weight">;
-type Window = Pick<QuotaInput, "from" | "until">;
-
-const servings: [Serving, string][] = [
-  ["RECOMMENDATIONS", "Recommendations"],
-  ["BEST_SELLERS", "Best sellers"],
-  ["OWN_PURCHASES", "The user's own purchases"],
-  ["NOTHING", "Nothing: users are held out"],
-];
-
-export function LayoutFields({
-  layout,
-  inherited,
-  onChange,
-}: {
+interface LayoutProps {
   layout: Layout;
   /** The placement's, if this is an arm's. */
   inherited?: Layout;
+  /** The server's message about the rule at a path such as "where.rule". */
+  mistakeAt(path: string): string | undefined;
   onChange(change: Layout): void;
-}): ReactNode {
-  const { where, options, orderBy } = layout;
+}
+
+const counts = { min: 1, max: 10_000, isWhole: true };
+
+export function LayoutFields(props: LayoutProps): ReactNode {
   return (
     <div className="stack loose">
-      <div className="grid">
-        <SetsPicker
+      <Choosing {...props} />
+      <Arranging {...props} />
+    </div>
+  );
+}
+
+function Choosing({ layout, inherited, mistakeAt, onChange }: LayoutProps): ReactNode {
+  const { where, options, orderBy } = layout;
+  const served = Object.entries(servings) as [Serving, string][];
+  return (
+    <>
+      <RuleEditor
+        value={where?.rule ?? ""}
+        mistake={mistakeAt("where.rule")}
+        hint="A $name takes its value from the request or its token."
+        onChange={(rule) => onChange({ where: { ...where, rule } })}
+      />
+      <div className="columns">
+        <ManyPicker
+          label="Inside the sets"
+          sort="set"
           ids={(where?.constraintSets ?? []) as string[]}
           onChange={(constraintSets) => onChange({ where: { ...where, constraintSets } })}
-        />
-        <RuleEditor
-          value={where?.rule ?? ""}
-          hint="A $name takes its value from the request or its token."
-          onChange={(rule) => onChange({ where: { ...where, rule: rule || null } })}
         />
         <SelectField<Serving | "">
           label="Serves"
           hint={inherited && "A plain rule, or nothing, shows what recommendations are worth."}
           value={layout.serves ?? (inherited ? "" : "RECOMMENDATIONS")}
-          options={inherited ? [["", "What the placement serves"], ...servings] : servings}
+          options={inherited ? [["", "What the placement serves"], ...served] : served}
           onChange={(serves) => onChange({ serves: serves || null })}
         />
         <ModelSelect
-          value={String(options?.model ?? "")}
-          onChange={(model) => onChange({ options: { ...options, model: model || null } })}
+          value={options?.model ?? ""}
+          onChange={(model) => onChange({ options: { ...options, model } })}
         />
         <TextField
           label="Market (optional)"
           hint="What is popular there counts most. If empty, a request may name one."
           value={options?.market ?? ""}
-          onChange={(market) => onChange({ options: { ...options, market: market || null } })}
+          onChange={(market) => onChange({ options: { ...options, market } })}
         />
         <TextField
           label="Order by (optional)"
           hint="An attribute, such as createdAt or price, in place of any ranking."
           value={orderBy?.attribute ?? ""}
           onChange={(attribute) =>
-            onChange({ orderBy: attribute ? { ...orderBy, attribute } : null })
+            onChange({
+              orderBy: attribute.trim() ? { direction: "ASC", ...orderBy, attribute } : null,
+            })
           }
         />
         {orderBy && (
@@ -85,6 +89,25 @@ export function LayoutFields({
           />
         )}
       </div>
+      <CheckField
+        label="Show items that the user has seen"
+        value={options?.includeSeen ?? inherited?.options?.includeSeen ?? false}
+        onChange={(isOn) => {
+          const isInherited = isOn === (inherited?.options?.includeSeen ?? false);
+          onChange({ options: { ...options, includeSeen: isInherited ? null : isOn } });
+        }}
+      />
+    </>
+  );
+}
+
+function Arranging({ layout, inherited, mistakeAt, onChange }: LayoutProps): ReactNode {
+  const during = (
+    window: PinInput | QuotaInput | BoostInput,
+    change: (part: object) => void,
+  ): ReactNode => <WindowFields window={window} onChange={change} />;
+  return (
+    <>
       <Rows<QuotaInput>
         noun="quota"
         title="Quotas"
@@ -93,28 +116,29 @@ export function LayoutFields({
         inherited={inherited?.quotas}
         blank={{ constraintSet: "", count: 2, every: 10 }}
         onChange={(quotas) => onChange({ quotas })}
+        below={during}
       >
         {(quota, change) => (
           <>
             <Picker
               label="Set"
               sort="set"
-              value={String(quota.constraintSet)}
-              onPick={({ id }) => change({ constraintSet: id })}
+              required
+              value={quota.constraintSet ?? ""}
+              onPick={(constraintSet) => change({ constraintSet })}
             />
             <NumberField
               label="Places"
-              min={1}
+              {...counts}
               value={quota.count}
               onChange={(count) => change({ count })}
             />
             <NumberField
               label="Of every"
-              min={1}
-              value={quota.every ?? 10}
+              {...counts}
+              value={quota.every ?? Number.NaN}
               onChange={(every) => change({ every })}
             />
-            <WindowFields window={quota} onChange={change} />
           </>
         )}
       </Rows>
@@ -126,51 +150,46 @@ export function LayoutFields({
         inherited={inherited?.pins}
         blank={{ itemId: "", position: 1 }}
         onChange={(pins) => onChange({ pins })}
+        below={during}
       >
         {(pin, change) => (
           <>
             <Picker
               label="Item"
               sort="item"
-              value={String(pin.itemId)}
-              onPick={({ id }) => change({ itemId: id })}
+              required
+              value={pin.itemId ?? ""}
+              onPick={(itemId) => change({ itemId })}
             />
             <NumberField
               label="Position"
-              min={1}
+              {...counts}
               value={pin.position}
               onChange={(position) => change({ position })}
             />
-            <WindowFields window={pin} onChange={change} />
           </>
         )}
       </Rows>
       <Rows<BoostInput>
         noun="boost"
         title="Boosts"
-        lead="With a factor of 3, a set's 12th item competes as the 4th. Below 1 moves it down."
+        lead="With a factor of 3, the 12th item competes as the 4th. Below 1 moves it down."
         rows={layout.boosts}
         inherited={inherited?.boosts}
-        blank={{ constraintSet: "", factor: 2 }}
+        blank={{ factor: 2 }}
         onChange={(boosts) => onChange({ boosts })}
+        below={during}
       >
-        {(boost, change) => (
+        {(boost, change, at) => (
           <>
-            <Picker
-              label="Set"
-              sort="set"
-              value={String(boost.constraintSet)}
-              onPick={({ id }) => change({ constraintSet: id })}
-            />
+            <BoostTarget boost={boost} mistake={mistakeAt(`boosts.${at}.rule`)} onChange={change} />
             <NumberField
               label="Factor"
               min={0.1}
               max={10}
-              step="any"
               value={boost.factor}
               onChange={(factor) => change({ factor })}
             />
-            <WindowFields window={boost} onChange={change} />
           </>
         )}
       </Rows>
@@ -188,43 +207,18 @@ export function LayoutFields({
             <TextField
               label="Attribute"
               required
-              value={cap.attribute}
+              value={cap.attribute ?? ""}
               onChange={(attribute) => change({ attribute })}
             />
             <NumberField
               label="At most"
-              min={1}
+              {...counts}
               value={cap.most}
               onChange={(most) => change({ most })}
             />
           </>
         )}
       </Rows>
-    </div>
+    </>
   );
-}
-
-function WindowFields({
-  window,
-  onChange,
-}: {
-  window: Window;
-  onChange(change: Window): void;
-}): ReactNode {
-  return (["from", "until"] as const).map((end) => (
-    <TextField
-      key={end}
-      label={end === "from" ? "From (optional)" : "Until (optional)"}
-      type="datetime-local"
-      max="9999-12-31T23:59"
-      value={localTime(window[end])}
-      onChange={(text) => onChange({ [end]: text ? new Date(text).toISOString() : null })}
-    />
-  ));
-}
-
-function localTime(time?: string | null): string {
-  if (!time) return "";
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }

@@ -1,30 +1,52 @@
-// A placement's definition. What the form has no field for is saved as it was.
+// A placement's definition, beside its list. What the form has no field for is saved as it was.
 
-import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
+import { sumBy } from "es-toolkit/math";
+import type { ReactNode } from "react";
+import { pathOf } from "../address";
 import { useChange } from "../api/use-change";
+import { usePreview } from "../api/use-preview";
 import { graphql } from "../generated";
-import type { ArmInput, PlacementInput, PlacementVersionFragment } from "../generated/graphql";
-import { useMay } from "../session";
-import { DraftList } from "../try/draft-list";
-import { Form, NumberField, TextField } from "../ui/form";
-import { Conflict } from "../ui/history";
+import type { PlacementConsequencesQuery, PlacementVersionFragment } from "../generated/graphql";
+import { DraftList, type Side } from "../try/draft-list";
+import { TextField } from "../ui/form";
+import { percent } from "../ui/format";
+import { NumberField } from "../ui/number-field";
 import { Card } from "../ui/page";
-import { pathOf } from "../ui/paths";
-import { NeedsScope, Notice, Problems } from "../ui/states";
+import { DraftForm } from "../versions/draft-form";
+import { type Saved, useDraft } from "../versions/drafts";
+import { type Arm, type Definition, inputOf, isComplete, parts, tidy } from "./definition";
 import { LayoutFields } from "./layout-fields";
 import { Rows } from "./rows";
-import { useConsequences } from "./use-consequences";
 
 const saving = graphql(`
   mutation SavePlacement($id: ID!, $input: PlacementInput!, $expectedVersion: Int!) {
     result: upsertPlacement(id: $id, input: $input, expectedVersion: $expectedVersion) {
-      placement { version }
+      placement { history(first: 1) { nodes { version definition } } }
       userErrors { message path }
     }
   }
 `);
+export const consequencesQuery = graphql(`
+  query PlacementConsequences($id: ID!, $input: PlacementInput, $version: Int) {
+    preview: previewPlacement(id: $id, input: $input, version: $version) {
+      endsExperiment warnings doubts
+      userErrors { code message path }
+    }
+  }
+`);
 
+export function warningsOf({ preview }: PlacementConsequencesQuery): string[] {
+  return [...preview.warnings, ...preview.doubts];
+}
+
+function savedOf({
+  version,
+  definition,
+}: Pick<PlacementVersionFragment, "version" | "definition">): Saved<Definition> {
+  return { version, value: definition as Definition };
+}
+
+/** `savedId` is missing for a new one, and `saved` also for one that was deleted meanwhile. */
 export function PlacementEditor({
   savedId,
   saved,
@@ -32,134 +54,132 @@ export function PlacementEditor({
   savedId?: string;
   saved?: PlacementVersionFragment;
 }): ReactNode {
-  const [id, setId] = useState(savedId ?? "");
-  const [edits, setEdits] = useState<{ baseVersion: number; draft: PlacementInput }>();
-  const [savedVersion, setSavedVersion] = useState<number>();
-  const [, navigate] = useLocation();
+  const draft = useDraft<Definition>({
+    path: savedId === undefined ? "/new-placement" : pathOf("placements", savedId),
+    title: savedId === undefined ? "A new placement" : `Placement ${savedId}`,
+    saved: saved && savedOf(saved),
+    blank: {},
+    tidy: (value) => tidy(savedId === undefined ? value : { ...value, id: undefined }),
+  });
+  const { value, edit } = draft;
+  const id = savedId ?? value.id?.trim() ?? "";
   const save = useChange(saving);
-  const maySave = useMay("WRITE_CONSTRAINTS");
-  const version = saved?.version ?? 0;
-  const { baseVersion, draft } = edits ?? {
-    baseVersion: version,
-    draft: (saved?.definition ?? {}) as PlacementInput,
-  };
-  const edit = (change: PlacementInput): void =>
-    setEdits({ baseVersion, draft: { ...draft, ...change } });
-  const resolve = (next?: typeof edits): void => {
-    setEdits(next);
-    save.dismiss();
-  };
-  async function submit(): Promise<void> {
-    const result = await save.run({ id: id.trim(), input: draft, expectedVersion: baseVersion });
-    if (!result) return;
-    setEdits(undefined);
-    setSavedVersion(result.placement?.version);
-    if (!saved) navigate(pathOf("placements", id.trim()));
+  const input = isComplete(value) ? inputOf(value) : undefined;
+  // A new one is tried under no stored ID, whose experiment it could never end.
+  const preview = usePreview(
+    consequencesQuery,
+    input && { id: savedId ?? "a new placement", input },
+    warningsOf,
+  );
+  const problems = preview.data?.preview.userErrors ?? [];
+  const mistakeAt = (path: string): string | undefined =>
+    problems.find((one) => one.code === "INVALID_RULE" && one.path.slice(1).join(".") === path)
+      ?.message;
+
+  async function write(): Promise<Saved<Definition> | undefined> {
+    const result = await save.run({
+      id,
+      input: inputOf(value),
+      expectedVersion: draft.current.version,
+    });
+    const [revision] = result?.placement?.history.nodes ?? [];
+    return revision && savedOf(revision);
   }
-  const hasConflict = saved !== undefined && baseVersion !== version && !save.isRunning;
-  const { endsExperiment, warnings, isKnown } = useConsequences(savedId, edits?.draft);
-  const armNames = ((draft.arms ?? []) as ArmInput[]).map(({ name }) => name).filter(Boolean);
+  const sideOf = ({ arms }: Definition): Side => ({
+    placement: saved && savedId,
+    arms: arms?.map(({ name }) => name).filter(Boolean),
+  });
+  const totalWeight = sumBy(value.arms ?? [], ({ weight }) => weight || 0);
 
-  const form = (
-    <Card title="Definition">
-      <Form className="stack loose" onSubmit={submit}>
-        <div className="fields">
-          {!saved && (
-            <TextField label="ID" required placeholder="home" value={id} onChange={setId} />
-          )}
-          <TextField
-            label="Description"
-            value={draft.description ?? ""}
-            onChange={(description) => edit({ description: description || null })}
-          />
-        </div>
-        <LayoutFields layout={draft} onChange={edit} />
-        <Rows<ArmInput>
-          noun="arm"
-          title="Experiment"
-          lead="Each user stays in one arm. An arm's filter narrows the one above, and its other parts replace those above."
-          rows={draft.arms}
-          blank={{ name: "", weight: 1 }}
-          onChange={(arms) => edit({ arms })}
-          below={(arm, change) => (
-            <details>
-              <summary>What this arm does differently</summary>
-              <LayoutFields layout={arm} onChange={change} inherited={draft} />
-            </details>
-          )}
+  return (
+    <div className="columns beside">
+      <Card title="Definition">
+        <DraftForm
+          noun="placement"
+          draft={draft}
+          parts={parts}
+          tidy={tidy}
+          revision={saved}
+          nextPath={savedId === undefined ? pathOf("placements", id) : undefined}
+          scope="WRITE_CONSTRAINTS"
+          preview={preview}
+          saveLabel={
+            preview.data?.preview.endsExperiment ? "Save, and end the experiment" : undefined
+          }
+          change={save}
+          write={write}
         >
-          {(arm, change) => (
-            <>
+          <div className="fields">
+            {savedId === undefined && (
               <TextField
-                label="Name"
+                label="ID"
                 required
-                value={arm.name}
-                onChange={(name) => change({ name })}
+                placeholder="home"
+                readOnly={save.isRunning}
+                value={value.id ?? ""}
+                onChange={(next) => edit({ id: next })}
               />
-              <NumberField
-                label="Weight"
-                min={0}
-                step="any"
-                value={arm.weight}
-                onChange={(weight) => change({ weight })}
-              />
-            </>
-          )}
-        </Rows>
-        {hasConflict ? (
-          <Conflict
-            theirs={saved}
-            onTakeTheirs={() => resolve()}
-            onKeepMine={() => resolve({ baseVersion: version, draft })}
+            )}
+            <TextField
+              label="Description"
+              value={value.description ?? ""}
+              onChange={(description) => edit({ description })}
+            />
+          </div>
+          <LayoutFields layout={value} mistakeAt={mistakeAt} onChange={edit} />
+          <Rows<Arm>
+            noun="arm"
+            title="Experiment"
+            lead="Each user stays in one arm. An arm's filter narrows the one above, and its other parts replace those above."
+            rows={value.arms}
+            blank={{ name: "", weight: 1 }}
+            onChange={(arms) => edit({ arms })}
+            below={(arm, change, at) => (
+              <details>
+                <summary>What this arm does differently</summary>
+                <LayoutFields
+                  layout={arm}
+                  inherited={value}
+                  mistakeAt={(path) => mistakeAt(`arms.${at}.${path}`)}
+                  onChange={change}
+                />
+              </details>
+            )}
           >
-            <Definition of={saved} />
-          </Conflict>
-        ) : (
-          <Problems of={save} />
-        )}
-        {!edits && savedVersion === version && (
-          <Notice tone="good">Saved as version {version}. Requests obey it from now on.</Notice>
-        )}
-        {warnings.map((warning) => (
-          <Notice key={warning} tone="warn">
-            {warning}
-          </Notice>
-        ))}
-        <NeedsScope scope="WRITE_CONSTRAINTS" to="save placements" />
-        <div className="row">
-          <button
-            type="submit"
-            className="primary"
-            disabled={!maySave || (saved && !edits) || !isKnown || hasConflict || save.isRunning}
-          >
-            {endsExperiment ? "Save, and end the experiment" : "Save"}
-          </button>
-          {saved && edits && (
-            <button type="button" onClick={() => resolve()}>
-              Discard changes
-            </button>
-          )}
-        </div>
-      </Form>
-    </Card>
-  );
-  return (
-    <>
-      {form}
-      {edits && <DraftList placement={savedId} arms={armNames} draft={{ placement: draft }} />}
-    </>
-  );
-}
-
-export function Definition({
-  of: { version, definition },
-}: {
-  of: PlacementVersionFragment;
-}): ReactNode {
-  return (
-    <details>
-      <summary>What version {version} says</summary>
-      <pre>{JSON.stringify(definition, null, 2)}</pre>
-    </details>
+            {(arm, change) => (
+              <>
+                <TextField
+                  label="Name"
+                  required
+                  value={arm.name ?? ""}
+                  onChange={(name) => change({ name })}
+                />
+                <NumberField
+                  label="Weight"
+                  min={0}
+                  max={1e6}
+                  value={arm.weight}
+                  onChange={(weight) => change({ weight })}
+                />
+                <output className="share">
+                  {totalWeight > 0 && `${percent((arm.weight || 0) / totalWeight)} of users`}
+                </output>
+              </>
+            )}
+          </Rows>
+        </DraftForm>
+      </Card>
+      <DraftList
+        saved={saved && sideOf(draft.current.value)}
+        drafted={
+          saved && !draft.isChanged
+            ? undefined
+            : input
+              ? { ...sideOf(value), draft: { placement: input } }
+              : "Fill in every row to see this list."
+        }
+        hasVariables={/\$(?!user\.|anchor\.)/.test(JSON.stringify([value, draft.current.value]))}
+      />
+    </div>
   );
 }

@@ -4,11 +4,11 @@ import { useQuery } from "@apollo/client/react";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { pathOf } from "../address";
 import { graphql } from "../generated";
 import { some } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { PagedTable, usePages } from "../ui/pager";
-import { pathOf } from "../ui/paths";
 import { Badge, Loaded } from "../ui/states";
 
 const placementsQuery = graphql(`

@@ -5,7 +5,7 @@ import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import type { ExperimentResultsFragment, IntervalFragment } from "../generated/graphql";
 import { useMay } from "../session";
-import { ConfirmButton } from "../ui/form";
+import { ConfirmButton } from "../ui/confirm";
 import { figure, money, percent } from "../ui/format";
 import { Table } from "../ui/page";
 
@@ -18,7 +18,6 @@ const ending = graphql(`
 interface Running {
   id: string;
   version: number;
-  onEnded(): void;
 }
 
 export function ArmsTable({
@@ -31,11 +30,6 @@ export function ArmsTable({
   const end = useChange(ending);
   const mayEnd = useMay("WRITE_CONSTRAINTS") && running !== undefined;
   const winners = verdicts.flatMap(({ winner }) => winner ?? []);
-  async function keep({ id, version, onEnded }: Running, arm: string): Promise<unknown> {
-    const result = await end.run({ id, version, keep: arm });
-    if (result) onEnded();
-    return result;
-  }
   const figures = ["Users", "Lists", "Lists with a click", "Lists with a conversion"];
   const columns = [...figures, "Revenue per user"].map((name) => `#${name}`);
   return (
@@ -59,7 +53,7 @@ export function ArmsTable({
                     tone={winners.includes(arm) ? "primary" : "plain"}
                     consequence={`The experiment ends, and everyone gets this arm's lists, or none if it holds users out. The results stay readable.${winners.includes(arm) ? "" : " This arm has won on no goal."}`}
                     change={end}
-                    onConfirm={() => keep(running, arm)}
+                    onConfirm={() => end.run({ ...running, keep: arm })}
                   />
                 )}
               </td>

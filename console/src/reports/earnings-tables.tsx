@@ -4,6 +4,7 @@ import { useLazyQuery } from "@apollo/client/react";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { pathOf } from "../address";
 import { messageOf } from "../api/client";
 import { graphql } from "../generated";
 import type { EarningsFragment, EarningsTable, RecommendationSource } from "../generated/graphql";
@@ -11,7 +12,6 @@ import { saveCsv } from "../ui/download";
 import { SelectField } from "../ui/form";
 import { figure, money } from "../ui/format";
 import { Table } from "../ui/page";
-import { pathOf } from "../ui/paths";
 import { Empty, Notice } from "../ui/states";
 
 const csvQuery = graphql(`

@@ -41,6 +41,7 @@ export function EarningsCard({ placement }: { placement?: string }): ReactNode {
   const [days, setDays] = useState("30");
   const query = useQuery(earningsQuery, {
     variables: { days: Number(days), id: placement ?? "", isShop: placement === undefined },
+    pollInterval: 60_000,
   });
   return (
     <Card

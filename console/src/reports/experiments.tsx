@@ -40,10 +40,9 @@ interface ExperimentsProps {
   placement: { id: string; version: number };
   /** Newest first, and at least one. */
   experiments: ExperimentSpanFragment[];
-  onEnded(): void;
 }
 
-export function Experiments({ placement, experiments, onEnded }: ExperimentsProps): ReactNode {
+export function Experiments({ placement, experiments }: ExperimentsProps): ReactNode {
   const [chosenId, setChosenId] = useState<string>();
   const chosen = experiments.find(({ id }) => id === chosenId) ?? experiments[0];
   return (
@@ -61,7 +60,7 @@ export function Experiments({ placement, experiments, onEnded }: ExperimentsProp
         )
       }
     >
-      <Results key={chosen.id} placement={placement} experiment={chosen} onEnded={onEnded} />
+      <Results key={chosen.id} placement={placement} experiment={chosen} />
     </Card>
   );
 }
@@ -75,10 +74,10 @@ function spanOf({ startedAt, endedAt, kept }: ExperimentSpanFragment): string {
 function Results({
   placement,
   experiment: { startedAt, endedAt },
-  onEnded,
 }: Omit<ExperimentsProps, "experiments"> & { experiment: ExperimentSpanFragment }): ReactNode {
   const query = useQuery(resultsQuery, {
     variables: { id: placement.id, since: startedAt, until: endedAt },
+    pollInterval: endedAt ? 0 : 30_000,
   });
   return (
     <Loaded query={query} what="the results">
@@ -90,7 +89,7 @@ function Results({
             <StillCounting current={report.current} />
             {report.splitWarning && <Notice tone="bad">{report.splitWarning}</Notice>}
             <Verdicts verdicts={report.verdicts} isRunning={!endedAt} />
-            <ArmsTable report={report} running={endedAt ? undefined : { ...placement, onEnded }} />
+            <ArmsTable report={report} running={endedAt ? undefined : placement} />
             {report.history.length > 0 ? (
               <ArmCharts history={report.history} />
             ) : (

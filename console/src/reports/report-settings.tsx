@@ -4,8 +4,9 @@ import { type ReactNode, useState } from "react";
 import { useChange } from "../api/use-change";
 import { graphql } from "../generated";
 import { useMay } from "../session";
-import { Form, NumberField, SelectField } from "../ui/form";
-import { Dialog } from "../ui/page";
+import { Dialog } from "../ui/dialog";
+import { Form, SelectField } from "../ui/form";
+import { NumberField } from "../ui/number-field";
 import { Problems } from "../ui/states";
 
 const saving = graphql(`
@@ -35,12 +36,19 @@ export function ReportSettingsButton({ saved }: { saved: Settings }): ReactNode 
       </button>
       {draft && (
         <Dialog title="How reports count" onClose={close}>
-          <Form onSubmit={async () => (await save.run({ input: draft })) && close()}>
+          <Form
+            onSubmit={async () => {
+              // What was typed meanwhile stays in the dialog.
+              if (await save.run({ input: draft }))
+                setDraft((now) => (now === draft ? undefined : now));
+            }}
+          >
             <NumberField
               label="Days from a click to a purchase"
               hint="Past purchases are credited again by the new number."
               min={1}
               max={90}
+              isWhole
               value={draft.attributionDays}
               onChange={(attributionDays) => setDraft({ ...draft, attributionDays })}
             />
@@ -53,7 +61,7 @@ export function ReportSettingsButton({ saved }: { saved: Settings }): ReactNode 
             />
             <Problems of={save} />
             <div className="row end">
-              <button type="submit" className="primary" disabled={save.isRunning}>
+              <button type="submit" className="primary" aria-busy={save.isRunning}>
                 Save
               </button>
             </div>

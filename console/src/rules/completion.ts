@@ -11,6 +11,7 @@ import {
 import { graphql } from "../generated";
 import { figure } from "../ui/format";
 import { keywords } from "./language";
+import { literal, nameInRule } from "./writing";
 
 const attributesQuery = graphql(`
   query AttributeNames($search: String!) {
@@ -91,15 +92,4 @@ async function complete(
     detail: types.join(", ").toLowerCase(),
   }));
   return { from: pos - word.length, options: [...attributes, ...fixed] };
-}
-
-function literal(value: unknown): string {
-  return typeof value === "string"
-    ? `'${value.replaceAll("'", "''")}'`
-    : String(value).toUpperCase();
-}
-
-function nameInRule(name: string): string {
-  const isPlain = /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !keywords.includes(name.toUpperCase());
-  return isPlain ? name : `\`${name.replaceAll("`", "``")}\``;
 }

@@ -7,7 +7,7 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import type { Text } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
-import { detailsOf, messageOf } from "../api/client";
+import { inStaffWords } from "../api/words";
 import { completeRules } from "./completion";
 import { ruleLanguage } from "./language";
 
@@ -15,8 +15,8 @@ interface RuleEditorProps {
   label?: string;
   value: string;
   onChange(value: string): void;
-  /** That of the query which tried this rule. It is underlined if it has a place. */
-  error?: unknown;
+  /** The server's message about this rule. It starts with the place, which is underlined. */
+  mistake?: string;
   hint?: ReactNode;
 }
 
@@ -24,7 +24,7 @@ export function RuleEditor({
   label = "Rule",
   value,
   onChange,
-  error,
+  mistake,
   hint,
 }: RuleEditorProps): ReactNode {
   const client = useApolloClient();
@@ -64,10 +64,10 @@ export function RuleEditor({
   }, [view, value]);
 
   useEffect(() => {
-    view?.dispatch(setDiagnostics(view.state, diagnosticsOf(error, view.state.doc)));
-  }, [view, error]);
+    view?.dispatch(setDiagnostics(view.state, diagnosticsOf(view.state.doc, mistake)));
+  }, [view, mistake]);
 
-  const hasPlace = detailsOf(error)?.line !== undefined;
+  const hasPlace = mistake !== undefined;
   return (
     <div className="field">
       <span id={id} className="label">
@@ -76,15 +76,15 @@ export function RuleEditor({
       <div ref={holder} className="rule" data-invalid={hasPlace} />
       <small id={`${id}-hint`} className={hasPlace ? "mistake" : undefined} aria-live="polite">
         {hasPlace
-          ? messageOf(error)
+          ? inStaffWords(mistake).text
           : (hint ?? "Like SQL's WHERE. Ctrl-Space lists the attributes.")}
       </small>
     </div>
   );
 }
 
-function diagnosticsOf(error: unknown, doc: Text): Diagnostic[] {
-  const { line, column } = detailsOf(error) ?? {};
+function diagnosticsOf(doc: Text, mistake = ""): Diagnostic[] {
+  const [, line, column] = /^Line (\d+), column (\d+)/.exec(mistake)?.map(Number) ?? [];
   if (!line || !column || line > doc.lines) return [];
   const { from: start, text } = doc.line(line);
   // The server counts characters, and the editor UTF-16 units.
@@ -95,7 +95,7 @@ function diagnosticsOf(error: unknown, doc: Text): Diagnostic[] {
       from: start + offset,
       to: start + offset + token.length,
       severity: "error",
-      message: messageOf(error),
+      message: inStaffWords(mistake).text,
     },
   ];
 }

@@ -1,16 +1,15 @@
 // One constraint set, or a new one.
 
 import { skipToken, useQuery } from "@apollo/client/react";
-import { type ReactNode, useState } from "react";
-import { Link, useLocation } from "wouter";
-import { useChange } from "../api/use-change";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { pathOf } from "../address";
 import { graphql } from "../generated";
-import type { SavedSetFragment } from "../generated/graphql";
 import { useMay } from "../session";
-import { presetTrial } from "../try/trial";
-import { ConfirmButton } from "../ui/form";
+import { TryLink } from "../try/try-link";
 import { Page } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
+import { DeleteButton, Missing } from "../versions/deletion";
 import { ForcedItems } from "./forced-items";
 import { SetEditor } from "./set-editor";
 import { SetHistory } from "./set-history";
@@ -18,8 +17,6 @@ import { SetHistory } from "./set-history";
 graphql(`
   fragment SavedSet on ConstraintSet {
     id version description rule enforced includedCount excludedCount
-    included(first: 30)
-    excluded(first: 30)
     history(first: 1) { nodes { version author createdAt } }
   }
 `);
@@ -27,13 +24,11 @@ const setQuery = graphql(`
   query OneSet($id: ID!) { constraintSet(id: $id) { ...SavedSet } }
 `);
 const deletion = graphql(`
-  mutation DeleteSet($id: ID!) { result: deleteConstraintSet(id: $id) { userErrors { message } } }
+  mutation DeleteSet($id: ID!) { result: deleteConstraintSet(id: $id) { userErrors { code message } } }
 `);
 
 export function SetPage({ id }: { id?: string }): ReactNode {
-  const set = useQuery(setQuery, id === undefined ? skipToken : { variables: { id } });
-  const remove = useChange(deletion);
-  const [, navigate] = useLocation();
+  const query = useQuery(setQuery, id === undefined ? skipToken : { variables: { id } });
   const mayWrite = [useMay("WRITE_CONSTRAINTS"), useMay("WRITE_ENFORCED")].includes(true);
   if (id === undefined)
     return (
@@ -41,54 +36,34 @@ export function SetPage({ id }: { id?: string }): ReactNode {
         <SetEditor />
       </Page>
     );
-  const deleteSet = async (): Promise<unknown> => (await remove.run({ id })) && navigate("/sets");
   return (
     <Page
       title={id}
       lead={<Link href="/sets">All constraint sets</Link>}
       actions={
         <>
-          <Link
-            href="/try"
-            className="button"
-            onClick={() => presetTrial({ sets: [id], placement: "" })}
-          >
-            Try this set
-          </Link>
-          {mayWrite && (
-            <ConfirmButton
-              action="Delete"
-              subject={id}
-              consequence="Its history goes with it, and requests that name it will fail."
-              change={remove}
-              onConfirm={deleteSet}
-            />
-          )}
+          <TryLink sets={[id]}>Try this set</TryLink>
+          {mayWrite && <DeleteButton list="sets" id={id} mutation={deletion} />}
         </>
       }
     >
-      <Loaded query={set} what="the set">
-        {({ constraintSet }) =>
-          constraintSet ? (
-            <SavedSet set={constraintSet} mayWrite={mayWrite} />
+      <Loaded query={query} what="the set">
+        {({ constraintSet: set }) =>
+          set ? (
+            <>
+              <SetEditor savedId={id} saved={set} />
+              <div className="columns">
+                <ForcedItems set={set} mayWrite={mayWrite} />
+                <SetHistory set={set} mayWrite={mayWrite} />
+              </div>
+            </>
           ) : (
-            <Empty>There is no such set. Choose one from the list.</Empty>
+            <Missing noun="set" path={pathOf("sets", id)}>
+              <SetEditor savedId={id} />
+            </Missing>
           )
         }
       </Loaded>
     </Page>
-  );
-}
-
-function SavedSet({ set, mayWrite }: { set: SavedSetFragment; mayWrite: boolean }): ReactNode {
-  const [reverts, setReverts] = useState(0);
-  return (
-    <>
-      <SetEditor key={reverts} saved={set} />
-      <div className="columns">
-        <ForcedItems set={set} mayWrite={mayWrite} />
-        <SetHistory set={set} mayWrite={mayWrite} onReverted={() => setReverts(reverts + 1)} />
-      </div>
-    </>
   );
 }

@@ -1,7 +1,7 @@
 // The members that a set would have, and who would enter and leave.
 
 import type { ReactNode } from "react";
-import { detailsOf } from "../api/client";
+import { ruleMistakeOf } from "../api/client";
 import { graphql } from "../generated";
 import type { SetPreviewQuery } from "../generated/graphql";
 import { some } from "../ui/format";
@@ -15,6 +15,7 @@ export const previewQuery = graphql(`
       emptiedSets
       leavesNothing
       changedExperiments
+      warnings
       items(first: 5) { totalCount nodes { ...ShownItem } }
       entering(first: 3) { totalCount nodes { ...ShownItem } }
       leaving(first: 3) { totalCount nodes { ...ShownItem } }
@@ -22,12 +23,16 @@ export const previewQuery = graphql(`
   }
 `);
 
-export function dangersOf({
-  preview: { items, emptiedSets, leavesNothing, changedExperiments },
+export function warningsOf({
+  preview: { items, emptiedSets, leavesNothing, changedExperiments, warnings },
 }: SetPreviewQuery): string[] {
   if (leavesNothing)
-    return ["No item would pass all enforced sets, so every list in the shop would be empty."];
+    return [
+      "No item would pass all enforced sets, so every list in the shop would be empty.",
+      ...warnings,
+    ];
   return [
+    ...warnings,
     items.totalCount === 0 && "This set would be empty, and so would every list inside it.",
     emptiedSets.length > 0 &&
       `These sets build on it, and would be empty: ${emptiedSets.join(", ")}.`,
@@ -44,7 +49,7 @@ interface SetPreviewProps {
 export function SetPreview({ query, showsChanges }: SetPreviewProps): ReactNode {
   return (
     <Card title="Members">
-      {detailsOf(query.error)?.line ? (
+      {ruleMistakeOf(query.error) ? (
         <Empty>Mend the rule to see its members.</Empty>
       ) : (
         <Loaded query={query} what="the members">

@@ -4,12 +4,12 @@ import { useQuery } from "@apollo/client/react";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { pathOf } from "../address";
 import { graphql } from "../generated";
 import { TextField } from "../ui/form";
 import { figure, some } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { PagedTable, usePages } from "../ui/pager";
-import { pathOf } from "../ui/paths";
 import { Badge, Loaded } from "../ui/states";
 import { useSettled } from "../ui/use-settled";
 

@@ -1,76 +1,52 @@
-// One model's list, with the reason for each item.
+// One list, with the reason for each item.
 
-import { useQuery } from "@apollo/client/react";
-import { type ReactNode, useEffect } from "react";
-import { graphql } from "../generated";
-import type { TrialEdgeFragment } from "../generated/graphql";
+import type { ReactNode } from "react";
+import type { EdgeReasonKind, TrialEdgeFragment, TrialPageFragment } from "../generated/graphql";
 import { figure, kindNames, percent, some } from "../ui/format";
 import { ItemLine } from "../ui/item";
 import { Badge, Empty, Loaded } from "../ui/states";
-import type { ListRequest } from "./trial";
+import { type List, pageIn } from "./use-list";
 
-graphql(`
-  fragment TrialEdge on RecommendationEdge {
-    rank source quota query
-    node { ...ShownItem }
-    because(first: 1) { weight item { id title } }
-  }
-`);
-const listQuery = graphql(`
-  query TrialList($userId: ID, $recentItemIds: [ID!], $placement: ID, $where: ItemFilter, $model: ID, $draft: DraftInput) {
-    recommendations(userId: $userId, recentItemIds: $recentItemIds, placement: $placement, where: $where, options: { model: $model }, draft: $draft, preview: true) {
-      eligibleCount arm heldOut
-      model { kind }
-      decoding { strategy beamWidth }
-      timing { historyMs filterMs rankMs loadMs }
-      edges { ...TrialEdge }
-    }
-  }
-`);
+interface ResultListProps {
+  list: List;
+  label?: string;
+  /** If given, each line has only the title and this. */
+  markOf?(edge: TrialEdgeFragment): ReactNode;
+}
 
 export function ResultList({
-  request,
-  model,
-  onOutcome,
-}: {
-  request: ListRequest;
-  model: string;
-  onOutcome?(error: unknown): void;
-}): ReactNode {
-  const list = useQuery(listQuery, { variables: { ...request, model: model || undefined } });
-  useEffect(() => onOutcome?.(list.error), [list.error, onOutcome]);
+  list,
+  label = "Recommended items",
+  markOf,
+}: ResultListProps): ReactNode {
   return (
-    <Loaded query={list} what="the list">
-      {({ recommendations: page }) => {
-        if (page?.heldOut)
+    <Loaded query={list.query} what="the list">
+      {(answer) => {
+        const page = pageIn(answer);
+        if (page?.heldOut && page.edges.length === 0)
           return (
             <Empty>
               This shopper is held out{page.arm && ` by the arm “${page.arm}”`}, and gets no list.
             </Empty>
           );
-        if (!page?.edges.length)
-          return (
-            <Empty>
-              No item is eligible. Widen the filter
-              {!request.draft && ", or ask below why an item is not shown"}.
-            </Empty>
-          );
-        const { decoding, timing } = page;
-        const facts = [
-          `${some(page.eligibleCount, "eligible item")}`,
-          page.model ? kindNames[page.model.kind] : "no model",
-          decoding && (decoding.beamWidth ? `beam of ${decoding.beamWidth}` : "every item scored"),
-          page.arm && `arm ${page.arm}`,
-          `${figure(timing.historyMs + timing.filterMs + timing.rankMs + timing.loadMs, 1)} ms`,
-        ];
+        if (!page?.edges.length) return <Empty>No item is eligible for this list.</Empty>;
         return (
           <>
-            <small>{facts.filter(Boolean).join(" · ")}</small>
-            <ol className="lines ranked" aria-label="Recommended items" aria-busy={list.loading}>
+            <small>
+              {factsOf(page)
+                .slice(0, markOf && 2)
+                .filter(Boolean)
+                .join(" · ")}
+            </small>
+            <ol className="lines ranked" aria-label={label} aria-busy={list.query.loading}>
               {page.edges.map((edge) => (
                 <li key={edge.node.id}>
-                  <ItemLine item={edge.node}>{reasonOf(edge)}</ItemLine>
-                  {edge.quota && <Badge tone="good">{edge.quota}</Badge>}
+                  {markOf ? (
+                    <span className="title clamped">{edge.node.title || edge.node.id}</span>
+                  ) : (
+                    <ItemLine item={edge.node}>{reasonOf(edge)}</ItemLine>
+                  )}
+                  {markOf ? markOf(edge) : edge.quota && <Badge tone="good">{edge.quota}</Badge>}
                 </li>
               ))}
             </ol>
@@ -81,13 +57,34 @@ export function ResultList({
   );
 }
 
-function reasonOf({ source, query, because: [cause] }: TrialEdgeFragment): string {
+function factsOf({ eligibleCount, arm, model, decoding, timing }: TrialPageFragment): unknown[] {
+  return [
+    some(eligibleCount, "eligible item"),
+    arm && `arm ${arm}`,
+    model ? kindNames[model.kind] : "no model",
+    decoding && (decoding.beamWidth ? `beam of ${decoding.beamWidth}` : "every item scored"),
+    `${figure(timing.historyMs + timing.filterMs + timing.rankMs + timing.loadMs, 1)} ms`,
+  ];
+}
+
+const reasons: Record<EdgeReasonKind, string> = {
+  BOUGHT_WITH: "Often bought with",
+  BOUGHT_BEFORE: "Bought before",
+  VIEWED_BEFORE: "Viewed before",
+  RISING: "Rising",
+  POPULAR: "Popular lately",
+};
+
+function reasonOf({ source, query, reason, because: [cause] }: TrialEdgeFragment): string {
   if (source === "ORDERED") return "Next in the placement's order";
   if (source === "PINNED") return "Pinned here by the placement";
   if (source === "POPULAR") return "Popular lately";
-  if (source === "COUNTS") return "From the live counts of orders and views";
   if (query) return `Found by searching for “${query}”`;
-  return cause
-    ? `${percent(cause.weight, 0)} because of ${cause.item.title || cause.item.id}`
+  if (cause) return `${percent(cause.weight, 0)} because of ${cause.item.title || cause.item.id}`;
+  if (reason?.kind === "BOUGHT_WITH")
+    return `${reasons.BOUGHT_WITH} ${reason.item?.title || reason.item?.id}`;
+  if (reason) return reasons[reason.kind];
+  return source === "COUNTS"
+    ? "From the live counts of orders and views"
     : "From the history as a whole";
 }

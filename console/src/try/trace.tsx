@@ -7,7 +7,7 @@ import type { TracedLevelFragment } from "../generated/graphql";
 import { figure, percent } from "../ui/format";
 import { Card, Scroller } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
-import type { ListRequest } from "./trial";
+import type { ListRequest } from "./use-list";
 
 graphql(`
   fragment TracedLevel on TraceLevel {
@@ -16,8 +16,8 @@ graphql(`
   }
 `);
 const traceQuery = graphql(`
-  query Trace($userId: ID, $recentItemIds: [ID!], $placement: ID, $where: ItemFilter, $model: ID) {
-    recommendations(userId: $userId, recentItemIds: $recentItemIds, placement: $placement, where: $where, options: { model: $model }, preview: true) {
+  query Trace($userId: ID, $recentItemIds: [ID!], $placement: ID, $where: ItemFilter, $options: RecommendationOptions) {
+    recommendations(userId: $userId, recentItemIds: $recentItemIds, placement: $placement, where: $where, options: $options, preview: true) {
       trace(first: 8) { ...TracedLevel }
     }
   }
@@ -28,8 +28,8 @@ type Branch = TracedLevelFragment["branches"][number];
 const [boxWidth, boxHeight, gapWidth, rowHeight, top] = [272, 42, 64, 50, 30];
 const mostLetters = 34;
 
-export function Trace({ request, model }: { request: ListRequest; model: string }): ReactNode {
-  const trace = useQuery(traceQuery, { variables: { ...request, model: model || undefined } });
+export function Trace({ request }: { request: ListRequest }): ReactNode {
+  const trace = useQuery(traceQuery, { variables: request });
   return (
     <Card
       title="The beam's way through the trie"

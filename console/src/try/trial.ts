@@ -1,50 +1,77 @@
-// What "Try it" asks for. It outlives the page, so that you can edit a set and come back.
+// Who is tried, and with which list. It outlives the page, so that every editor shows the same shopper.
 
-import { useState } from "react";
-import type { DraftInput, ItemFilter } from "../generated/graphql";
-import type { Choice } from "../ui/pickers";
+import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
+import { withChoices } from "../address";
+import type { ListKind, Popularity } from "../generated/graphql";
+import { kinds, popularities } from "./kinds";
 
 export interface Trial {
-  /** Missing until one is chosen, and null for a visitor. */
-  userId?: string | null;
-  recentItems: Choice[];
+  kind: ListKind;
+  /** Missing until one is chosen, and empty for a visitor. */
+  user?: string;
+  /** Those just looked at, the cart's, and so on, by the kind. */
+  items: string[];
+  text: string;
+  by: Popularity;
   /** Missing until one is chosen, and empty for none. */
   placement?: string;
   sets: string[];
   rule: string;
   /** JSON. */
   variables: string;
+  includesSeen: boolean;
   /** An ID for each column. An empty one is the active model. */
   models: string[];
 }
 
-export interface ListRequest {
-  userId?: string | null;
-  recentItemIds: string[];
-  placement?: string;
-  where: ItemFilter;
-  draft?: DraftInput;
+function trialIn(choices: URLSearchParams): Trial {
+  const oneOf = <Name extends string>(names: Record<Name, unknown>, given: string | null): Name =>
+    (Object.keys(names).find((name) => name === given) ?? Object.keys(names)[0]) as Name;
+  return {
+    kind: oneOf(kinds, choices.get("kind")),
+    user: choices.get("user") ?? undefined,
+    items: choices.getAll("item"),
+    text: choices.get("text") ?? "",
+    by: oneOf(popularities, choices.get("by")),
+    placement: choices.get("placement") ?? undefined,
+    sets: choices.getAll("set"),
+    rule: choices.get("rule") ?? "",
+    variables: choices.get("variables") ?? "",
+    includesSeen: choices.has("seen"),
+    models: choices.has("model") ? choices.getAll("model").slice(0, 2) : [""],
+  };
 }
 
-let last: Trial = {
-  recentItems: [],
-  sets: [],
-  rule: "",
-  variables: "",
-  models: [""],
-};
+export const useTrial = create<Trial>()(
+  persist(() => trialIn(new URLSearchParams()), {
+    name: "espalier-trial",
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+);
 
-export function useTrial(): [Trial, (change: Partial<Trial>) => void] {
-  const [trial, setTrial] = useState(last);
-  return [
-    trial,
-    (change): void => {
-      last = { ...last, ...change };
-      setTrial(last);
-    },
-  ];
+export function changeTrial(change: Partial<Trial>): void {
+  useTrial.setState(change);
 }
 
-export function presetTrial(change: Partial<Trial>): void {
-  last = { ...last, ...change };
+export function takeTrialFrom(choices: URLSearchParams): void {
+  if (choices.size > 0) changeTrial(trialIn(choices));
+}
+
+export function pathOfTrial(trial: Trial): string {
+  const { kind, user, items, text, by, placement, sets, rule, variables, includesSeen, models } =
+    trial;
+  return withChoices("/try", {
+    kind,
+    user,
+    item: items,
+    text: text || undefined,
+    by: kind === "POPULAR" ? by : undefined,
+    placement,
+    set: sets,
+    rule: rule || undefined,
+    variables: variables || undefined,
+    seen: includesSeen ? "yes" : undefined,
+    model: models.length > 1 || models[0] ? models : undefined,
+  });
 }

@@ -1,58 +1,72 @@
 // Makes a request as a storefront would, and explains the answer.
 
 import { useQuery } from "@apollo/client/react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useLayoutEffect, useState } from "react";
+import { Link } from "wouter";
+import { choicesInAddress, pathOf, useAddress } from "../address";
+import { ruleMistakeOf } from "../api/client";
 import { graphql } from "../generated";
-import type { TrialChoicesQuery } from "../generated/graphql";
 import { ModelSelect } from "../models/model-select";
 import { RuleEditor } from "../rules/rule-editor";
-import { SelectField, TextField } from "../ui/form";
-import { parsedJson } from "../ui/json";
+import { CheckField, SelectField } from "../ui/form";
 import { Card, Page } from "../ui/page";
-import { ManyPicker, Picker, SetsPicker } from "../ui/pickers";
-import { Loaded } from "../ui/states";
+import { ManyPicker } from "../ui/pickers";
+import { Empty, Loaded, Notice } from "../ui/states";
 import { useSettled } from "../ui/use-settled";
+import { useDrafts } from "../versions/drafts";
+import { KindFields, ShopperField, VariablesField } from "./asking-fields";
+import { kinds } from "./kinds";
 import { ResultList } from "./result-list";
 import { Shopper } from "./shopper";
 import { Trace } from "./trace";
-import { type ListRequest, useTrial } from "./trial";
+import { changeTrial, pathOfTrial, takeTrialFrom, useTrial } from "./trial";
+import { type ListRequest, useAsking, useList, useShopper } from "./use-list";
 import { WhyNot } from "./why-not";
 
-const choicesQuery = graphql(`
-  query TrialChoices {
-    users(first: 1) { nodes { id } }
-    placements(first: 200) { nodes { id } }
-  }
+const placementsQuery = graphql(`
+  query TrialPlacements { placements(first: 200) { nodes { id } } }
 `);
 
 export function TryPage(): ReactNode {
-  const choices = useQuery(choicesQuery);
+  const placements = useQuery(placementsQuery);
+  const [choices] = useState(choicesInAddress);
+  useLayoutEffect(() => takeTrialFrom(choices), [choices]);
   return (
     <Page
       title="Try it"
       lead="The list that a shopper would get right now, and why. No report counts it."
     >
-      <Loaded query={choices} what="the shop">
-        {(data) => <Bench {...data} />}
+      <Loaded query={placements} what="the shop">
+        {(data) => <Bench placements={data.placements.nodes.map(({ id }) => id)} />}
       </Loaded>
     </Page>
   );
 }
 
-function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
-  const [trial, change] = useTrial();
-  const [error, setError] = useState<unknown>();
-  const [rule, variablesText] = [useSettled(trial.rule), useSettled(trial.variables)];
-  const variables = parsedJson(variablesText);
-  const userId = trial.userId === undefined ? users.nodes[0]?.id : trial.userId;
-  const placement = trial.placement ?? placements.nodes.find(({ id }) => id === "home")?.id ?? "";
-  const request: ListRequest = {
-    userId,
-    recentItemIds: trial.recentItems.map(({ id }) => id),
-    placement: placement || undefined,
-    where: { constraintSets: trial.sets, rule: rule.trim() ? rule : undefined, variables },
-  };
-  const isComparing = trial.models.length > 1;
+function Bench({ placements }: { placements: string[] }): ReactNode {
+  const [trial, user, asking] = [useTrial(), useShopper(), useAsking()];
+  const rule = useSettled(trial.rule);
+  const placement = trial.placement ?? placements.find((id) => id === "home") ?? "";
+  useAddress(pathOfTrial({ ...trial, user, placement }), takeTrialFrom);
+  // A placement chooses its own model, and whether seen items may show.
+  const models = placement ? [""] : trial.models;
+  const [first, second] = models.map(
+    (model): ListRequest | undefined =>
+      asking.request && {
+        ...asking.request,
+        placement: placement || undefined,
+        where: {
+          ...asking.request.where,
+          constraintSets: trial.sets,
+          rule: rule.trim() ? rule : undefined,
+        },
+        options: {
+          model: model || undefined,
+          includeSeen: (!placement && trial.includesSeen) || undefined,
+        },
+      },
+  );
+  const lists = [useList(first), useList(second)];
   return (
     <>
       <div className="columns aside">
@@ -60,95 +74,103 @@ function Bench({ users, placements }: TrialChoicesQuery): ReactNode {
           <Card
             title="Who"
             actions={
-              userId && (
-                <button type="button" className="link" onClick={() => change({ userId: null })}>
+              user && (
+                <button type="button" className="link" onClick={() => changeTrial({ user: "" })}>
                   Be a visitor
                 </button>
               )
             }
           >
-            <Picker
-              label="User"
-              sort="user"
-              value={userId ?? ""}
-              onPick={({ id }) => change({ userId: id })}
-            />
-            <ManyPicker
-              label="Just looked at"
-              sort="item"
-              choices={trial.recentItems}
-              onChange={(recentItems) => change({ recentItems })}
-            />
-            {userId && <Shopper userId={userId} />}
+            <ShopperField />
+            <KindFields />
+            {user && <Shopper userId={user} />}
           </Card>
           <Card title="Where">
             <SelectField
               label="Placement"
               value={placement}
-              onChange={(id) => change({ placement: id })}
-              options={[
-                ["", "None"],
-                ...placements.nodes.map(({ id }): [string, string] => [id, id]),
-              ]}
+              onChange={(id) => changeTrial({ placement: id })}
+              options={[...new Set(["", ...placements, placement])].map((id) => [id, id || "None"])}
             />
-            <SetsPicker ids={trial.sets} onChange={(sets) => change({ sets })} />
+            <ManyPicker
+              label="Inside the sets"
+              sort="set"
+              ids={trial.sets}
+              onChange={(sets) => changeTrial({ sets })}
+            />
             <RuleEditor
               value={trial.rule}
-              onChange={(text) => change({ rule: text })}
-              error={rule.trim() ? error : undefined}
+              onChange={(text) => changeTrial({ rule: text })}
+              mistake={rule.trim() ? ruleMistakeOf(lists[0].query.error) : undefined}
             />
-            {(placement || trial.rule.includes("$")) && (
-              <TextField
-                label="Variables"
-                placeholder='{"market": "de"}'
-                value={trial.variables}
-                onChange={(text) => change({ variables: text })}
-                hint={
-                  variablesText.trim() && variables === undefined
-                    ? "This is not JSON yet. Put names and texts in double quotes."
-                    : "For the $names in a rule."
-                }
+            {(placement || trial.rule.includes("$")) && <VariablesField />}
+            {!placement && (
+              <CheckField
+                label="Show items that the user has seen"
+                value={trial.includesSeen}
+                onChange={(includesSeen) => changeTrial({ includesSeen })}
               />
             )}
           </Card>
         </div>
         <div className="stack loose">
           <Card
-            title="Recommendations"
+            title={kinds[trial.kind].name}
             actions={
               <button
                 type="button"
                 onClick={() =>
-                  change({ models: isComparing ? trial.models.slice(0, 1) : [...trial.models, ""] })
+                  changeTrial({
+                    placement: "",
+                    models: models.length > 1 ? [models[0]] : [models[0], ""],
+                  })
                 }
               >
-                {isComparing ? "Show one model" : "Compare two models"}
+                {models.length > 1 ? "Show one model" : "Compare two models"}
               </button>
             }
           >
+            <UnsavedNotice
+              paths={[
+                pathOf("placements", placement),
+                ...trial.sets.map((id) => pathOf("sets", id)),
+              ]}
+            />
             <div className="columns">
-              {trial.models.map((model, at) => (
+              {models.map((model, at) => (
                 <div key={at === 0 ? "first" : "second"} className="stack">
-                  {(isComparing || model) && (
+                  {(models.length > 1 || model) && (
                     <ModelSelect
                       label={at === 0 ? "Model" : "Second model"}
                       value={model}
-                      onChange={(id) => change({ models: trial.models.with(at, id) })}
+                      onChange={(id) => changeTrial({ models: models.with(at, id) })}
                     />
                   )}
-                  <ResultList
-                    request={request}
-                    model={model}
-                    onOutcome={at === 0 ? setError : undefined}
-                  />
+                  {asking.missing ? (
+                    <Empty>{asking.missing}</Empty>
+                  ) : (
+                    <ResultList list={lists[at]} />
+                  )}
                 </div>
               ))}
             </div>
           </Card>
-          <WhyNot request={request} model={trial.models[0]} />
+          {first && <WhyNot request={first} />}
         </div>
       </div>
-      <Trace request={request} model={trial.models[0]} />
+      {first?.list === "RECOMMENDATIONS" && <Trace request={first} />}
     </>
   );
+}
+
+function UnsavedNotice({ paths }: { paths: string[] }): ReactNode {
+  const drafts = useDrafts();
+  return paths
+    .filter((path) => path in drafts)
+    .map((path) => (
+      <Notice key={path} tone="warn">
+        This list is as saved. Your changes to <Link href={path}>{drafts[path].title}</Link> are
+        kept there, beside their own list.
+      </Notice>
+    ));
 }

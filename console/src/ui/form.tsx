@@ -1,54 +1,146 @@
-// Labelled controls.
+// A form that never fails in silence, and its labelled controls. What is valid is the browser's to judge.
 
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
-import type { Problem } from "../api/use-change";
-import { Dialog } from "./page";
-import { Problems } from "./states";
+import {
+  type ComponentProps,
+  createContext,
+  type ReactNode,
+  useContext,
+  useId,
+  useRef,
+  useState,
+} from "react";
+import { flushSync } from "react-dom";
+import { Notice } from "./states";
+import { useLatest } from "./use-latest";
+
+/** Lookups that its fields have under way. Each gives whether it found what was typed. */
+const Lookups = createContext(new Set<Promise<boolean>>());
+
+export function useLookups(): Set<Promise<boolean>> {
+  return useContext(Lookups);
+}
+
+export function hasUnsentTyping(within: ParentNode): boolean {
+  return within.querySelector('dialog form[data-typed="true"]') !== null;
+}
 
 export function Form({
   onSubmit,
   className = "stack",
   children,
 }: {
+  /** Gives something if what was typed is now stored. */
   onSubmit(): unknown;
   className?: string;
   children: ReactNode;
 }): ReactNode {
+  const [lookups] = useState(() => new Set<Promise<boolean>>());
+  const [fault, setFault] = useState<string>();
+  const [typing, setTyping] = useState({ done: 0, sent: 0 });
+  const latest = useLatest({ onSubmit, typing });
+  const isBusy = useRef(false);
+
+  async function submit(form: HTMLFormElement): Promise<void> {
+    const areFound = (await Promise.all(lookups)).every(Boolean);
+    // So that the fields, and what is sent, have what the lookups found.
+    flushSync(() => setFault(undefined));
+    const invalid = form.querySelector<HTMLInputElement>(":invalid:not(fieldset)");
+    if (invalid) return setFault(reveal(invalid));
+    if (!areFound) return setFault("Something that you typed was not found.");
+    const { done } = latest.current.typing;
+    if (await latest.current.onSubmit()) setTyping((now) => ({ ...now, sent: done }));
+  }
   return (
     <form
       className={className}
+      noValidate
+      data-typed={typing.done > typing.sent}
+      onChange={() => {
+        setFault(undefined);
+        setTyping((now) => ({ ...now, done: now.done + 1 }));
+      }}
+      onClickCapture={(event) => {
+        // The second click of two would pass a warning that the first has only just brought up.
+        if (event.detail > 1 && (event.target as Element).closest('[type="submit"]'))
+          event.preventDefault();
+      }}
       onSubmit={(event) => {
         event.preventDefault();
-        onSubmit();
+        event.stopPropagation();
+        if (isBusy.current) return;
+        isBusy.current = true;
+        void submit(event.currentTarget).finally(() => {
+          isBusy.current = false;
+        });
       }}
     >
-      {children}
+      <Lookups value={lookups}>{children}</Lookups>
+      {fault && <Notice tone="bad">Nothing was sent. {fault}</Notice>}
     </form>
   );
 }
 
-interface Labelled<Value> {
+/** Opens the collapsed parts around a field, and says where it is and what is wrong. */
+function reveal(field: HTMLInputElement): string {
+  const place = [field.labels?.[0]?.textContent];
+  for (let part = field.parentElement; part; part = part.parentElement) {
+    if (part instanceof HTMLDetailsElement) part.open = true;
+    if (part instanceof HTMLFieldSetElement) place.unshift(part.ariaLabel ?? undefined);
+  }
+  field.focus();
+  field.checkValidity();
+  const where = place.filter(Boolean).join(", ");
+  return `${where[0].toUpperCase()}${where.slice(1)}: ${faultOf(field)}`;
+}
+
+function faultOf({ validity, validationMessage }: HTMLInputElement): string {
+  return validity.valueMissing && !validity.customError ? "Fill this in." : validationMessage;
+}
+
+export interface Labelled<Value> {
   label: string;
   hint?: ReactNode;
   value: Value;
   onChange(value: Value): void;
 }
 
+interface Control {
+  id: string;
+  "aria-describedby"?: string;
+  "aria-invalid"?: boolean;
+  ref(control: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | null): void;
+}
+
+/** A `mistake` keeps the form from being sent. It is shown once the field has been left. */
 export function Field({
   label,
   hint,
+  mistake = "",
   children,
 }: {
   label: string;
   hint?: ReactNode;
-  children(link: { id: string; "aria-describedby"?: string }): ReactNode;
+  mistake?: string;
+  children(control: Control): ReactNode;
 }): ReactNode {
   const id = useId();
+  const [isLeft, setLeft] = useState(false);
+  const shown = isLeft && mistake;
   return (
-    <div className="field">
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears of its control's events
+    <div className="field" onBlur={() => setLeft(true)} onInvalid={() => setLeft(true)}>
       <label htmlFor={id}>{label}</label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {children({
+        id,
+        "aria-describedby": shown || hint ? `${id}-hint` : undefined,
+        "aria-invalid": shown ? true : undefined,
+        ref: (control) => control?.setCustomValidity(mistake),
+      })}
+      {(shown || hint) && (
+        <small id={`${id}-hint`} className={shown ? "mistake" : undefined}>
+          {shown || hint}
+        </small>
+      )}
     </div>
   );
 }
@@ -56,37 +148,56 @@ export function Field({
 export function TextField({
   label,
   hint,
+  mistake,
+  suggestions,
   onChange,
   ...rest
-}: Labelled<string> & Omit<ComponentProps<"input">, "value" | "onChange">): ReactNode {
+}: Labelled<string> & { mistake?: string; suggestions?: string[] } & Omit<
+    ComponentProps<"input">,
+    "value" | "onChange"
+  >): ReactNode {
   return (
-    <Field label={label} hint={hint}>
-      {(link) => (
-        <input
-          {...link}
-          autoComplete="off"
-          {...rest}
-          onChange={({ target }) => onChange(target.value)}
-        />
+    <Field label={label} hint={hint} mistake={mistake}>
+      {(control) => (
+        <>
+          <input
+            {...control}
+            autoComplete="off"
+            list={suggestions && `${control.id}-list`}
+            {...rest}
+            onChange={({ target }) => onChange(target.value)}
+          />
+          {suggestions && (
+            <datalist id={`${control.id}-list`}>
+              {suggestions.map((text) => (
+                <option key={text} value={text} />
+              ))}
+            </datalist>
+          )}
+        </>
       )}
     </Field>
   );
 }
 
-/** An empty field is NaN, which `required` keeps from being sent. */
-export function NumberField({
+export function LinesField({
+  label,
+  hint,
+  mistake,
   value,
   onChange,
-  ...rest
-}: Labelled<number> & Pick<ComponentProps<"input">, "min" | "max" | "step">): ReactNode {
+}: Labelled<string> & { mistake?: string }): ReactNode {
   return (
-    <TextField
-      {...rest}
-      type="number"
-      required
-      value={Number.isNaN(value) ? "" : String(value)}
-      onChange={(text) => onChange(Number.parseFloat(text))}
-    />
+    <Field label={label} hint={hint} mistake={mistake}>
+      {(control) => (
+        <textarea
+          {...control}
+          rows={4}
+          value={value}
+          onChange={({ target }) => onChange(target.value)}
+        />
+      )}
+    </Field>
   );
 }
 
@@ -96,11 +207,16 @@ export function SelectField<Value extends string>({
   value,
   onChange,
   options,
-}: Labelled<Value> & { options: [value: Value, name: string][] }): ReactNode {
+  required,
+}: Labelled<Value> & { options: [value: Value, name: string][]; required?: boolean }): ReactNode {
   return (
-    <Field label={label} hint={hint}>
-      {(link) => (
-        <select {...link} value={value} onChange={({ target }) => onChange(target.value as Value)}>
+    <Field label={label} hint={hint} mistake={required && !value ? "Choose one." : undefined}>
+      {(control) => (
+        <select
+          {...control}
+          value={value}
+          onChange={({ target }) => onChange(target.value as Value)}
+        >
           {options.map(([option, name]) => (
             <option key={option} value={option}>
               {name}
@@ -120,65 +236,5 @@ export function CheckField({ label, hint, value, onChange }: Labelled<boolean>):
         {label} {hint && <small>{hint}</small>}
       </span>
     </label>
-  );
-}
-
-interface Confirmation {
-  /** The verb on both buttons. */
-  action: string;
-  subject: string;
-  /** In place of the verb on the first button. */
-  label?: string;
-  tone?: "danger" | "primary" | "plain";
-  consequence: string;
-  change: { isRunning: boolean; problems: Problem[]; dismiss(): void };
-  /** Gives something if it was done. */
-  onConfirm(): Promise<unknown>;
-}
-
-export function ConfirmButton({
-  action,
-  subject,
-  label,
-  tone = "danger",
-  consequence,
-  change,
-  onConfirm,
-}: Confirmation): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const close = (): void => {
-    setOpen(false);
-    change.dismiss();
-  };
-  return (
-    <>
-      <button
-        type="button"
-        className={tone}
-        aria-label={label ? `${label}: ${subject}` : `${action} ${subject}`}
-        onClick={() => setOpen(true)}
-      >
-        {label ?? action}
-      </button>
-      {isOpen && (
-        <Dialog title={`${action} ${subject}?`} onClose={close}>
-          <p>{consequence}</p>
-          <Problems of={change} />
-          <div className="row end">
-            <button type="button" onClick={close}>
-              Cancel
-            </button>
-            <button
-              type="button"
-              className={tone === "danger" ? tone : "primary"}
-              disabled={change.isRunning}
-              onClick={async () => (await onConfirm()) && close()}
-            >
-              {action}
-            </button>
-          </div>
-        </Dialog>
-      )}
-    </>
   );
 }

@@ -1,6 +1,5 @@
 // The parts that pages are laid out with.
 
-import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 
 interface Titled {
@@ -47,37 +46,7 @@ export function Card({ title, lead, actions, children }: Titled): ReactNode {
   );
 }
 
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
-  title: string;
-  onClose(): void;
-  children: ReactNode;
-}): ReactNode {
-  const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
-  useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
-    return () => opener?.focus();
-  }, [dialog]);
-  return (
-    <dialog ref={dialog} onClose={onClose} aria-labelledby={id}>
-      <div className="stack">
-        <div className="heading unwrapped">
-          <h2 id={id}>{title}</h2>
-          <button type="button" className="quiet" aria-label="Close" onClick={onClose}>
-            <X />
-          </button>
-        </div>
-        {children}
-      </div>
-    </dialog>
-  );
-}
-
-/** A column whose name starts with # holds numbers. It scrolls sideways on a narrow screen. */
+/** A column whose name starts with # holds numbers. On a phone each row is a block, whose cells name their columns. */
 export function Table({
   label,
   columns,
@@ -87,9 +56,13 @@ export function Table({
   columns: string[];
   children: ReactNode;
 }): ReactNode {
+  const names = columns.map((name, at) => [
+    `--column-${at + 1}`,
+    JSON.stringify(name.replace(/^#/, "")),
+  ]);
   return (
     <Scroller label={label}>
-      <table>
+      <table style={Object.fromEntries(names)}>
         <thead>
           <tr>
             {columns.map((name) => (

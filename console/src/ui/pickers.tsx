@@ -1,104 +1,168 @@
-// Fields that search the server as you type, since a shop has too many of everything to list.
+// Fields that search the server as you type. Typed text is never dropped: it becomes a choice, or it
+// stays in the field and keeps its form from being sent.
 
-import { skipToken, useQuery } from "@apollo/client/react";
+import { skipToken, useApolloClient, useQuery } from "@apollo/client/react";
 import { useCombobox } from "downshift";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { messageOf } from "../api/client";
-import { graphql } from "../generated";
+import {
+  advice,
+  askingFor,
+  type Choice,
+  choiceNamed,
+  choicesIn,
+  choicesQuery,
+  type Sort,
+} from "./choices";
+import { useLookups } from "./form";
+import { useLatest } from "./use-latest";
 import { useSettled } from "./use-settled";
-
-export interface Choice {
-  id: string;
-  title?: string | null;
-}
-
-type Sort = "item" | "user" | "set";
-
-const choicesQuery = graphql(`
-  query Choices($search: String!, $id: ID!, $item: Boolean!, $user: Boolean!, $set: Boolean!) {
-    item(id: $id) @include(if: $item) { id title }
-    items(search: $search, first: 8) @include(if: $item) { nodes { id title } }
-    users(search: $search, first: 8) @include(if: $user) { nodes { id } }
-    constraintSets(search: $search, first: 8) @include(if: $set) { nodes { id } }
-  }
-`);
-
-const advice: Record<Sort, { placeholder: string; none: string }> = {
-  item: {
-    placeholder: "A word of its title, or its ID",
-    none: "No item matches. Type a whole word, or a whole ID.",
-  },
-  user: {
-    placeholder: "The start of their ID",
-    none: "No user's ID starts like that. Try fewer letters.",
-  },
-  set: { placeholder: "A part of its ID", none: "No set matches. Make one under Constraint sets." },
-};
+import { useTitles } from "./use-titles";
 
 interface PickerProps {
   label: string;
   sort: Sort;
-  /** Shown in the field, where it holds one choice. */
+  /** The ID of its one choice. Missing in a field that adds to a list. */
   value?: string;
-  onPick(choice: Choice): void;
+  required?: boolean;
+  /** Gives "" when a field that is not required has been emptied. */
+  onPick(id: string): void;
 }
 
-export function Picker({ label, sort, value = "", onPick }: PickerProps): ReactNode {
+export function Picker({ label, sort, value, required, onPick }: PickerProps): ReactNode {
+  const [client, lookups] = [useApolloClient(), useLookups()];
   const [typed, setTyped] = useState<string>();
   const [isOpen, setOpen] = useState(false);
-  const search = useSettled(typed?.trim() ?? "");
-  const variables = {
-    search,
-    id: search,
-    item: sort === "item",
-    user: sort === "user",
-    set: sort === "set",
-  };
-  const { data, error } = useQuery(choicesQuery, isOpen ? { variables } : skipToken);
-  const listed = data?.items?.nodes ?? data?.users?.nodes ?? data?.constraintSets?.nodes ?? [];
-  const choices: Choice[] = data?.item
-    ? [data.item, ...listed.filter(({ id }) => id !== data.item?.id)]
-    : listed;
+  const [failure, setFailure] = useState<string>();
+  const latest = useLatest({ onPick, typed });
+  const titleOf = useTitles(sort === "item" && value ? [value] : []);
+  const text = typed?.trim() ?? "";
+  const search = useSettled(text);
+  const menu = useQuery(choicesQuery, isOpen ? { variables: askingFor(sort, search) } : skipToken);
+  // The choices for an earlier text are not offered, since a quick hand would take one unseen.
+  const isFresh = search === text && !menu.loading;
+  const choices = isOpen && isFresh ? choicesIn(menu.data) : [];
+
+  /** Enter also takes the only match, whatever its name. */
+  async function lookUp(takesOnlyMatch: boolean): Promise<boolean> {
+    // In a list, the next ID may be typed before this one is found.
+    const left = value === undefined ? undefined : typed;
+    setTyped(left);
+    try {
+      const { data } = await client.query({
+        query: choicesQuery,
+        variables: askingFor(sort, text),
+      });
+      const found = choicesIn(data);
+      const choice =
+        choiceNamed(text, found) ?? (takesOnlyMatch && found.length === 1 ? found[0] : undefined);
+      if (value !== undefined && latest.current.typed !== left) return true;
+      if (!choice)
+        throw new Error(
+          `“${text}”: ${found.length > 0 ? "Choose one from the list." : advice[sort].none}`,
+        );
+      flushSync(() => {
+        latest.current.onPick(choice.id);
+        if (value !== undefined) setTyped(undefined);
+      });
+      return true;
+    } catch (error) {
+      setFailure(messageOf(error));
+      setTyped((now) => now ?? typed);
+      if (takesOnlyMatch) setOpen(true);
+      return false;
+    }
+  }
+
+  function settle(takesOnlyMatch: boolean): void {
+    if (typed === undefined) return;
+    if (text === "") {
+      if (value && required) return;
+      if (value) onPick("");
+      setTyped(undefined);
+      return;
+    }
+    const lookup = lookUp(takesOnlyMatch).finally(() => lookups.delete(lookup));
+    lookups.add(lookup);
+  }
+
   const box = useCombobox({
     items: choices,
     isOpen,
     selectedItem: null,
-    inputValue: typed ?? value,
+    inputValue: typed ?? (value ? titleOf(value) : ""),
     itemToString: (choice) => choice?.id ?? "",
-    onIsOpenChange(changes): void {
-      setOpen(changes.isOpen);
-      if (!changes.isOpen) setTyped(undefined);
+    // Leaving the field takes no choice that the pointer merely rests on.
+    stateReducer: (state, { type, changes }) =>
+      type === useCombobox.stateChangeTypes.InputBlur
+        ? { ...changes, selectedItem: state.selectedItem }
+        : changes,
+    onIsOpenChange: (changes) => setOpen(changes.isOpen),
+    onSelectedItemChange({ selectedItem }): void {
+      if (!selectedItem) return;
+      setTyped(undefined);
+      setFailure(undefined);
+      onPick(selectedItem.id);
     },
-    onSelectedItemChange: ({ selectedItem }) => selectedItem && onPick(selectedItem),
   });
+  const isUnsettled = typed !== undefined || (required && !value);
+  const mistake = isUnsettled ? (failure ?? "Choose one from the list.") : "";
   return (
     <div className="field picker">
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the props name the input */}
       <label {...box.getLabelProps()}>{label}</label>
       <input
         {...box.getInputProps({
-          onChange: ({ currentTarget }) => setTyped((currentTarget as HTMLInputElement).value),
+          ref: (input: HTMLInputElement | null) => input?.setCustomValidity(mistake),
+          onFocus: ({ currentTarget }) =>
+            typed === undefined && (currentTarget as HTMLInputElement).select(),
+          onChange({ currentTarget }): void {
+            setTyped((currentTarget as HTMLInputElement).value);
+            setFailure(undefined);
+          },
+          onKeyDown(event): void {
+            if (event.key === "Escape") {
+              // Otherwise a dialog around it would close too.
+              if (isOpen || typed !== undefined) event.preventDefault();
+              setTyped(undefined);
+              setFailure(undefined);
+            }
+            if (event.key !== "Enter" || typed === undefined || choices[box.highlightedIndex])
+              return;
+            event.preventDefault();
+            settle(true);
+          },
+          onBlur: () => settle(false),
         })}
         placeholder={advice[sort].placeholder}
+        aria-invalid={failure ? true : undefined}
       />
-      <div className="menu" hidden={!isOpen}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: a click on a choice must leave the focus in the field */}
+      <div className="menu" hidden={!isOpen} onMouseDown={(event) => event.preventDefault()}>
         <ul {...box.getMenuProps()}>
-          {isOpen &&
-            choices.map((choice, index) => (
-              <li
-                key={choice.id}
-                {...box.getItemProps({ item: choice, index })}
-                data-current={index === box.highlightedIndex}
-              >
-                {choice.title || choice.id} {choice.title && <small>{choice.id}</small>}
-              </li>
-            ))}
+          {choices.map((choice, index) => (
+            <li
+              key={choice.id}
+              {...box.getItemProps({ item: choice, index })}
+              data-current={index === box.highlightedIndex}
+            >
+              {choice.title || choice.id} {choice.title && <small>{choice.id}</small>}
+            </li>
+          ))}
         </ul>
         {choices.length === 0 && (
-          <small>{error ? messageOf(error) : data ? advice[sort].none : "Searching…"}</small>
+          <small>
+            {menu.error ? messageOf(menu.error) : isFresh ? advice[sort].none : "Searching…"}
+          </small>
         )}
       </div>
+      {failure && (
+        <small className="mistake" role="alert">
+          {failure}
+        </small>
+      )}
     </div>
   );
 }
@@ -117,7 +181,12 @@ export function Chips({
         <li key={id}>
           <span className="clipped">{title || id}</span>
           {onRemove && (
-            <button type="button" aria-label={`Remove ${title || id}`} onClick={() => onRemove(id)}>
+            <button
+              type="button"
+              aria-label={`Remove ${title || id}`}
+              // After a double click's first half, the next chip stands under the pointer.
+              onClick={({ detail }) => detail < 2 && onRemove(id)}
+            >
               <X />
             </button>
           )}
@@ -128,35 +197,22 @@ export function Chips({
 }
 
 export function ManyPicker({
-  choices,
+  ids,
   onChange,
   ...rest
 }: Pick<PickerProps, "label" | "sort"> & {
-  choices: Choice[];
-  onChange(choices: Choice[]): void;
-}): ReactNode {
-  const without = (id: string): Choice[] => choices.filter((choice) => choice.id !== id);
-  return (
-    <div className="stack tight">
-      <Picker {...rest} onPick={(choice) => onChange([...without(choice.id), choice])} />
-      <Chips choices={choices} onRemove={(id) => onChange(without(id))} />
-    </div>
-  );
-}
-
-export function SetsPicker({
-  ids,
-  onChange,
-}: {
   ids: readonly string[];
   onChange(ids: string[]): void;
 }): ReactNode {
+  const titleOf = useTitles(rest.sort === "item" ? ids : []);
+  const without = (id: string): string[] => ids.filter((other) => other !== id);
   return (
-    <ManyPicker
-      label="Inside the sets"
-      sort="set"
-      choices={ids.map((id) => ({ id }))}
-      onChange={(choices) => onChange(choices.map(({ id }) => id))}
-    />
+    <div className="stack tight">
+      <Picker {...rest} onPick={(id) => onChange([...without(id), id])} />
+      <Chips
+        choices={ids.map((id) => ({ id, title: titleOf(id) }))}
+        onRemove={(id) => onChange(without(id))}
+      />
+    </div>
   );
 }

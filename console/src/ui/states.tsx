@@ -1,8 +1,10 @@
 // What a page says while it loads, when it is empty, and when something went wrong.
 
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { detailsOf, messageOf } from "../api/client";
 import type { Problem } from "../api/use-change";
+import { inStaffWords, placeOf } from "../api/words";
 import type { Scope } from "../generated/graphql";
 import { useMay } from "../session";
 
@@ -38,22 +40,32 @@ export function Empty({ children }: { children: ReactNode }): ReactNode {
   return <p className="empty">{children}</p>;
 }
 
+/** Any message of the server's goes through this. */
+export function Message({ of }: { of: string }): ReactNode {
+  const { text, offer } = inStaffWords(of);
+  return (
+    <>
+      {text} {offer && <Link href={offer.path}>{offer.label}</Link>}
+    </>
+  );
+}
+
+export function Warnings({ of }: { of: readonly string[] }): ReactNode {
+  return of.map((warning) => (
+    <Notice key={warning} tone="warn">
+      <Message of={warning} />
+    </Notice>
+  ));
+}
+
 export function Problems({ of: { problems } }: { of: { problems: Problem[] } }): ReactNode {
-  return problems.map(({ message, path = [] }) => {
-    // Past "input", a path names the part of a long form, with places counted from 0.
-    const place =
-      path.length > 2 &&
-      path
-        .slice(1)
-        .map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : step))
-        .join(" › ");
-    return (
-      <Notice key={`${path} ${message}`} tone="bad">
-        {place && <strong>{place}: </strong>}
-        {message}
-      </Notice>
-    );
-  });
+  return problems.map(({ message, path = [] }) => (
+    <Notice key={`${path} ${message}`} tone="bad">
+      {/* Past "input", a longer path names the part of a long form. */}
+      {path.length > 2 && <strong>{placeOf(path.slice(1))}</strong>}
+      <Message of={message} />
+    </Notice>
+  ));
 }
 
 export function NeedsScope({ scope, to }: { scope: Scope; to: string }): ReactNode {
@@ -89,7 +101,7 @@ export function Loaded<Data>({
     <>
       {error ? (
         <Notice tone="bad">
-          {messageOf(error)}{" "}
+          <Message of={messageOf(error)} />{" "}
           {!isMistake && (
             <button type="button" className="link" onClick={() => query.refetch().catch(() => {})}>
               Try again

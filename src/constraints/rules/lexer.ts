@@ -26,8 +26,12 @@ const pattern = new RegExp(
   "uy",
 );
 
+export const currencyHint = "Write an amount with no currency, as in 40.";
+
 const hints: [RegExp, string][] = [
   [/^['"`]/, "This quote is never closed. To put a quote inside quotes, double it."],
+  [/^\p{Sc}\s*\d|^(?!\$)\p{Sc}/u, currencyHint],
+  [/^%/, 'Write a number with no "%", and put text in quotes.'],
   [/^==/, 'Write "=" in place of "==".'],
   [/^&/, 'Write AND in place of "&".'],
   [/^\|/, 'Write OR in place of "|".'],
@@ -36,15 +40,36 @@ const hints: [RegExp, string][] = [
   [/^\$/, 'Expected a name after "$".'],
 ];
 
+/** A variable may be named so, but one that nobody gives is a price. */
+export function looksLikeAmount(variable: string): boolean {
+  return /^\d+$/.test(variable);
+}
+
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   for (let start = 0; start < text.length; start = pattern.lastIndex) {
     pattern.lastIndex = start;
     const groups = pattern.exec(text)?.groups;
     if (!groups) throw new RuleError(text, start, complaint(text.slice(start)));
+    const slip = slipAt(text, start, groups);
+    if (slip) throw new RuleError(text, start, slip);
     if (!groups.space) tokens.push({ ...classify(groups), start, end: pattern.lastIndex });
   }
   return [...tokens, { kind: "end", value: "", start: text.length, end: text.length }];
+}
+
+/** What would give tokens, but never the ones that are meant. */
+function slipAt(
+  text: string,
+  start: number,
+  { symbol, variable }: Record<string, string>,
+): string | undefined {
+  if (variable && /^\$\d+[.]\d/.test(text.slice(start, start + variable.length + 3)))
+    return currencyHint;
+  const next = text[start + 1];
+  return symbol === "=" && (next === "<" || next === ">")
+    ? `Write "${next}=" in place of "=${next}".`
+    : undefined;
 }
 
 function classify(groups: Record<string, string>): Pick<Token, "kind" | "value"> {

@@ -1,8 +1,9 @@
 // Reads a rule's text into its syntax tree, by recursive descent with SQL's precedence.
 
+import { distance } from "fastest-levenshtein";
 import { didYouMean } from "../../errors.js";
 import { checkLimit, type Limits, pastLimit } from "../../limits.js";
-import { type Token, tokenize } from "./lexer.js";
+import { currencyHint, type Token, tokenize } from "./lexer.js";
 import { RuleError } from "./rule-error.js";
 import type { Comparison, Condition, Name, Operand, Operator, Rule, Span } from "./syntax.js";
 
@@ -10,6 +11,29 @@ const unitsMs = new Map(
   Object.entries({ s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }),
 );
 const operatorWords = ["AND", "OR", "NOT", "BETWEEN", "IN", "CONTAINS", "IS"];
+
+const wordedOperators = new Map(
+  Object.entries({
+    "under below less lower cheaper before": "Write <, as in price < 40.",
+    "over above greater more higher after": "Write >, as in price > 40.",
+    "equal equals": "Write =, as in brand = 'Acme'.",
+    "like ilike matches includes has": "Write CONTAINS, with no %, as in title CONTAINS 'tent'.",
+  }).flatMap(([words, fix]) => words.split(" ").map((word) => [word, fix])),
+);
+const currencyWord = /^(euros?|eur|dollars?|usd|pounds?|gbp|chf)\b/i;
+
+/** Keywords are so short that most words would be near one of them. */
+function didYouMeanKeyword(word: string, keywords = operatorWords): string {
+  const upper = word.toUpperCase();
+  const isNear = (keyword: string): boolean =>
+    distance(upper, keyword) <= (keyword.length > 4 ? 2 : 1) ||
+    [...upper].sort().join() === [...keyword].sort().join();
+  return didYouMean(word, keywords.filter(isNear));
+}
+
+function kindOrSymbol({ kind, value }: Token): string {
+  return kind === "symbol" ? value : kind;
+}
 
 /** A saved rule met the limits when it was saved, and must still parse if they were lowered. */
 export function parseSavedRule(text: string, limits: Limits): Rule {
@@ -82,7 +106,7 @@ class Parser {
       comparisons,
       ...this.since(start),
     });
-    const against = (operator: Operator): Comparison => ({ operator, operand: this.operand() });
+    const against = (operator: Operator): Comparison => ({ operator, operand: this.comparand() });
 
     for (const operator of ["=", "<", "<=", ">", ">="] as const) {
       if (this.take(operator)) return compare(against(operator));
@@ -102,6 +126,7 @@ class Parser {
       this.expect("AND");
       return signed(compare(low, against("<=")));
     }
+    this.refuseWordedOperator();
     if (isNegated) this.expected("IN, BETWEEN or CONTAINS", operatorWords);
     if (
       subject.kind === "now" ||
@@ -113,6 +138,40 @@ class Parser {
       operator: "=",
       operand: { kind: "literal", value: true, ...this.since(start) },
     });
+  }
+
+  /** A name straight after a subject is never right, and is often an operator in other words. */
+  private refuseWordedOperator(): void {
+    const { kind, value, start } = this.next;
+    const fix = kind === "name" && wordedOperators.get(value.toLowerCase());
+    if (fix) this.fail(start, `Rules have no "${value}". ${fix}`);
+  }
+
+  /** `operand`, on the right of a comparison. What follows it may show that it was miswritten. */
+  private comparand(): Operand {
+    const operand = this.operand();
+    const rest = this.text.slice(operand.end);
+    const written = this.text.slice(operand.start, operand.end);
+    const [, fraction] = /^,(\d+)/.exec(rest) ?? [];
+    if (fraction && /^-?\d+$/.test(written)) {
+      const whole = fraction.length === 3 ? `${written}${fraction} or ` : "";
+      this.fail(operand.start, `A number has no comma. Write ${whole}${written}.${fraction}.`);
+    }
+    if (
+      typeof (operand as { value?: unknown }).value === "number" &&
+      currencyWord.test(rest.trim())
+    )
+      this.fail(this.next.start, currencyHint);
+    if (operand.kind !== "attribute" || operand.key) return operand;
+    const goesOn = ({ kind, value }: Token): boolean =>
+      kind === "name" || kind === "number" || (kind === "symbol" && value === "-");
+    const after = this.tokens.findIndex((token, at) => at >= this.position && !goesOn(token));
+    // One more word may be a misspelled AND, but then a condition follows it.
+    const isText =
+      after > this.position && /^(end|keyword)$|\)/.test(kindOrSymbol(this.tokens[after]));
+    if (!isText || didYouMeanKeyword(this.next.value)) return operand;
+    const words = this.text.slice(operand.start, this.tokens[after - 1].end);
+    this.fail(operand.start, `Put text in quotes, as in '${words}'.`);
   }
 
   private list(): Operand {
@@ -142,12 +201,19 @@ class Parser {
       return { kind: "literal", value: value === "TRUE", ...this.since(start) };
     }
     if (kind === "variable") return this.reference();
+    if (kind === "name")
+      this.fail(
+        start,
+        `Expected ${what}. Put text in quotes, as in '${value.replaceAll("'", "''")}'.`,
+      );
     if (kind === "text") return { kind: "literal", value, start, end: this.advance().end };
     const sign = this.sign();
     if (this.next.kind !== "number") this.expected(sign ? "a number" : what);
     const digits = this.advance();
     if (!/^[\d.]+(e[+-]?\d+)?$/i.test(digits.value) || !Number.isFinite(Number(digits.value))) {
-      const fix = "Put text in quotes, and a name that starts with a digit in backticks.";
+      const fix = currencyWord.test(digits.value.replace(/^[\d.]+/, ""))
+        ? currencyHint
+        : "Put text in quotes, and a name that starts with a digit in backticks.";
       this.fail(digits.start, `${digits.value} is not a number. ${fix}`);
     }
     return { kind: "literal", value: (sign || 1) * Number(digits.value), ...this.since(start) };
@@ -241,7 +307,7 @@ class Parser {
     const { kind, value, start, end } = this.next;
     const found =
       kind === "end" ? "the rule ends" : `found ${JSON.stringify(this.text.slice(start, end))}`;
-    const hint = kind === "name" ? didYouMean(value, keywords) : "";
+    const hint = kind === "name" ? didYouMeanKeyword(value, keywords) : "";
     this.fail(start, `Expected ${what}, but ${found}.${hint}`);
   }
 

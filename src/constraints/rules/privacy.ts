@@ -71,7 +71,7 @@ function leavesOf(condition: Condition): Condition[] {
   return condition.kind === "not" ? leavesOf(condition.part) : [condition];
 }
 
-function comparisonsIn(condition: Condition): (Comparison & { subject: Operand })[] {
+export function comparisonsIn(condition: Condition): (Comparison & { subject: Operand })[] {
   return leavesOf(condition).flatMap((leaf) =>
     leaf.kind === "compare"
       ? leaf.comparisons.map((one) => ({ ...one, subject: leaf.subject }))

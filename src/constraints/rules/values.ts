@@ -6,6 +6,7 @@ import type { Attributes, AttributeValue } from "../../store/inputs.js";
 import { isPlainValue, isRecord } from "../../store/validation.js";
 import { textFields } from "../attribute-table.js";
 import { atomsOf, type Cell, cellOf, scalarOf, Time } from "../cells.js";
+import { currencyHint, looksLikeAmount } from "./lexer.js";
 import { RuleError } from "./rule-error.js";
 import type { Name, Operand } from "./syntax.js";
 
@@ -77,6 +78,7 @@ export class Values {
       throw new RuleError(this.text, start, cause);
     };
     if (!Object.hasOwn(variables, name) || variables[name] === undefined) {
+      if (looksLikeAmount(name)) fail(currencyHint);
       const given = Object.keys(variables).filter((other) => other !== name);
       fail(`There is no variable "${name}".${didYouMean(name, given) || " Give it in variables."}`);
     }

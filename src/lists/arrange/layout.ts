@@ -3,7 +3,7 @@
 import type { BoundFilter, Constraints } from "../../constraints/constraints.js";
 import type { Bitmap } from "../../engine/bitmap.js";
 import type { EligibleItems } from "../../engine/live-tries.js";
-import type { Cap, Quota } from "../../store/config/placement-definition.js";
+import type { Boost, Cap, Quota } from "../../store/config/placement-definition.js";
 import type { OpenLayout } from "../placements/resolve.js";
 import type { Pool } from "../search.js";
 
@@ -30,7 +30,7 @@ export interface BoundLayout extends OpenFeed {
   /** Items by their place in the feed, from 0. */
   pins: Map<number, number>;
   quotas: (Quota & Share & { items: Bitmap })[];
-  boosts: { constraintSet: string; items: Bitmap; factor: number }[];
+  boosts: (Boost & { items: Bitmap })[];
   caps: Cap[];
   /** The items and variants that pass the filter. Caps count the values of these. */
   offers: Bitmap;
@@ -50,16 +50,24 @@ export function among(eligible: EligibleItems, only?: Bitmap): EligibleItems {
 
 export function bindLayout(feed: OpenFeed, layout: OpenLayout): BoundLayout {
   const { constraints, filter, size } = feed;
-  const inside = (setId: string): EligibleItems =>
-    among(constraints.eligible(constraints.inside(filter, setId)), feed.only);
+  const inside = ({
+    constraintSet,
+    rule = "",
+  }: Pick<Boost, "constraintSet" | "rule">): EligibleItems => {
+    const narrowed =
+      constraintSet === undefined
+        ? constraints.passing(filter, rule)
+        : constraints.inside(filter, constraintSet);
+    return among(constraints.eligible(narrowed), feed.only);
+  };
   const quotas = layout.quotas.map((quota) => {
-    const eligible = inside(quota.constraintSet);
+    const eligible = inside(quota);
     const most = quota.count * (Math.ceil(size / quota.every) + 1);
     return { ...quota, eligible, items: eligible.items, size: Math.min(size, most) };
   });
   const boosts = layout.boosts.map((boost) => ({
     ...boost,
-    items: inside(boost.constraintSet).items,
+    items: inside(boost).items,
   }));
   const pins = pinsOf(feed, layout);
   const masked = [...feed.masked, ...pins.values()];

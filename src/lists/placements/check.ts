@@ -17,8 +17,8 @@ import type { Use } from "../../store/config/placements.js";
 import type { Problem } from "../../store/inputs.js";
 import { invalid } from "../../store/validation.js";
 import { listOptionsOf } from "../request.js";
-import { addedPrivateUses, layoutsOf, orderKeyOf } from "./private-parts.js";
-import { problemIn, problemsOfShape } from "./problems.js";
+import { addedPrivateUses, layoutsOf, orderKeyOf, rulesOf } from "./private-parts.js";
+import { plainWords, problemIn, problemsOfShape } from "./problems.js";
 
 export interface Checked {
   definition: Definition;
@@ -39,7 +39,7 @@ export interface Surroundings {
 }
 
 export function checkDefinition(given: unknown, surroundings: Surroundings): Checked {
-  const { data, error } = definitionShape.safeParse(withoutNulls(given));
+  const { data, error } = definitionShape.safeParse(withoutNulls(given), plainWords);
   if (error) return { definition: {}, uses: [], problems: problemsOfShape(error) };
   // As it will come back from the database, so that an unchanged one compares equal.
   const checked: Checked = { definition: JSON.parse(JSON.stringify(data)), uses: [], problems: [] };
@@ -72,22 +72,26 @@ function checkVariables(
   );
 }
 
-/** Throws if the rule has a mistake, and otherwise gives the sets that it names. */
+/** Throws if the rule has a mistake, and otherwise gives the sets that it names. A plain one may have no $ names. */
 function checkRule(
   { rule, variables }: NonNullable<Layout["where"]>,
   surroundings: Surroundings,
+  isPlain = false,
 ): string[] {
   if (rule === undefined) return [];
   const { constraints, allowUnknownAttributes, comingSetIds } = surroundings;
   const { stored = {}, hidden = new Set<string>() } = surroundings;
-  const isKept = layoutsOf(stored).some((before) => before.where?.rule === rule);
+  const isKept = rulesOf(stored).includes(rule);
   const callersVariables = isKept ? new Set<string>() : undefined;
   const guard = { privateNames: hidden, mayReadUser: true, callersVariables };
-  return constraints.checkAhead(rule, variables, {
+  const options = {
     allowUnknownAttributes: allowUnknownAttributes || isKept,
     comingSetIds,
     guard: hidden.size > 0 ? guard : undefined,
-  });
+  };
+  return isPlain
+    ? constraints.checkSavedRule(rule, options)
+    : constraints.checkAhead(rule, variables, options);
 }
 
 function checkLayout(
@@ -118,9 +122,16 @@ function checkLayout(
 
   for (const [name, list] of Object.entries({ quotas, pins, boosts })) {
     list.forEach((entry, at) => {
-      if ("constraintSet" in entry) use("set", entry.constraintSet, name, at, "constraintSet");
+      if ("constraintSet" in entry && entry.constraintSet)
+        use("set", entry.constraintSet, name, at, "constraintSet");
       if (entry.from && entry.until && entry.until <= entry.from)
         refuse([name, at, "until"], "The window ends before it starts.");
+    });
+  }
+  for (const [at, { rule }] of boosts.entries()) {
+    attempt(["boosts", at, "rule"], () => {
+      for (const id of checkRule({ rule }, surroundings, true))
+        use("set", id, "boosts", at, "rule");
     });
   }
   // The sum is at its highest at the start of some window.

@@ -29,7 +29,7 @@ import { checkId, invalid } from "../../store/validation.js";
 import { checkDefinition } from "./check.js";
 import { type Config, configShape } from "./config-shape.js";
 import { endsExperiment } from "./draft.js";
-import { problemOf, problemsOfShape } from "./problems.js";
+import { plainWords, problemOf, problemsOfShape } from "./problems.js";
 
 export interface ApplyOptions {
   author: Author;
@@ -64,7 +64,7 @@ export async function applyConfig(
   given: unknown,
   options: ApplyOptions,
 ): Promise<Applied> {
-  const { data, error } = configShape.safeParse(withoutNulls(given));
+  const { data, error } = configShape.safeParse(withoutNulls(given), plainWords);
   if (error) return { changes: [], problems: problemsOfShape(error) };
   try {
     const { changes } = await writeAs(db, options.author, async (write) => {

@@ -6,7 +6,7 @@ import { InputError } from "../../errors.js";
 import type { Shop } from "../../shop/shop.js";
 import { isSameExperiment, openArms, settingsOf } from "../../store/config/arms.js";
 import { isExperiment } from "../../store/config/phases.js";
-import type { Definition } from "../../store/config/placement-definition.js";
+import type { Boost, Definition } from "../../store/config/placement-definition.js";
 import type { Draft } from "../request.js";
 import { checkDefinition } from "./check.js";
 
@@ -77,6 +77,8 @@ export function warningsAbout(before: Definition | undefined, after: Definition)
 
 /** The placements whose running experiment has one of these sets in some arms, and not in the same way in all. */
 export function experimentsOver({ config, constraints }: Shop, setIds: Set<string>): string[] {
+  const namesOne = ({ constraintSet = "", rule }: Pick<Boost, "constraintSet" | "rule">): boolean =>
+    (rule ? constraints.setsNamedBy(rule, {}) : [constraintSet]).some((id) => setIds.has(id));
   const isTouched = (definition: Definition): boolean => {
     const uses = openArms(definition).map((arm) => {
       const { constraintSets = [], rule, variables } = arm.where ?? {};
@@ -85,7 +87,8 @@ export function experimentsOver({ config, constraints }: Shop, setIds: Set<strin
       const named = [...constraintSets, ...(rule ? constraints.setsNamedBy(rule, fixed) : [])];
       return [
         named.filter((id) => setIds.has(id)).sort(),
-        ...[quotas, boosts].map((all = []) => all.filter((one) => setIds.has(one.constraintSet))),
+        quotas?.filter(namesOne) ?? [],
+        boosts?.filter(namesOne) ?? [],
       ];
     });
     return uses.some((one) => !isDeepStrictEqual(one, uses[0]));

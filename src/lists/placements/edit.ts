@@ -1,7 +1,9 @@
 // Changes a placement: checks the new definition, and stores it as the next version.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Constraints } from "../../constraints/constraints.js";
 import { didYouMean } from "../../errors.js";
+import type { Limits } from "../../limits.js";
 import { type Author, privateVersion } from "../../store/author.js";
 import { writeAs } from "../../store/catalog/constraint-sets.js";
 import {
@@ -38,6 +40,7 @@ export interface Consequences {
   problems: Problem[];
 }
 
+type Prepared = Consequences & { checked?: Checked };
 type Outcome = Consequences & { placement?: Placement };
 
 export function noSuchPlacement(id: string, argument = "id"): Problem {
@@ -63,7 +66,7 @@ export function previewEdit(
   db: Database,
   constraints: Constraints,
   edit: PlacementEdit,
-): Promise<Consequences> {
+): Promise<Prepared> {
   return prepare(db, db.prisma, constraints, edit);
 }
 
@@ -71,27 +74,40 @@ async function prepare(
   { limits }: Database,
   tx: Transaction,
   constraints: Constraints,
-  { id, change, expectedVersion, hidden }: PlacementEdit,
-): Promise<Consequences & { checked?: Checked }> {
-  const refused = (...problems: Problem[]): Consequences => ({
-    endsExperiment: false,
-    warnings: [],
-    problems,
-  });
+  edit: PlacementEdit,
+): Promise<Prepared> {
+  const { id, change, expectedVersion } = edit;
   const [stored = null] = await findPlacements(tx, [id]);
   const idArgument = "keep" in change ? "placement" : "id";
   const problem =
     checkId([idArgument], id, limits) ??
-    ("input" in change || stored ? undefined : noSuchPlacement(id, idArgument)) ??
-    checkVersion(`The placement "${id}"`, expectedVersion, stored);
+    ("input" in change || stored ? undefined : noSuchPlacement(id, idArgument));
   if (problem) return refused(problem);
 
+  const outcome = await changed(limits, tx, constraints, edit, stored);
+  const conflict = checkVersion(`The placement "${id}"`, expectedVersion, stored);
+  // A write that is repeated after its answer was lost meets its own result, which is no conflict.
+  const isAlreadySo = stored && isDeepStrictEqual(outcome.checked?.definition, stored.definition);
+  return conflict && !isAlreadySo ? refused(conflict) : outcome;
+}
+
+function refused(...problems: Problem[]): Consequences {
+  return { endsExperiment: false, warnings: [], problems };
+}
+
+async function changed(
+  limits: Limits,
+  tx: Transaction,
+  constraints: Constraints,
+  { id, change, hidden }: PlacementEdit,
+  stored: Placement | null,
+): Promise<Prepared> {
   const before = stored?.definition;
   const check = async (
     argument: string,
     given: object,
     more: { allowUnknownAttributes?: boolean; hidden?: ReadonlySet<string> },
-  ): Promise<Consequences & { checked?: Checked }> => {
+  ): Promise<Prepared> => {
     const checked = checkDefinition(given, { ...more, limits, constraints, stored: before });
     const problems =
       checked.problems.length > 0 ? checked.problems : await checkUses(tx, checked.uses);

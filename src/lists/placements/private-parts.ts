@@ -24,6 +24,13 @@ export function layoutsOf(definition: Definition): Layout[] {
   return [definition, ...(definition.arms ?? [])];
 }
 
+/** Those of its filters and its boosts. */
+export function rulesOf(definition: Definition): string[] {
+  return layoutsOf(definition)
+    .flatMap(({ where, boosts = [] }) => [where, ...boosts])
+    .flatMap((part) => part?.rule ?? []);
+}
+
 /** The same for two orderings that give the same order. */
 export function orderKeyOf({ attribute, key, direction }: Ordering): string {
   return JSON.stringify(["order", attribute, key, direction]);
@@ -44,7 +51,7 @@ export function addedPrivateUses(
 export function withoutPrivateParts(definition: Definition, secrets: Secrets): Definition {
   if (secrets.hidden.size === 0) return definition;
   const hasHiddenRule = layoutsOf(definition).some(({ where }) => isHidden(where?.rule, secrets));
-  const shown = <Part extends Layout>({ where, orderBy, caps, ...rest }: Part): Part =>
+  const shown = <Part extends Layout>({ where, orderBy, caps, boosts, ...rest }: Part): Part =>
     ({
       ...rest,
       where: where && {
@@ -53,6 +60,7 @@ export function withoutPrivateParts(definition: Definition, secrets: Secrets): D
         variables: hasHiddenRule ? undefined : where.variables,
       },
       orderBy: orderBy && secrets.hidden.has(orderBy.attribute) ? undefined : orderBy,
+      boosts: boosts?.filter(({ rule }) => !isHidden(rule, secrets)),
       caps: caps?.filter(({ attribute }) => !secrets.hidden.has(attribute)),
     }) as Part;
   return { ...shown(definition), arms: definition.arms?.map(shown) };
@@ -65,8 +73,9 @@ function isHidden(rule: string | undefined, { hidden, limits }: Secrets): boolea
 
 function privateUses(definition: Definition, secrets: Secrets): PrivateUse[] {
   const uses: PrivateUse[] = [];
-  for (const { where, orderBy, caps = [] } of layoutsOf(definition)) {
+  for (const { where, orderBy, caps = [], boosts = [] } of layoutsOf(definition)) {
     if (isHidden(where?.rule, secrets)) uses.push({ key: `rule ${where?.rule}` });
+    for (const { rule } of boosts) if (isHidden(rule, secrets)) uses.push({ key: `boost ${rule}` });
     if (orderBy && secrets.hidden.has(orderBy.attribute)) uses.push({ key: orderKeyOf(orderBy) });
     for (const { attribute } of caps)
       if (secrets.hidden.has(attribute)) uses.push({ key: `cap ${attribute}` });

@@ -1,6 +1,6 @@
 // Turns what a check throws or a shape finds into the problems that a write reports.
 
-import type { ZodError } from "zod";
+import type { core, ZodError } from "zod";
 import { RuleError } from "../../constraints/rules/rule-error.js";
 import { InputError } from "../../errors.js";
 import type { Problem } from "../../store/inputs.js";
@@ -24,6 +24,17 @@ export function problemIn(path: Problem["path"], check: () => unknown): Problem 
     return problemOf(error, path);
   }
 }
+
+/** For `safeParse`, in place of the library's own words for a size. */
+export const plainWords: core.ParseContext<core.$ZodIssue> = {
+  error(issue): string | undefined {
+    if (issue.code === "too_small")
+      return issue.origin === "string" ? "It cannot be empty" : `Give at least ${issue.minimum}`;
+    if (issue.code !== "too_big") return undefined;
+    const unit = { string: " characters", array: " of these" }[issue.origin as string] ?? "";
+    return `Give at most ${issue.maximum}${unit}`;
+  },
+};
 
 export function problemsOfShape({ issues }: ZodError): Problem[] {
   return issues.map(({ path, message }) => invalid(path as Problem["path"], `${message}.`));

@@ -99,13 +99,16 @@ export function upsertSet(
 export async function upsertSetIn(
   write: AuthoredWrite,
   id: string,
-  { description, rule, include, exclude, enforced }: SetInput,
+  input: SetInput,
   expectedVersion?: number | null,
   rulePath = ["input", "rule"],
 ): Promise<Outcome> {
+  const { description, rule, include, exclude, enforced } = input;
   const stored = await findSet(write, id);
   const conflict = checkVersion(`The set "${id}"`, expectedVersion, stored);
-  if (conflict) return { problems: [conflict] };
+  // A write that is repeated after its answer was lost meets its own result, which is no conflict.
+  if (conflict && !(stored && (await isAlreadySo(write, stored, input))))
+    return { problems: [conflict] };
   const message = await checkUses(write.tx, id, rule?.uses ?? []);
   if (message) return { problems: [{ code: "INVALID_RULE", path: rulePath, message }] };
   const edits: ListEdit[] = [];
@@ -117,6 +120,23 @@ export async function upsertSetIn(
     ...(rule !== undefined && { rule: rule?.text ?? null, uses: rule?.uses ?? [] }),
     ...(enforced != null && { enforced }),
   });
+}
+
+async function isAlreadySo(
+  { tx }: CatalogWrite,
+  stored: ConstraintSet,
+  { description, rule, include, exclude, enforced }: SetInput,
+): Promise<boolean> {
+  const [{ included, excluded }] = await readLists(tx, [{ setId: stored.id }]);
+  const isSameList = (given: SetInput["include"], held: string[]): boolean =>
+    given === undefined || isDeepStrictEqual(new Set(given), new Set(held));
+  return (
+    (description === undefined || description === stored.description) &&
+    (rule === undefined || (rule?.text ?? null) === stored.rule) &&
+    (enforced ?? stored.enforced) === stored.enforced &&
+    isSameList(include, included) &&
+    isSameList(exclude, excluded)
+  );
 }
 
 /** The earlier definition becomes the next version, so going back can itself be undone. */

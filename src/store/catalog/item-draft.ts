@@ -89,6 +89,8 @@ export class ItemDraft {
   private apply(row: ItemInput): Problem | undefined {
     // It was deleted while the import ran, and must not come back empty.
     if (row.isInFeed === false && !this.live(row.id)) return undefined;
+    if (row.only === "EXISTING" && !this.live(row.id))
+      return notFound(["id"], `There is no item "${row.id}". It may have been deleted.`);
     const before = this.live(row.id) ?? this.blank(row.id);
     const item: Item = {
       ...before,
@@ -99,6 +101,17 @@ export class ItemDraft {
       ...listingOf(before, row),
     };
     const { id, title, description, attributes } = item;
+    // A row that changes nothing may be a repeat of the one that added the item.
+    if (
+      row.only === "NEW" &&
+      this.live(id) &&
+      !(isDeepStrictEqual(item, before) && this.keepsParent(item, row))
+    )
+      return {
+        code: "CONFLICT",
+        path: ["id"],
+        message: `The item "${id}" exists already. Choose another ID.`,
+      };
     const problem =
       checkBytes({ id, title, description, attributes }, this.base.limits) ??
       (row.parentId === undefined ? undefined : this.setParent(item, row.parentId));
@@ -107,6 +120,11 @@ export class ItemDraft {
     if (item.vectorHash !== before.vectorHash) this.vectors.set(id, row.vector ?? null);
     this.itemCount = Math.max(this.itemCount, item.number + 1);
     return undefined;
+  }
+
+  private keepsParent({ parentNumber }: Item, { parentId }: ItemInput): boolean {
+    if (parentId === undefined) return true;
+    return parentNumber === (parentId === null ? null : this.live(parentId)?.number);
   }
 
   private setParent(item: Item, parentId: string | null): Problem | undefined {

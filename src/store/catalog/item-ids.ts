@@ -2,6 +2,7 @@
 
 import type { Database } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
+import { isStorable } from "../validation.js";
 import { countItemsEver } from "./items.js";
 
 export interface StoredId {
@@ -32,11 +33,16 @@ export async function* scanItemIds(
   }
 }
 
-/** One stored ID that starts so, if there is any. */
-export async function idStartingWith(db: Database, start: string): Promise<string | undefined> {
-  const [found] = await db.prisma.$queryRaw<{ id: string }[]>`
-    SELECT id FROM "Item" WHERE starts_with(id, ${start}) AND NOT deleted LIMIT 1`;
-  return found?.id;
+/** The first `most` by their order. */
+export async function idsStartingWith(
+  db: Database,
+  start: string,
+  most: number,
+): Promise<string[]> {
+  if (!isStorable(start)) return [];
+  const found = await db.prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM "Item" WHERE starts_with(id, ${start}) AND NOT deleted ORDER BY id LIMIT ${most}`;
+  return found.map(({ id }) => id);
 }
 
 /** The listed ones that have none of these IDs. No statement holds an embedded database for long. */

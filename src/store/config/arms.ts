@@ -1,7 +1,7 @@
 // What an arm makes of its placement, and which changes to a placement change its experiment.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Arm, Definition, Layout } from "./placement-definition.js";
+import type { Arm, Boost, Definition, Layout } from "./placement-definition.js";
 
 export type Share = Pick<Arm, "name" | "weight">;
 
@@ -28,6 +28,11 @@ export function filterUnder({ where }: Definition, arm: Layout = {}): Layout["wh
   return { ...where, variables: { ...where.variables, ...Object.fromEntries(meant) } };
 }
 
+/** What a boost moves, in words. */
+export function targetOf({ constraintSet, rule }: Pick<Boost, "constraintSet" | "rule">): string {
+  return rule === undefined ? `the set "${constraintSet}"` : `the items with ${rule}`;
+}
+
 /** Each setting by its name, in one spelling, and missing where it is the default. */
 export function settingsOf(definition: Definition, arm: Layout = {}): Map<string, unknown> {
   const { options = {}, serves, ...lists } = layoutUnder(definition, arm);
@@ -44,7 +49,7 @@ export function settingsOf(definition: Definition, arm: Layout = {}): Map<string
     serves: serves === "RECOMMENDATIONS" ? undefined : serves,
     ...lists,
     // Their factors multiply, in any order.
-    boosts: lists.boosts?.toSorted((a, b) => (a.constraintSet < b.constraintSet ? -1 : 1)),
+    boosts: lists.boosts?.toSorted((a, b) => (targetOf(a) < targetOf(b) ? -1 : 1)),
     constraintSets: sorted(constraintSets),
     rule: rule?.trim(),
     variables: { ...Object.fromEntries(inherited), ...variables },

@@ -7,14 +7,24 @@ import { isStorable } from "../validation.js";
 
 export type { ApiKey };
 
+/** Gives no key if a working one has that name, unless `replaces` says that the new one takes its place. */
 export function storeKey(
   db: Database,
   data: Omit<ApiKey, "createdAt" | "revokedAt">,
-): Promise<{ apiKey: ApiKey; catalogVersion: number }> {
+  replaces: (namesake: ApiKey) => boolean,
+): Promise<{ apiKey?: ApiKey; catalogVersion: number }> {
   return writeCatalog(db, async ({ tx, log }) => {
+    const working = await tx.apiKey.findMany({ where: { revokedAt: null } });
+    const namesake = working.find(({ name }) => isSameName(name, data.name));
+    if (namesake && !replaces(namesake)) return {};
+    if (namesake) await tx.apiKey.delete({ where: { id: namesake.id } });
     log({ touchesConfig: true });
     return { apiKey: await tx.apiKey.create({ data }) };
   });
+}
+
+export function isSameName(a: string, b: string): boolean {
+  return a.trim().localeCompare(b.trim(), "en", { sensitivity: "accent" }) === 0;
 }
 
 /** The key's row stays, so that people can still see what it was. */

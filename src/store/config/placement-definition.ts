@@ -65,7 +65,19 @@ const layout = {
     .max(200)
     .optional(),
   boosts: z
-    .array(z.strictObject({ constraintSet: id, factor: z.number().min(0.1).max(10), ...window }))
+    .array(
+      z
+        .strictObject({
+          constraintSet: id.optional(),
+          rule: text.optional(),
+          factor: z.number().min(0.1).max(10),
+          ...window,
+        })
+        .refine(
+          ({ constraintSet, rule }) => (constraintSet === undefined) !== (rule === undefined),
+          "Give a boost either a set or a rule",
+        ),
+    )
     .max(10)
     .optional(),
   caps: z
@@ -87,6 +99,7 @@ export type Definition = z.output<typeof definitionShape>;
 export type Layout = Pick<Definition, keyof typeof layout>;
 export type Arm = NonNullable<Definition["arms"]>[number];
 export type Quota = NonNullable<Layout["quotas"]>[number];
+export type Boost = NonNullable<Layout["boosts"]>[number];
 export type Cap = NonNullable<Layout["caps"]>[number];
 export type Ordering = NonNullable<Layout["orderBy"]>;
 export type Serving = NonNullable<Layout["serves"]>;

@@ -4,7 +4,7 @@
 // When a job goes back into the queue, its `task` gains up to two keys that belong to the queue:
 // `failures` counts the attempts that it has lost, and `queuedAt` is its new place in the order.
 
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import type { Database, Transaction } from "../database/database.js";
 import { Prisma } from "../generated/client.js";
 import type { Job, JobProgress } from "./jobs.js";
@@ -21,10 +21,20 @@ function isRunningAttempt({ id, attempts }: Job): Prisma.Sql {
   return Prisma.sql`id = ${id} AND attempts = ${attempts} AND state = 'RUNNING'`;
 }
 
-export async function addJob(tx: Transaction, kind: Job["kind"], task: object): Promise<Job> {
+/** A second call with the same `idempotencyKey` gives the first one's job. */
+export async function addJob(
+  tx: Transaction,
+  kind: Job["kind"],
+  task: object,
+  idempotencyKey?: string | null,
+): Promise<Job> {
+  const id =
+    idempotencyKey == null
+      ? randomUUID()
+      : hash("sha256", `${kind} ${idempotencyKey}`).slice(0, 32);
   const [job] = await tx.$queryRaw<Job[]>`
-    INSERT INTO "Job" (id, kind, task)
-    VALUES (${randomUUID()}, ${kind}, ${JSON.stringify(task)}::jsonb) RETURNING *`;
+    INSERT INTO "Job" (id, kind, task) VALUES (${id}, ${kind}, ${JSON.stringify(task)}::jsonb)
+    ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING *`;
   return job;
 }
 

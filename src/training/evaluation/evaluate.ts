@@ -3,10 +3,12 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
 import type { SourceGroup } from "../../lists/sources/groups.js";
+import type { Histories } from "../../models/histories.js";
 import { modelKind } from "../../models/kinds.js";
 import type { TrainedModel } from "../../models/learning.js";
 import { Shop } from "../../shop/shop.js";
 import type { Database } from "../../store/database/database.js";
+import { type Model, requireModel, trainingReportOf } from "../../store/models/models.js";
 import { type CatalogTrainingData, readTrainingData } from "../../store/models/training-data.js";
 import { readTokenizer } from "../named-inputs.js";
 import { checkRoomToTrain } from "../room.js";
@@ -30,6 +32,8 @@ import {
 
 export interface EvaluationTask extends ScopeChoice {
   models: (ModelTask & { name: string })[];
+  /** Models that are measured as they are, on the events since their training. Only for the replay. */
+  storedModels?: string[];
   /** Each model is trained once with each. Without them, once with its own. */
   seeds?: number[];
   /** By name. Only a model that generates codes can be `unconstrained`. */
@@ -75,7 +79,7 @@ export async function evaluate(
 ): Promise<Report> {
   checkWithout(task);
   for (const { settings } of task.models) await refuseBorrowedEvents(db, settings);
-  await checkRoomToTrain(db);
+  if (task.models.length > 0) await checkRoomToTrain(db);
   const data = await readTrainingData(db);
   if (task.minRating !== undefined)
     data.histories = withRatingsFrom(data.histories, task.minRating);
@@ -166,14 +170,27 @@ async function evaluateByReplay(
     throw new InputError(
       "A replay asks for the lists as a shop gets them, so it takes no --within, --slices or --decoding.",
     );
-  const replay = new Replay(data, task.split, task.sample);
+  const stored = await Promise.all((task.storedModels ?? []).map((id) => requireModel(db, id)));
+  const isLearned = (event: number): boolean =>
+    stored.some((model) => mayHaveLearned(model, data.histories, event));
+  const replay = new Replay(
+    data,
+    task.split,
+    task.sample,
+    stored.length > 0 ? isLearned : undefined,
+  );
   const trainings = await serveEach(db, task, data, replay, monitor, async (shop, { name }) => {
     await replay.askShop(name, shop, { modelId }, monitor);
     for (const without of task.without ?? [])
       await replay.askShop(`${name}, without ${without}`, shop, { modelId, without }, monitor);
   });
   const shop = await Shop.open(db);
-  await replay.askShop("live counts, no model", shop, {}, monitor).finally(() => shop.close());
+  try {
+    for (const { id } of stored) await replay.askShop(id, shop, { modelId: id }, monitor);
+    await replay.askShop("live counts, no model", shop, {}, monitor);
+  } finally {
+    await shop.close();
+  }
   await replay.askRules(monitor);
   return {
     protocol: task.protocol,
@@ -183,6 +200,13 @@ async function evaluateByReplay(
     tasks: replay.results(),
     scopes: [],
   };
+}
+
+function mayHaveLearned(model: Model, { numbers, seconds }: Histories, event: number): boolean {
+  const last = trainingReportOf(model)?.lastEventNumber;
+  return last === undefined
+    ? 1000 * seconds[event] <= model.createdAt.getTime()
+    : numbers[event] <= last;
 }
 
 /** Trains each model with each seed, and calls `measure` while it is served. */

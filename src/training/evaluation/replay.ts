@@ -2,6 +2,7 @@
 // It asks about every third one, through the code that serves, and then records it like the others.
 
 import { setImmediate } from "node:timers/promises";
+import { range } from "es-toolkit/math";
 import { InputError } from "../../errors.js";
 import { makeList } from "../../lists/make-list.js";
 import type { PageRequest } from "../../lists/request.js";
@@ -28,6 +29,7 @@ export interface TaskResults {
 const [latestShare, askEvery, listLength] = [0.1, 3, 10];
 /** The plain rules count this many orders before the first question, which bounds their memory. */
 const mostCounted = 100_000;
+const leastNewBaskets = 30;
 
 export class Replay {
   readonly training: Histories;
@@ -41,13 +43,17 @@ export class Replay {
     private readonly data: CatalogTrainingData,
     split: SplitName,
     sample = Infinity,
+    /** For a stored model: whether it may have learned from this event. The replay starts after the last such. */
+    isLearned?: (event: number) => boolean,
   ) {
     const { histories } = data;
     this.baskets = basketsOf(histories);
     const periods = split === "test" ? 1 : 2;
-    const [from, until] = [periods, periods - 1].map((count) =>
-      Math.floor(this.baskets.length * (1 - count * latestShare)),
-    );
+    const [from, until] = isLearned
+      ? this.spanAfter(isLearned)
+      : [periods, periods - 1].map((count) =>
+          Math.floor(this.baskets.length * (1 - count * latestShare)),
+        );
     const places = Array.from(
       new Random(1).sample(Math.ceil((until - from) / askEvery), sample).sort(),
       (at) => from + askEvery * at,
@@ -59,6 +65,15 @@ export class Replay {
     const isLate = new Uint8Array(histories.items.length);
     for (const { event, end } of this.baskets.slice(from)) isLate.fill(1, event, end);
     this.training = keepEvents(histories, (event) => !isLate[event]);
+  }
+
+  private spanAfter(isLearned: (event: number) => boolean): number[] {
+    const { baskets } = this;
+    const from = 1 + baskets.findLastIndex(({ event, end }) => range(event, end).some(isLearned));
+    if (baskets.length - from >= leastNewBaskets) return [from, baskets.length];
+    throw new InputError(
+      `A stored model can be compared only on what it has not learned from. That needs ${leastNewBaskets} orders or other events from after its training, and there are ${baskets.length - from}. Until then, go by its validation figures.`,
+    );
   }
 
   /** With no `modelId`, the lists come from the live counts alone. */

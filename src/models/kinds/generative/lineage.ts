@@ -1,7 +1,7 @@
 // What a model remembers of its trainings, and whether the next one can continue from it.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Histories } from "../../histories.js";
+import { type Histories, lastNumberIn } from "../../histories.js";
 import type { GenerativeSettings } from "./settings.js";
 import { layoutOf, type StepLayout } from "./steps.js";
 
@@ -74,8 +74,4 @@ export function isDueAfresh(
 /** As a model's file keeps them. */
 function comparable({ continueFrom, ...given }: GenerativeSettings): Partial<GenerativeSettings> {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-}
-
-function lastNumberIn({ numbers }: Histories): number {
-  return numbers.reduce((most, number) => Math.max(most, number), 0);
 }
