@@ -1,5 +1,6 @@
 // Tells from a file's columns whether it holds items, events or users.
 
+import { basename } from "node:path";
 import { InputError } from "../errors.js";
 import type { Kind } from "./fields.js";
 import { openSource } from "./source.js";
@@ -22,7 +23,9 @@ export async function findKind(path: string, options: ImportOptions): Promise<Ki
     if (events && (events.holdsOrders || !items?.mapping.has("title"))) return "events";
     if (!items) return users ? "users" : "items";
     await refuseWrongKind("items", items);
-    return "items";
+    // Columns such as "id" and "country" would suit either.
+    const isNamedForUsers = /user|customer|client|member/i.test(basename(options.name ?? path));
+    return users && isNamedForUsers && !items.mapping.has("title") ? "users" : "items";
   } catch (error) {
     if (error instanceof WrongKind) return error.right;
     throw error;

@@ -12,9 +12,9 @@ type Target = Pick<BoostInput, "constraintSet" | "rule">;
 type Way = "value" | "set" | "rule";
 
 const ways: [Way, string][] = [
-  ["value", "A category, brand or the like"],
-  ["set", "A set"],
-  ["rule", "A rule"],
+  ["value", "By a value"],
+  ["set", "By a set"],
+  ["rule", "By a rule"],
 ];
 const byValue = /^(?:([\p{L}\p{N}_]+)|`([^`]+)`) = '((?:[^']|'')*)'$/u;
 
@@ -50,7 +50,7 @@ export function BoostTarget({
   return (
     <>
       <SelectField
-        label="Moves"
+        label="Which items"
         value={way}
         options={ways}
         onChange={(next) => {

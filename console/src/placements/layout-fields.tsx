@@ -173,7 +173,7 @@ function Arranging({ layout, inherited, mistakeAt, onChange }: LayoutProps): Rea
       <Rows<BoostInput>
         noun="boost"
         title="Boosts"
-        lead="With a factor of 3, the 12th item competes as the 4th. Below 1 moves it down."
+        lead="For a category, a brand or a set. With a factor of 3, the 12th item competes as the 4th. Below 1 moves it down."
         rows={layout.boosts}
         inherited={inherited?.boosts}
         blank={{ factor: 2 }}

@@ -42,11 +42,16 @@ export function ResultList({
               {page.edges.map((edge) => (
                 <li key={edge.node.id}>
                   {markOf ? (
-                    <span className="title clamped">{edge.node.title || edge.node.id}</span>
+                    <div>
+                      <span className="title">{edge.node.title || edge.node.id}</span>{" "}
+                      {markOf(edge)}
+                    </div>
                   ) : (
-                    <ItemLine item={edge.node}>{reasonOf(edge)}</ItemLine>
+                    <>
+                      <ItemLine item={edge.node}>{reasonOf(edge)}</ItemLine>
+                      {edge.quota && <Badge tone="good">{edge.quota}</Badge>}
+                    </>
                   )}
-                  {markOf ? markOf(edge) : edge.quota && <Badge tone="good">{edge.quota}</Badge>}
                 </li>
               ))}
             </ol>

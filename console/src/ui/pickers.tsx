@@ -69,9 +69,11 @@ export function Picker({ label, sort, value, required, onPick }: PickerProps): R
       });
       return true;
     } catch (error) {
-      setFailure(messageOf(error));
-      setTyped((now) => now ?? typed);
-      if (takesOnlyMatch) setOpen(true);
+      flushSync(() => {
+        setFailure(messageOf(error));
+        setTyped((now) => now ?? typed);
+        if (takesOnlyMatch) setOpen(true);
+      });
       return false;
     }
   }
