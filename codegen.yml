@@ -17,6 +17,7 @@ generates:
         Block: ../../store/catalog/blocks.js#Block
         ConstraintSet: ../../store/catalog/constraint-sets.js#ConstraintSet
         ConstraintSetRevision: ../../store/catalog/set-revisions.js#SetRevision
+        PlacementPreview: ../../lists/placements/edit.js#Prepared
         ConstraintSetPreview: ../../constraints/set-preview.js#SetPreview
         TraceBranch: ../../engine/trace.js#Branch
         Event: ../../store/events/listing.js#Event

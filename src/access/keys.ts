@@ -1,6 +1,6 @@
 // Makes keys. The database keeps only their hashes, which need no salt: a key is 192 random bits.
 
-import { createHmac, hash, randomBytes } from "node:crypto";
+import { createHmac, hash, randomBytes, randomUUID } from "node:crypto";
 import {
   type ApiKey,
   claimAdminKeyHash,
@@ -68,7 +68,8 @@ export async function createKey(
   if (problem) return { problem };
   const secret = makeKey();
   // The time comes first, so that IDs sort in the order in which the keys were made.
-  const mark = hash("sha256", idempotencyKey ?? randomBytes(16)).slice(0, 12);
+  const call = JSON.stringify([idempotencyKey || randomUUID(), name, scopes, requestsPerMinute]);
+  const mark = hash("sha256", call).slice(0, 12);
   const id = `key-${Date.now().toString(36)}${mark}`;
   const key = { id, name, scopes: [...new Set(scopes)], requestsPerMinute };
   // The first call's secret was lost with its answer, so that key is of no use to anyone.

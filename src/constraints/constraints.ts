@@ -115,23 +115,27 @@ export class Constraints {
   }
 
   /** Checks a set's rule before it is saved, and gives the sets that it uses. */
-  checkSavedRule(text: string, options: SaveOptions): string[] {
+  checkSavedRule(text: string, options: SaveOptions, holder = "A saved set"): string[] {
     const rule = this.rules.memo(text);
     if (rule.references.length > 0) {
       const [first] = rule.references.toSorted((a, b) => a.start - b.start);
       const cause = isAmount(first)
         ? currencyHint
-        : "A saved set cannot have $ names. Put that part in the request's rule.";
+        : `${holder} cannot have $ names. Put that part in the request's rule.`;
       throw new RuleError(text, first.start, cause);
     }
     return this.checkAhead(text, {}, options);
   }
 
-  /** The same for a placement's rule, which may have variables. `known` are those fixed so far. */
+  /**
+   * The same for a placement's rule, which may have variables. `known` are those fixed beside it,
+   * and `fixedNames` those that any part of the placement fixes.
+   */
   checkAhead(
     text: string,
     known: Bindings["variables"],
     { allowUnknownAttributes, comingSetIds = [], guard }: SaveOptions,
+    fixedNames: string[] = [],
   ): string[] {
     const rule = this.rules.memo(text);
     if (guard && !guard.callersVariables) {
@@ -141,9 +145,7 @@ export class Constraints {
       );
       if (named) throw new RuleError(text, named.start, needsRead(named.name));
     }
-    const amount = rule.references.find(
-      (one) => isAmount(one) && !Object.hasOwn(known ?? {}, one.name),
-    );
+    const amount = rule.references.find((one) => isAmount(one) && !fixedNames.includes(one.name));
     if (amount && !allowUnknownAttributes) throw new RuleError(text, amount.start, currencyHint);
     const values = new Values(text, { variables: withOpen(rule, known) }, this.limits);
     const sets =

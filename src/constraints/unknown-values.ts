@@ -8,50 +8,74 @@ import type { Constraints } from "./constraints.js";
 import { parseSavedRule } from "./rules/parser.js";
 import { comparisonsIn } from "./rules/privacy.js";
 
-const [mostWarnings, mostSuggested] = [10, 20_000];
+/** Each attribute takes a pass over the catalog. */
+const [mostWarnings, mostAttributes, mostSuggested] = [10, 20, 20_000];
 
-/** The rule must parse. */
+interface Wanted {
+  /** The attribute and its key, as the first rule with them has it. */
+  written: string;
+  name: string;
+  key?: string;
+  values: Set<string>;
+}
+
+/** The rules must parse. */
 export function warningsOfValues(
-  { attributes, items }: Constraints,
-  text: string,
+  constraints: Constraints,
+  rules: string[],
   limits: Limits,
 ): string[] {
-  const wanted = new Map<string, { name: string; key?: string; values: Set<string> }>();
-  for (const { subject, operator, operand } of comparisonsIn(
-    parseSavedRule(text, limits).condition,
-  )) {
-    if (subject.kind !== "attribute" || operator !== "=") continue;
-    if (subject.key && subject.key.kind !== "literal") continue;
-    const written = text.slice(subject.start, subject.end);
-    const key = subject.key && String(subject.key.value);
-    const entry = wanted.get(written) ?? { name: subject.name, key, values: new Set() };
-    for (const one of operand.kind === "list" ? operand.elements : [operand])
-      if (one.kind === "literal" && typeof one.value === "string") entry.values.add(one.value);
-    wanted.set(written, entry);
+  const warnings: string[] = [];
+  for (const wanted of textsIn(rules, limits).slice(0, mostAttributes)) {
+    const room = mostWarnings - warnings.length;
+    if (room === 0) break;
+    const { missing, held } = lookUp(constraints, wanted);
+    for (const value of missing.slice(0, room)) {
+      const near = didYouMean(value, held).replace(/"(.*)"/s, (_, one) => quoted(one));
+      warnings.push(`No item has ${wanted.written} = ${quoted(value)}.${near}`);
+    }
   }
+  return warnings;
+}
 
-  return [...wanted]
-    .flatMap(([written, { name, key, values }]) => {
-      // Two spellings of a time may be the same time.
-      if (values.size === 0 || attributes.byName.get(name)?.types.has("time") !== false) return [];
-      const held = new Set<string>();
-      if (name === "id") {
-        for (const id of values) if (items.numberOf(id) !== undefined) values.delete(id);
-      } else {
-        attributes.column(name, key)?.select(items.offers, items.parents, (cell) => {
-          for (const value of atomsOf(cell).map(scalarOf).map(String)) {
-            values.delete(value);
-            if (held.size < mostSuggested) held.add(value);
-          }
-          return false;
-        });
-      }
-      return [...values].slice(0, mostWarnings).map((value) => {
-        const near = didYouMean(value, held).replace(/"(.*)"/s, (_, one) => quoted(one));
-        return `No item has ${written} = ${quoted(value)}.${near}`;
-      });
-    })
-    .slice(0, mostWarnings);
+function textsIn(rules: string[], limits: Limits): Wanted[] {
+  const byColumn = new Map<string, Wanted>();
+  for (const text of new Set(rules)) {
+    const { condition } = parseSavedRule(text, limits);
+    for (const { subject, operator, operand } of comparisonsIn(condition)) {
+      if (subject.kind !== "attribute" || operator !== "=") continue;
+      if (subject.key && subject.key.kind !== "literal") continue;
+      const [name, key] = [subject.name, subject.key && String(subject.key.value)];
+      const column = JSON.stringify([name, key]);
+      const written = text.slice(subject.start, subject.end);
+      const wanted = byColumn.get(column) ?? { written, name, key, values: new Set() };
+      for (const one of operand.kind === "list" ? operand.elements : [operand])
+        if (one.kind === "literal" && typeof one.value === "string") wanted.values.add(one.value);
+      byColumn.set(column, wanted);
+    }
+  }
+  return [...byColumn.values()].filter(({ values }) => values.size > 0);
+}
+
+/** `held` are some of the texts that items do have. */
+function lookUp(
+  { attributes, items }: Constraints,
+  { name, key, values }: Wanted,
+): { missing: string[]; held: Set<string> } {
+  const held = new Set<string>();
+  // Two spellings of a time may be the same time.
+  if (attributes.byName.get(name)?.types.has("time") !== false) return { missing: [], held };
+  if (name === "id")
+    return { missing: [...values].filter((id) => items.numberOf(id) === undefined), held };
+  const missing = new Set(values);
+  attributes.column(name, key)?.select(items.offers, items.parents, (cell) => {
+    for (const value of atomsOf(cell).map(scalarOf).map(String)) {
+      missing.delete(value);
+      if (held.size < mostSuggested) held.add(value);
+    }
+    return false;
+  });
+  return { missing: [...missing], held };
 }
 
 function quoted(text: string): string {

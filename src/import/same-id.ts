@@ -30,6 +30,7 @@ export interface Joined {
   disagreements: { line: number; message: string }[];
 }
 
+const mostNamed = 5;
 const variantsOwn =
   /^(variant_.*|sku|barcode|ean|gtin|upc|option_?\d*(_value)?|size|colou?r|inventory_.*|compare_at_price|cost_per_item)$/;
 /**
@@ -172,7 +173,8 @@ function fillIn([first, ...later]: Entry[]): Joined {
     entry.listed ??= row.listed;
     entry.endLine ??= row.endLine;
     if (names.length === 0) continue;
-    const message = `Line ${first.line} has the same ID, and another ${names.join(", ")}. The earlier values count.`;
+    const more = names.length > mostNamed ? ` and ${names.length - mostNamed} more` : "";
+    const message = `Line ${first.line} has the same ID, and another ${names.slice(0, mostNamed).join(", ")}${more}. The earlier values count.`;
     disagreements.push({ line: row.line, message });
   }
   return { entries: [entry], disagreements };

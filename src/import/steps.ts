@@ -142,9 +142,12 @@ export interface BadRowList {
 }
 
 const [usuallyListed, mostListed] = [100, 200_000];
+/** A message may quote a column's name, so the number of rows alone does not bound a report. */
+const mostCharacters = 20_000_000;
 
 export class BadRows implements BadRowList {
   count = 0;
+  private characters = 0;
   private readonly kept: BadRowList["listed"] = [];
 
   private readonly file: string;
@@ -156,7 +159,9 @@ export class BadRows implements BadRowList {
   }
 
   add(line: number, message: string): void {
-    if (this.count++ < this.most) this.kept.push({ file: this.file, line, message });
+    this.characters += this.file.length + message.length;
+    if (this.count++ < this.most && this.characters <= mostCharacters)
+      this.kept.push({ file: this.file, line, message });
   }
 
   get listed(): BadRowList["listed"] {

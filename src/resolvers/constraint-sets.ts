@@ -147,7 +147,7 @@ export const constraintSetResolvers: Resolvers = {
   },
   ConstraintSetPreview: {
     warnings: ({ rule }, _, { shop, db }) =>
-      rule === undefined ? [] : warningsOfValues(shop.constraints, rule, db.limits),
+      rule === undefined ? [] : warningsOfValues(shop.constraints, [rule], db.limits),
     changedExperiments: ({ before, after, affected }, _, { shop }) =>
       before.equals(after) ? [] : experimentsOver(shop, affected),
     items: ({ after }, page, context) => pageOfItems(context, page, after),

@@ -65,8 +65,8 @@ function pageOfNumbers(
 }
 
 /** Above that of any title. */
-const scoreOfId = 1e6;
-const mostIdsMatched = 200;
+const [scoreOfId, scoreOfWholeId] = [1e6, 2e6];
+const mostIdsMatched = 20_000;
 
 /** A variant's ID finds its product. */
 async function itemsWithIdsFrom(
@@ -87,8 +87,9 @@ async function pageOfMatches(
 ): Promise<Connection<Item>> {
   const byTitle = await context.shop.words.titlesWith(search, members, { prefix });
   const byId = prefix ? await itemsWithIdsFrom(context, search.trim(), members) : new Set<number>();
+  const [named] = context.shop.constraints.items.rootsOf([search.trim()]);
   const matches = [
-    ...Array.from(byId, (item) => ({ item, score: scoreOfId })),
+    ...Array.from(byId, (item) => ({ item, score: item === named ? scoreOfWholeId : scoreOfId })),
     ...byTitle.filter(({ item }) => !byId.has(item)),
   ];
   const scores = new Map<number, number>();

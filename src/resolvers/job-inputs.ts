@@ -14,6 +14,7 @@ import type { EvaluationInput, TrainModelInput } from "./generated/schema.js";
 
 type ModelInput = Pick<TrainModelInput, "kind" | "settings">;
 
+const mostStoredModels = 10;
 const mostTrainings = 100;
 
 export function modelTaskOf({ kind = "GENERATIVE", settings }: ModelInput): ModelTask {
@@ -38,6 +39,7 @@ export function evaluationTaskOf({
   protocol,
   split,
   slices,
+  storedModels,
   without,
   ...rest
 }: EvaluationInput): EvaluationTask {
@@ -47,6 +49,7 @@ export function evaluationTaskOf({
     protocol: ownNameOf(protocol ?? "LEAVE_ONE_OUT"),
     split: ownNameOf(split ?? "TEST"),
     slices: slices ? [...new Set(slices)].map((name) => ownNameOf(name)) : undefined,
+    storedModels: storedModels ? [...new Set(storedModels)] : undefined,
     without: without ? [...new Set(without)].map((name) => ownNameOf(name)) : undefined,
     models: models.map((model) => ({
       ...modelTaskOf(model),
@@ -62,9 +65,15 @@ export async function checkEvaluation(
   input: EvaluationInput,
   { db, shop, loaders }: Context,
 ): Promise<Problem | undefined> {
+  if ((input.storedModels?.length ?? 0) > mostStoredModels) {
+    const message = `An evaluation may compare ${mostStoredModels} stored models.`;
+    return { code: "TOO_LARGE", path: ["storedModels"], message };
+  }
   for (const [at, id] of (input.storedModels ?? []).entries()) {
     if (input.protocol !== "REPLAY")
       return invalid(["protocol"], "A stored model is compared only by the protocol REPLAY.");
+    if (input.split === "VALIDATION")
+      return invalid(["split"], "A stored model is compared only on the split TEST.");
     if (!(await loaders.model.load(id))) return notFound(["storedModels", at], noSuchModel(id));
   }
   const { models, seeds, sample, easeRidge, within: setIds } = evaluationTaskOf(input);

@@ -57,10 +57,12 @@ export const placementResolvers: Resolvers = {
       const change = version == null ? { input: parts, allowUnknownAttributes } : { version };
       await shop.read();
       const edit = { id, change, author: authorOf(caller), hidden: new Set<string>() };
-      const { problems, checked, ...consequences } = await previewEdit(db, shop.constraints, edit);
-      const doubts = checked ? await doubtsAbout(shop, checked.definition) : [];
-      return { ...consequences, doubts, userErrors: userErrorsOf(problems) };
+      return previewEdit(db, shop.constraints, edit);
     },
+  },
+  PlacementPreview: {
+    doubts: ({ checked }, _, { shop }) => (checked ? doubtsAbout(shop, checked.definition) : []),
+    userErrors: ({ problems }) => userErrorsOf(problems),
   },
   Mutation: {
     upsertPlacement: (_, { input: { allowUnknownAttributes, ...input }, ...rest }, context) =>

@@ -35,6 +35,14 @@ export class PackedTexts {
     return true;
   }
 
+  startsWith(item: number, first: Uint8Array): boolean {
+    const { bytes, spans } = this.pages[item >>> pageBits];
+    const start = spans[2 * (item & pageMask)];
+    if (Math.abs(spans[2 * (item & pageMask) + 1]) < first.length) return false;
+    for (let at = 0; at < first.length; at++) if (bytes[start + at] !== first[at]) return false;
+    return true;
+  }
+
   /** Whether one of an ASCII text's groups of four characters passes, as a little-endian number. */
   someGroup(item: number, passes: (group: number) => boolean): boolean {
     const { bytes, spans } = this.pages[item >>> pageBits];

@@ -17,7 +17,7 @@ export interface Meanings {
 }
 
 const shortestPrefix = 3;
-const mostCompletions = 100;
+const [mostCompletions, mostCodes] = [100, 20_000];
 /** From these lengths on a word may have one typo, have it in its first letter, and have two. */
 const [oneTypo, firstLetterTypo, twoTypos] = [5, 7, 9];
 /** Only such words have forms and typos. A code that differs in one digit is another product's. */
@@ -102,8 +102,19 @@ export class Vocabulary {
     return [...new Set(texts)].flatMap((one) => this.get(one) ?? []);
   }
 
+  /** For staff, who also type the start of a code, such as "x10" for "x100". */
+  wordsBegunBy(text: string): Word[] {
+    const words = this.completionsOf(text, 1);
+    if (words.length > 0) return words;
+    // Codes are in no tree, so this reads them all.
+    const first = Buffer.from(text);
+    for (let word = 0; word < this.numbers.count && words.length < mostCodes; word++)
+      if (this.numbers.texts.startsWith(word, first) && this.usesOf(word) > 0) words.push(word);
+    return words;
+  }
+
   /** The commonest, with ties by the alphabet, so that every replica has the same. */
-  completionsOf(text: string, leastLength = shortestPrefix): Word[] {
+  private completionsOf(text: string, leastLength = shortestPrefix): Word[] {
     if (text.length < leastLength) return [];
     return [...this.bySpelling.atPrefix(text)]
       .sort(([textA, a], [textB, b]) => this.usesOf(b) - this.usesOf(a) || (textA < textB ? -1 : 1))

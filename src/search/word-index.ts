@@ -38,9 +38,7 @@ export class WordIndex {
     const typed = wordsOf(text);
     const whole = new Set(typed.flatMap((one) => vocabulary.get(one) ?? []));
     const begun =
-      mayBeUnfinished && typed.length > 0
-        ? vocabulary.completionsOf(typed[typed.length - 1], 1)
-        : [];
+      mayBeUnfinished && typed.length > 0 ? vocabulary.wordsBegunBy(typed[typed.length - 1]) : [];
     // All that begin so count as one word, or a rare one would outrank the word that was typed.
     const begunCount = begun.reduce((sum, word) => sum + vocabulary.inTitles.sizeOf(word), 0);
     for (const word of new Set([...whole, ...begun])) {

@@ -42,9 +42,13 @@ const walkCosts = new Map([
   ["trace", 1_000],
   ["audience", 1_000],
   ["previewConstraintSet", 1_000],
-  ["doubts", 500],
   ["report", 20],
   ["earnings", 20],
+]);
+/** The same for fields with no selection of their own. */
+const leafCosts = new Map([
+  ["PlacementPreview.doubts", 2_000],
+  ["ConstraintSetPreview.warnings", 500],
 ]);
 
 /**
@@ -89,6 +93,7 @@ export function checkCost(
         if (selection.selectionSet) visitField(selection, type, times, size);
         else if (type?.name === "ItemExplanation" && verdictFields.has(selection.name.value))
           ranked += times * size;
+        else ranked += times * (leafCosts.get(`${type?.name}.${selection.name.value}`) ?? 0);
         continue;
       }
       if (
@@ -133,6 +138,7 @@ export function checkCost(
     else if (asked !== undefined && field.name !== "explainItem" && !isObjectWith(type, "pageInfo"))
       count *= first;
     else if (field.name === "_entities") count *= lengthOf(args.representations);
+    else if (field.name === "itemsById") count *= Math.min(lengthOf(args.ids), limits.first);
     objects += count;
     visit(node.selectionSet as SelectionSetNode, type, count, first);
   }

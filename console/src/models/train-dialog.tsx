@@ -62,14 +62,7 @@ export function TrainDialog({
   const known = useQuery(settingsQuery, showsSettings ? { variables: { kind } } : skipToken);
   const [train, evaluate] = [useChange(training), useChange(evaluation)];
   const settings = Object.fromEntries(Object.entries(typed).filter(([, text]) => text.trim()));
-  // Other settings after a lost answer are another job.
-  const idempotencyKey = JSON.stringify([
-    useIdempotencyKey(),
-    kind,
-    settings,
-    activate,
-    comparison,
-  ]);
+  const idempotencyKey = useIdempotencyKey();
   return (
     <Dialog title="Train a model" onClose={onClose}>
       <Form

@@ -76,6 +76,7 @@ function checkVariables(
 function checkRule(
   { rule, variables }: NonNullable<Layout["where"]>,
   surroundings: Surroundings,
+  whole: Definition,
   isPlain = false,
 ): string[] {
   if (rule === undefined) return [];
@@ -89,15 +90,15 @@ function checkRule(
     comingSetIds,
     guard: hidden.size > 0 ? guard : undefined,
   };
-  return isPlain
-    ? constraints.checkSavedRule(rule, options)
-    : constraints.checkAhead(rule, variables, options);
+  if (isPlain) return constraints.checkSavedRule(rule, options, "A boost's rule");
+  const fixedNames = layoutsOf(whole).flatMap(({ where }) => Object.keys(where?.variables ?? {}));
+  return constraints.checkAhead(rule, variables, options, fixedNames);
 }
 
 function checkLayout(
   layout: Layout,
   base: Problem["path"],
-  { uses, problems }: Checked,
+  { definition, uses, problems }: Checked,
   surroundings: Surroundings,
 ): void {
   const { constraints, limits, allowUnknownAttributes } = surroundings;
@@ -115,7 +116,7 @@ function checkLayout(
   for (const [at, id] of (where.constraintSets ?? []).entries())
     use("set", id, "where", "constraintSets", at);
   attempt(["where", "rule"], () => {
-    for (const id of checkRule(where, surroundings)) use("set", id, "where", "rule");
+    for (const id of checkRule(where, surroundings, definition)) use("set", id, "where", "rule");
   });
   if (options.model) use("model", options.model, "options", "model");
   attempt(["options"], () => listOptionsOf({ options }, 0, limits));
@@ -130,7 +131,7 @@ function checkLayout(
   }
   for (const [at, { rule }] of boosts.entries()) {
     attempt(["boosts", at, "rule"], () => {
-      for (const id of checkRule({ rule }, surroundings, true))
+      for (const id of checkRule({ rule }, surroundings, definition, true))
         use("set", id, "boosts", at, "rule");
     });
   }

@@ -1,6 +1,7 @@
 // What a valid placement would fail to do with the catalog as it is now.
 
 import { warningsOfValues } from "../../constraints/unknown-values.js";
+import { InputError } from "../../errors.js";
 import type { Shop } from "../../shop/shop.js";
 import { layoutUnder, openArms } from "../../store/config/arms.js";
 import type { Arm, Definition } from "../../store/config/placement-definition.js";
@@ -11,13 +12,11 @@ import type { PageRequest } from "../request.js";
 import { rulesOf } from "./private-parts.js";
 
 export async function doubtsAbout(shop: Shop, definition: Definition): Promise<string[]> {
-  const doubts = [...new Set(rulesOf(definition))].flatMap((rule) =>
-    warningsOfValues(shop.constraints, rule, shop.db.limits),
-  );
+  const doubts = warningsOfValues(shop.constraints, rulesOf(definition), shop.db.limits);
   const arms = openArms(definition);
   const byArm: string[][] = [];
   for (const arm of arms.length > 0 ? arms : [undefined])
-    byArm.push(await doubtsUnder(shop, definition, arm));
+    byArm.push(await doubtsUnder(shop, definition, arm).catch(failureAsDoubt));
   for (const [at, own] of byArm.entries()) {
     for (const doubt of own) {
       const isShared = byArm.every((other) => other.includes(doubt));
@@ -25,6 +24,12 @@ export async function doubtsAbout(shop: Shop, definition: Definition): Promise<s
     }
   }
   return [...new Set(doubts)];
+}
+
+/** A definition may be valid and still fail a request, as with a model that serves no such list. */
+function failureAsDoubt(error: unknown): string[] {
+  if (!(error instanceof InputError)) throw error;
+  return [`A request for this list would fail. ${error.message}`];
 }
 
 async function doubtsUnder(shop: Shop, definition: Definition, arm?: Arm): Promise<string[]> {

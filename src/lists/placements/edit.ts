@@ -40,7 +40,7 @@ export interface Consequences {
   problems: Problem[];
 }
 
-type Prepared = Consequences & { checked?: Checked };
+export type Prepared = Consequences & { checked?: Checked };
 type Outcome = Consequences & { placement?: Placement };
 
 export function noSuchPlacement(id: string, argument = "id"): Problem {
@@ -84,11 +84,17 @@ async function prepare(
     ("input" in change || stored ? undefined : noSuchPlacement(id, idArgument));
   if (problem) return refused(problem);
 
-  const outcome = await changed(limits, tx, constraints, edit, stored);
   const conflict = checkVersion(`The placement "${id}"`, expectedVersion, stored);
-  // A write that is repeated after its answer was lost meets its own result, which is no conflict.
-  const isAlreadySo = stored && isDeepStrictEqual(outcome.checked?.definition, stored.definition);
-  return conflict && !isAlreadySo ? refused(conflict) : outcome;
+  if (!conflict) return changed(limits, tx, constraints, edit, stored);
+  // A write that is repeated after its answer was lost meets its own result, which is no conflict:
+  // made on the expected version, it gives the one after it.
+  if (expectedVersion == null || stored?.version !== expectedVersion + 1) return refused(conflict);
+  const [expected] = await listPlacementRevisions(tx, id, expectedVersion, 1);
+  const before = expected ? { ...stored, ...expected } : null;
+  if (!before && !("input" in change)) return refused(conflict);
+  const outcome = await changed(limits, tx, constraints, edit, before);
+  const isRepeat = isDeepStrictEqual(outcome.checked?.definition, stored.definition);
+  return isRepeat ? outcome : refused(conflict);
 }
 
 function refused(...problems: Problem[]): Consequences {

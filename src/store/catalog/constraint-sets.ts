@@ -1,6 +1,7 @@
 // Reads and writes the definitions of constraint sets.
 
 import { isDeepStrictEqual } from "node:util";
+import { omitBy } from "es-toolkit/object";
 import type { Limits } from "../../limits.js";
 import { type Author, commandLine, privateVersion } from "../author.js";
 import { type CatalogWrite, writeCatalog } from "../database/commit.js";
@@ -106,8 +107,7 @@ export async function upsertSetIn(
   const { description, rule, include, exclude, enforced } = input;
   const stored = await findSet(write, id);
   const conflict = checkVersion(`The set "${id}"`, expectedVersion, stored);
-  // A write that is repeated after its answer was lost meets its own result, which is no conflict.
-  if (conflict && !(stored && (await isAlreadySo(write, stored, input))))
+  if (conflict && !(stored && (await isRepeat(write, stored, input, expectedVersion ?? 0))))
     return { problems: [conflict] };
   const message = await checkUses(write.tx, id, rule?.uses ?? []);
   if (message) return { problems: [{ code: "INVALID_RULE", path: rulePath, message }] };
@@ -122,18 +122,28 @@ export async function upsertSetIn(
   });
 }
 
-async function isAlreadySo(
-  { tx }: CatalogWrite,
+const blankSet: SetInput = { description: null, rule: null, include: [], exclude: [] };
+
+/** A write that is repeated after its answer was lost meets its own result, which is no conflict. */
+async function isRepeat(
+  { tx, author }: AuthoredWrite,
   stored: ConstraintSet,
-  { description, rule, include, exclude, enforced }: SetInput,
+  input: SetInput,
+  expectedVersion: number,
 ): Promise<boolean> {
+  if (stored.version !== expectedVersion + 1) return false;
+  // Or the answer would confirm a guess at a set that the author may not touch.
+  author.checkSetAccess(stored.enforced || (await bearsOnAll(tx, stored.id)));
+  const isNew = expectedVersion === 0;
+  const given = omitBy(input, (value) => value === undefined);
+  const { description, rule, include, exclude } = isNew ? { ...blankSet, ...given } : input;
   const [{ included, excluded }] = await readLists(tx, [{ setId: stored.id }]);
   const isSameList = (given: SetInput["include"], held: string[]): boolean =>
     given === undefined || isDeepStrictEqual(new Set(given), new Set(held));
   return (
     (description === undefined || description === stored.description) &&
     (rule === undefined || (rule?.text ?? null) === stored.rule) &&
-    (enforced ?? stored.enforced) === stored.enforced &&
+    (input.enforced ?? (!isNew && stored.enforced)) === stored.enforced &&
     isSameList(include, included) &&
     isSameList(exclude, excluded)
   );

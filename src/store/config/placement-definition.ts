@@ -68,7 +68,8 @@ const layout = {
     .array(
       z
         .strictObject({
-          constraintSet: id.optional(),
+          // A boost with a rule is read with "" here, and may be sent back as it was read.
+          constraintSet: z.preprocess((given) => given || undefined, id.optional()),
           rule: text.optional(),
           factor: z.number().min(0.1).max(10),
           ...window,

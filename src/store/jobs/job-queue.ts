@@ -21,17 +21,16 @@ function isRunningAttempt({ id, attempts }: Job): Prisma.Sql {
   return Prisma.sql`id = ${id} AND attempts = ${attempts} AND state = 'RUNNING'`;
 }
 
-/** A second call with the same `idempotencyKey` gives the first one's job. */
+/** A second call with the same task and `idempotencyKey` gives the first one's job. */
 export async function addJob(
   tx: Transaction,
   kind: Job["kind"],
   task: object,
   idempotencyKey?: string | null,
 ): Promise<Job> {
-  const id =
-    idempotencyKey == null
-      ? randomUUID()
-      : hash("sha256", `${kind} ${idempotencyKey}`).slice(0, 32);
+  const id = idempotencyKey
+    ? hash("sha256", JSON.stringify([kind, task, idempotencyKey])).slice(0, 32)
+    : randomUUID();
   const [job] = await tx.$queryRaw<Job[]>`
     INSERT INTO "Job" (id, kind, task) VALUES (${id}, ${kind}, ${JSON.stringify(task)}::jsonb)
     ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING *`;

@@ -24,10 +24,18 @@ test("it moves what a set with that rule would, and keeps the sets that it names
   expect((await api.deleteSet("zenith")).userErrors).toMatchObject([{ code: "IN_USE" }]);
 });
 
+test("it can be saved again as it was read", async () => {
+  const { placement } = await api.ask(
+    '{ placement(id: "home") { version boosts { constraintSet rule factor } } }',
+  );
+  const again = await api.upsertPlacement("home", { boosts: placement.boosts });
+  expect(again.placement.version).toBe(placement.version);
+});
+
 test.each([
   [{ factor: 2 }, "Give a boost either a set or a rule."],
   [{ factor: 2, rule: "TRUE", constraintSet: "zenith" }, "Give a boost either a set or a rule."],
-  [{ factor: 2, rule: "brand = $brand" }, "cannot have $ names"],
+  [{ factor: 2, rule: "brand = $brand" }, "A boost's rule cannot have $ names"],
   [{ factor: 2, rule: "brnad = 'Acme'" }, 'Did you mean "brand"?'],
 ])("%j is refused", async (boost, message) => {
   expect(messageOf(await api.upsertPlacement("other", { boosts: [boost] }))).toContain(message);
