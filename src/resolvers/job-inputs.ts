@@ -3,10 +3,12 @@
 import { unknownSet } from "../constraints/rules/check.js";
 import { problemIn } from "../lists/placements/problems.js";
 import { listOptionsOf } from "../lists/request.js";
+import { countEventsAfter } from "../store/events/listing.js";
 import type { Problem } from "../store/inputs.js";
-import { noSuchModel } from "../store/models/models.js";
+import { noSuchModel, trainingReportOf } from "../store/models/models.js";
 import { checkText, invalid, isRecord, notFound, within } from "../store/validation.js";
 import type { EvaluationTask } from "../training/evaluation/evaluate.js";
+import { leastLaterOrders, tooFewLaterOrders } from "../training/evaluation/later-orders.js";
 import type { ModelTask } from "../training/train-model.js";
 import type { Context } from "./context.js";
 import { ownNameOf } from "./enum-names.js";
@@ -74,7 +76,11 @@ export async function checkEvaluation(
       return invalid(["protocol"], "A stored model is compared only by the protocol REPLAY.");
     if (input.split === "VALIDATION")
       return invalid(["split"], "A stored model is compared only on the split TEST.");
-    if (!(await loaders.model.load(id))) return notFound(["storedModels", at], noSuchModel(id));
+    const model = await loaders.model.load(id);
+    if (!model) return notFound(["storedModels", at], noSuchModel(id));
+    const last = trainingReportOf(model)?.lastEventNumber ?? 0;
+    const later = await countEventsAfter(db, last, leastLaterOrders);
+    if (later < leastLaterOrders) return invalid(["storedModels", at], tooFewLaterOrders(later));
   }
   const { models, seeds, sample, easeRidge, within: setIds } = evaluationTaskOf(input);
   if (seeds?.length === 0 || seeds?.some((seed) => seed < 0))

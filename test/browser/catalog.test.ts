@@ -37,7 +37,7 @@ test("an item is added, retitled, unlisted and deleted", async (context) => {
 test("rows show price and stock, and a search takes a prefix and outlives a reload", async (context) => {
   await api.upsertItems([
     { id: "xy-100", title: "Xylophone", attributes: { price: 30, in_stock: true } },
-    { id: "xy-100-s", parentId: "xy-100", attributes: { price: 19.5, in_stock: false } },
+    { id: "xy-100-s", parentId: "xy-100", attributes: { sale_price: 19.5, in_stock: false } },
     { id: "xy-100-l", parentId: "xy-100" },
   ]);
   const { page, field, type } = await open(context, "/catalog");
@@ -55,6 +55,19 @@ test("rows show price and stock, and a search takes a prefix and outlives a relo
   await eventually(async () => (await rows())[0]).toBe(
     "Xylophone xy-100-s · a variant of Xylophone 19.50 Out of stock Open",
   );
+});
+
+test("an upload first says that one cell makes a column text, and that it has no titles", async (context) => {
+  const path = join(temporaryFolder(), "costs.csv");
+  writeFileSync(path, "id,cost\nu1,3\nu2,4.5\nu3,call us\n");
+  const { page, button, type, see } = await open(context, "/catalog/upload");
+  await page.getByLabel("Choose a file").setInputFiles(path);
+  await see(/The column “cost” is read as text, since "call us" on line 4 is not a number/);
+  await see("No column is a title");
+  await page.getByText("Options", { exact: true }).click();
+  await type("Type", "cost=number");
+  await button("Preview").click();
+  await see("1 bad row, left out");
 });
 
 test("an upload lists its bad and disagreeing rows first, offers them all, and takes the mended file", async (context) => {

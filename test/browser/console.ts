@@ -8,8 +8,7 @@ import { openPage } from "../support/browser.js";
 import { temporaryDatabase } from "../support/database.js";
 import { adminKey, startServer } from "../support/server.js";
 
-export const eventually = (read) =>
-  expect.poll(read, { timeout: Number(process.env.PAGE_MS ?? 45_000) });
+export const eventually = (read) => expect.poll(read, { timeout: 45_000 });
 
 /** The demo's shop with no model, and ways to read what is stored. */
 export async function startShop() {

@@ -31,15 +31,70 @@ test("a draft outlives leaving, Try it, a reload and going back to a version", a
 });
 
 test("a dialog asks before it drops what was typed", async (context) => {
-  const { page, button, field, type } = await open(context, `/catalog?item=${products[0].id}`);
+  const [id, parentId] = ["small-one", products[1].id];
+  await api.upsertItems([{ id, parentId }]);
+  const { page, button, field, type } = await open(context, "/sets");
+  await page.getByRole("navigation").waitFor();
+  await page.evaluate(`location.hash = "/catalog?item=${parentId}"`);
   await button("Edit the title").click();
   await type("Title", "Half a title");
   await page.keyboard.press("Escape");
+  await button("Keep editing").click();
+  for (let count = 0; count < 4; count++) await page.keyboard.press("Escape");
+  await button(id).click();
+  await button("Keep editing").click();
+  await page.evaluate("history.back()");
   await button("Keep editing").click();
   expect(await field("Title").inputValue()).toBe("Half a title");
   await button("Close").click();
   await button("Discard it").click();
   await page.getByRole("dialog").waitFor({ state: "detached" });
+});
+
+test("what is being saved can no longer be cancelled or discarded", async (context) => {
+  await api.upsertSet("sending", { rule: "price > 0" });
+  const { page, network, button, type, see } = await open(context, "/sets/sending");
+  await type("Description", "sent");
+  network.delayMs = 600;
+  await button("Save").click();
+  expect(await button("Discard changes").isDisabled()).toBe(true);
+  await see("Saved as version 2");
+
+  await page.evaluate('location.hash = "/keys"');
+  await button("New key").click();
+  await type("Name", "late");
+  await page.getByLabel(/^RECOMMEND/).check();
+  await button("Make the key").click();
+  await page.keyboard.press("Escape");
+  expect(await button("Discard it").count()).toBe(0);
+  await page.getByLabel("Secret").waitFor();
+});
+
+test("forcing the last member out of an enforced set asks first", async (context) => {
+  const { id } = products[0];
+  await api.upsertSet("lone", { rule: `id = '${id}'`, enforced: true });
+  context.onTestFinished(() => api.deleteSet("lone"));
+  const { page, button, type, see } = await open(context, "/sets/lone");
+  await type("Force an item out", id);
+  await page.keyboard.press("Enter");
+  await see("every list in the shop would be empty");
+  expect((await setOf("lone")).excluded).toEqual([]);
+  await button("Take it out anyway").click();
+  await eventually(async () => (await setOf("lone")).excluded).toEqual([id]);
+});
+
+test("a colleague's new weights show as their version, and not as a warning about mine", async (context) => {
+  const armsOf = (weight) => [
+    { name: "a", weight },
+    { name: "b", weight: 1, serves: "BEST_SELLERS" },
+  ];
+  await api.upsertPlacement("raced", { arms: armsOf(1) });
+  const { page, button, type } = await open(context, "/placements/raced");
+  await type("Description", "mine");
+  await api.upsertPlacement("raced", { arms: armsOf(3) });
+  await page.keyboard.press("Enter");
+  await button("Go on with these").waitFor();
+  expect(await page.getByText(/ends the running experiment/).count()).toBe(0);
 });
 
 test("with two tabs, both versions are shown part by part, and a colleague's Enforced stays", async (context) => {

@@ -54,6 +54,7 @@ test("a stored model is compared with the baselines on what came after its train
   const { page, button, see } = await signInTo(api, context, { path: "/models" });
   await button("Compare with the baselines").click();
   await see("That needs 30 orders or other events from after its training, and there are 0.");
+  expect(await page.getByText("The comparison is under Jobs").count()).toBe(0);
 
   const purchases = demo.events
     .filter(({ type, userId }) => type === "purchase" && userId)

@@ -101,7 +101,7 @@ test("an attribute that is added has the type that other items give it, however 
     { id: "bare", title: "Bare" },
     { id: "coded", title: "Coded", attributes: { zip: "A1" } },
   ]);
-  const { page, button, type, network } = await open(context, "/catalog?item=bare");
+  const { page, button, type, see, network } = await open(context, "/catalog?item=bare");
   network.delayMs = 200;
   for (const [name, value] of [
     ["Price", "19,90"],
@@ -113,7 +113,11 @@ test("an attribute that is added has the type that other items give it, however 
     await type("Value", value);
     await page.keyboard.press("Enter");
   }
-  await button("Add an attribute").waitFor();
+  await button("Add an attribute").click();
+  await type("Name", "ZIP");
+  await type("Value", "99");
+  await page.keyboard.press("Enter");
+  await see(/Nothing was sent.*This item has zip already: 12345/);
   expect((await itemOf("bare")).attributes).toEqual({ price: 19.9, zip: "12345", weight_kg: 2.5 });
   expect(await api.matches({ rule: "price = 19.9" })).toContain("bare");
 });

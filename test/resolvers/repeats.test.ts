@@ -62,7 +62,7 @@ test("a job is the same only for the same key and input, and an empty key is non
   const id = await train("GPT4REC", "one");
   expect(await train("GPT4REC", "one")).toBe(id);
   expect(await train("GENERATIVE", "one")).not.toBe(id);
-  expect(await train("GPT4REC", "")).not.toBe(await train("BERT4REC", ""));
+  expect(await train("GPT4REC", "")).not.toBe(await train("GPT4REC", ""));
 });
 
 test.each(["one", ""])("a key made with %j replaces no key of another name", async (key) => {

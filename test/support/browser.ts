@@ -36,7 +36,7 @@ export async function openPage({ skip }, options = {}) {
     ...options,
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(Number(process.env.PAGE_MS ?? 45_000));
+  page.setDefaultTimeout(45_000);
   const faults = [];
   // A test may cut a connection on purpose.
   const isCut = (message) => message.text().includes("ERR_CONNECTION_RESET");

@@ -41,6 +41,8 @@ export function usePreview<Data, Variables extends OperationVariables>(
     const fresh = await client.query({ query: loose, variables }).catch(() => undefined);
     const found = fresh?.data ? warningsOf(fresh.data as Data) : [];
     const areKnown = found.every((warning) => warnings.includes(warning));
+    // A new warning may stem from a colleague's save, which is then what to show.
+    if (!areKnown) await Promise.allSettled(client.refetchQueries({ include: "active" }).results);
     setHeld(areKnown ? undefined : { text, warnings: found });
     return areKnown;
   }

@@ -5,8 +5,8 @@ import { useApolloClient } from "@apollo/client/react";
 import { type ReactNode, useState } from "react";
 import { messageOf } from "../api/client";
 import { graphql } from "../generated";
-import { Form, LinesField, SelectField, TextField } from "../ui/form";
-import { some } from "../ui/format";
+import { CancelButton, Form, LinesField, SelectField, TextField } from "../ui/form";
+import { some, valueText } from "../ui/format";
 import { Notice, Problems } from "../ui/states";
 import { useLatest } from "../ui/use-latest";
 import { type Attribute, attributesQuery, useAttributes } from "./use-attributes";
@@ -121,6 +121,10 @@ export function AttributeForm({
   const { name, type, offered } = typesFor(known);
   // A guess must not change the field under someone's hands.
   const isGuess = !edit.type && offered.length === Object.keys(typeNames).length;
+  const taken =
+    givenName === undefined && !save.isRunning
+      ? Object.keys(attributes).find((one) => one.toLowerCase() === name.toLowerCase())
+      : undefined;
   const value = {
     label: "Value",
     value: edit.text,
@@ -135,6 +139,10 @@ export function AttributeForm({
           required
           autoFocus={givenName === undefined}
           readOnly={givenName !== undefined}
+          mistake={
+            taken &&
+            `This item has ${taken} already: ${valueText(attributes[taken])}. Change it with Edit, in the table above.`
+          }
           suggestions={known.map((one) => one.name).filter((one) => !(one in attributes))}
           value={edit.name}
           onChange={(next) => setEdit({ ...edit, name: next })}
@@ -189,9 +197,7 @@ export function AttributeForm({
         <button type="submit" className="primary" aria-busy={save.isRunning}>
           Save
         </button>
-        <button type="button" onClick={onDone}>
-          Cancel
-        </button>
+        <CancelButton onClick={onDone} />
         {givenName !== undefined && (
           <button
             type="button"

@@ -28,6 +28,7 @@ export function Report({ report, kind, fileName, isDryRun, onConfirm }: ReportPr
   return (
     <>
       <Faults report={report} fileName={fileName} />
+      {isDryRun && <Warnings of={doubtsAbout(report, kind)} />}
       <Notice tone={isDryRun ? "plain" : "good"}>
         {isDryRun ? "The file has" : "Imported"} {what}: {figure(changed + corrected)} new or
         changed. {system && `Read as ${system}. `}
@@ -56,6 +57,19 @@ export function Report({ report, kind, fileName, isDryRun, onConfirm }: ReportPr
       </Table>
     </>
   );
+}
+
+function doubtsAbout({ columns }: ImportReport, kind: FileKind): string[] {
+  const doubts = columns.flatMap(({ column, type, note }) =>
+    type === "text" && note && /is not a (number|date)$/.test(note)
+      ? `The column “${column}” is read as text, since ${note}. A rule could then not compare it with < or >. Mend that cell, or add --type ${column}=${note.endsWith("date") ? "date-time" : "number"} to leave out such rows.`
+      : [],
+  );
+  if (kind === "items" && !columns.some(({ target }) => target === "title"))
+    doubts.push(
+      "No column is a title, so an item that is new gets none. If these are customers, choose Users under “It holds”.",
+    );
+  return doubts;
 }
 
 function Faults({ report, fileName }: Pick<ReportProps, "report" | "fileName">): ReactNode {

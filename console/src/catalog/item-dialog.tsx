@@ -7,8 +7,8 @@ import { graphql } from "../generated";
 import type { OneItemQuery } from "../generated/graphql";
 import { useMay } from "../session";
 import { ConfirmButton } from "../ui/confirm";
-import { Dialog } from "../ui/dialog";
-import { Form, LinesField, TextField } from "../ui/form";
+import { Dialog, useLeaving } from "../ui/dialog";
+import { CancelButton, Form, LinesField, TextField } from "../ui/form";
 import { moment, some } from "../ui/format";
 import { attributesOf, ItemLine } from "../ui/item";
 import { Pager, usePages } from "../ui/pager";
@@ -52,9 +52,7 @@ export function ItemDialog({
   const pages = usePages(id);
   const query = useQuery(itemQuery, { variables: { id, after: pages.after } });
   const linkTo = (other: { id: string; title?: string | null }): ReactNode => (
-    <button key={other.id} type="button" className="link" onClick={() => onOpen(other.id)}>
-      {other.title || other.id}
-    </button>
+    <ItemLink key={other.id} name={other.title || other.id} onOpen={() => onOpen(other.id)} />
   );
   return (
     <Dialog title="Item" onClose={onClose}>
@@ -98,6 +96,15 @@ export function ItemDialog({
         }
       </Loaded>
     </Dialog>
+  );
+}
+
+function ItemLink({ name, onOpen }: { name: string; onOpen(): void }): ReactNode {
+  const leave = useLeaving();
+  return (
+    <button type="button" className="link" onClick={() => leave(onOpen)}>
+      {name}
+    </button>
   );
 }
 
@@ -145,9 +152,7 @@ function Words({ item }: { item: Item }): ReactNode {
         <button type="submit" className="primary" aria-busy={save.isRunning}>
           Save
         </button>
-        <button type="button" onClick={() => setEdit(undefined)}>
-          Cancel
-        </button>
+        <CancelButton onClick={() => setEdit(undefined)} />
       </div>
     </Form>
   );

@@ -18,7 +18,12 @@ graphql(`
 `);
 
 /** The names that shops' exports use, the most telling first. */
-const priceNames = [/^price$/i, /^(variant|sale|regular|unit)_?price$/i, /^(?!.*compare).*price/i];
+const priceNames = [
+  /^sale_?price$/i,
+  /^price$/i,
+  /^(variant|regular|unit)_?price$/i,
+  /^(?!.*compare).*price/i,
+];
 const stockNames = [
   /^in_?stock$/i,
   /^(variant_)?(stock|inventory_q\w+|quantity|qty)$/i,
@@ -64,9 +69,12 @@ export function ItemRow({ item, onOpen }: { item: ItemRowFragment; onOpen(): voi
 }
 
 function valuesIn(offers: Record<string, unknown>[], patterns: RegExp[]): unknown[] {
-  const names = offers.flatMap(Object.keys);
-  const [name] = patterns.flatMap((pattern) => names.find((one) => pattern.test(one)) ?? []);
-  return offers.map((offer) => offer[name]).filter((value) => value !== undefined);
+  // Each by its own names, since only some variants may have a sale price.
+  return offers.flatMap((offer) => {
+    const names = Object.keys(offer);
+    const [name] = patterns.flatMap((pattern) => names.find((one) => pattern.test(one)) ?? []);
+    return name === undefined ? [] : [offer[name]];
+  });
 }
 
 function priceOf(values: unknown[]): string {
@@ -75,7 +83,10 @@ function priceOf(values: unknown[]): string {
   return [...new Set([Math.min(...numbers), Math.max(...numbers)])].map(money).join(" to ");
 }
 
-function stockOf(values: unknown[]): string {
+function stockOf(held: unknown[]): string {
+  const values = held.map((value) =>
+    /^(in|out.?of).?stock$/i.test(String(value)) ? /^in/i.test(String(value)) : value,
+  );
   if (values.length === 0) return "–";
   if (values.every((value) => typeof value === "number")) {
     const total = values.reduce((sum, count) => sum + Math.max(0, count), 0);

@@ -51,9 +51,10 @@ const optionFields: { name: string; label: string; hint?: string; choices?: stri
 ];
 
 export function UploadPage(): ReactNode {
-  const { key } = useSession();
+  const { key, scopes: held } = useSession();
   const { file, kind, options, progress, outcome } = useUpload();
   const mayImport = useMay(scopes[kind ?? "items"]);
+  const mayPreview = Object.values(scopes).some((scope) => held.includes(scope)) || mayImport;
   const preview = (): Promise<void> => sendFile(key, true);
   const error = outcome && "error" in outcome ? outcome.error : undefined;
   return (
@@ -61,7 +62,7 @@ export function UploadPage(): ReactNode {
       <div className="columns aside">
         <Card title="File">
           <Form onSubmit={preview}>
-            <fieldset className="stack" disabled={progress !== undefined}>
+            <fieldset className="stack" disabled={progress !== undefined || !mayPreview}>
               <Field
                 label="Choose a file"
                 mistake={file ? undefined : "There is none yet."}

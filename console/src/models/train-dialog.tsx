@@ -61,7 +61,12 @@ export function TrainDialog({
   const [showsSettings, setShowsSettings] = useState(false);
   const known = useQuery(settingsQuery, showsSettings ? { variables: { kind } } : skipToken);
   const [train, evaluate] = [useChange(training), useChange(evaluation)];
-  const settings = Object.fromEntries(Object.entries(typed).filter(([, text]) => text.trim()));
+  const settings = Object.fromEntries(
+    Object.entries(typed)
+      .filter(([, text]) => text.trim())
+      // No list of sizes starts with 0, so that comma is a decimal one.
+      .map(([name, text]) => [name, text.trim().replace(/^0,(?=\d+$)/, "0.")]),
+  );
   const idempotencyKey = useIdempotencyKey();
   return (
     <Dialog title="Train a model" onClose={onClose}>

@@ -50,6 +50,8 @@ export const servings: Record<Serving, string> = {
 export function tidy({ arms, ...own }: Definition): Definition {
   const lean = (value: unknown, name = ""): unknown => {
     if (Array.isArray(value)) return value.map((element) => lean(element) ?? {});
+    if (typeof value === "string" && ["attribute", "key", "market"].includes(name))
+      return value.trim() || undefined;
     if (!isPlainObject(value))
       return typeof value === "string" && !value.trim() ? undefined : (value ?? undefined);
     const entries = Object.entries(value)

@@ -86,9 +86,7 @@ function Estimate({
     <td className="number">
       {format(value)}
       <br />
-      <small>
-        {format(low)} to {format(high)}
-      </small>
+      <small>{low === high ? "too few to tell" : `${format(low)} to ${format(high)}`}</small>
     </td>
   );
 }

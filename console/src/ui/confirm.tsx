@@ -47,7 +47,7 @@ export function ConfirmButton({
           <p>{consequence}</p>
           {change && <Problems of={change} />}
           <div className="row end">
-            <button type="button" onClick={close}>
+            <button type="button" disabled={change?.isRunning} onClick={close}>
               Cancel
             </button>
             <button

@@ -6,7 +6,6 @@ import {
   type ReactNode,
   useContext,
   useId,
-  useRef,
   useState,
 } from "react";
 import { flushSync } from "react-dom";
@@ -18,6 +17,27 @@ const Lookups = createContext(new Set<Promise<boolean>>());
 
 export function useLookups(): Set<Promise<boolean>> {
   return useContext(Lookups);
+}
+
+const IsSending = createContext(false);
+
+/** What is on its way cannot be called back, so this waits for the answer. */
+export function CancelButton({
+  onClick,
+  children = "Cancel",
+}: {
+  onClick(): void;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <button type="button" disabled={useContext(IsSending)} onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+export function isSending(within: ParentNode): boolean {
+  return within.querySelector('form[data-sending="true"], button[aria-busy="true"]') !== null;
 }
 
 export function hasUnsentTyping(within: ParentNode): boolean {
@@ -38,7 +58,7 @@ export function Form({
   const [fault, setFault] = useState<string>();
   const [typing, setTyping] = useState({ done: 0, sent: 0 });
   const latest = useLatest({ onSubmit, typing });
-  const isBusy = useRef(false);
+  const [isBusy, setBusy] = useState(false);
 
   async function submit(form: HTMLFormElement): Promise<void> {
     const areFound = (await Promise.all(lookups)).every(Boolean);
@@ -54,6 +74,7 @@ export function Form({
     <form
       className={className}
       noValidate
+      data-sending={isBusy}
       data-typed={typing.done > typing.sent}
       onChange={() => {
         setFault(undefined);
@@ -67,14 +88,14 @@ export function Form({
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (isBusy.current) return;
-        isBusy.current = true;
-        void submit(event.currentTarget).finally(() => {
-          isBusy.current = false;
-        });
+        if (isBusy) return;
+        setBusy(true);
+        void submit(event.currentTarget).finally(() => setBusy(false));
       }}
     >
-      <Lookups value={lookups}>{children}</Lookups>
+      <Lookups value={lookups}>
+        <IsSending value={isBusy}>{children}</IsSending>
+      </Lookups>
       {fault && <Notice tone="bad">Nothing was sent. {fault}</Notice>}
     </form>
   );

@@ -1,12 +1,12 @@
 // The form around a draft: its warnings, a colleague's version, and the button that saves it.
 
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { useLocation } from "wouter";
 import type { Problem } from "../api/use-change";
 import type { Preview } from "../api/use-preview";
 import type { Scope } from "../generated/graphql";
 import { useMay } from "../session";
-import { Form } from "../ui/form";
+import { CancelButton, Form } from "../ui/form";
 import { NeedsScope, Notice, Problems, Warnings } from "../ui/states";
 import { Conflict } from "./conflict";
 import type { Draft, Saved } from "./drafts";
@@ -37,6 +37,9 @@ export function DraftForm<Value extends object>(props: DraftFormProps<Value>): R
   const [isSaving, setSaving] = useState(false);
   const [savedVersion, setSavedVersion] = useState<number>();
   const maySave = useMay(props.scope);
+  const dismiss = useEffectEvent(change.dismiss);
+  // A refusal is about the value that was sent.
+  useEffect(() => dismiss(), [draft.value]);
 
   async function submit(): Promise<void> {
     const address = location.hash;
@@ -50,10 +53,6 @@ export function DraftForm<Value extends object>(props: DraftFormProps<Value>): R
     setSaving(false);
     if (isSaved && nextPath && location.hash === address) navigate(nextPath);
   }
-  const replace = (value?: Value): void => {
-    draft.replace(value);
-    change.dismiss();
-  };
 
   const conflict = revision && draft.outdatedBase && (
     <Conflict<Value>
@@ -63,17 +62,18 @@ export function DraftForm<Value extends object>(props: DraftFormProps<Value>): R
       base={tidy(draft.outdatedBase)}
       mine={tidy(draft.value)}
       theirs={tidy(draft.current.value)}
-      onResolve={replace}
+      onResolve={draft.replace}
     />
   );
+  const hasRisk = preview.warnings.length > 0 && !conflict && (draft.isChanged || !revision);
   return (
     <Form className="stack loose" onSubmit={() => conflict || submit()}>
       <div key={draft.generation} className="stack loose">
         {props.children}
       </div>
-      <Warnings of={preview.warnings} />
+      {!conflict && <Warnings of={preview.warnings} />}
       {conflict || <Problems of={change} />}
-      {preview.isHolding && (
+      {preview.isHolding && !conflict && (
         <Notice tone="bad">Not saved yet. Read the warning, and save again if you mean it.</Notice>
       )}
       {savedVersion === draft.current.version && !isSaving && (
@@ -91,12 +91,10 @@ export function DraftForm<Value extends object>(props: DraftFormProps<Value>): R
           disabled={!maySave || Boolean(conflict)}
           aria-busy={isSaving}
         >
-          {props.saveLabel ?? (preview.warnings.length > 0 ? "Save anyway" : "Save")}
+          {hasRisk ? (props.saveLabel ?? "Save anyway") : "Save"}
         </button>
         {draft.isChanged && (
-          <button type="button" onClick={() => replace()}>
-            Discard changes
-          </button>
+          <CancelButton onClick={() => draft.replace()}>Discard changes</CancelButton>
         )}
         <small role="status">{isSaving ? "Saving…" : draft.isChanged && "Not saved"}</small>
       </div>

@@ -88,7 +88,7 @@ export function GoBack<Data>(props: GoBackProps<Data>): ReactNode {
             )}
             <Problems of={change} />
             <div className="row end">
-              <button type="button" onClick={close}>
+              <button type="button" disabled={change.isRunning} onClick={close}>
                 Cancel
               </button>
               <button

@@ -30,6 +30,11 @@ export async function listEvents(db: Database, pages: readonly EventPage[]): Pro
   return events;
 }
 
+/** It stops counting at `most`. */
+export function countEventsAfter(db: Database, number: number, most: number): Promise<number> {
+  return db.prisma.event.count({ where: { number: { gt: number } }, take: most });
+}
+
 export async function countEvents(db: Database, userIds: readonly string[]): Promise<number[]> {
   const rows = await db.prisma.$queryRaw<{ userId: string; count: number }[]>`
     SELECT "userId", count(*)::int FROM "Event" WHERE "userId" = ANY(${userIds}::text[]) GROUP BY 1`;

@@ -16,6 +16,7 @@ import { PlainRules } from "../replay/rules.js";
 import { figuresOf, type Question, questionsAbout, type Task, tasks } from "../replay/tasks.js";
 import { type Basket, basketsOf, eventsOf, Timeline } from "../replay/timeline.js";
 import type { TrainingOptions } from "../thread.js";
+import { leastLaterOrders, tooFewLaterOrders } from "./later-orders.js";
 import { type Estimate, estimateOf } from "./metrics.js";
 import type { SplitName } from "./split.js";
 
@@ -29,7 +30,6 @@ export interface TaskResults {
 const [latestShare, askEvery, listLength] = [0.1, 3, 10];
 /** The plain rules count this many orders before the first question, which bounds their memory. */
 const mostCounted = 100_000;
-const leastNewBaskets = 30;
 
 export class Replay {
   readonly training: Histories;
@@ -70,10 +70,8 @@ export class Replay {
   private spanAfter(isLearned: (event: number) => boolean): number[] {
     const { baskets } = this;
     const from = 1 + baskets.findLastIndex(({ event, end }) => range(event, end).some(isLearned));
-    if (baskets.length - from >= leastNewBaskets) return [from, baskets.length];
-    throw new InputError(
-      `A stored model can be compared only on what it has not learned from. That needs ${leastNewBaskets} orders or other events from after its training, and there are ${baskets.length - from}. Until then, go by its validation figures.`,
-    );
+    if (baskets.length - from >= leastLaterOrders) return [from, baskets.length];
+    throw new InputError(tooFewLaterOrders(baskets.length - from));
   }
 
   /** With no `modelId`, the lists come from the live counts alone. */
