@@ -39,7 +39,7 @@ export function findMatches(vocabulary: Vocabulary, text: string, scope: MatchSc
     return { closeTitle, closeAnywhere, title: looseTitle.new_union(closeTitle), anywhere };
   });
 
-  // A match has every word. If no item has, it lacks as few as any item does, and at most half.
+  // A match has every word. Failing that, it lacks the fewest words of all items, and at most half.
   const anywhere = holders.map((one) => one.anywhere);
   let lacking = 0;
   let all = inAllBut(0, anywhere);

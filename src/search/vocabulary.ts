@@ -26,7 +26,7 @@ const spelled = /^[\p{L}\p{M}]{1,32}$/u;
 export class Vocabulary {
   readonly inTitles = new Postings();
   readonly elsewhere = new Postings();
-  /** It keeps a word that no document has any more. */
+  /** A word keeps its number after its last document has gone. */
   private readonly numbers = new IdTable();
   private readonly byStem = new Map<string, Word[]>();
   private readonly bySpelling = new SearchableMap<Word>();

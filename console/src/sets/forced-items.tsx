@@ -42,7 +42,7 @@ interface Forcing {
   to: "include" | "exclude" | "reset";
 }
 
-/** Only a change that takes members away has any. */
+/** The warnings of a save, for a change that takes members away. Any other change needs none. */
 async function warningsBefore(
   client: ApolloClient,
   id: string,
