@@ -2,6 +2,7 @@
 
 import { beforeEach } from "vitest";
 import { openDatabase } from "../../../src/store/database/database.js";
+import { lockEvents } from "../../../src/store/events/log.js";
 import { check } from "../../import/files.js";
 import { atEnd } from "../../support/cleanups.js";
 import { temporaryFolder } from "../../support/database.js";
@@ -20,16 +21,27 @@ export function servedShop(database = "embedded") {
   beforeEach(async (context) => {
     if (database === "PostgreSQL") needPostgres(context);
     if (!shop.db) Object.assign(shop, await open(database));
-    for (const table of tables.split(/\s+/)) await shop.db.pool.query(`DELETE FROM "${table}"`);
-    // A gap in this log has every process read all events again.
-    await shop.db.pool.query(`
-      INSERT INTO "EventChange" SELECT coalesce(max(version), 0) + 2, '{}' FROM "EventChange"`);
+    // A server logs pages up to a second late, so the last test's could land in this one.
+    // Asking for the traffic has it log them now.
+    await shop.api.ask("{ traffic(hours: 1) { __typename } }");
+    await forgetUsers(shop.db);
     await shop.api.mutate("applyConfig", {
       config: ["JSON!", { placements: { home: {} } }],
       prune: ["Boolean!", true],
     });
   });
   return shop;
+}
+
+/** Under the lock that an erasure takes, so that the ledger cannot credit events while they go. */
+function forgetUsers(db) {
+  return db.prisma.$transaction(async (tx) => {
+    await lockEvents(tx);
+    for (const table of tables.split(/\s+/)) await tx.$executeRawUnsafe(`DELETE FROM "${table}"`);
+    // A gap in this log has every process read all events again.
+    await tx.$executeRaw`
+      INSERT INTO "EventChange" SELECT coalesce(max(version), 0) + 2, '{}' FROM "EventChange"`;
+  });
 }
 
 async function open(database) {
