@@ -9,6 +9,7 @@ import { checkEventFiles } from "./events.js";
 import type { Kind } from "./fields.js";
 import { filesAt } from "./files.js";
 import { checkEntryFiles } from "./items-and-users.js";
+import { withExcerpts } from "./row-excerpts.js";
 import { openSource } from "./source.js";
 import type {
   BadRowList,
@@ -99,10 +100,12 @@ export async function importFiles(
         notes,
         badRows: { count, listed },
       };
-      const overruled = options.allRows && checked.disagreements;
-      return overruled
-        ? { ...report, disagreements: { count: overruled.count, listed: overruled.listed } }
-        : report;
+      if (!options.allRows) return report;
+      const lists = checked.disagreements
+        ? [report.badRows, checked.disagreements]
+        : [report.badRows];
+      const [badRows, disagreements] = await withExcerpts(first.table, lists);
+      return { ...report, badRows, disagreements };
     });
   } finally {
     await checking?.catch(() => {});

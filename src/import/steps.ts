@@ -19,7 +19,7 @@ export interface ImportOptions {
   /** Of every event, or of attributes like "Stock=text,Zip=text". */
   type?: string;
   strict?: boolean;
-  /** Lists up to 200,000 bad rows, and not only the first hundred. */
+  /** Lists up to 200,000 bad rows of an upload's one file, each with its first cells. */
   allRows?: boolean;
   dryRun?: boolean;
   /** Also deletes the items that the file lacks; with `force`, however many. */
@@ -138,12 +138,12 @@ export interface CheckedImport {
 export interface BadRowList {
   readonly count: number;
   /** The first that were found, in the files' order. */
-  readonly listed: { file: string; line: number; message: string }[];
+  readonly listed: { file: string; line: number; message: string; excerpt?: string }[];
 }
 
 const [usuallyListed, mostListed] = [100, 200_000];
 /** A message may quote a column's name, so the number of rows alone does not bound a report. */
-const mostCharacters = 20_000_000;
+export const mostReportCharacters = 20_000_000;
 
 export class BadRows implements BadRowList {
   count = 0;
@@ -160,7 +160,7 @@ export class BadRows implements BadRowList {
 
   add(line: number, message: string): void {
     this.characters += this.file.length + message.length;
-    if (this.count++ < this.most && this.characters <= mostCharacters)
+    if (this.count++ < this.most && this.characters <= mostReportCharacters)
       this.kept.push({ file: this.file, line, message });
   }
 

@@ -2,6 +2,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { expectAccessible } from "../support/browser.js";
 import { temporaryFolder } from "../support/database.js";
@@ -90,11 +91,15 @@ test("an upload lists its bad and disagreeing rows first, offers them all, and t
     page.waitForEvent("download"),
     button("Download all 151").click(),
   ]);
-  expect(
-    readFileSync(await file.path(), "utf8")
-      .trim()
-      .split("\n"),
-  ).toHaveLength(152);
+  const problems = parse(readFileSync(await file.path()), { bom: true, columns: true });
+  expect(problems.map(({ Line, Outcome, Row }) => [Line, Outcome, Row])).toEqual([
+    ["3", "Overruled", 'id "k-1", title "Copper Kettle", price "13"'],
+    ...Array.from({ length: 150 }, (_, at) => [
+      `${at + 4}`,
+      "Left out",
+      'title "No ID", price "1"',
+    ]),
+  ]);
 
   write(["k-2,Steel Kettle,9"]);
   await button("Import 1 item").click();

@@ -30,7 +30,7 @@ export interface ImportReport {
 
 export interface RowList {
   count: number;
-  listed: { line: number; message: string }[];
+  listed: { line: number; message: string; excerpt?: string }[];
 }
 
 export interface Progress {

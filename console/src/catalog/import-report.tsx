@@ -78,12 +78,19 @@ function Faults({ report, fileName }: Pick<ReportProps, "report" | "fileName">):
   if (total === 0) return null;
   const listedCount = badRows.listed.length + disagreements.listed.length;
   function download(): void {
-    const rowsOf = ({ listed }: RowList, outcome: string): [number, string, string][] =>
-      listed.map(({ line, message }) => [line, outcome, inStaffWords(message).text]);
+    const rowsOf = ({ listed }: RowList, outcome: string): [number, ...string[]][] =>
+      listed.map(({ line, message, excerpt = "" }) => [
+        line,
+        outcome,
+        inStaffWords(message).text,
+        excerpt,
+      ]);
     const rows = [...rowsOf(badRows, "Left out"), ...rowsOf(disagreements, "Overruled")].sort(
       (a, b) => a[0] - b[0],
     );
-    const text = stringify([["Line", "Outcome", "Cause"], ...rows], { escape_formulas: true });
+    const text = stringify([["Line", "Outcome", "Cause", "Row"], ...rows], {
+      escape_formulas: true,
+    });
     saveCsv(`${fileName.replace(/\.[^.]*$/, "")}-problems.csv`, text);
   }
   return (
