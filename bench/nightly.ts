@@ -2,6 +2,7 @@
 // Usage: npm run bench:nightly -- SHOP_FOLDER [SHARE] [SPLIT]. Items and events have been imported
 // into that folder. The earlier model lacks the latest SHARE of the events, 0.05 by default.
 
+import { sumBy } from "es-toolkit/math";
 import { type Histories, keepEvents } from "../src/models/histories.js";
 import { openDatabase } from "../src/store/database/database.js";
 import { deleteModel, saveModel } from "../src/store/models/models.js";
@@ -35,33 +36,55 @@ const before = keepEvents(
   (event) => today.numbers[event] <= (1 - Number(share)) * inTime.length,
 );
 
+interface Figures {
+  seconds: number;
+  recall: number;
+  ndcg: number;
+}
+
 async function trainAndMeasure(
   name: string,
   histories: Histories,
-  settings = {},
-): Promise<TrainedFile> {
+  settings: Record<string, unknown>,
+): Promise<{ file: TrainedFile; figures: Figures }> {
   const startMs = performance.now();
   const file = await trainOn(db, { kind: "generative", settings }, { ...data, histories }, {});
-  const time = `${((performance.now() - startMs) / 1000).toFixed(1)} s`;
-  await serveFile(db, file, data, new Set(), async (shop) => {
+  const seconds = (performance.now() - startMs) / 1000;
+  const { recall, ndcg } = await serveFile(db, file, data, new Set(), async (shop) => {
     const tally = new Tally(data.histories, scope, labelsOf(data.contents).labels);
     tally.add(
       await new Asker(shop, data, split).listerFor({ strategy: "BEAM" })(scope.cases, scope),
     );
-    const { recall, ndcg } = tally.metrics();
-    console.log(
-      `${name}: ${time}, Recall@10 ${recall[10].mean.toFixed(4)}, NDCG@10 ${ndcg[10].mean.toFixed(4)}`,
-    );
+    return tally.metrics();
   });
-  return file;
+  const figures = { seconds, recall: recall[10].mean, ndcg: ndcg[10].mean };
+  console.log(
+    `${name}: ${seconds.toFixed(1)} s, Recall@10 ${figures.recall.toFixed(4)}, NDCG@10 ${figures.ndcg.toFixed(4)}`,
+  );
+  return { file, figures };
 }
 
-const earlier = await trainAndMeasure("The earlier model", before);
-const { id } = await saveModel(db, { ...earlier, catalogVersion: data.catalogVersion });
+async function compare(seed: number): Promise<Record<"continued" | "full", Figures>> {
+  console.log(`Seed ${seed}`);
+  const { file } = await trainAndMeasure("The earlier model", before, { seed });
+  const { id } = await saveModel(db, { ...file, catalogVersion: data.catalogVersion });
+  try {
+    const continued = await trainAndMeasure("Continued", today, { continueFrom: id });
+    const full = await trainAndMeasure("A full training", today, { seed });
+    return { continued: continued.figures, full: full.figures };
+  } finally {
+    await deleteModel(db, id);
+  }
+}
+
 try {
-  await trainAndMeasure("Continued", today, { continueFrom: id });
-  await trainAndMeasure("A full training", today);
+  // One seed cannot settle a gap of a percent or two.
+  const runs = [await compare(1), await compare(2), await compare(3)];
+  for (const figure of ["seconds", "recall", "ndcg"] as const) {
+    const ratio =
+      sumBy(runs, ({ continued }) => continued[figure]) / sumBy(runs, ({ full }) => full[figure]);
+    console.log(`Continued against full, ${figure}: ${ratio.toFixed(3)}`);
+  }
 } finally {
-  await deleteModel(db, id);
   await db.close();
 }

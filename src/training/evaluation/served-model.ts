@@ -30,13 +30,13 @@ export async function serveOnSplit(
 }
 
 /** The `withheld` rows come to the model as new items. */
-export async function serveFile(
+export async function serveFile<Result>(
   db: Database,
   { bytes, ...trained }: TrainedFile,
   data: CatalogTrainingData,
   withheld: Set<number>,
-  measure: (shop: Shop) => Promise<void>,
-): Promise<void> {
+  measure: (shop: Shop) => Promise<Result>,
+): Promise<Result> {
   const record = {
     id: modelId,
     kind: trained.kind,
@@ -58,7 +58,7 @@ export async function serveFile(
     await shop.models.use(modelId, async (model) =>
       model?.client.update({ reworded: arrivals, removed: [] }),
     );
-    await measure(shop);
+    return await measure(shop);
   } finally {
     await shop.close();
   }
