@@ -46,7 +46,9 @@ export class ItemIndex {
 
   /** Its ID, and then its aliases. */
   namesOf(item: number): string[] {
-    return [item, ...this.aliases.of(item)].map((one) => this.idOf(one));
+    const names = [this.idOf(item)];
+    for (const alias of this.aliases.of(item)) names.push(this.idOf(alias));
+    return names;
   }
 
   /** The items that stand in a list for these IDs: a variant's is its parent, and an unknown has none. */
@@ -59,6 +61,10 @@ export class ItemIndex {
   excludedBy(ids: readonly string[]): number[] {
     const left = ids.flatMap((id) => this.productsLeftBy(this.everNumberOf(id)));
     return [...this.rootsOf(ids), ...left.map((item) => this.rootOf(item))];
+  }
+
+  isRoot(item: number): boolean {
+    return this.roots.has(item);
   }
 
   rootOf(item: number): number {

@@ -31,7 +31,9 @@ export type ExportedFiles = Record<string, Uint8Array | string | Iterable<string
 
 /** Each item's row, or -1. */
 export function rowsByItem(itemNumbers: Int32Array): Int32Array {
-  const itemCount = itemNumbers.reduce((most, item) => Math.max(most, item + 1), 0);
+  let itemCount = 0;
+  for (let row = 0; row < itemNumbers.length; row++)
+    itemCount = Math.max(itemCount, itemNumbers[row] + 1);
   const rows = new Int32Array(itemCount).fill(-1);
   for (let row = 0; row < itemNumbers.length; row++) rows[itemNumbers[row]] = row;
   return rows;

@@ -3,7 +3,7 @@
 
 import { RowSums } from "../../engine/row-sums.js";
 import { attributeColumnsOf, type Vocabulary } from "../../search/tf-idf.js";
-import { buildSparse, type SparseMatrix } from "../../tensor/sparse.js";
+import type { SparseMatrix } from "../../tensor/sparse.js";
 import type { WordRows } from "../content/word-rows.js";
 import { rowsByItem } from "../model-file.js";
 import type { Transitions } from "../transitions.js";
@@ -31,15 +31,31 @@ export function factTablesOf(
   const isAttribute = attributeColumnsOf(vocabulary);
   const counts = new Int32Array(isAttribute.length);
   for (let at = 0; at < words.terms.length; at++) counts[words.terms[at]]++;
-  const holders = buildSparse(counts.length, itemNumbers.length, (visit) => {
-    for (let row = 0; row < itemNumbers.length; row++) {
-      for (let at = words.offsets[row]; at < words.offsets[row + 1]; at++) {
-        const term = words.terms[at];
-        if (counts[term] <= mostHolders) visit(term, itemNumbers[row], words.weights[at]);
-      }
-    }
-  });
+  const holders = rareHolders(words, itemNumbers, counts);
   return { itemNumbers, eventCounts, transitions, words, holders, isAttribute };
+}
+
+/** `counts` has how many items hold each term. With those, one pass over the words is enough. */
+function rareHolders(
+  { offsets: starts, terms, weights }: WordRows,
+  itemNumbers: Int32Array,
+  counts: Int32Array,
+): SparseMatrix {
+  const offsets = new Int32Array(counts.length + 1);
+  for (const [term, count] of counts.entries())
+    offsets[term + 1] = offsets[term] + (count <= mostHolders ? count : 0);
+  const columns = new Int32Array(offsets[counts.length]);
+  const values = new Float32Array(columns.length);
+  const next = offsets.slice();
+  for (let row = 0; row < itemNumbers.length; row++) {
+    for (let at = starts[row]; at < starts[row + 1]; at++) {
+      const term = terms[at];
+      if (counts[term] > mostHolders) continue;
+      columns[next[term]] = itemNumbers[row];
+      values[next[term]++] = weights[at];
+    }
+  }
+  return { offsets, columns, values, columnCount: itemNumbers.length };
 }
 
 export class ItemFacts {

@@ -3,12 +3,12 @@
 
 import type { ItemIndex } from "../../constraints/item-index.js";
 import type { ScoredItem } from "../../engine/best-items.js";
-import type { Bitmap } from "../../engine/bitmap.js";
+import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import { grown } from "../../engine/grow.js";
 import { oldestFirst } from "../../store/events/past-event.js";
 import { Leaderboard } from "./leaderboard.js";
 import { inOrders, inTurn, PartnerTable } from "./partners.js";
-import type { RecentEvent, RecentEvents } from "./recent-events.js";
+import type { EventChanges, RecentEvent, RecentEvents } from "./recent-events.js";
 import { ShopClock } from "./shop-clock.js";
 import { SlotFigures } from "./slot-figures.js";
 import { likingsAmong } from "./standing.js";
@@ -18,7 +18,7 @@ import { Views } from "./views.js";
 /** An item's counts include its variants'. */
 export type Families = Pick<
   ItemIndex,
-  "rootsOf" | "variantsOf" | "idOf" | "namesOf" | "position" | "rootsTouchedSince"
+  "rootsOf" | "isRoot" | "variantsOf" | "namesOf" | "position" | "rootsTouchedSince"
 >;
 
 const boardNames = Object.keys(boardHalfLives) as Board[];
@@ -55,23 +55,17 @@ export class Counts {
   /** Takes in what has changed among the events and the items since the last call. */
   catchUp(): this {
     const { events, items } = this;
-    if (events.touched.size === 0 && items.position === this.position) return this;
-    const hasClockMoved = events.touched.size > 0 && this.clock.setTo(events.days);
-    const moved =
-      hasClockMoved || this.position < 0 ? undefined : items.rootsTouchedSince(this.position);
-    // An item that became a variant must give up its own counts, and a variant is no root.
-    const lost = moved ? [...moved].flatMap((root) => items.variantsOf(root)) : this.countedItems();
-    const due = new Set([
-      ...lost,
-      ...(moved ?? []),
-      ...items.rootsOf(moved ? [...events.touched] : events.itemIds),
-    ]);
+    const changes = this.position < 0 ? undefined : events.changes;
+    const hasNewEvents = changes?.itemIds.size !== 0;
+    if (!hasNewEvents && items.position === this.position) return this;
+    const hasClockMoved = hasNewEvents && this.clock.setTo(events.days);
+    const due = (changes && !hasClockMoved && this.dueAfter(changes)) || this.allDue();
+    this.figures.makeRoom(due.length);
     for (const item of due) this.count(item);
     this.views.touch(due);
-    for (const group of events.touchedGroups ?? [])
+    for (const group of changes?.groups ?? [])
       for (const { slot } of group) this.forgetPartners(slot);
-    events.touched.clear();
-    events.touchedGroups = new Set();
+    events.changes = { itemIds: new Set(), groups: new Set() };
     [this.position, this.usual] = [items.position, undefined];
     this.version++;
     return this;
@@ -123,18 +117,40 @@ export class Counts {
     return this.boards.get(name) as Leaderboard;
   }
 
+  /** Undefined if the items' journal no longer reaches back. */
+  private dueAfter({ itemIds }: EventChanges): number[] | undefined {
+    const { items } = this;
+    const moved = items.rootsTouchedSince(this.position);
+    if (!moved) return undefined;
+    // An item that became a variant must give up its own counts, and a variant is no root.
+    const lost = [...moved].flatMap((root) => items.variantsOf(root));
+    return [...new Set([...lost, ...moved, ...items.rootsOf([...itemIds])])];
+  }
+
+  /** By number, which reads a large catalog's arrays from front to back. */
+  private allDue(): Int32Array {
+    const withEvents = this.items.rootsOf(this.events.itemIds);
+    return numbersIn(new Bitmap(this.countedItems().concat(withEvents)));
+  }
+
+  /** Oldest first. Its variants' and aliases' are among them, and it has none unless it is a root. */
+  private eventsOf(item: number): RecentEvent[] {
+    const { items, events } = this;
+    if (!items.isRoot(item)) return [];
+    const names = items.namesOf(item);
+    for (const variant of items.variantsOf(item)) names.push(...items.namesOf(variant));
+    if (names.length === 1) return events.of(names[0]).slice();
+    return names.flatMap((name) => events.of(name)).sort(oldestFirst);
+  }
+
   private forgetPartners(slot: number): void {
     this.together.forget(slot);
     this.following.forget(slot);
   }
 
   private count(item: number): void {
-    const { items, events } = this;
-    const [root] = items.rootsOf([items.idOf(item)]);
-    const family = root === item ? [item, ...items.variantsOf(item)] : [];
-    const parts = family.flatMap((member) => items.namesOf(member)).map((id) => events.of(id));
-    const all = parts.length === 1 ? parts[0].slice() : parts.flat().sort(oldestFirst);
-    const likings = likingsAmong(all, events.types);
+    const { events } = this;
+    const likings = likingsAmong(this.eventsOf(item), events.types);
     const before = this.slotOf(item);
     if (before < 0 && likings.length === 0) return;
     const slot = before >= 0 ? before : (this.freeSlots.pop() ?? this.tallies.length);

@@ -1,15 +1,16 @@
 // Items kept in the order of their scores, so that the best of a set are found without visiting it all.
 
 import { BestItems, type ScoredItem } from "../../engine/best-items.js";
-import { type Bitmap, fixedSize, numbersAfter, numbersIn } from "../../engine/bitmap.js";
+import { Bitmap, fixedSize, numbersAfter, numbersIn } from "../../engine/bitmap.js";
 import { grown } from "../../engine/grow.js";
 
 export class Leaderboard {
   private scores = new Float64Array(0); // [item]; -Infinity until it is set
   /** The items with a score, best first, as of the last merge. */
   private order = new Int32Array(0);
-  /** The items whose score has changed since. */
-  private readonly moved = new Set<number>();
+  /** The items whose score has changed since, as a list and to look up. */
+  private moved: number[] = [];
+  private readonly isMoved = new Bitmap();
 
   constructor(
     private readonly mostMoved = 128,
@@ -21,7 +22,9 @@ export class Leaderboard {
     if (score === this.scoreOf(item)) return;
     this.scores = grown(this.scores, item + 1, -Infinity);
     this.scores[item] = score;
-    this.moved.add(item);
+    // Not the library's checkedAdd, which loses the bit when the bitmap has to grow.
+    if (!this.isMoved.has(item)) this.moved.push(item);
+    this.isMoved.add(item);
   }
 
   /** Those with a score, best first. */
@@ -57,11 +60,11 @@ export class Leaderboard {
     isOpen: (item: number) => boolean,
     mostSteps = Infinity,
   ): number {
-    if (this.moved.size > this.mostMoved) this.merge();
-    const { order, moved, scores } = this;
+    if (this.moved.length > this.mostMoved) this.merge();
+    const { order, moved, isMoved, scores } = this;
     let found = 0;
     for (let at = 0; at < Math.min(order.length, mostSteps) && found < count; at++) {
-      if (!isOpen(order[at]) || moved.has(order[at])) continue;
+      if (!isOpen(order[at]) || isMoved.has(order[at])) continue;
       best.offer(order[at], scores[order[at]]);
       found++;
     }
@@ -77,20 +80,21 @@ export class Leaderboard {
   }
 
   private merge(): void {
-    const { order, moved, scores } = this;
+    const { order, moved, isMoved, scores } = this;
     const compare = (a: number, b: number): number => scores[b] - scores[a] || a - b;
-    const risen = [...moved].filter((item) => scores[item] > -Infinity).sort(compare);
+    const risen = moved.filter((item) => scores[item] > -Infinity).sort(compare);
     const merged = new Int32Array(order.length + risen.length);
     let length = 0;
     let next = 0;
     for (const item of order) {
-      if (moved.has(item)) continue;
+      if (isMoved.has(item)) continue;
       while (next < risen.length && compare(risen[next], item) < 0)
         merged[length++] = risen[next++];
       merged[length++] = item;
     }
     while (next < risen.length) merged[length++] = risen[next++];
     this.order = merged.subarray(0, length);
-    moved.clear();
+    for (const item of moved) isMoved.remove(item);
+    this.moved = [];
   }
 }

@@ -26,6 +26,13 @@ export interface RecentEvent extends LoggedEvent {
   slot: number;
 }
 
+export interface EventChanges {
+  /** The IDs of the items whose events have changed. */
+  itemIds: Set<string>;
+  /** The orders and runs of events whose pairs have changed. */
+  groups: Set<RecentEvent[]>;
+}
+
 /** So that no one person can push all the others out. */
 const mostPerPerson = 1_000;
 /** Outside orders, a person's events that are at most this far apart are a pair. */
@@ -34,10 +41,8 @@ export const pairReach = 5;
 export class RecentEvents {
   /** Events before this moment are not held. Missing if all are. */
   floor?: Moment;
-  /** The IDs of the items whose events have changed. Its reader empties it. */
-  readonly touched = new Set<string>();
-  /** The orders and runs of events whose pairs have changed. Its reader starts it, when it may have pairs. */
-  touchedGroups?: Set<RecentEvent[]>;
+  /** Since the counts last looked. They start it, as before their first look all is new to them. */
+  changes?: EventChanges;
   /** How many events each day has. */
   readonly days = new Map<number, number>();
   /** How many events each market has. */
@@ -85,7 +90,7 @@ export class RecentEvents {
   touchPairsOf(event: RecentEvent): void {
     if (event.order) {
       event.order.slots = undefined;
-      this.touchedGroups?.add(event.order.lines);
+      this.changes?.groups.add(event.order.lines);
     } else this.touchNeighborsOf(event);
   }
 
@@ -96,22 +101,15 @@ export class RecentEvents {
     const isTrade = types.isPurchase(given) || types.isReturn(given);
     if ((weight === 0 && !isTrade) || (this.floor && oldestFirst(given, this.floor) < 0)) return;
     const event = recentEventOf(given, weight);
-    const own = this.byPerson.get(event.person) ?? [];
-    const twin = own.findLast(
-      (other) =>
-        other.day === event.day &&
-        other.itemId === event.itemId &&
-        (isTrade
-          ? other.number === event.number
-          : other.type === event.type && other.rating === event.rating && other.weight === weight),
-    );
+    const own = this.ofPerson(event.person);
+    const twin = twinAmong(own, event, isTrade);
     const rival = twin ?? (own.length === mostPerPerson ? own[0] : undefined);
     if (rival && !twin)
       this.lastCrowdedDay = Math.max(this.lastCrowdedDay, Math.min(rival.day, event.day));
     if (rival && oldestFirst(rival, event) >= 0) return;
-    this.byPerson.set(event.person, withEvent(own, event));
-    this.byItem.set(event.itemId, withEvent(this.of(event.itemId), event));
-    this.touched.add(event.itemId);
+    fileUnder(this.byPerson, event.person, event);
+    fileUnder(this.byItem, event.itemId, event);
+    this.changes?.itemIds.add(event.itemId);
     this.days.set(event.day, (this.days.get(event.day) ?? 0) + 1);
     this.countMarket(event, 1);
     if (event.orderId !== null && types.isPurchase(event)) {
@@ -154,15 +152,16 @@ export class RecentEvents {
   /** An event lengthens its order, and stands between two others, even if it never counts itself. */
   private touchPlaceOf(event: RecentEvent): void {
     this.touchPairsOf(event);
+    if (!event.order) return;
     const own = this.ofPerson(event.person);
-    if (event.order && event !== own[0] && event !== own.at(-1)) this.touchNeighborsOf(event);
+    if (event !== own[0] && event !== own.at(-1)) this.touchNeighborsOf(event);
   }
 
   private touchNeighborsOf(event: RecentEvent): void {
-    if (!this.touchedGroups) return;
+    if (!this.changes) return;
     const own = this.ofPerson(event.person);
     const at = own.lastIndexOf(event);
-    this.touchedGroups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));
+    this.changes.groups.add(own.slice(Math.max(0, at - pairReach), at + pairReach + 1));
   }
 
   private drop(event: RecentEvent): void {
@@ -182,7 +181,7 @@ export class RecentEvents {
     const ofItem = this.of(event.itemId);
     ofItem.splice(ofItem.indexOf(event), 1);
     if (ofItem.length === 0) this.byItem.delete(event.itemId);
-    this.touched.add(event.itemId);
+    this.changes?.itemIds.add(event.itemId);
   }
 }
 
@@ -191,11 +190,36 @@ export function marketKeyOf(market: string | null | undefined): string | undefin
   return market?.toLowerCase();
 }
 
-/** Puts it in its place by time, which is nearly always at one of the ends. */
-function withEvent(events: RecentEvent[], event: RecentEvent): RecentEvent[] {
-  if (events.length === 0 || oldestFirst(event, events[0]) < 0) events.unshift(event);
-  else events.splice(events.findLastIndex((other) => oldestFirst(other, event) < 0) + 1, 0, event);
-  return events;
+/** Where it belongs by time, which is nearly always at one of the ends. */
+function placeAmong(events: RecentEvent[], event: RecentEvent): number {
+  if (events.length === 0 || oldestFirst(event, events[0]) < 0) return 0;
+  return events.findLastIndex((other) => oldestFirst(other, event) < 0) + 1;
+}
+
+function fileUnder(lists: Map<string, RecentEvent[]>, key: string, event: RecentEvent): void {
+  const events = lists.get(key);
+  // Most items have one event, and an array that grows from empty takes room for 17.
+  if (!events) lists.set(key, [event]);
+  else if (oldestFirst(event, events[0]) < 0) events.unshift(event);
+  else events.splice(placeAmong(events, event), 0, event);
+}
+
+/** The event of a person's own that this one repeats on the same day. A trade repeats only itself. */
+function twinAmong(
+  own: RecentEvent[],
+  event: RecentEvent,
+  isTrade: boolean,
+): RecentEvent | undefined {
+  let at = placeAmong(own, event);
+  while (at > 0 && own[at - 1].day === event.day) at--;
+  for (; at < own.length && own[at].day === event.day; at++) {
+    const { itemId, number, type, rating, weight } = own[at];
+    const isSame = isTrade
+      ? number === event.number
+      : type === event.type && rating === event.rating && weight === event.weight;
+    if (isSame && itemId === event.itemId) return own[at];
+  }
+  return undefined;
 }
 
 /** Two people who give the same order number do not share an order. */

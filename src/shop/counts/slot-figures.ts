@@ -15,17 +15,20 @@ export class SlotFigures {
 
   constructor(private readonly clock: ShopClock) {}
 
+  makeRoom(slotCount: number): void {
+    this.rows = grown(this.rows, slotCount * width);
+  }
+
   set(slot: number, tally: Tally): void {
-    this.rows = grown(this.rows, (slot + 1) * width);
-    const rest = [
-      tally.item,
-      tally.lastDay,
-      tally.firstDay,
-      tally.purchases,
-      tally.repeats,
-      tally.logPrice,
-    ];
-    this.rows.set([...tally.people, ...rest], slot * width);
+    this.makeRoom(slot + 1);
+    const [{ rows }, start] = [this, slot * width];
+    for (let at = 0; at < fadings.length; at++) rows[start + at] = tally.people[at];
+    rows[start + item] = tally.item;
+    rows[start + lastDay] = tally.lastDay;
+    rows[start + firstDay] = tally.firstDay;
+    rows[start + purchases] = tally.purchases;
+    rows[start + repeats] = tally.repeats;
+    rows[start + logPrice] = tally.logPrice;
   }
 
   /** As of today, at one of `halfLivesDays`. -1 is the slot of an item with no events. */

@@ -62,16 +62,17 @@ export function tallyOf(
     logPrice: Number.NaN,
   };
   const boards = [0, 0, 0, 0];
-  const people = new Map<string, Person>();
+  // Most items of a large catalog have one event, and a map takes longer to make than their tally.
+  const people = likings.length > 1 ? new Map<string, Person>() : undefined;
   let price = 0;
   let today = { liked: 0, bought: 0, viewed: 0, all: 0 };
   for (let at = 0; at < likings.length; at++) {
     const { person: name, userId, day: date, weight, order, type, value, quantity } = likings[at];
     const day = clock.placeOf(date);
-    let person = people.get(name);
+    let person = people?.get(name);
     if (!person) {
       person = { date: Number.NaN, weight: 0, viewDate: Number.NaN, purchaseDay: undefined };
-      people.set(name, person);
+      people?.set(name, person);
     }
     if (person.date !== date) {
       today.all++;

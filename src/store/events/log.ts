@@ -151,5 +151,9 @@ async function read(db: Database, source: Prisma.Sql): Promise<LoggedEvent[]> {
   const [{ events }] = await db.following.$queryRaw<{ events: string }[]>`
     SELECT to_json(ARRAY(SELECT json_build_array("userId", ${packedEvent}, market) FROM ${source}))::text AS events`;
   const rows: [string | null, PackedEvent, string | null][] = JSON.parse(events);
-  return rows.map(([userId, packed, market]) => Object.assign(unpack(packed), { userId, market }));
+  return rows.map(([userId, packed, market]) => {
+    // Field by field, since an object that grows after it is made is slower and larger.
+    const { itemId, type, rating, seconds, number, orderId, quantity, value } = unpack(packed);
+    return { userId, itemId, type, rating, seconds, number, orderId, quantity, value, market };
+  });
 }

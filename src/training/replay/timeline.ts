@@ -44,7 +44,7 @@ export function hasTimes({ seconds }: Histories): boolean {
 /** For counts in which each row of the training data is an item, with its number as its ID. */
 export const rowsAsItems: Families = {
   rootsOf: (ids) => ids.map(Number),
-  idOf: String,
+  isRoot: () => true,
   namesOf: (row) => [String(row)],
   variantsOf: () => [],
   position: 0,

@@ -4,7 +4,8 @@ import { Bitmap } from "../../../src/engine/bitmap.js";
 import { Leaderboard } from "../../../src/shop/counts/leaderboard.js";
 
 test("the best of a set are those that sorting all of it gives", () => {
-  const item = fc.nat(70);
+  // Far apart, so that its arrays and bitmaps have to grow.
+  const item = fc.nat(70).map((number) => 37 * number);
   const step = fc.record({
     changes: fc.array(fc.tuple(item, fc.constantFrom(-Infinity, -2, 0, 1, 1.5, 7)), {
       maxLength: 30,

@@ -54,7 +54,7 @@ function countCodes(
   laterSize: number,
 ): Tables {
   const levels = codes.length / eventCounts.length;
-  let nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
+  const nodeOfRow = new Int32Array(eventCounts.length).fill(ROOT);
   const { logits, children }: Tables = { logits: [], children: [] };
   for (
     let level = 0, nodes = ROOT + 1;
@@ -62,15 +62,15 @@ function countCodes(
     level++
   ) {
     const size = level === 0 ? firstSize : laterSize;
-    const edges = nodeOfRow.map((node, row) => node * size + codes[row * levels + level]);
+    const edgeOf = (row: number): number => nodeOfRow[row] * size + codes[row * levels + level];
     const counts = new Float32Array(nodes * size);
-    edges.forEach((edge, row) => {
-      counts[edge] += eventCounts[row];
-    });
+    for (let row = 0; row < nodeOfRow.length; row++) counts[edgeOf(row)] += eventCounts[row];
     if (level < levels - 1) {
       nodes = UNKNOWN + 1;
-      const childOf = Int32Array.from(counts, (count) => (count > 0 ? nodes++ : UNKNOWN));
-      nodeOfRow = edges.map((edge) => childOf[edge]);
+      const childOf = new Int32Array(counts.length).fill(UNKNOWN);
+      for (let edge = 0; edge < counts.length; edge++)
+        if (counts[edge] > 0) childOf[edge] = nodes++;
+      for (let row = 0; row < nodeOfRow.length; row++) nodeOfRow[row] = childOf[edgeOf(row)];
       children.push(childOf);
     }
     for (let edge = 0; edge < counts.length; edge++) {
