@@ -7,7 +7,7 @@ import { generalShape, layoutOf, usualShape } from "../../../engine/layouts.js";
 import type { CodeTable } from "../../../engine/sort.js";
 import type { Trie } from "../../../engine/trie.js";
 import { Graph, type Tensor } from "../../../tensor/graph.js";
-import { compile, type Session } from "../../../tensor/session.js";
+import { compile } from "../../../tensor/session.js";
 import type { CodeScorer, Searched } from "../../code-search.js";
 import type { Asking } from "../../serving.js";
 import { importedNextCode, promptFeeds } from "./decoding.js";
@@ -34,13 +34,8 @@ export async function compileScorer(
     depth,
     isPlain ? [] : [usualShape(whole)],
   );
-  // For the same reason, this one is compiled on first use.
-  let exhaustive: Promise<Session> | undefined;
-
-  function compileExhaustive(): Promise<Session> {
-    const graph = new Graph();
-    return compile(exhaustiveGraph(graph, table, nextCodeIn(graph)));
-  }
+  const scoring = new Graph();
+  const exhaustive = await compile(exhaustiveGraph(scoring, table, nextCodeIn(scoring)));
 
   function promptOf({ history }: Asking): Prompt {
     const prompt = [...settings.prefix];
@@ -66,11 +61,10 @@ export async function compileScorer(
     async score(prompt, items, levelWeights, take): Promise<void> {
       if (items.length === 0) return;
       const request = { modelFeeds: prompt, levelWeights };
-      exhaustive ??= compileExhaustive();
-      await scoreExhaustively(await exhaustive, request, items, table, take, itemsPerRun);
+      await scoreExhaustively(exhaustive, request, items, table, take, itemsPerRun);
     },
     async release(): Promise<void> {
-      await (await exhaustive)?.release();
+      await exhaustive.release();
       await decoder.release();
     },
   };

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { InferenceSession } from "onnxruntime-node";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Bitmap } from "../../../../src/engine/bitmap.js";
 import { readExport } from "../../../../src/models/kinds/imported/read-export.js";
 import { modelKind } from "../../../../src/models/kinds.js";
@@ -158,4 +159,16 @@ test("codes up to the highest give what generate does", async () => {
   const query = { history: history.map(numberOf) };
   const found = await list(allowed.map(numberOf), { count: beamWidth, beamWidth }, query);
   expect(itemsOf(found)).toEqual(items.map(numberOf));
+});
+
+test("no request waits for a graph to be compiled, however it is searched", async () => {
+  const compiling = vi.spyOn(InferenceSession, "create");
+  onTestFinished(() => compiling.mockRestore());
+  const { list } = await load(exports.t5);
+  expect(compiling).toHaveBeenCalled();
+  compiling.mockClear();
+  for (const strategy of ["AUTO", "BEAM", "EXHAUSTIVE"])
+    for (const items of [all, all.slice(0, 12)])
+      expect(await list(items, { strategy }, { history: [4] })).toHaveLength(10);
+  expect(compiling).not.toHaveBeenCalled();
 });
