@@ -2,25 +2,30 @@
 
 import DataLoader from "dataloader";
 
+export interface Pace {
+  /** How many batches may be under way at once. */
+  lanes: number;
+  mostKeys: number;
+}
+
 /**
- * A batch leaves at once if one of the `lanes` is free. Otherwise it stays open, and takes in every
- * key that comes until one is. Nothing is cached.
+ * A batch leaves in this turn of the event loop if a lane is free. Otherwise it stays open, and takes
+ * in keys until one is, or until it is full. Batches leave in order, and nothing is cached.
  */
 export function batchLoader<Key, Value>(
   load: (keys: readonly Key[]) => Promise<(Value | Error)[]>,
-  lanes = 1,
+  { lanes, mostKeys }: Pace = { lanes: 1, mostKeys: Infinity },
 ): DataLoader<Key, Value> {
   let busy = 0;
-  let waiting: (() => void) | undefined;
+  const waiting: (() => void)[] = [];
   const leave = (): void => {
-    if (!waiting || busy === lanes) return;
-    const dispatch = waiting;
-    waiting = undefined;
-    busy++;
-    dispatch();
+    for (const dispatch of waiting.splice(0, lanes - busy)) {
+      busy++;
+      dispatch();
+    }
   };
-  // After the promises that are ready now, so that all the fields of one query go together.
-  const leaveSoon = (): void => queueMicrotask(() => process.nextTick(leave));
+  // After every socket that is ready now has been read, so that all their requests go together.
+  const leaveSoon = (): void => void setImmediate(leave);
   const loadInLane = (keys: readonly Key[]): Promise<(Value | Error)[]> =>
     load(keys).finally(() => {
       busy--;
@@ -28,8 +33,9 @@ export function batchLoader<Key, Value>(
     });
   return new DataLoader(loadInLane, {
     cache: false,
+    maxBatchSize: mostKeys,
     batchScheduleFn(dispatch): void {
-      waiting = dispatch;
+      waiting.push(dispatch);
       leaveSoon();
     },
   });
