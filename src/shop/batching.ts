@@ -2,27 +2,22 @@
 
 import DataLoader from "dataloader";
 
-export interface Pace {
-  /** How many batches may be under way at once. */
-  lanes: number;
-  mostKeys: number;
-}
-
 /**
- * A batch leaves in this turn of the event loop if a lane is free. Otherwise it stays open, and takes
- * in keys until one is, or until it is full. Batches leave in order, and nothing is cached.
+ * A batch leaves in this turn of the event loop if one of the `lanes` is free. Otherwise it stays
+ * open, and takes in every key that comes until one is. Nothing is cached.
  */
 export function batchLoader<Key, Value>(
   load: (keys: readonly Key[]) => Promise<(Value | Error)[]>,
-  { lanes, mostKeys }: Pace = { lanes: 1, mostKeys: Infinity },
+  lanes = 1,
 ): DataLoader<Key, Value> {
   let busy = 0;
-  const waiting: (() => void)[] = [];
+  let waiting: (() => void) | undefined;
   const leave = (): void => {
-    for (const dispatch of waiting.splice(0, lanes - busy)) {
-      busy++;
-      dispatch();
-    }
+    if (!waiting || busy === lanes) return;
+    const dispatch = waiting;
+    waiting = undefined;
+    busy++;
+    dispatch();
   };
   // After every socket that is ready now has been read, so that all their requests go together.
   const leaveSoon = (): void => void setImmediate(leave);
@@ -33,9 +28,8 @@ export function batchLoader<Key, Value>(
     });
   return new DataLoader(loadInLane, {
     cache: false,
-    maxBatchSize: mostKeys,
     batchScheduleFn(dispatch): void {
-      waiting.push(dispatch);
+      waiting = dispatch;
       leaveSoon();
     },
   });

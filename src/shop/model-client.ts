@@ -19,8 +19,7 @@ import type {
   ServingOptions,
 } from "../models/serving.js";
 import { ModelThreads } from "../models/threads/model-threads.js";
-import { deviceChoice } from "../tensor/device.js";
-import { batchLoader, type Pace } from "./batching.js";
+import { batchLoader } from "./batching.js";
 
 interface Task {
   /** Asked when its turn comes, so that nothing is computed for a client that has gone. */
@@ -115,18 +114,8 @@ export class ModelClient {
       return tasks.map(
         (task) => answers.get(task) ?? new InputError("The client left before its turn."),
       );
-    }, paceOf(this.threads.count));
+    }, this.threads.count);
   }
-}
-
-/**
- * On a CPU, a thread has its next small batch at hand, and works on that while the main thread takes
- * the answers of the last. A GPU gains more from one large batch.
- */
-function paceOf(threadCount: number): Pace {
-  return ["cuda", "webgpu"].includes(deviceChoice())
-    ? { lanes: threadCount, mostKeys: Infinity }
-    : { lanes: 2 * threadCount, mostKeys: 8 };
 }
 
 function queriesOf(tasks: SearchTask[]): RankQuery[] {
