@@ -39,6 +39,7 @@ export const defaultLimits = {
   learnedItems: 1_000_000,
   changeLogLength: 10_000,
   itemsWithoutCheckpoint: 100_000,
+  eventsWithoutCheckpoint: 20_000,
   silenceSeconds: 30,
   // One core is left to the event loop, which cannot keep more than a few of these busy.
   rankingThreads: Math.max(1, Math.min(4, availableParallelism() - 1)),

@@ -65,6 +65,8 @@ export const limitMeanings: Record<keyof Limits, string> = {
     "The latest events that popularity counts, with a person's repeats on one day as one.",
   itemsWithoutCheckpoint:
     "Items, with variants and deleted ones, above which servers keep a checkpoint to start from.",
+  eventsWithoutCheckpoint:
+    "Events in the live counts, above which servers keep a checkpoint of those.",
   learnedItems:
     "Items that the generative model learns from: those with the most events. It places the others by their content.",
   changeLogLength: "Versions kept in the change log. A server further behind reloads.",

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
-import { frozenLayout } from "../constraints/frozen.js";
+import { catalogLayout } from "../constraints/frozen.js";
 import { warmUp } from "../lists/serve.js";
 import { log } from "../log.js";
 import { spareMemoryBytes } from "../models/memory.js";
@@ -100,7 +100,7 @@ export async function startDuties(
   /** In a child process, which needs about as much memory again as this one has for its catalog. */
   async function renewCheckpoint(): Promise<void> {
     if (spareMemoryBytes() < process.memoryUsage.rss()) return;
-    const claimed = await claimCheckpoint(db, frozenLayout());
+    const claimed = await claimCheckpoint(db, catalogLayout());
     if (claimed !== undefined)
       await runInChild(db, "checkpoint", claimed, { signal, report: () => {} });
   }
@@ -136,6 +136,7 @@ export async function startDuties(
     shop && repeat("Following the catalog", secondMs, signal, () => followCatalog(shop)),
     shop && repeat("Following the models", secondMs, signal, () => followModels(shop)),
     shop && repeat("Making a checkpoint", 60 * secondMs, signal, renewCheckpoint),
+    shop && repeat("Saving the counts", 300 * secondMs, signal, () => shop.saveCounts()),
     shop && repeat("Logging requests", secondMs, signal, () => shop.requests.flush()),
     repeat("Crediting lists", 5 * secondMs, signal, () => pace(settle(db))),
     runsJobs && work(db, signal),

@@ -71,7 +71,7 @@ export function reasonsFor(
 
 /** Names the given item whose orders are most nearly the same as those of the edge's item. */
 function boughtWith(counts: Counts, given: number[], leastCosine: number): Finder {
-  const peopleOf = (item: number): number => counts.peopleOf(counts.tallyOf(item), season) + 1;
+  const peopleOf = (item: number): number => counts.peopleOf(item, season) + 1;
   return (item) => {
     const slot = counts.slotOf(item);
     const partners = given.flatMap((other) => {

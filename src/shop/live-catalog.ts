@@ -6,7 +6,7 @@ import { type CatalogChanges, readCatalog } from "../store/catalog/changes.js";
 import type { LiveItem } from "../store/catalog/item-types.js";
 import { readEpoch } from "../store/database/change-log.js";
 import type { Database } from "../store/database/database.js";
-import { type CatalogStart, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import { type CatalogStart, readCheckpoint, writeCheckpoint } from "./catalog-checkpoint.js";
 import { liveConfigOf } from "./live-config.js";
 
 export class LiveCatalog {

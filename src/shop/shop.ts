@@ -14,7 +14,7 @@ import type { RecentEvents } from "./counts/recent-events.js";
 import { Follower, type Look, type Reading } from "./follower.js";
 import { LiveCatalog } from "./live-catalog.js";
 import type { LiveConfig } from "./live-config.js";
-import { LiveEvents } from "./live-events.js";
+import { LiveCounts } from "./live-counts.js";
 import { LoadedModels, type ModelSource } from "./loaded-models.js";
 import { RequestLog } from "./request-log.js";
 import { ShownItems } from "./shown-items.js";
@@ -36,7 +36,7 @@ export class Shop {
   readonly shown: ShownItems;
   /** If set, the counts come from these events, and not from the stored ones. An evaluation sets it. */
   givenEvents?: RecentEvents;
-  private readonly events: LiveEvents;
+  private readonly counts: LiveCounts;
   private affinities?: Affinities;
   /** Stored items, by number. */
   readonly items = batchLoader<number, Item | undefined>(async (numbers) => {
@@ -54,7 +54,7 @@ export class Shop {
   ) {
     this.constraints = this.catalog.constraints;
     this.follower = new Follower(db, this.catalog);
-    this.events = new LiveEvents(db, this.catalog, this.follower);
+    this.counts = new LiveCounts(db, this.catalog, this.follower);
     this.models = new LoadedModels(db, this.catalog, this.follower, options.unsaved);
     this.words = new CatalogWords(this.catalog, this.follower);
     this.periods = new Periods(db);
@@ -82,11 +82,15 @@ export class Shop {
 
   /** The live counts, with every event that had been stored at this look. */
   async countsAt(look: Look): Promise<Affinities> {
-    const events = this.givenEvents ?? (await this.events.asOf(look));
-    if (this.affinities?.counts.events !== events)
-      this.affinities = new Affinities(new Counts(events, this.constraints.items));
-    this.affinities.counts.catchUp();
+    const counts = this.givenCounts() ?? (await this.counts.asOf(look));
+    if (this.affinities?.counts !== counts) this.affinities = new Affinities(counts);
+    counts.catchUp();
     return this.affinities;
+  }
+
+  /** Makes a checkpoint of the counts, if one is due. */
+  saveCounts(): Promise<void> {
+    return this.counts.save();
   }
 
   /** Brings the catalog and the active model to this version, so that no request has to. */
@@ -99,5 +103,12 @@ export class Shop {
     this.follower.stop();
     await this.periods.close();
     return this.models.close();
+  }
+
+  private givenCounts(): Counts | undefined {
+    const [events, known] = [this.givenEvents, this.affinities?.counts];
+    return (
+      events && (known?.events === events ? known : new Counts(events, this.constraints.items))
+    );
   }
 }

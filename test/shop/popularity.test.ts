@@ -42,7 +42,8 @@ test("one person with any number of events leaves the others' in place", () => {
   events.add(logged({ itemId: "a" }, 0));
   for (let at = 1; at < 5_000; at++) events.add(logged({ userId: "bot", itemId: `x${at}` }, at));
   events.trim();
-  expect([[...events.of("a")].length, events.itemIds.length]).toEqual([1, 1_001]);
+  expect(events.itemIds).toContain("a");
+  expect([events.count, events.itemIds.length]).toEqual([1_001, 1_001]);
 });
 
 describe.each(databases)("%s", (database) => {

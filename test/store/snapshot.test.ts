@@ -34,6 +34,8 @@ test("every table is either exported or known to hold nothing of the shop's", as
     "Change",
     "Checkpoint",
     "CheckpointChunk",
+    "CountsCheckpoint",
+    "CountsCheckpointChunk",
     "EarlyEvent",
     "EventChange",
     "Job",

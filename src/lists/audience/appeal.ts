@@ -5,7 +5,6 @@ import { sum } from "es-toolkit/math";
 import { InputError } from "../../errors.js";
 import type { Counts } from "../../shop/counts/counts.js";
 import type { ShopClock } from "../../shop/counts/shop-clock.js";
-import type { Tally } from "../../shop/counts/tally.js";
 import type { Shop } from "../../shop/shop.js";
 import { makeList } from "../make-list.js";
 import type { Profile } from "./profiles.js";
@@ -42,14 +41,14 @@ export class Appeal {
     const { counts } = await shop.countsAt(await shop.read());
     const [item] = shop.constraints.items.rootsOf([itemId]);
     if (item === undefined) throw new InputError(`There is no item "${itemId}".`);
-    const tally = counts.tallyOf(item);
+    const [{ figures }, slot] = [counts, counts.slotOf(item)];
     const partners = partnersOf(counts, item);
-    const eventCount = partners.size > 0 ? (tally?.likings.length ?? 0) : 0;
+    const eventCount = partners.size > 0 ? counts.events.bySlot.lengthOf(slot) : 0;
     const trust = eventCount / (eventCount + evenEvents);
     const shares: Shares = new Map([...partners].map(([other, share]) => [other, trust * share]));
     for (const [other, share] of await lookalikesOf(shop, itemId))
       shares.set(other, (shares.get(other) ?? 0) + (1 - trust) * share);
-    const repeatShare = (tally?.repeats ?? 0) / ((tally?.purchases ?? 0) + evenEvents);
+    const repeatShare = figures.repeatsAt(slot) / (figures.purchasesAt(slot) + evenEvents);
     return new Appeal(item, includeBuyers, shares, repeatShare, counts.clock);
   }
 
@@ -79,9 +78,9 @@ function partnersOf(counts: Counts, item: number): Shares {
   for (const table of slot < 0 ? [] : [counts.together, counts.following]) {
     const { slots, shares } = table.of(slot);
     for (const [at, other] of slots.entries()) {
-      const tally = counts.tallies[other] as Tally;
-      const weight = shares[at] ** 2 / (counts.peopleOf(tally, pairsHalfLife) + 1);
-      weights.set(tally.item, (weights.get(tally.item) ?? 0) + weight);
+      const partner = counts.figures.itemAt(other);
+      const weight = shares[at] ** 2 / (counts.figures.peopleAt(other, pairsHalfLife) + 1);
+      weights.set(partner, (weights.get(partner) ?? 0) + weight);
     }
   }
   return asShares([...weights]);

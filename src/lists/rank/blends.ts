@@ -38,11 +38,10 @@ export const likelihood: Blend = ({ shopper, counts, affinities }) => {
     let score = focusWeight * paired + weights.favorites * withFavorites.cosineOf(slot);
     const habit = shopper.habits.get(item);
     if (habit) {
-      const tally = counts.tallyOf(item);
       // In a shop where people rarely buy a thing twice, having bought it counts for little.
       const repeats =
-        ((tally?.repeats ?? 0) + priorPurchases * usualRepeats) /
-        ((tally?.purchases ?? 0) + priorPurchases);
+        (counts.figures.repeatsAt(slot) + priorPurchases * usualRepeats) /
+        (counts.figures.purchasesAt(slot) + priorPurchases);
       const share =
         habit.recent120 / (shopper.recentOrderCount + 1) + weights.lastOrders * habit.recentOrders;
       score += weights.own * share * Math.sqrt(usualRepeats * repeats);

@@ -1,7 +1,6 @@
 // The list `popular`: the items that most people buy or look at, or that gain most.
 
 import { BestItems, type ScoredItem } from "../../engine/best-items.js";
-import type { Counts } from "../../shop/counts/counts.js";
 import { type Demand, demandIn } from "../../shop/counts/markets.js";
 import { halfLivesDays } from "../../shop/counts/tally.js";
 import type { OpenPool, Source } from "../search.js";
@@ -21,7 +20,7 @@ export const leaders: Source = {
     const board = by === "VIEWED" ? "viewed" : counts.has("bought") ? "bought" : "liked";
     const all =
       by === "RISING"
-        ? rising(counts, demand, pool)
+        ? rising(demand, pool)
         : demand.best(board, pool.eligible.items, pool.masked, pool.count);
     const entries = all.filter(({ score }) => score > 0);
     return { items: entries.map(({ item }) => item), entries };
@@ -29,19 +28,14 @@ export const leaders: Source = {
 };
 
 /** A score is how far today's people exceed what the item's last weeks would predict, in standard deviations. */
-function rising(
-  counts: Counts,
-  demand: Demand,
-  { eligible, masked, count }: OpenPool,
-): ScoredItem[] {
+function rising(demand: Demand, { eligible, masked, count }: OpenPool): ScoredItem[] {
   // What a steady item's short count is, as a share of its long one.
   const steadyShare =
     (1 - 0.5 ** (1 / halfLivesDays[longLife])) / (1 - 0.5 ** (1 / halfLivesDays[shortLife]));
   const best = new BestItems(count);
   for (const { item } of demand.best("today", eligible.items, masked, risingReach + count)) {
-    const tally = demand.tallyOf(item);
-    const now = counts.peopleOf(tally, shortLife);
-    const expected = steadyShare * (counts.peopleOf(tally, longLife) - now);
+    const now = demand.peopleOf(item, shortLife);
+    const expected = steadyShare * (demand.peopleOf(item, longLife) - now);
     best.offer(item, (now - expected) / Math.sqrt(expected + doubt));
   }
   return best.best();

@@ -2,7 +2,7 @@
 
 import type { ScoredItem } from "../../engine/best-items.js";
 import type { Counted, PeriodCounts } from "../../shop/counts/periods/period.js";
-import { marketKeyOf } from "../../shop/counts/recent-events.js";
+import { marketKeyOf } from "../../shop/counts/weighed-event.js";
 import type { Source } from "../search.js";
 
 export const periodLeaders: Source = {

@@ -55,16 +55,15 @@ export class Affinity {
 
   turnTo(all: Weighted): void {
     const { counts } = this;
-    this.values = grown(this.values, 3 * counts.tallies.length);
-    this.touched = grown(this.touched, counts.tallies.length);
+    this.values = grown(this.values, 3 * counts.figures.end);
+    this.touched = grown(this.touched, counts.figures.end);
     const { values, touched } = this;
     for (let at = 0; at < this.touchedCount; at++) {
       const place = 3 * touched[at];
       values[place] = values[place + 1] = values[place + 2] = 0;
     }
     let touchedCount = 0;
-    const peopleOf = ([item]: [number, number]): number =>
-      counts.peopleOf(counts.tallyOf(item), pairsHalfLife);
+    const peopleOf = ([item]: [number, number]): number => counts.peopleOf(item, pairsHalfLife);
     const given =
       all.length > mostGiven
         ? all.toSorted((a, b) => peopleOf(b) - peopleOf(a)).slice(0, mostGiven)

@@ -2,6 +2,7 @@
 // rising or is popular. Ranking takes any hint, but a claim is read by shoppers.
 
 import type { Counts } from "./counts.js";
+import { Trait } from "./event-rows.js";
 import { fadings } from "./tally.js";
 
 /** The places in `halfLivesDays` of a day and of a month. */
@@ -11,19 +12,21 @@ const mostEvents = 1_000;
 
 /** Whether two people have had both in one order. One alone proves nothing, and would be given away. */
 export function arePaired(counts: Counts, item: number, other: number): boolean {
+  const { rows, linesByOrder, slots } = counts.events;
   const slot = counts.slotOf(other);
-  let first: string | undefined;
-  for (const { order, person } of counts.tallyOf(item)?.likings.slice(-mostEvents) ?? []) {
-    if (person === first || !order?.lines.some((line) => line.slot === slot)) continue;
+  let first: number | undefined;
+  for (const row of counts.likingsOf(item).slice(-mostEvents)) {
+    if (rows.people[row] === first || !rows.has(row, Trait.isLine)) continue;
+    if (!linesByOrder.rowsOf(rows.orders[row]).some((line) => slots[line] === slot)) continue;
     if (first !== undefined) return true;
-    first = person;
+    first = rows.people[row];
   }
   return false;
 }
 
 /** Whether it has at least three people, and half as many as the shop's leading items have. */
 export function isPopular(counts: Counts, item: number): boolean {
-  const people = counts.peopleOf(counts.tallyOf(item), month);
+  const people = counts.peopleOf(item, month);
   return people >= Math.max(3, counts.usualPeople[month] / 2);
 }
 
@@ -39,9 +42,8 @@ export function risingTest(counts: Counts): (item: number) => boolean {
   }
   if (allDays === lateDays) return () => false;
   return (item) => {
-    const tally = counts.tallyOf(item);
-    const late = counts.peopleOf(tally, day);
-    const expected = ((counts.peopleOf(tally, month) - late) * lateDays) / (allDays - lateDays);
+    const late = counts.peopleOf(item, day);
+    const expected = ((counts.peopleOf(item, month) - late) * lateDays) / (allDays - lateDays);
     return late >= 2 * expected && late - expected >= 3 * Math.sqrt(expected + 2);
   };
 }

@@ -1,25 +1,40 @@
 // A shop's live counts: how much each item is wanted, and which items go together. They follow from
-// its latest events alone, so their memory is bounded, and a restart reads only those.
+// its latest events alone, so their memory is bounded.
 
+import { mapValues } from "es-toolkit/object";
 import type { ItemIndex } from "../../constraints/item-index.js";
 import type { ScoredItem } from "../../engine/best-items.js";
 import { Bitmap, numbersIn } from "../../engine/bitmap.js";
 import { grown } from "../../engine/grow.js";
-import { oldestFirst } from "../../store/events/past-event.js";
-import { Leaderboard } from "./leaderboard.js";
+import { none } from "./chains.js";
+import { Leaderboard, type Standings } from "./leaderboard.js";
 import { inOrders, inTurn, PartnerTable } from "./partners.js";
-import type { EventChanges, RecentEvent, RecentEvents } from "./recent-events.js";
+import type { EventChanges, RecentEvents } from "./recent-events.js";
 import { ShopClock } from "./shop-clock.js";
 import { SlotFigures } from "./slot-figures.js";
-import { likingsAmong } from "./standing.js";
-import { type Board, boardHalfLives, fadings, type Tally, tallyOf } from "./tally.js";
+import { likedRowsAmong } from "./standing.js";
+import { type Board, boardHalfLives, fadings, tallyOf } from "./tally.js";
 import { Views } from "./views.js";
 
 /** An item's counts include its variants'. */
 export type Families = Pick<
   ItemIndex,
-  "rootsOf" | "isRoot" | "variantsOf" | "namesOf" | "position" | "rootsTouchedSince"
+  | "numberOf"
+  | "rootOf"
+  | "rootsOf"
+  | "isRoot"
+  | "variantsOf"
+  | "namesOf"
+  | "position"
+  | "rootsTouchedSince"
 >;
+
+/** What takes long to work out from the events. */
+export interface SavedCounts {
+  figures: Float64Array<ArrayBuffer>;
+  boards: Record<Board, Standings>;
+  roots: Int32Array<ArrayBuffer>;
+}
 
 const boardNames = Object.keys(boardHalfLives) as Board[];
 /** The mean of this many leading items is the yardstick for how much an item is wanted. */
@@ -28,28 +43,33 @@ const leaders = 20;
 export class Counts {
   readonly clock = new ShopClock();
   /** Only items with events have a slot, so arrays by slot do not grow with the catalog. */
-  readonly tallies: (Tally | undefined)[] = []; // [slot]
+  readonly figures: SlotFigures;
   readonly together: PartnerTable;
   readonly following: PartnerTable;
   /** Goes up with every change. */
   version = 0;
   /** Over all items. They are whole numbers, so the order of adding cannot matter. */
   readonly totals = { purchases: 0, repeats: 0, repeatDays: 0 };
-  readonly figures = new SlotFigures(this.clock);
   readonly views = new Views(this);
-  private slots = new Int32Array(0); // [item]; -1 for none
+  private slots = new Int32Array(0); // [item]
   private readonly freeSlots: number[] = [];
-  private readonly boards = new Map(boardNames.map((name) => [name, new Leaderboard()]));
+  /** By the key of an item's ID among the events: the item that they were last counted for. */
+  private roots = new Int32Array(0);
+  private readonly boards = mapValues(boardHalfLives, () => new Leaderboard());
   private usual?: number[];
   /** In the journal of the items. Below zero nothing has been counted. */
   private position = -1;
 
+  /** `saved` must be of these events. The items may have changed since in any way. */
   constructor(
     readonly events: RecentEvents,
     readonly items: Families,
+    saved?: SavedCounts,
   ) {
-    this.together = new PartnerTable(inOrders, events, this.tallies, this.clock);
-    this.following = new PartnerTable(inTurn, events, this.tallies, this.clock);
+    this.figures = new SlotFigures(this.clock, saved?.figures);
+    this.together = new PartnerTable(inOrders, events, this.figures, this.clock);
+    this.following = new PartnerTable(inTurn, events, this.figures, this.clock);
+    if (saved) this.restore(saved);
   }
 
   /** Takes in what has changed among the events and the items since the last call. */
@@ -59,62 +79,92 @@ export class Counts {
     const hasNewEvents = changes?.itemIds.size !== 0;
     if (!hasNewEvents && items.position === this.position) return this;
     const hasClockMoved = hasNewEvents && this.clock.setTo(events.days);
-    const due = (changes && !hasClockMoved && this.dueAfter(changes)) || this.allDue();
-    this.figures.makeRoom(due.length);
-    for (const item of due) this.count(item);
-    this.views.touch(due);
-    for (const group of changes?.groups ?? [])
-      for (const { slot } of group) this.forgetPartners(slot);
-    events.changes = { itemIds: new Set(), groups: new Set() };
-    [this.position, this.usual] = [items.position, undefined];
-    this.version++;
+    this.recount((changes && !hasClockMoved && this.dueAfter(changes)) || this.allDue());
     return this;
   }
 
+  /** Not a copy, so it is good only until the next change. */
+  save(): SavedCounts {
+    const { figures, boards, roots } = this.catchUp();
+    return { figures: figures.saved, boards: mapValues(boards, (one) => one.standings()), roots };
+  }
+
   slotOf(item: number): number {
-    return item < this.slots.length ? this.slots[item] : -1;
+    return item < this.slots.length ? this.slots[item] : none;
   }
 
-  tallyOf(item: number): Tally | undefined {
-    const slot = this.slotOf(item);
-    return slot < 0 ? undefined : this.tallies[slot];
+  /** The rows of its events that count, oldest first. */
+  likingsOf(item: number): number[] {
+    return this.events.bySlot.rowsOf(this.slotOf(item));
   }
 
-  /** Those that have a tally. */
+  /** Those that have a slot. */
   countedItems(): number[] {
-    return this.tallies.flatMap((tally) => tally?.item ?? []);
+    const items = Array.from({ length: this.figures.end }, (_, slot) => this.figures.itemAt(slot));
+    return items.filter((item) => item !== none);
   }
 
   /** As of today, at one of `halfLivesDays`. */
-  peopleOf(tally: Tally | undefined, halfLife: number): number {
-    return tally ? tally.people[halfLife] * fadings[halfLife](this.clock.today - tally.lastDay) : 0;
+  peopleOf(item: number, halfLife: number): number {
+    return this.figures.peopleAt(this.slotOf(item), halfLife);
   }
 
   /** The same of the shop's leading items, on average, for each of `halfLivesDays`. */
   get usualPeople(): number[] {
     if (this.usual) return this.usual;
-    const tallies = this.board("liked")
-      .leaders(leaders)
-      .map((item) => this.tallyOf(item));
+    const items = this.boards.liked.leaders(leaders);
     this.usual = fadings.map(
-      (_, at) => tallies.reduce((sum, one) => sum + this.peopleOf(one, at), 0) / leaders,
+      (_, at) => items.reduce((sum, item) => sum + this.peopleOf(item, at), 0) / leaders,
     );
     return this.usual;
   }
 
   has(board: Board): boolean {
-    return this.board(board).leaders(1).length > 0;
+    return this.boards[board].leaders(1).length > 0;
   }
 
   /** A score is the item's faded count, as of the day of the latest event of all. */
   best(board: Board, eligible: Bitmap, masked: ReadonlySet<number>, count: number): ScoredItem[] {
     const latest = (this.clock.today * Math.LN2) / boardHalfLives[board];
-    const best = this.board(board).best(eligible, count, masked);
+    const best = this.boards[board].best(eligible, count, masked);
     return best.map(({ item, score }) => ({ item, score: Math.exp(score - latest) }));
   }
 
   board(name: Board): Leaderboard {
-    return this.boards.get(name) as Leaderboard;
+    return this.boards[name];
+  }
+
+  private restore({ boards, roots }: SavedCounts): void {
+    const { figures } = this;
+    this.clock.setTo(this.events.days);
+    for (let slot = 0; slot < figures.end; slot++) {
+      if (figures.itemAt(slot) === none) this.freeSlots.push(slot);
+      else this.takeSlot(slot);
+    }
+    for (const name of boardNames) this.boards[name].restore(boards[name]);
+    this.roots = roots;
+    this.views.makeRoom(this.slots.length);
+    this.recount(this.regroupedItems());
+  }
+
+  /** Those that may have gained or lost a variant or an alias since they were counted. */
+  private regroupedItems(): Int32Array {
+    const { events, items } = this;
+    const due = new Bitmap();
+    const ids = events.rows.names.items.all;
+    for (let key = 0; key < ids.length; key++) {
+      const id = ids[key];
+      if (id === null) continue;
+      const item = items.numberOf(id);
+      const [before, now] = [
+        this.roots[key] ?? none,
+        item === undefined ? none : items.rootOf(item),
+      ];
+      // The entry in `roots` outlives an item's deletion, and then none of its events counts.
+      if (before === now && events.someCountOf(key)) continue;
+      for (const root of [before, now]) if (root !== none) due.add(root);
+    }
+    return numbersIn(due);
   }
 
   /** Undefined if the items' journal no longer reaches back. */
@@ -133,14 +183,33 @@ export class Counts {
     return numbersIn(new Bitmap(this.countedItems().concat(withEvents)));
   }
 
+  private recount(due: number[] | Int32Array): void {
+    const { events } = this;
+    this.figures.makeRoom(due.length);
+    for (const item of due) this.count(item);
+    this.views.touch(due);
+    for (const slot of events.changes?.slots ?? []) this.forgetPartners(slot);
+    for (const order of events.changes?.orders ?? [])
+      for (const line of events.linesByOrder.rowsOf(order)) this.forgetPartners(events.slots[line]);
+    events.changes = { itemIds: new Set(), orders: new Set(), slots: new Set() };
+    [this.position, this.usual] = [this.items.position, undefined];
+    this.version++;
+  }
+
   /** Oldest first. Its variants' and aliases' are among them, and it has none unless it is a root. */
-  private eventsOf(item: number): RecentEvent[] {
-    const { items, events } = this;
+  private gatherRowsOf(item: number): number[] {
+    const { items } = this;
+    const { rows, byItem } = this.events;
     if (!items.isRoot(item)) return [];
     const names = items.namesOf(item);
     for (const variant of items.variantsOf(item)) names.push(...items.namesOf(variant));
-    if (names.length === 1) return events.of(names[0]).slice();
-    return names.flatMap((name) => events.of(name)).sort(oldestFirst);
+    const keys = names.map((name) => rows.names.items.keyOf(name)).filter((key) => key !== none);
+    for (const key of keys) {
+      this.roots = grown(this.roots, key + 1, none);
+      this.roots[key] = item;
+    }
+    if (keys.length === 1) return byItem.rowsOf(keys[0]);
+    return keys.flatMap((key) => byItem.rowsOf(key)).sort((a, b) => rows.compare(a, b));
   }
 
   private forgetPartners(slot: number): void {
@@ -149,57 +218,38 @@ export class Counts {
   }
 
   private count(item: number): void {
-    const { events } = this;
-    const likings = likingsAmong(this.eventsOf(item), events.types);
+    const { events, figures } = this;
+    const likings = likedRowsAmong(this.gatherRowsOf(item), events);
     const before = this.slotOf(item);
-    if (before < 0 && likings.length === 0) return;
-    const slot = before >= 0 ? before : (this.freeSlots.pop() ?? this.tallies.length);
-    if (this.tallies[slot]) this.addToTotals(this.tallies[slot], -1);
-
-    this.giveSlot(slot, likings);
+    if (before === none && likings.length === 0) return;
+    const slot = before === none ? (this.freeSlots.pop() ?? figures.end) : before;
+    this.addToTotals(before, -1);
+    events.giveSlot(slot, likings);
     this.forgetPartners(slot);
 
     if (likings.length === 0) {
-      this.tallies[slot] = undefined;
-      this.slots[item] = -1;
+      figures.clear(slot);
+      this.slots[item] = none;
       this.freeSlots.push(slot);
-      for (const board of this.boards.values()) board.set(item, -Infinity);
+      for (const name of boardNames) this.boards[name].set(item, -Infinity);
       return;
     }
-    const [tally, scores] = tallyOf(item, likings, events.types, this.clock);
-    this.tallies[slot] = tally;
-    this.figures.set(slot, tally);
-    this.slots = grown(this.slots, item + 1, -1);
+    const [tally, scores] = tallyOf(likings, events.rows, this.clock);
+    figures.set(slot, item, tally);
+    this.takeSlot(slot);
+    for (const name of boardNames) this.boards[name].set(item, scores[name]);
+  }
+
+  private takeSlot(slot: number): void {
+    const item = this.figures.itemAt(slot);
+    this.slots = grown(this.slots, item + 1, none);
     this.slots[item] = slot;
-    this.addToTotals(tally, 1);
-    for (const [name, board] of this.boards) board.set(item, scores[name]);
+    this.addToTotals(slot, 1);
   }
 
-  /** An event that starts or stops counting changes the rows of the items around it. */
-  private giveSlot(slot: number, likings: RecentEvent[]): void {
-    let at = 0;
-    // Both are in the order of time, and nearly the same.
-    for (const earlier of this.tallies[slot]?.likings ?? []) {
-      while (
-        likings[at] !== earlier &&
-        at < likings.length &&
-        oldestFirst(likings[at], earlier) < 0
-      )
-        this.setSlot(likings[at++], slot);
-      if (likings[at] === earlier) at++;
-      else if (earlier.slot === slot) this.setSlot(earlier, -1);
-    }
-    while (at < likings.length) this.setSlot(likings[at++], slot);
-  }
-
-  private setSlot(event: RecentEvent, slot: number): void {
-    event.slot = slot;
-    if (!event.isDropped) this.events.touchPairsOf(event);
-  }
-
-  private addToTotals({ purchases, repeats, repeatDays }: Tally, sign: number): void {
-    this.totals.purchases += sign * purchases;
-    this.totals.repeats += sign * repeats;
-    this.totals.repeatDays += sign * repeatDays;
+  private addToTotals(slot: number, sign: number): void {
+    this.totals.purchases += sign * this.figures.purchasesAt(slot);
+    this.totals.repeats += sign * this.figures.repeatsAt(slot);
+    this.totals.repeatDays += sign * this.figures.repeatDaysAt(slot);
   }
 }

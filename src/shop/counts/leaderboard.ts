@@ -4,6 +4,12 @@ import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import { Bitmap, fixedSize, numbersAfter, numbersIn } from "../../engine/bitmap.js";
 import { grown } from "../../engine/grow.js";
 
+/** The items with a score, best first, and their scores. */
+export interface Standings {
+  order: Int32Array<ArrayBuffer>;
+  scores: Float64Array;
+}
+
 export class Leaderboard {
   private scores = new Float64Array(0); // [item]; -Infinity until it is set
   /** The items with a score, best first, as of the last merge. */
@@ -77,6 +83,22 @@ export class Leaderboard {
 
   scoreOf(item: number): number {
     return item < this.scores.length ? this.scores[item] : -Infinity;
+  }
+
+  standings(): Standings {
+    this.merge();
+    const { order } = this;
+    const scores = new Float64Array(order.length);
+    for (let at = 0; at < order.length; at++) scores[at] = this.scores[order[at]];
+    return { order, scores };
+  }
+
+  /** It must have no scores yet. */
+  restore({ order, scores }: Standings): void {
+    const last = order.reduce((most, item) => Math.max(most, item), -1);
+    this.order = order;
+    this.scores = grown(this.scores, last + 1, -Infinity);
+    for (let at = 0; at < order.length; at++) this.scores[order[at]] = scores[at];
   }
 
   private merge(): void {

@@ -4,12 +4,12 @@ import { BestItems, type ScoredItem } from "../../engine/best-items.js";
 import type { Bitmap } from "../../engine/bitmap.js";
 import type { Counts } from "./counts.js";
 import { Leaderboard } from "./leaderboard.js";
-import { marketKeyOf } from "./recent-events.js";
-import { type Board, boardHalfLives, type Tally, tallyOf } from "./tally.js";
+import { type Board, boardHalfLives, fadings, type Tally, tallyOf } from "./tally.js";
 import type { View } from "./views.js";
+import { marketKeyOf } from "./weighed-event.js";
 
 /** What the whole shop's counts and a market's can both tell. */
-export type Demand = Pick<Counts, "best" | "tallyOf">;
+export type Demand = Pick<Counts, "best" | "peopleOf">;
 
 /** An item that is just behind on both leaderboards can be ahead in their sum. */
 const spareCount = 50;
@@ -17,9 +17,9 @@ const spareCount = 50;
 /** The whole shop's, if no market is given or the latest events have none of that name. */
 export function demandIn(counts: Counts, market: string | null | undefined): Demand {
   const key = marketKeyOf(market);
-  if (key === undefined || !counts.events.markets.has(key)) return counts;
+  if (key === undefined || !counts.events.hasMarket(key)) return counts;
   return {
-    tallyOf: (item) => viewOf(counts, key, "today").tallies.get(item),
+    peopleOf: (...asked) => viewOf(counts, key, "today").peopleOf(...asked),
     best: (board, ...pool) => viewOf(counts, key, board).best(...pool),
   };
 }
@@ -29,7 +29,7 @@ function viewOf(counts: Counts, market: string, board: Board): MarketView {
 }
 
 class MarketView implements View {
-  readonly tallies = new Map<number, Tally>();
+  private readonly tallies = new Map<number, Tally>();
   private readonly leaderboard = new Leaderboard();
 
   constructor(
@@ -38,14 +38,20 @@ class MarketView implements View {
     private readonly board: Board,
   ) {}
 
-  recount(item: number, whole: Tally | undefined): void {
+  recount(item: number, inShop: number[]): void {
     const { events, clock } = this.counts;
-    const likings = whole?.likings.filter(({ market }) => market === this.market) ?? [];
-    const [tally, scores] = likings.length > 0 ? tallyOf(item, likings, events.types, clock) : [];
+    const likings = inShop.filter((row) => events.rows.marketOf(row) === this.market);
+    const [tally, scores] = likings.length > 0 ? tallyOf(likings, events.rows, clock) : [];
     this.leaderboard.set(item, scores?.[this.board] ?? -Infinity);
     // Only what is rising needs more than a score, and it starts from today's leaders.
     if (tally && this.board === "today") this.tallies.set(item, tally);
     else this.tallies.delete(item);
+  }
+
+  peopleOf(item: number, halfLife: number): number {
+    const tally = this.tallies.get(item);
+    if (!tally) return 0;
+    return tally.people[halfLife] * fadings[halfLife](this.counts.clock.today - tally.lastDay);
   }
 
   /** A score is the item's faded count in the market, plus less than one person for its count in the shop. */

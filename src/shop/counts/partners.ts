@@ -5,9 +5,11 @@
 import { LRUCache } from "lru-cache";
 import { quickselect } from "simple-statistics";
 import { RowSums } from "../../engine/row-sums.js";
-import { pairReach, type RecentEvent, type RecentEvents } from "./recent-events.js";
+import { none } from "./chains.js";
+import { Trait } from "./event-rows.js";
+import { pairReach, type RecentEvents } from "./recent-events.js";
 import { fading, type ShopClock } from "./shop-clock.js";
-import type { Tally } from "./tally.js";
+import type { SlotFigures } from "./slot-figures.js";
 
 export interface Partners {
   slots: Int32Array; // [partner]
@@ -16,7 +18,7 @@ export interface Partners {
 }
 
 /** Adds an event's partners to `sums`, and gives its own weight. 0 if it is not of this sort. */
-type Pairing = (event: RecentEvent, weight: number, sums: RowSums, events: RecentEvents) => number;
+type Pairing = (row: number, weight: number, sums: RowSums, events: RecentEvents) => number;
 
 const mostPartners = 200;
 /** Only an item's latest events make its row, which bounds the cost and lets a new partner rise fast. */
@@ -31,27 +33,28 @@ const backwardShare = 0.6;
 const budgetBytes = 32 * 1024 * 1024;
 const fade = fading(90);
 
-export const inOrders: Pairing = ({ order }, weight, sums) => {
-  if (!order || order.lines.length > mostLines) return 0;
-  order.slots ??= Int32Array.from(order.lines.map(({ slot }) => slot).filter((slot) => slot >= 0));
-  const { slots } = order;
-  const share = weight / Math.sqrt(order.lines.length);
-  for (let at = 0; at < slots.length; at++) sums.add(slots[at], share);
+export const inOrders: Pairing = (row, weight, sums, { rows, linesByOrder, slots }) => {
+  if (!rows.has(row, Trait.isLine)) return 0;
+  const order = rows.orders[row];
+  if (linesByOrder.lengthOf(order) > mostLines) return 0;
+  const share = weight / Math.sqrt(linesByOrder.lengthOf(order));
+  for (let line = linesByOrder.firstOf(order); line !== none; line = linesByOrder.after(line))
+    if (slots[line] !== none) sums.add(slots[line], share);
   return share;
 };
 
-export const inTurn: Pairing = (event, weight, sums, events) => {
-  if (event.order) return 0;
-  const own = events.ofPerson(event.person);
-  const at = own.lastIndexOf(event);
-  const end = Math.min(own.length, at + pairReach + 1);
+export const inTurn: Pairing = (row, weight, sums, { rows, byPerson, slots }) => {
+  if (rows.has(row, Trait.isLine)) return 0;
+  let [other, steps] = [row, 0];
+  for (; steps > -pairReach && byPerson.before(other) !== none; steps--)
+    other = byPerson.before(other);
   // The visit counts as much as its weightiest partner, so that shares keep their scale.
   let greatest = 1;
-  for (let other = Math.max(0, at - pairReach); other < end; other++) {
-    if (other === at || own[other].order || own[other].slot < 0) continue;
-    const share = (other > at ? 1 : backwardShare) / Math.sqrt(Math.abs(other - at));
-    const byType = own[other].weight / event.weight;
-    sums.add(own[other].slot, weight * share * byType);
+  for (; other !== none && steps <= pairReach; other = byPerson.after(other), steps++) {
+    if (other === row || rows.has(other, Trait.isLine) || slots[other] === none) continue;
+    const share = (steps > 0 ? 1 : backwardShare) / Math.sqrt(Math.abs(steps));
+    const byType = rows.weights[other] / rows.weights[row];
+    sums.add(slots[other], weight * share * byType);
     greatest = Math.max(greatest, byType);
   }
   return weight * greatest;
@@ -67,7 +70,7 @@ export class PartnerTable {
   constructor(
     private readonly pairing: Pairing,
     private readonly events: RecentEvents,
-    private readonly tallies: (Tally | undefined)[], // [slot]
+    private readonly figures: SlotFigures,
     private readonly clock: ShopClock,
   ) {}
 
@@ -85,24 +88,30 @@ export class PartnerTable {
   }
 
   private count(slot: number): Partners {
-    const { sums, clock } = this;
-    const { likings, lastDay } = this.tallies[slot] as Tally;
+    const { sums, clock, events, figures } = this;
+    const { rows, bySlot } = events;
+    const lastDay = figures.lastDayAt(slot);
     sums.clear();
-    sums.makeRoom(this.tallies.length);
+    sums.makeRoom(figures.end);
     // A person counts once a day, so that no bot can make a pair by repeating it.
-    const lastDays = new Map<string, number>();
+    const lastDays = new Map<number, number>();
     let total = doubt;
     let ordersLeft = this.pairing === inTurn ? mostOrdersInDoubt : 0;
-    for (let at = likings.length - 1, used = 0; at >= 0 && used < mostEvents; at--) {
-      const event = likings[at];
-      if (lastDays.get(event.person) === event.day) continue;
-      const weight = fade(Math.min(lastDay - clock.placeOf(event.day), 1000));
-      const own = this.pairing(event, weight, sums, this.events);
+    let used = 0;
+    for (
+      let row = bySlot.lastOf(slot);
+      row !== none && used < mostEvents;
+      row = bySlot.before(row)
+    ) {
+      const day = rows.dayOf(row);
+      if (lastDays.get(rows.people[row]) === day) continue;
+      const weight = fade(Math.min(lastDay - clock.placeOf(day), 1000));
+      const own = this.pairing(row, weight, sums, events);
       if (own === 0) {
         if (ordersLeft-- > 0) total += weight;
         continue;
       }
-      lastDays.set(event.person, event.day);
+      lastDays.set(rows.people[row], day);
       total += own;
       used++;
     }
@@ -121,10 +130,9 @@ export class PartnerTable {
     const weights = slots.map((slot) => -values[slot]);
     quickselect(weights, mostPartners - 1);
     const least = -weights[mostPartners - 1];
-    const itemOf = (slot: number): number => (this.tallies[slot] as Tally).item;
     const tied = slots
       .filter((slot) => values[slot] === least)
-      .sort((a, b) => itemOf(a) - itemOf(b));
+      .sort((a, b) => this.figures.itemAt(a) - this.figures.itemAt(b));
     return [...slots.filter((slot) => values[slot] > least), ...tied].slice(0, mostPartners);
   }
 }

@@ -1,7 +1,6 @@
 // What one item's latest events add up to. A person counts once for an item and a day.
 
-import type { EventTypes } from "../../store/events/types.js";
-import type { RecentEvent } from "./recent-events.js";
+import { type EventRows, Trait } from "./event-rows.js";
 import { fading, type ShopClock } from "./shop-clock.js";
 
 export const halfLivesDays = [1, 7, 28, 90] as const;
@@ -13,9 +12,6 @@ export type Board = keyof typeof boardHalfLives;
 const boardFadings = Object.values(boardHalfLives).map(fading);
 
 export interface Tally {
-  item: number;
-  /** The events that count, oldest first. */
-  likings: RecentEvent[];
   /** Both are places on the shop's clock. */
   firstDay: number;
   lastDay: number;
@@ -39,20 +35,17 @@ interface Person {
   purchaseDay: number | undefined;
 }
 
-/** `likings` are oldest first, so that every replica rounds alike. There is at least one. */
+/** `likings` are rows, oldest first, so that every replica rounds alike. There is at least one. */
 export function tallyOf(
-  item: number,
-  likings: RecentEvent[],
-  types: EventTypes,
+  likings: number[],
+  rows: EventRows,
   clock: ShopClock,
 ): [Tally, Record<Board, number>] {
   const [firstDay, lastDay] = [
-    clock.placeOf(likings[0].day),
-    clock.placeOf(likings[likings.length - 1].day),
+    clock.placeOf(rows.dayOf(likings[0])),
+    clock.placeOf(rows.dayOf(likings[likings.length - 1])),
   ];
   const tally = {
-    item,
-    likings,
     firstDay,
     lastDay,
     people: halfLivesDays.map(() => 0),
@@ -63,16 +56,18 @@ export function tallyOf(
   };
   const boards = [0, 0, 0, 0];
   // Most items of a large catalog have one event, and a map takes longer to make than their tally.
-  const people = likings.length > 1 ? new Map<string, Person>() : undefined;
+  const people = likings.length > 1 ? new Map<number, Person>() : undefined;
   let price = 0;
   let today = { liked: 0, bought: 0, viewed: 0, all: 0 };
   for (let at = 0; at < likings.length; at++) {
-    const { person: name, userId, day: date, weight, order, type, value, quantity } = likings[at];
+    const row = likings[at];
+    const date = rows.dayOf(row);
+    const weight = rows.weights[row];
     const day = clock.placeOf(date);
-    let person = people?.get(name);
+    let person = people?.get(rows.people[row]);
     if (!person) {
       person = { date: Number.NaN, weight: 0, viewDate: Number.NaN, purchaseDay: undefined };
-      people?.set(name, person);
+      people?.set(rows.people[row], person);
     }
     if (person.date !== date) {
       today.all++;
@@ -81,21 +76,22 @@ export function tallyOf(
     }
     today.liked += Math.max(0, weight - person.weight);
     person.weight = Math.max(weight, person.weight);
-    if (order || types.isPurchaseType(type)) {
+    if (rows.has(row, Trait.hasPurchaseType)) {
       const before = person.purchaseDay;
       person.purchaseDay = day;
-      if (value) price = value / (quantity ?? 1);
+      const pieces = Number.isNaN(rows.quantities[row]) ? 1 : rows.quantities[row];
+      if (rows.values[row]) price = rows.values[row] / pieces;
       if (before !== day) {
         today.bought++;
-        if (userId !== null) tally.purchases++;
+        if (rows.has(row, Trait.hasUser)) tally.purchases++;
         if (before !== undefined) tally.repeats++;
         tally.repeatDays += day - (before ?? day);
       }
-    } else if (person.viewDate !== date && types.nameOf(type) === "view") {
+    } else if (person.viewDate !== date && rows.has(row, Trait.isView)) {
       person.viewDate = date;
       today.viewed++;
     }
-    if (at + 1 < likings.length && likings[at + 1].day === date) continue;
+    if (at + 1 < likings.length && rows.dayOf(likings[at + 1]) === date) continue;
 
     const age = lastDay - day;
     boards[0] += today.liked * boardFadings[0](age);

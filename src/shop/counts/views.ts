@@ -2,11 +2,10 @@
 // asks for it, and after that recounts only the items that have changed.
 
 import { LRUCache } from "lru-cache";
-import type { Tally } from "./tally.js";
 
 export interface View {
-  /** Takes an item's new tally, or none if it has no events any more. */
-  recount(item: number, tally: Tally | undefined): void;
+  /** Takes the rows of the item's events that count now, oldest first. */
+  recount(item: number, likings: number[]): void;
 }
 
 interface Kept {
@@ -24,22 +23,26 @@ export class Views {
   private itemCount = 1;
 
   constructor(
-    private readonly counts: { countedItems(): number[]; tallyOf(item: number): Tally | undefined },
+    private readonly counts: { countedItems(): number[]; likingsOf(item: number): number[] },
   ) {}
 
   /** The view under this key, up to date. */
   of<Kind extends View>(key: string, make: () => Kind): Kind {
     const kept = this.kept.get(key) ?? { view: make(), due: new Set(this.counts.countedItems()) };
     this.kept.set(key, kept, { size: Math.min(bytesPerItem * this.itemCount, budgetBytes / 8) });
-    for (const item of kept.due) kept.view.recount(item, this.counts.tallyOf(item));
+    for (const item of kept.due) kept.view.recount(item, this.counts.likingsOf(item));
     kept.due.clear();
     return kept.view as Kind;
+  }
+
+  makeRoom(itemCount: number): void {
+    this.itemCount = Math.max(this.itemCount, itemCount);
   }
 
   touch(items: Iterable<number>): void {
     const all = [...this.kept.values()];
     for (const item of items) {
-      this.itemCount = Math.max(this.itemCount, item + 1);
+      this.makeRoom(item + 1);
       for (const { due } of all) due.add(item);
     }
   }

@@ -6,7 +6,11 @@ import type { Database } from "./database.js";
 // Small enough that storing one does not hold up the embedded database's other work.
 const chunkBytes = 1024 * 1024;
 const chunksPerRead = 16;
-const ownerColumns = { ModelChunk: "modelId", CheckpointChunk: "checkpointId" };
+const ownerColumns = {
+  ModelChunk: "modelId",
+  CheckpointChunk: "checkpointId",
+  CountsCheckpointChunk: "checkpointId",
+};
 
 /** The rows of one owner. */
 export interface Chunks {

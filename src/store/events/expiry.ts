@@ -2,6 +2,7 @@
 
 import type { Database, Transaction } from "../database/database.js";
 import { expireCredits } from "../ledger/ledger.js";
+import { deleteCountsCheckpoints } from "./checkpoints.js";
 import { lockEvents, logChange } from "./log.js";
 import { type PackedEvent, type PastEvent, packedEvent, unpack } from "./past-event.js";
 import { forgetEvents } from "./stored-summaries.js";
@@ -30,5 +31,6 @@ async function expireSome(db: Database, tx: Transaction, before: Date): Promise<
   await forgetEvents(db, tx, byUser);
   await expireCredits(tx, numbers, before);
   await logChange(tx, numbers);
+  if (rows.length > 0) await deleteCountsCheckpoints(tx);
   return rows.length;
 }

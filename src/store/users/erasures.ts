@@ -1,6 +1,7 @@
 // Erases a user for good.
 
 import type { Database, Transaction } from "../database/database.js";
+import { deleteCountsCheckpoints } from "../events/checkpoints.js";
 import { lockEvents, logChange } from "../events/log.js";
 import { Prisma } from "../generated/client.js";
 import type { Problem } from "../inputs.js";
@@ -56,6 +57,8 @@ async function deleteEvents(tx: Transaction, userIds: string[]): Promise<void> {
       ON CONFLICT DO NOTHING)
     SELECT to_json(ARRAY(SELECT number FROM gone))::text AS numbers`;
   await logChange(tx, JSON.parse(numbers));
+  // Even if there were no events: one may hold those that a merge has since given to another user.
+  await deleteCountsCheckpoints(tx);
 }
 
 /** The user, and all guests whose history went to them. */

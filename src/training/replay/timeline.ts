@@ -43,6 +43,8 @@ export function hasTimes({ seconds }: Histories): boolean {
 
 /** For counts in which each row of the training data is an item, with its number as its ID. */
 export const rowsAsItems: Families = {
+  numberOf: Number,
+  rootOf: (row) => row,
   rootsOf: (ids) => ids.map(Number),
   isRoot: () => true,
   namesOf: (row) => [String(row)],

@@ -5,6 +5,7 @@ import { sum } from "es-toolkit/math";
 import { expect, test } from "vitest";
 import { ItemIndex } from "../../../src/constraints/item-index.js";
 import { Counts } from "../../../src/shop/counts/counts.js";
+import { countsRecipes } from "../../../src/shop/counts/frozen.js";
 import { RecentEvents } from "../../../src/shop/counts/recent-events.js";
 import { ShopClock } from "../../../src/shop/counts/shop-clock.js";
 import { Shopper } from "../../../src/shop/counts/shopper.js";
@@ -13,6 +14,7 @@ import { oldestFirst } from "../../../src/store/events/past-event.js";
 import { summarize } from "../../../src/store/events/summary.js";
 import { EventTypes } from "../../../src/store/events/types.js";
 import { Random } from "../../../src/tensor/random.js";
+import { frozenAndThawed } from "../../support/freezing.js";
 
 const types = new EventTypes();
 const range = (length) => [...Array(length).keys()];
@@ -45,20 +47,23 @@ function contentOf(counts, items) {
   const rowOf = (table, item) => {
     const { slots, shares } = table.of(counts.slotOf(item));
     return Object.fromEntries(
-      Array.from(slots, (slot, at) => [counts.tallies[slot].item, shares[at]]),
+      Array.from(slots, (slot, at) => [counts.figures.itemAt(slot), shares[at]]),
     );
   };
   const boardOf = (name) =>
     counts.best(name, items.roots, new Set(), 1_000).filter(({ score }) => score > 0);
-  const tallies = counts.tallies.filter(Boolean).map(({ likings, ...tally }) => [
-    tally.item,
-    {
-      ...tally,
-      likings: likings.map(({ number }) => number),
-      together: rowOf(counts.together, tally.item),
-      following: rowOf(counts.following, tally.item),
-    },
-  ]);
+  const { figures, events } = counts;
+  const tallyAt = (slot, item) => ({
+    people: halfLivesDays.map((_, at) => figures.peopleAt(slot, at)),
+    days: [figures.daysSinceFirst(slot), figures.daysSinceLast(slot), figures.repeatDaysAt(slot)],
+    purchases: figures.purchasesAt(slot),
+    repeats: figures.repeatsAt(slot),
+    logPrice: figures.logPriceAt(slot),
+    likings: counts.likingsOf(item).map((row) => events.rows.numbers[row]),
+    together: rowOf(counts.together, item),
+    following: rowOf(counts.following, item),
+  });
+  const tallies = counts.countedItems().map((item) => [item, tallyAt(counts.slotOf(item), item)]);
   return {
     today: counts.clock.today,
     totals: { ...counts.totals },
@@ -69,13 +74,13 @@ function contentOf(counts, items) {
 }
 
 test.each([1, 2, 3, 4, 5, 6])(
-  "after any writes, returns, merges, erasures and moves they equal those of a fresh start (seed %i)",
-  (seed) => {
+  "after any writes, returns, merges, erasures, moves and restarts they equal those of a fresh start (seed %i)",
+  async (seed) => {
     const random = new Random(seed);
     const pick = (all) => all[random.below(all.length)];
     const [items, most] = [catalogOf(12), 30 * seed];
-    const events = new RecentEvents(types, most);
-    const counts = new Counts(events, items);
+    let events = new RecentEvents(types, most);
+    let counts = new Counts(events, items);
     let [stored, today] = [[], 100];
     const anyUser = () => `u${random.below(6)}`;
     // Item 12 is not in the catalog at first.
@@ -100,6 +105,22 @@ test.each([1, 2, 3, 4, 5, 6])(
       const type = () => pick(["view", "view", "view", "add_to_cart", "purchase", "impression"]);
       record(range(1 + random.below(8)).map(() => eventOf(user, anyItem(), type(), day)));
     };
+    const changeCatalog = () => {
+      const [number, other] = [8 + random.below(5), pick([0, 1, 2])];
+      const state = pick([
+        {},
+        { parentNumber: other },
+        { deleted: true },
+        { deleted: true, aliasOf: other },
+      ]);
+      items.put({ number, id: String(number), parentNumber: null, blocked: false, ...state });
+    };
+    const restart = async () => {
+      const thawed = await frozenAndThawed({ events, saved: counts.save() }, countsRecipes(types));
+      for (let changes = random.below(4); changes > 0; changes--) changeCatalog();
+      events = thawed.events;
+      counts = new Counts(events, items, thawed.saved);
+    };
     const writes = [
       ...[order, order, order, visit, visit, visit],
       () => {
@@ -113,11 +134,12 @@ test.each([1, 2, 3, 4, 5, 6])(
         const userId = anyUser();
         record(takeFrom(anyUser()).map((event) => ({ ...event, userId })));
       },
-      () => move(items, 8 + random.below(5), pick([null, 0, 1, 2])),
+      changeCatalog,
       () => (today += pick([1, 1, 1, 3, 45])),
     ];
     const sizes = new Set();
     for (let step = 0; step < 300; step++) {
+      if (random.chance(0.2)) await restart();
       for (let more = random.below(3); more >= 0; more--) pick(writes)();
       // As a server does when erasures have made room.
       if (events.room > 0) {
@@ -160,7 +182,7 @@ test("people, repeats, leaders and pairs are those of a plain count", () => {
     const own = all.filter(({ itemId }) => itemId === String(item));
     const { purchase: bought, view: viewed } = groupBy(own, ({ type }) => type);
     const scoreOn = (name) => boards[name].find((entry) => entry.item === item).score;
-    expect(halfLivesDays.map((_, at) => counts.peopleOf(counts.tallyOf(item), at))).toEqual(
+    expect(halfLivesDays.map((_, at) => counts.peopleOf(item, at))).toEqual(
       halfLivesDays.map((days) => close(faded(own, days))),
     );
     expect(["liked", "bought", "viewed"].map(scoreOn)).toEqual([

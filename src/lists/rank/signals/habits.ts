@@ -25,15 +25,14 @@ export const habits: Signal = signalOf(
   ({ shopper, counts }) => {
     const { repeats, repeatDays } = counts.totals;
     const usualGap = (repeatDays + 30) / (repeats + 1);
-    return ({ item }, values) => {
+    return ({ item, slot }, values) => {
       const habit = shopper.habits.get(item);
       if (!habit) return;
       const { orders, daysSince, daysSinceFirst } = habit;
       if (orders > 0) {
-        const tally = counts.tallyOf(item);
         const gap =
-          ((tally?.repeatDays ?? 0) + priorRepeats * usualGap) /
-          ((tally?.repeats ?? 0) + priorRepeats);
+          (counts.figures.repeatDaysAt(slot) + priorRepeats * usualGap) /
+          (counts.figures.repeatsAt(slot) + priorRepeats);
         values[0] = 1;
         values[1] = Math.log(orders);
         values[2] = Math.log1p(habit.recent30);

@@ -9,7 +9,7 @@ export const price: Signal = signalOf(
     const meanOf = (items: Weighted): number => {
       let [sum, total] = [0, 0];
       for (const [item, weight] of items) {
-        const logPrice = counts.tallyOf(item)?.logPrice ?? Number.NaN;
+        const logPrice = counts.figures.logPriceAt(counts.slotOf(item));
         if (!Number.isNaN(logPrice)) [sum, total] = [sum + weight * logPrice, total + weight];
       }
       return sum / total;

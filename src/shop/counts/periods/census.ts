@@ -8,7 +8,7 @@ import type { Database } from "../../../store/database/database.js";
 import { eventsPerRead, type LoggedEvent, readBefore } from "../../../store/events/log.js";
 import type { Counts } from "../counts.js";
 import { Leaderboard } from "../leaderboard.js";
-import { recentEventOf } from "../recent-events.js";
+import { weighed } from "../weighed-event.js";
 import { type LastDays, type LastDaysByMarket, PeopleSeen } from "./people-seen.js";
 import type { Counted, Period, PeriodCounts } from "./period.js";
 
@@ -34,7 +34,7 @@ export class Census {
     let oldest: LoggedEvent | undefined;
     for (let read = eventsPerRead; ; read += eventsPerRead) {
       const stored = await readBefore(db, oldest, skippedTypes);
-      const events = stored.map((event) => recentEventOf(event, types.weightOf(event)));
+      const events = stored.map((event) => weighed(event, types.weightOf(event)));
       people.add(events);
       if (events.length < eventsPerRead) return new Census(people.lastDays(), today);
       const last = events[events.length - 1];

@@ -4,8 +4,8 @@
 import { oldestFirst } from "../../../store/events/past-event.js";
 import type { EventTypes } from "../../../store/events/types.js";
 import type { Families } from "../counts.js";
-import type { RecentEvent } from "../recent-events.js";
 import { likingsAmong } from "../standing.js";
+import type { WeighedEvent } from "../weighed-event.js";
 import { type Counted, isCounted } from "./period.js";
 
 /** For each item, one day for each person, in ascending order. */
@@ -19,7 +19,7 @@ interface SeenItem {
   /** Those who have returned or disliked it. Null is all orders with no customer. */
   doubted?: Set<string | null>;
   /** Their events from then back. */
-  held?: RecentEvent[];
+  held?: WeighedEvent[];
 }
 
 export class PeopleSeen {
@@ -34,7 +34,7 @@ export class PeopleSeen {
   ) {}
 
   /** `events` are newest first, and older than all that came before. */
-  add(events: RecentEvent[]): void {
+  add(events: WeighedEvent[]): void {
     // Doubts go first, since at one instant a return can stand on either side of its purchase.
     for (const { userId, itemId, weight, orderId } of events) {
       const seen = weight <= 0 ? this.seenOf(itemId) : undefined;
@@ -74,7 +74,7 @@ export class PeopleSeen {
     return this.byItem.get(item);
   }
 
-  private count(seen: SeenItem, liking: RecentEvent): void {
+  private count(seen: SeenItem, liking: WeighedEvent): void {
     if (!isCounted(this.counted, liking, this.types)) return;
     const person = this.personNumbers.get(liking.person) ?? this.personNumbers.size;
     this.personNumbers.set(liking.person, person);

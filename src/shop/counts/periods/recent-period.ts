@@ -2,7 +2,6 @@
 
 import type { Counts } from "../counts.js";
 import { Leaderboard } from "../leaderboard.js";
-import type { Tally } from "../tally.js";
 import type { View } from "../views.js";
 import { isCounted, type Period, type PeriodCounts } from "./period.js";
 
@@ -12,7 +11,7 @@ export function countRecent(counts: Counts, period: Period): PeriodCounts | unde
   const { counted, days, market } = period;
   const firstDay = clock.today - days + 1;
   if (!events.isWholeFrom(firstDay)) return undefined;
-  const markets = market !== undefined && events.markets.has(market) ? [market] : [];
+  const markets = market !== undefined && events.hasMarket(market) ? [market] : [];
   return [...markets, undefined].map((one) => {
     const key = JSON.stringify(["period", counted, firstDay, one]);
     const make = (): PeriodView => new PeriodView(counts, { ...period, market: one }, firstDay);
@@ -29,15 +28,15 @@ class PeriodView implements View {
     private readonly firstDay: number,
   ) {}
 
-  recount(item: number, tally: Tally | undefined): void {
+  recount(item: number, likings: number[]): void {
     const { counted, market } = this.period;
-    const likings = tally?.likings ?? [];
-    const people = new Set<string>();
-    for (let at = likings.length - 1; at >= 0 && likings[at].day >= this.firstDay; at--) {
-      const liking = likings[at];
-      const isInMarket = market === undefined || liking.market === market;
-      if (isInMarket && isCounted(counted, liking, this.counts.events.types))
-        people.add(liking.person);
+    const { rows, types } = this.counts.events;
+    const people = new Set<number>();
+    for (let at = likings.length - 1; at >= 0 && rows.dayOf(likings[at]) >= this.firstDay; at--) {
+      const row = likings[at];
+      const isInMarket = market === undefined || rows.marketOf(row) === market;
+      if (isInMarket && isCounted(counted, { type: rows.typeOf(row) }, types))
+        people.add(rows.people[row]);
     }
     this.leaderboard.set(item, people.size || -Infinity);
   }

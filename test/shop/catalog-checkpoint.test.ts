@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Column } from "../../src/constraints/column.js";
-import { freeze, frozenLayout, thaw } from "../../src/constraints/frozen.js";
+import { catalogLayout, catalogRecipes } from "../../src/constraints/frozen.js";
 import { numbersIn } from "../../src/engine/bitmap.js";
 import { startDuties } from "../../src/jobs/duties.js";
 import { serveList } from "../../src/lists/serve.js";
@@ -13,6 +13,7 @@ import { deleteItems, upsertItems } from "../../src/store/catalog/items.js";
 import { trimChangeLog } from "../../src/store/database/change-log.js";
 import { Random } from "../../src/tensor/random.js";
 import { temporaryDatabase } from "../support/database.js";
+import { frozenAndThawed } from "../support/freezing.js";
 
 const opened = await temporaryDatabase();
 const db = {
@@ -87,7 +88,7 @@ async function readWithNoCheckpoint() {
 
 const makeOlder = () =>
   db.pool.query(`UPDATE "Checkpoint" SET "createdAt" = now() - interval '2 hours'`);
-const claim = () => claimCheckpoint(db, frozenLayout());
+const claim = () => claimCheckpoint(db, catalogLayout());
 
 test("a small catalog gets no checkpoint, and a large one gets one at a time", async () => {
   await upsertItems(
@@ -109,7 +110,7 @@ test("a small catalog gets no checkpoint, and a large one gets one at a time", a
 });
 
 test("a checkpoint and the log since give the catalog that reading every item does", async () => {
-  const { version } = await findCheckpoint(db, frozenLayout());
+  const { version } = await findCheckpoint(db, catalogLayout());
   for (let round = 0; round < 3; round++) {
     const { startedFrom, facts } = await readThrough(db);
     expect(startedFrom).toBe(version);
@@ -169,13 +170,11 @@ test("a server makes one unasked", async () => {
   await shop.close();
 });
 
-test("values that a dictionary had no room for thaw as they were", () => {
+test("values that a dictionary had no room for thaw as they were", async () => {
   const values = ["text", "ünï", 1.5, "2020-01-02", ["a", "b"], [], true];
   const column = new Column(false, 0);
   for (const [at, value] of values.entries()) column.add(5_000 * at, value);
-  const frozen = freeze({ attributes: column });
-  const { attributes: thawed, arrays } = thaw(frozen.outline);
-  for (const [at, array] of arrays.entries()) array.set(frozen.arrays[at]);
+  const thawed = await frozenAndThawed(column, catalogRecipes);
   expect([...thawed.entries()]).toEqual([...column.entries()]);
   thawed.add(1, "later");
   expect([thawed.get(1, -1), thawed.get(1_025, -1)]).toEqual(["later", undefined]);

@@ -1,6 +1,7 @@
 // Turns a process's copy of the catalog into a checkpoint, and a checkpoint into such a copy.
 
-import { type CatalogItems, freeze, frozenLayout, thaw } from "../constraints/frozen.js";
+import { type CatalogItems, catalogLayout, catalogRecipes } from "../constraints/frozen.js";
+import { freeze, thaw } from "../engine/freezer.js";
 import {
   type Checkpoint,
   completeCheckpoint,
@@ -12,22 +13,23 @@ import type { Database } from "../store/database/database.js";
 export type CatalogStart = CatalogItems & Omit<Checkpoint, "outline"> & { epoch: string };
 
 export async function readCheckpoint(db: Database): Promise<CatalogStart | undefined> {
-  const found = await findCheckpoint(db, frozenLayout());
+  const found = await findCheckpoint(db, catalogLayout());
   if (!found) return undefined;
   const { outline, ...facts } = found;
-  const { arrays, ...catalog } = thaw(outline);
   // It is cut short only if a newer one has just replaced it.
-  const isWhole = await readChunks(db, { table: "CheckpointChunk", owner: facts.id }, arrays);
-  return isWhole ? { ...catalog, ...facts } : undefined;
+  const catalog = await thaw<CatalogItems>(outline, catalogRecipes, (arrays) =>
+    readChunks(db, { table: "CheckpointChunk", owner: facts.id }, arrays),
+  );
+  return catalog && { ...catalog, ...facts };
 }
 
 /** The catalog must not change meanwhile. */
 export async function writeCheckpoint(
   db: Database,
-  catalog: CatalogItems,
+  { items, attributes }: CatalogItems,
   facts: Omit<Checkpoint, "outline">,
 ): Promise<void> {
-  const { outline, arrays } = freeze(catalog);
+  const { outline, arrays } = freeze({ items, attributes }, catalogRecipes);
   await writeChunks(db, { table: "CheckpointChunk", owner: facts.id }, [arrays]);
   await completeCheckpoint(db, { ...facts, outline });
 }

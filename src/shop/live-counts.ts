@@ -1,8 +1,9 @@
-// Keeps this process's recent events up to date with the stored ones.
+// Keeps this process's recent events, and so its counts, up to date with the stored events.
 
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Database } from "../store/database/database.js";
+import { claimCountsCheckpoint } from "../store/events/checkpoints.js";
 import {
   type EventsHead,
   eventsPerRead,
@@ -13,8 +14,12 @@ import {
   readNumbered,
   readRanges,
 } from "../store/events/log.js";
+import type { Moment } from "../store/events/past-event.js";
 import { EventTypes } from "../store/events/types.js";
+import { Counts } from "./counts/counts.js";
+import { countsLayout } from "./counts/frozen.js";
 import { RecentEvents } from "./counts/recent-events.js";
+import { readCountsCheckpoint, writeCountsCheckpoint } from "./counts-checkpoint.js";
 import type { Follower, LiveCopy, Look } from "./follower.js";
 import type { LiveCatalog } from "./live-catalog.js";
 
@@ -32,9 +37,9 @@ const [gapMs, mostGaps] = [60_000, 1_000];
 const numbersInFlight = 20_000;
 
 /** Its position is the number of the follower's look that it has caught up with. */
-export class LiveEvents implements LiveCopy {
+export class LiveCounts implements LiveCopy {
   position = 0;
-  private events = new RecentEvents(new EventTypes(), 0);
+  private counts: Counts;
   private head: EventsHead = { epoch: "", lastEventNumber: 0, lastEventChange: 0 };
   private gaps: Gap[] = [];
   private readonly isEmbedded: boolean;
@@ -45,15 +50,34 @@ export class LiveEvents implements LiveCopy {
     private readonly follower: Follower,
   ) {
     this.isEmbedded = "folder" in db.location;
+    this.counts = new Counts(new RecentEvents(new EventTypes(), 0), catalog.constraints.items);
   }
 
   /** With every event that had been stored at this look. */
-  async asOf({ look }: Look): Promise<RecentEvents> {
+  async asOf({ look }: Look): Promise<Counts> {
     await this.follower.catchUp(this, look);
-    return this.events;
+    return this.counts;
+  }
+
+  /** Makes a checkpoint, if one is due. */
+  async save(): Promise<void> {
+    const { db, follower } = this;
+    const { types, count } = (await this.asOf(await follower.read())).events;
+    if (count <= db.limits.eventsWithoutCheckpoint) return;
+    const layout = countsLayout(types, db.limits.popularityEvents);
+    const id = await claimCountsCheckpoint(db, layout, count);
+    if (id === undefined) return;
+    // Read anew, since an erasure from before the claim has not deleted this checkpoint.
+    await this.asOf(await follower.read());
+    const { counts, head } = this;
+    const { events } = counts;
+    if (events.types !== types) return;
+    const gaps = this.gaps.map(({ range }) => range);
+    await writeCountsCheckpoint(db, id, { events, saved: counts.save(), gaps }, head);
   }
 
   async advance(): Promise<void> {
+    if (this.position === 0) await this.startFromCheckpoint();
     const [{ latest }, types] = [this.follower, this.catalog.config.eventTypes];
     const known = latest.epoch === this.head.epoch ? this.head : latest;
     const head = {
@@ -61,19 +85,29 @@ export class LiveEvents implements LiveCopy {
       lastEventNumber: Math.max(latest.lastEventNumber, known.lastEventNumber),
       lastEventChange: Math.max(latest.lastEventChange, known.lastEventChange),
     };
-    const isCurrent = isDeepStrictEqual(head, this.head) && types === this.events.types;
+    const isCurrent = isDeepStrictEqual(head, this.head) && types === this.counts.events.types;
     if (!isCurrent || this.gaps.length > 0) await this.readUpTo(head, types);
     this.position = latest.look;
+  }
+
+  private async startFromCheckpoint(): Promise<void> {
+    const { config, constraints } = this.catalog;
+    const start = await readCountsCheckpoint(this.db, config.eventTypes);
+    if (!start) return;
+    const untilMs = performance.now() + gapMs;
+    this.counts = new Counts(start.events, constraints.items, start.saved);
+    this.head = start.head;
+    this.gaps = start.gaps.map((range) => ({ range, untilMs }));
   }
 
   private async readUpTo(head: EventsHead, types: EventTypes): Promise<void> {
     const most = this.db.limits.popularityEvents;
     const isNear =
       head.epoch === this.head.epoch &&
-      types === this.events.types &&
+      types === this.counts.events.types &&
       head.lastEventNumber - this.head.lastEventNumber <= most;
     const changed = isNear ? await this.changedUpTo(head) : undefined;
-    const events = changed ? this.events : new RecentEvents(types, most);
+    const events = changed ? this.counts.events : new RecentEvents(types, most);
     let after = this.head.lastEventNumber;
     if (!changed) {
       await this.addEarlier(events);
@@ -93,7 +127,8 @@ export class LiveEvents implements LiveCopy {
     for (const part of found) for (const event of part) events.add(event);
     await this.fill(events);
     events.trim();
-    [this.events, this.head, this.gaps] = [events, head, gaps];
+    if (!changed) this.counts = new Counts(events, this.catalog.constraints.items);
+    [this.head, this.gaps] = [head, gaps];
   }
 
   private async changedUpTo({ lastEventChange: last }: EventsHead): Promise<number[] | undefined> {
@@ -108,19 +143,21 @@ export class LiveEvents implements LiveCopy {
 
   /** Until there is no room. The database reads the next part while this one is added. */
   private async addEarlier(events: RecentEvents): Promise<void> {
-    const read = (): Promise<LoggedEvent[]> =>
-      readBefore(this.db, events.floor, events.types.silentNames);
-    let earlier = await read();
+    const read = (before: Moment | undefined): Promise<LoggedEvent[]> =>
+      readBefore(this.db, before, events.types.silentNames);
+    let earlier = await read(events.floor);
     for (;;) {
-      events.floor = earlier.length < eventsPerRead ? undefined : earlier.at(-1);
+      const floor = earlier.length < eventsPerRead ? undefined : earlier.at(-1);
       const add = async (): Promise<void> => {
         // The query is sent only once this thread has come to rest.
         await setImmediate();
+        events.floor = floor && { seconds: floor.seconds, number: floor.number };
         for (const event of earlier) events.add(event);
       };
-      const [next] = await Promise.all([events.room > earlier.length ? read() : undefined, add()]);
+      const needsMore = floor && events.count + earlier.length < this.db.limits.popularityEvents;
+      const [next] = await Promise.all([needsMore ? read(floor) : undefined, add()]);
       if (events.room === 0) return;
-      earlier = next ?? (await read());
+      earlier = next ?? (await read(floor));
     }
   }
 
