@@ -11,8 +11,9 @@ import {
   printSchema,
   visit,
 } from "graphql";
+import { entityNamesIn } from "../src/resolvers/entity-names.js";
 import { createSchema } from "../src/resolvers/schema.js";
-import { createSubgraph, entityNamesIn } from "../src/resolvers/subgraph.js";
+import { createSubgraph } from "../src/resolvers/subgraph.js";
 
 for (const [name, schema] of Object.entries({
   schema: createSchema(),

@@ -55,7 +55,9 @@ export class Decoder {
   ) {
     const { device = currentDevice(), embedsTries = device === "cuda" } = options;
     if (embedsTries)
-      this.residents = new ResidentTries((trie) => this.compile(usualShape(trie), trieFeeds(trie)));
+      this.residents = new ResidentTries((trie) =>
+        this.compile(usualShape(trie), { fixed: trieFeeds(trie), compilesAside: true }),
+      );
   }
 
   /** A search runs on the first of `shapes` that can do it, or else on a general graph. */
@@ -71,11 +73,11 @@ export class Decoder {
     return decoder;
   }
 
-  private compile(shape: SearchShape, fixed?: Record<string, Tensor>): Promise<Session> {
+  private compile(shape: SearchShape, more?: SessionOptions): Promise<Session> {
     const graph = new Graph();
     const { nextCode, outputs } = this.model(graph);
     const beams = beamSearchGraph(graph, shape, nextCode);
-    return compile({ ...outputs, ...beams }, { ...this.options, fixed });
+    return compile({ ...outputs, ...beams }, { ...this.options, ...more });
   }
 
   /** One run, for a batch of as many requests as `asked.deadEdges` has rows. */

@@ -55,6 +55,7 @@ export class ResidentTries {
     return undefined;
   }
 
+  /** Waits for those that are being compiled: ending the thread meanwhile would abort the process. */
   async release(): Promise<void> {
     this.residents.clear();
     await Promise.all(this.releases);

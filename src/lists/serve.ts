@@ -59,8 +59,6 @@ async function withItems(
 
 /** Loads what the first requests would otherwise wait for, with this model or the active one. */
 export async function warmUp(shop: Shop, model?: string): Promise<void> {
-  // The model's threads get ready while this one reads the latest events.
-  await shop.models.startLoading(model);
   await shop.countsAt(await shop.read());
   await makeList(shop, { first: 1 });
   const { items } = shop.constraints;

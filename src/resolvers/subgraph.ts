@@ -5,6 +5,7 @@ import { buildSubgraphSchema } from "@apollo/subgraph";
 import { assertObjectType, GraphQLScalarType, type GraphQLSchema, parse } from "graphql";
 import { InputError } from "../errors.js";
 import type { Context } from "./context.js";
+import type { EntityNames } from "./entity-names.js";
 import { eventResolvers } from "./events.js";
 import { guardSchema } from "./guard.js";
 import { meterSchema } from "./meter.js";
@@ -12,27 +13,7 @@ import { userErrorResolvers } from "./payloads.js";
 import { type ListArguments, recommend, recommendationResolvers } from "./recommendations.js";
 import { scalarResolvers } from "./scalars.js";
 
-export interface EntityNames {
-  item: string;
-  user: string;
-}
-
 type Entity = { id: string };
-
-export function entityNamesIn({
-  ESPALIER_ITEM_TYPE,
-  ESPALIER_USER_TYPE,
-}: NodeJS.ProcessEnv): EntityNames {
-  const names = { item: ESPALIER_ITEM_TYPE || "Product", user: ESPALIER_USER_TYPE || "Customer" };
-  if (
-    names.item !== names.user &&
-    Object.values(names).every((name) => /^(?!Espalier|Query$|Mutation$)[A-Za-z]\w*$/.test(name))
-  )
-    return names;
-  throw new InputError(
-    `ESPALIER_ITEM_TYPE is "${names.item}" and ESPALIER_USER_TYPE "${names.user}". Give two different names of GraphQL types.`,
-  );
-}
 
 export function createSubgraph(names: EntityNames): GraphQLSchema {
   const text = readFileSync(new URL("../../subgraph.graphql", import.meta.url), "utf8");

@@ -1,16 +1,18 @@
 // /graphql, over HTTP and WebSocket, and /subgraph.
 
 import { Transform } from "node:stream";
+import type { ApolloServer } from "@apollo/server";
 import { fastifyApolloHandler } from "@as-integrations/fastify";
 import websocket from "@fastify/websocket";
-import type { FastifyInstance, FastifyRequest, RouteOptions } from "fastify";
+import { once } from "es-toolkit/function";
+import type { FastifyInstance, FastifyRequest, RouteHandlerMethod, RouteOptions } from "fastify";
 import type { GraphQLSchema } from "graphql";
 import { handleProtocols } from "graphql-ws";
 import type { Caller } from "../access/scopes.js";
 import type { Limits } from "../limits.js";
 import type { Context } from "../resolvers/context.js";
+import type { EntityNames } from "../resolvers/entity-names.js";
 import { createSchema } from "../resolvers/schema.js";
-import { createSubgraph, type EntityNames } from "../resolvers/subgraph.js";
 import { Admission } from "./admission.js";
 import { Door } from "./door.js";
 import { renderExplorer } from "./explorer.js";
@@ -30,15 +32,18 @@ export async function addGraphqlRoutes(
   const callers = new WeakMap<FastifyRequest, Caller | undefined>();
   const contexts = new WeakMap<FastifyRequest, Context>();
 
-  async function routeFor(
-    url: string,
-    schema: GraphQLSchema,
-  ): Promise<Omit<RouteOptions, "method">> {
+  const started: ApolloServer<Context>[] = [];
+  app.addHook("onClose", () => Promise.all(started.map((apollo) => apollo.stop())));
+
+  async function executorOf(schema: GraphQLSchema): Promise<RouteHandlerMethod> {
     const apollo = await startApollo(schema);
-    app.addHook("onClose", () => apollo.stop());
-    const execute = fastifyApolloHandler(apollo, {
+    started.push(apollo);
+    return fastifyApolloHandler(apollo, {
       context: async (request) => contexts.get(request) as Context,
     });
+  }
+
+  function routeFor(url: string, execute: RouteHandlerMethod): Omit<RouteOptions, "method"> {
     return {
       url,
       async onRequest(request, reply): Promise<void> {
@@ -86,7 +91,7 @@ export async function addGraphqlRoutes(
 
   await app.register(websocket, { options: { handleProtocols, maxPayload: limits.bodyBytes } });
   const schema = createSchema();
-  const api = await routeFor("/graphql", schema);
+  const api = routeFor("/graphql", await executorOf(schema));
   const onSocket = socketHandler(schema, door, admission);
   app.route({ ...api, method: "POST" });
   app.route({
@@ -98,7 +103,13 @@ export async function addGraphqlRoutes(
     },
     wsHandler: (socket, request) => onSocket(socket, request, ready()),
   });
-  const subgraph = await routeFor("/subgraph", createSubgraph(entities));
+  // Federation takes a tenth of a start, and most shops have no gateway.
+  const subgraphExecutor = once(async () =>
+    executorOf((await import("../resolvers/subgraph.js")).createSubgraph(entities)),
+  );
+  const subgraph = routeFor("/subgraph", async (request, reply) =>
+    (await subgraphExecutor()).call(app, request, reply),
+  );
   app.route({ ...subgraph, method: ["GET", "POST"] });
 }
 

@@ -11,7 +11,7 @@ import { has, type Scope } from "../access/scopes.js";
 import { AccessError, InputError, UnavailableError } from "../errors.js";
 import type { Kind } from "../import/fields.js";
 import type { Limits } from "../limits.js";
-import { entityNamesIn } from "../resolvers/subgraph.js";
+import { entityNamesIn } from "../resolvers/entity-names.js";
 import { outageOf } from "../store/database/failures.js";
 import { addConsole } from "./console.js";
 import { fault } from "./errors.js";

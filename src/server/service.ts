@@ -51,7 +51,7 @@ export interface Service {
 
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
   await checkRoomToServe(db);
-  const shop = await Shop.open(db, { findItems: findShortItemsByNumber });
+  const shop = await Shop.open(db, { findItems: findShortItemsByNumber, startsModel: true });
   const metrics = new Metrics(shop);
   const tracing = await startTracing();
   let stopDuties: (() => Promise<void>) | undefined;

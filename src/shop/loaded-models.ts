@@ -74,8 +74,24 @@ export class LoadedModel implements LiveCopy {
   }
 }
 
+/** A model on its way into its threads. That needs no catalog, so a server begins with it. */
+export interface ModelStart {
+  record: Model;
+  /** After this, the rest is up to the model's own threads. It never fails: `client` does. */
+  read: Promise<unknown>;
+  client: Promise<ModelClient>;
+}
+
+export function startModel(db: Database, record: Model, known?: ModelBytes): ModelStart {
+  const { rankingThreads, trieCacheBytes } = db.limits;
+  const bytes = known ?? readModelBytes(db, record);
+  const client = ModelClient.start(bytes, rankingThreads, { trieCacheBytes });
+  // Its failure may come before anyone waits for it.
+  client.catch(() => {});
+  return { record, read: Promise.allSettled([bytes]), client };
+}
+
 interface Slot {
-  reading: Promise<ModelBytes>;
   loading: Promise<LoadedModel>;
   loaded?: LoadedModel;
   /** The work in flight, which a model outlives even after it has left the cache. */
@@ -113,12 +129,30 @@ export class LoadedModels {
     work: (model: LoadedModel | undefined) => Promise<Result>,
   ): Promise<Result> {
     if (id === null) return work(undefined);
-    return this.withSlot(id, (slot) => track(slot.uses, slot.loading.then(work)));
+    // Looked up first, so that an unknown ID cannot push a loaded model out.
+    const record = this.slots.has(id) ? undefined : await this.find(id);
+    const slot = this.slots.get(id) ?? this.open(record as Model);
+    return track(slot.uses, slot.loading.then(work));
   }
 
-  /** Returns once the rest of the loading is up to the model's own threads. */
-  async startLoading(id = this.catalog.activeModelId): Promise<void> {
-    if (id !== null) await this.withSlot(id, ({ reading }) => reading);
+  /** Takes over a model that has been started. */
+  keep({ record, client }: ModelStart): Slot {
+    const { db, catalog, follower } = this;
+    const loading = client.then((ready) => new LoadedModel(record, ready, db, catalog, follower));
+    const slot: Slot = { loading, uses: new Set() };
+    // Counts as a use, so the active model is never the one that makes room.
+    this.slots.get(this.catalog.activeModelId ?? "");
+    this.slots.set(record.id, slot);
+    // After a failed load, or a thread's death, the next request loads it afresh.
+    const forget = (): void => {
+      if (this.slots.peek(record.id) === slot) this.slots.delete(record.id);
+    };
+    const untilExit = (loaded: LoadedModel): Promise<void> => {
+      slot.loaded = loaded;
+      return loaded.client.threads.exited;
+    };
+    slot.loading.then(untilExit).then(forget, forget);
+    return slot;
   }
 
   get loadedIds(): string[] {
@@ -143,15 +177,6 @@ export class LoadedModels {
     await Promise.all(this.retiring);
   }
 
-  private async withSlot<Result>(
-    id: string,
-    work: (slot: Slot) => Promise<Result>,
-  ): Promise<Result> {
-    // Looked up first, so that an unknown ID cannot push a loaded model out.
-    const record = this.slots.has(id) ? undefined : await this.find(id);
-    return work(this.slots.get(id) ?? this.open(record as Model));
-  }
-
   private async find(id: string): Promise<Model> {
     return id === this.unsaved?.record.id ? this.unsaved.record : requireModel(this.db, id);
   }
@@ -160,31 +185,9 @@ export class LoadedModels {
     // Nobody would stop its threads.
     if (this.isClosed) throw new UnavailableError("The shop is being closed. Try again.");
     const { db, unsaved } = this;
-    const reading =
-      record === unsaved?.record ? Promise.resolve(unsaved.bytes) : readModelBytes(db, record);
-    const loading = reading.then((bytes) => this.load(record, bytes));
-    const slot: Slot = { reading, loading, uses: new Set() };
-    // Counts as a use, so the active model is never the one that makes room.
-    this.slots.get(this.catalog.activeModelId ?? "");
-    this.slots.set(record.id, slot);
-    // After a failed load, or a thread's death, the next request loads it afresh.
-    const forget = (): void => {
-      if (this.slots.peek(record.id) === slot) this.slots.delete(record.id);
-    };
-    const untilExit = (loaded: LoadedModel): Promise<void> => {
-      slot.loaded = loaded;
-      return loaded.client.threads.exited;
-    };
-    slot.loading.then(untilExit).then(forget, forget);
-    return slot;
-  }
-
-  private async load(record: Model, bytes: ModelBytes): Promise<LoadedModel> {
-    const { db } = this;
-    const client = await ModelClient.start(bytes, db.limits.rankingThreads, {
-      trieCacheBytes: db.limits.trieCacheBytes,
-    });
-    return new LoadedModel(record, client, db, this.catalog, this.follower);
+    return this.keep(
+      startModel(db, record, record === unsaved?.record ? unsaved.bytes : undefined),
+    );
   }
 }
 

@@ -71,7 +71,7 @@ export class ModelClient {
   }
 
   static async start(
-    bytes: ModelBytes,
+    bytes: ModelBytes | Promise<ModelBytes>,
     threadCount: number,
     options: ServingOptions,
   ): Promise<ModelClient> {

@@ -1,10 +1,12 @@
 // All that a process holds in memory of one shop. Two shops in one process share nothing.
 
+import { noop } from "es-toolkit/function";
 import type { Constraints } from "../constraints/constraints.js";
 import type { Item } from "../store/catalog/item-types.js";
 import { findItemsByNumber } from "../store/catalog/items.js";
 import { readSigningSecret } from "../store/config/keys.js";
 import type { Database } from "../store/database/database.js";
+import { findActiveModel } from "../store/models/models.js";
 import { batchLoader } from "./batching.js";
 import { CatalogWords } from "./catalog-words.js";
 import { Affinities } from "./counts/affinity.js";
@@ -15,7 +17,7 @@ import { Follower, type Look, type Reading } from "./follower.js";
 import { LiveCatalog } from "./live-catalog.js";
 import type { LiveConfig } from "./live-config.js";
 import { LiveCounts } from "./live-counts.js";
-import { LoadedModels, type ModelSource } from "./loaded-models.js";
+import { LoadedModels, type ModelSource, startModel } from "./loaded-models.js";
 import { RequestLog } from "./request-log.js";
 import { ShownItems } from "./shown-items.js";
 
@@ -24,6 +26,8 @@ export interface ShopOptions {
   unsaved?: ModelSource;
   /** How a page's items are read. The default reads them whole. */
   findItems?: typeof findItemsByNumber;
+  /** The active model's threads then get ready while this one reads the catalog and the counts. */
+  startsModel?: boolean;
 }
 
 export class Shop {
@@ -63,7 +67,16 @@ export class Shop {
   }
 
   static async open(db: Database, options: ShopOptions = {}): Promise<Shop> {
-    const shop = new Shop(db, await readSigningSecret(db), await LiveCatalog.open(db), options);
+    const secret = await readSigningSecret(db);
+    const active = options.startsModel ? await findActiveModel(db) : null;
+    const model = active && startModel(db, active);
+    await model?.read;
+    const catalog = await LiveCatalog.open(db).catch(async (error) => {
+      await model?.client.then(({ threads }) => threads.stop(), noop);
+      throw error;
+    });
+    const shop = new Shop(db, secret, catalog, options);
+    if (model) shop.models.keep(model);
     await shop.follower.reach().catch(async (error) => {
       await shop.close();
       throw error;

@@ -43,6 +43,14 @@ export function runtimeOptions(device: Device, threads = 1): ort.InferenceSessio
   };
 }
 
+/**
+ * The binding compiles on the calling thread, unless it has this callback to serve meanwhile. No graph
+ * of ours has a node that calls it.
+ */
+export const onAnotherThread: ort.InferenceSession.SessionOptions = {
+  epContextDataRead: { callback: () => new Uint8Array(), maxDataSize: 1 },
+};
+
 export function requireFeed(tensor: Tensor | undefined, name: string): Tensor {
   if (!tensor) throw new Error(`The input "${name}" was not fed.`);
   return tensor;

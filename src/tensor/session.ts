@@ -3,7 +3,13 @@
 import { currentDevice, type Device } from "./device.js";
 import { encodeModel } from "./encode.js";
 import { dtypeOf, type Tensor, type Value } from "./graph.js";
-import { loadRuntime, readOutputs, requireFeed, runtimeOptions } from "./runtime.js";
+import {
+  loadRuntime,
+  onAnotherThread,
+  readOutputs,
+  requireFeed,
+  runtimeOptions,
+} from "./runtime.js";
 import { compileForWebGpu } from "./webgpu-session.js";
 
 export interface SessionOptions {
@@ -14,6 +20,8 @@ export interface SessionOptions {
   embedsMatrices?: boolean;
   /** Inputs that are the same in every run, and so become part of the session. Not for WebGPU. */
   fixed?: Record<string, Tensor>;
+  /** The thread goes on with other work while the runtime compiles. Not for WebGPU. */
+  compilesAside?: boolean;
   /** State kept between runs: each is an input, which the output of the same name then replaces. */
   carried?: Record<string, Tensor>;
 }
@@ -34,7 +42,10 @@ export async function compile(
   if (device === "webgpu") return compileForWebGpu(outputs, carried, threads);
   const ort = await loadRuntime();
   const { bytes, constants } = encodeModel(outputs, device, options);
-  const session = await ort.InferenceSession.create(bytes, runtimeOptions(device, threads));
+  const session = await ort.InferenceSession.create(bytes, {
+    ...runtimeOptions(device, threads),
+    ...(options.compilesAside && onAnotherThread),
+  });
   const outputNames = Object.keys(outputs);
   return {
     async run(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {

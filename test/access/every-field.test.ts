@@ -4,9 +4,10 @@
 import { buildSchema, getNamedType, isObjectType } from "graphql";
 import { expect, test, vi } from "vitest";
 import { scopes } from "../../src/access/scopes.js";
+import { entityNamesIn } from "../../src/resolvers/entity-names.js";
 import { guardSchema } from "../../src/resolvers/guard.js";
 import { createSchema } from "../../src/resolvers/schema.js";
-import { createSubgraph, entityNamesIn } from "../../src/resolvers/subgraph.js";
+import { createSubgraph } from "../../src/resolvers/subgraph.js";
 import { trainModel } from "../../src/training/train-model.js";
 import { temporaryDatabase } from "../support/database.js";
 import { order } from "../support/lists.js";

@@ -1,6 +1,10 @@
 // The path that CUDA takes, on the CPU: a trie in steady use becomes part of a session.
 
-import { expect, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { lookupModel, randomIds } from "../../bench/engine/subjects.js";
 import { findDeadEdges } from "../../src/engine/dead-edges.js";
 import { Decoder } from "../../src/engine/decoder.js";
@@ -9,6 +13,8 @@ import { impossible } from "../../src/engine/lookup-table.js";
 import { ResidentTries, usesBeforeCompiling } from "../../src/engine/resident-tries.js";
 import { buildTrie } from "../../src/engine/trie.js";
 import { indicesBelow } from "../../src/tensor/matrix.js";
+import { loadRuntime } from "../../src/tensor/runtime.js";
+import { temporaryFolder } from "../support/database.js";
 
 const shape = { depth: 4, codebookSize: 32 };
 const table = randomIds(5_000, shape);
@@ -40,6 +46,42 @@ test("a resident trie gives the same items, obeys masks, and is no longer read f
   const masked = expected[0].items.slice(0, 5);
   expect(await search(embedding, resident, masked)).toEqual(await search(plain, intact, masked));
   await Promise.all([plain.release(), embedding.release()]);
+});
+
+test("searches go on while a trie's session is compiled", async () => {
+  const { model, feeds } = lookupModel(shape);
+  const trie = trieOf(5_000);
+  const usual = usualShape(trie);
+  const decoder = await Decoder.compile(model, shape.depth, [usual], {
+    embedsTries: true,
+  });
+  const asked = {
+    trie,
+    beamWidth: 20,
+    levelWeights: [1, 1, 1, 1],
+    deadEdges: [findDeadEdges(trie, [])],
+  };
+  // The runtime compiles in Node's pool of threads. Readers of an empty pipe keep all four waiting.
+  const pipe = join(temporaryFolder(), "pipe");
+  execFileSync("mkfifo", [pipe]);
+  const { InferenceSession } = await loadRuntime();
+  const { create } = InferenceSession;
+  let readers = [];
+  const spy = vi.spyOn(InferenceSession, "create").mockImplementation((...given) => {
+    readers = Array.from({ length: 4 }, () => open(pipe, "r"));
+    return create(...given);
+  });
+  while (readers.length === 0) await decoder.search(feeds, asked);
+  spy.mockRestore();
+  for (let use = 0; use < 20; use++) await decoder.search(feeds, asked);
+  const resident = () => decoder.residents.sessionFor(fitted(trie, usual.layout));
+  const early = resident();
+  const writer = openSync(pipe, "w");
+  for (const reader of readers) await (await reader).close();
+  closeSync(writer);
+  expect(early).toBeUndefined();
+  await expect.poll(resident).toBeDefined();
+  await decoder.release();
 });
 
 test("only large tries in steady use get a session, and every session is released", async () => {

@@ -46,7 +46,7 @@ async function storedText(db) {
 
 describe.each(databases)("%s", (database) => {
   const shop = servedShop(database);
-  let db;
+  let db = shop.db;
   beforeEach(async () => {
     db = withLimits(shop.db);
     await db.prisma.countsCheckpoint.deleteMany();
@@ -196,15 +196,15 @@ describe("PostgreSQL, with writes under way", () => {
   test("one that is begun during an erasure waits for it", async () => {
     const db = withLimits(shop.db);
     await recordEvents(db, viewsOf("b", ["ann-lee", "u", "v", "w"]));
-    let saving;
-    await db.prisma.$transaction(async (tx) => {
+    const { saving } = await db.prisma.$transaction(async (tx) => {
       await lockEvents(tx);
       const gone =
         await tx.$queryRaw`DELETE FROM "Event" WHERE "userId" = 'ann-lee' RETURNING number`;
       await logChange(tx, [gone[0].number]);
-      saving = save(db);
+      const saving = save(db);
       const waiting = () => db.pool.query("SELECT FROM pg_locks WHERE NOT granted");
       await expect.poll(async () => (await waiting()).rowCount, { timeout: 4_000 }).toBe(1);
+      return { saving };
     });
     await saving;
     expect(await storedIds(db)).toHaveLength(1);

@@ -34,9 +34,9 @@ export class ModelThreads {
     this.exited = Promise.race(lanes.map(({ exited }) => exited));
   }
 
-  /** The threads share the item tables in `bytes`. Each has its own weights and tries. */
+  /** The threads share the item tables in `bytes`. Each has its own weights and tries. They load their code while the bytes come. */
   static async start(
-    bytes: ModelBytes,
+    bytes: ModelBytes | Promise<ModelBytes>,
     count: number,
     options: ServingOptions,
   ): Promise<ModelThreads> {
@@ -45,7 +45,7 @@ export class ModelThreads {
       sender: new EligibleSender(),
       callsInFlight: 0,
     }));
-    const loads = lanes.map(({ call }) => call.load(bytes, options));
+    const loads = lanes.map(async ({ call }) => call.load(await bytes, options));
     const failure = (await Promise.allSettled(loads)).find((load) => load.status === "rejected");
     if (!failure) return new ModelThreads(lanes, await loads[0]);
     await Promise.all(lanes.map(({ stop }) => stop()));
