@@ -26,19 +26,21 @@ async function timeStart(
   return elapsedMs;
 }
 
-async function untilCheckpoint(): Promise<void> {
+async function untilCheckpoints(): Promise<void> {
+  const both = `SELECT FROM "Checkpoint" catalog, "CountsCheckpoint" counts
+    WHERE catalog.outline IS NOT NULL AND counts.outline IS NOT NULL`;
   for (let seconds = 0; seconds < mostWaitSeconds; seconds++) {
-    if ((await runSql(shop, 'SELECT FROM "Checkpoint" WHERE version IS NOT NULL')).length > 0)
-      return;
+    if ((await runSql(shop, both)).length > 0) return;
     await setTimeout(1000);
   }
-  console.log("The server has made no checkpoint.");
+  console.log("The server has not made both checkpoints.");
 }
 
-// The first start upgrades the database if need be. The second has no checkpoint, and makes one.
+// The first start upgrades the database if need be. The second has no checkpoints, and makes them.
 await timeStart(shop, main);
-await runSql(shop, 'DELETE FROM "Checkpoint"');
-const withNoneMs = await timeStart(shop, main, untilCheckpoint);
+for (const table of ["Checkpoint", "CountsCheckpoint"])
+  await runSql(shop, `DELETE FROM "${table}"`);
+const withNoneMs = await timeStart(shop, main, untilCheckpoints);
 const [ownMs, otherMs]: number[][] = [[], []];
 for (let round = 0; round < rounds; round++) {
   ownMs.push(await timeStart(shop, main));
