@@ -7,7 +7,8 @@ export interface EntityNames {
   user: string;
 }
 
-const taken = /^(Espalier.*|Query|Mutation|Subscription|String|Int|Float|Boolean|ID)$/;
+const taken =
+  /^(Espalier.*|(link|federation)__.*|Query|Mutation|Subscription|String|Int|Float|Boolean|ID)$/;
 
 export function entityNamesIn({
   ESPALIER_ITEM_TYPE,

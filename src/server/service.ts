@@ -52,8 +52,7 @@ export interface Service {
 export async function openService(db: Database, options: ServiceOptions): Promise<Service> {
   await checkRoomToServe(db);
   const shop = await Shop.open(db, { findItems: findShortItemsByNumber, startsModel: true });
-  const metrics = new Metrics(shop);
-  const tracing = await startTracing();
+  let tracing: Awaited<ReturnType<typeof startTracing>>;
   let stopDuties: (() => Promise<void>) | undefined;
   const close = async (): Promise<void> => {
     await stopDuties?.();
@@ -61,6 +60,8 @@ export async function openService(db: Database, options: ServiceOptions): Promis
     await tracing?.close();
   };
   try {
+    const metrics = new Metrics(shop);
+    tracing = await startTracing();
     await warmUp(shop);
     await db.share();
     const runsJobs = options.runsJobs || "folder" in db.location;

@@ -1,14 +1,15 @@
 // Turns a process's copy of the catalog into a checkpoint, and a checkpoint into such a copy.
 
 import { type CatalogItems, catalogLayout, catalogRecipes } from "../constraints/frozen.js";
-import { freeze, thaw } from "../engine/freezer.js";
+import { freeze } from "../engine/freezer.js";
 import {
   type Checkpoint,
   completeCheckpoint,
   findCheckpoint,
 } from "../store/catalog/checkpoints.js";
-import { readChunks, writeChunks } from "../store/database/chunks.js";
+import { writeChunks } from "../store/database/chunks.js";
 import type { Database } from "../store/database/database.js";
+import { thawStored } from "./thawing.js";
 
 export type CatalogStart = CatalogItems & Omit<Checkpoint, "outline"> & { epoch: string };
 
@@ -16,10 +17,8 @@ export async function readCheckpoint(db: Database): Promise<CatalogStart | undef
   const found = await findCheckpoint(db, catalogLayout());
   if (!found) return undefined;
   const { outline, ...facts } = found;
-  // It is cut short only if a newer one has just replaced it.
-  const catalog = await thaw<CatalogItems>(outline, catalogRecipes, (arrays) =>
-    readChunks(db, { table: "CheckpointChunk", owner: facts.id }, arrays),
-  );
+  const chunks = { table: "CheckpointChunk", owner: facts.id } as const;
+  const catalog = await thawStored<CatalogItems>(db, chunks, outline, catalogRecipes);
   return catalog && { ...catalog, ...facts };
 }
 

@@ -1,7 +1,7 @@
 // Turns a process's live counts into a checkpoint, and a checkpoint into live counts.
 
-import { freeze, thaw } from "../engine/freezer.js";
-import { readChunks, writeChunks } from "../store/database/chunks.js";
+import { freeze } from "../engine/freezer.js";
+import { writeChunks } from "../store/database/chunks.js";
 import type { Database } from "../store/database/database.js";
 import { completeCountsCheckpoint, findCountsCheckpoint } from "../store/events/checkpoints.js";
 import type { EventsHead, NumberRange } from "../store/events/log.js";
@@ -9,12 +9,15 @@ import type { EventTypes } from "../store/events/types.js";
 import type { SavedCounts } from "./counts/counts.js";
 import { countsLayout, countsRecipes } from "./counts/frozen.js";
 import type { RecentEvents } from "./counts/recent-events.js";
+import { thawStored } from "./thawing.js";
 
 export interface CountsState {
   events: RecentEvents;
   saved: SavedCounts;
   /** Numbers up to the head's whose events may have been committed later. */
   gaps: NumberRange[];
+  /** Earlier ones, which nobody waits for any more. */
+  oldGaps: NumberRange[];
 }
 
 const table = "CountsCheckpointChunk";
@@ -26,8 +29,11 @@ export async function readCountsCheckpoint(
   const found = await findCountsCheckpoint(db, countsLayout(types, db.limits.popularityEvents));
   if (!found) return undefined;
   const { id, outline, ...head } = found;
-  const state = await thaw<CountsState>(outline, countsRecipes(types), (arrays) =>
-    readChunks(db, { table, owner: id }, arrays),
+  const state = await thawStored<CountsState>(
+    db,
+    { table, owner: id },
+    outline,
+    countsRecipes(types),
   );
   return state && { ...state, head };
 }

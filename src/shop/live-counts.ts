@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { partition } from "es-toolkit/array";
 import type { Database } from "../store/database/database.js";
 import { claimCountsCheckpoint } from "../store/events/checkpoints.js";
 import {
@@ -42,6 +43,8 @@ export class LiveCounts implements LiveCopy {
   private counts: Counts;
   private head: EventsHead = { epoch: "", lastEventNumber: 0, lastEventChange: 0 };
   private gaps: Gap[] = [];
+  /** The latest gaps that are no longer asked for. A start from a checkpoint asks for them once more. */
+  private oldGaps: NumberRange[] = [];
   private readonly isEmbedded: boolean;
 
   constructor(
@@ -69,11 +72,11 @@ export class LiveCounts implements LiveCopy {
     if (id === undefined) return;
     // Read anew, since an erasure from before the claim has not deleted this checkpoint.
     await this.asOf(await follower.read());
-    const { counts, head } = this;
+    const { counts, head, oldGaps } = this;
     const { events } = counts;
     if (events.types !== types) return;
     const gaps = this.gaps.map(({ range }) => range);
-    await writeCountsCheckpoint(db, id, { events, saved: counts.save(), gaps }, head);
+    await writeCountsCheckpoint(db, id, { events, saved: counts.save(), gaps, oldGaps }, head);
   }
 
   async advance(): Promise<void> {
@@ -97,7 +100,10 @@ export class LiveCounts implements LiveCopy {
     const untilMs = performance.now() + gapMs;
     this.counts = new Counts(start.events, constraints.items, start.saved);
     this.head = start.head;
-    this.gaps = start.gaps.map((range) => ({ range, untilMs }));
+    this.gaps = [
+      ...start.oldGaps.map((range) => ({ range, untilMs: 0 })),
+      ...start.gaps.map((range) => ({ range, untilMs })),
+    ];
   }
 
   private async readUpTo(head: EventsHead, types: EventTypes): Promise<void> {
@@ -120,7 +126,9 @@ export class LiveCounts implements LiveCopy {
       range: [after + 1, head.lastEventNumber],
       untilMs: performance.now() + gapMs,
     };
-    const gaps = await this.readGaps([...(changed ? this.gaps : []), fresh], found);
+    const askedMs = performance.now();
+    const open = await this.readGaps([...(changed ? this.gaps : []), fresh], found);
+    const [gaps, expired] = partition(open, ({ untilMs }) => untilMs > askedMs);
 
     // With no await, so that no list is made from half of a change.
     events.remove(new Set(changed));
@@ -129,6 +137,8 @@ export class LiveCounts implements LiveCopy {
     events.trim();
     if (!changed) this.counts = new Counts(events, this.catalog.constraints.items);
     [this.head, this.gaps] = [head, gaps];
+    const oldGaps = [...(changed ? this.oldGaps : []), ...expired.map(({ range }) => range)];
+    this.oldGaps = oldGaps.slice(-mostGaps);
   }
 
   private async changedUpTo({ lastEventChange: last }: EventsHead): Promise<number[] | undefined> {
@@ -161,9 +171,8 @@ export class LiveCounts implements LiveCopy {
     }
   }
 
-  /** Puts the events of these ranges into `found`, and gives what is still worth asking for. */
+  /** Puts the events of these ranges into `found`, and gives the gaps that remain. */
   private async readGaps(gaps: Gap[], found: LoggedEvent[][]): Promise<Gap[]> {
-    const startMs = performance.now();
     let left = gaps.filter(({ range: [first, last] }) => first <= last);
     for (let from = 0; left.some(({ range }) => range[1] >= from); ) {
       const ranges = left.map(({ range }): NumberRange => [Math.max(from, range[0]), range[1]]);
@@ -174,7 +183,7 @@ export class LiveCounts implements LiveCopy {
       // The oldest go first, since the newest are the likeliest to be under way.
       left = left.filter(({ range }, at) => range[1] >= from || at >= left.length - mostGaps);
     }
-    return this.isEmbedded ? [] : left.filter(({ untilMs }) => untilMs > startMs);
+    return this.isEmbedded ? [] : left;
   }
 }
 

@@ -161,6 +161,15 @@ test("a port in use is refused before the data folder is made", async () => {
 });
 
 test.each([
+  [{ OTEL_TRACES_EXPORTER: "jaeger" }, 'OTEL_TRACES_EXPORTER has "jaeger".'],
+  [{ ESPALIER_ITEM_TYPE: "String" }, 'ESPALIER_ITEM_TYPE is "String"'],
+  [{ ESPALIER_USER_TYPE: "link__Import" }, 'ESPALIER_USER_TYPE "link__Import"'],
+])("a server with a model and the setting %j ends, and says why", async (env, message) => {
+  const { status, stderr } = await espalier(["serve", "--port", "0", "--data", data], { env });
+  expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test.each([
   [
     ["train", "--kind", "generativ"],
     {},

@@ -147,6 +147,7 @@ test("a server that starts from one obeys the next write", async () => {
 
 test.each([
   ["that is cut short", 'DELETE FROM "CheckpointChunk" WHERE position = 1'],
+  ["that is damaged", `UPDATE "Checkpoint" SET outline = left(outline, -20)`],
   ["of a history that a failover has lost", `UPDATE "Checkpoint" SET stamp = 'lost'`],
 ])("one %s is passed over", async (_, damage) => {
   await db.prisma.checkpoint.deleteMany();

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { startDuties } from "../../src/jobs/duties.js";
 import { makeList } from "../../src/lists/make-list.js";
 import { Shop } from "../../src/shop/shop.js";
@@ -154,6 +154,20 @@ describe.each(databases)("%s", (database) => {
 
   test.each([
     ["is cut short", () => db.prisma.countsCheckpointChunk.deleteMany()],
+    [
+      "is damaged",
+      () => db.pool.query(`UPDATE "CountsCheckpoint" SET outline = left(outline, -20)`),
+    ],
+    [
+      "is ahead of the log",
+      () => db.pool.query(`UPDATE "CountsCheckpoint" SET "lastEventNumber" = 1e9`),
+    ],
+    [
+      "is of a table that has since been restored",
+      () =>
+        db.pool.query(`CREATE TEMP TABLE kept AS TABLE "Event"; TRUNCATE "Event" CASCADE;
+        INSERT INTO "Event" TABLE kept; DROP TABLE kept`),
+    ],
     ["was made under another limit", () => (db = withLimits(db, { popularityEvents: 50 }))],
     ["was made under other weights", () => shop.setType("wishlist", { weight: 7 })],
   ])("one that %s is passed over", async (_, spoil) => {
@@ -180,13 +194,18 @@ describe("PostgreSQL, with writes under way", () => {
   const shop = servedShop("PostgreSQL");
   beforeEach(() => shop.db.prisma.countsCheckpoint.deleteMany());
 
-  test("an event that commits after the checkpoint of later ones counts", async () => {
+  test.each([0, 90_000])("an event that commits %i ms after later ones counts", async (lateMs) => {
     const db = withLimits(shop.db);
     const slow = await db.pool.connect();
     await slow.query(`BEGIN;
       INSERT INTO "Event" ("userId", "itemId", type, "occurredAt", format) VALUES ('u', 'a', 'view', now(), 2)`);
     await recordEvents(db, viewsOf("b", ["u", "v", "w"]));
-    await save(db);
+    await withShop(db, async (server) => {
+      await scoresOf(server);
+      const now = performance.now.bind(performance);
+      const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + lateMs);
+      await server.saveCounts().finally(() => clock.mockRestore());
+    });
     await slow.query("COMMIT");
     slow.release();
     expect(await storedIds(db)).toHaveLength(1);

@@ -1,6 +1,7 @@
 // What the counts must show before a shop may say of an item that it is bought with another, is
 // rising or is popular. Ranking takes any hint, but a claim is read by shoppers.
 
+import { none } from "./chains.js";
 import type { Counts } from "./counts.js";
 import { Trait } from "./event-rows.js";
 import { fadings } from "./tally.js";
@@ -12,10 +13,11 @@ const mostEvents = 1_000;
 
 /** Whether two people have had both in one order. One alone proves nothing, and would be given away. */
 export function arePaired(counts: Counts, item: number, other: number): boolean {
-  const { rows, linesByOrder, slots } = counts.events;
+  const { rows, bySlot, linesByOrder, slots } = counts.events;
   const slot = counts.slotOf(other);
   let first: number | undefined;
-  for (const row of counts.likingsOf(item).slice(-mostEvents)) {
+  let row = bySlot.lastOf(counts.slotOf(item));
+  for (let left = mostEvents; row !== none && left > 0; row = bySlot.before(row), left--) {
     if (rows.people[row] === first || !rows.has(row, Trait.isLine)) continue;
     if (!linesByOrder.rowsOf(rows.orders[row]).some((line) => slots[line] === slot)) continue;
     if (first !== undefined) return true;

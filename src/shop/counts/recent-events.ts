@@ -31,10 +31,11 @@ export class RecentEvents {
   /** How many events each day has. */
   readonly days = new Map<number, number>();
   readonly rows = new EventRows();
-  /** The first three are oldest first. */
+  // Each of these three has its rows oldest first.
   readonly byItem = new Chains();
   readonly byPerson = new Chains();
   readonly bySlot = new Chains();
+  /** In no particular order. */
   readonly linesByOrder = new Chains();
   /** By row: its item's slot in the counts, which set it. `none` if it does not count, as after a return. */
   slots = new Int32Array(0);

@@ -14,6 +14,20 @@ export interface CountsCheckpoint extends EventsHead {
 
 /** A new one is due when this share of the events that a server holds has come since the last. */
 const dueShare = 0.1;
+/** Or after this many merges and corrections, long before their log has forgotten the first. */
+const dueChanges = 100;
+
+/** With the file of the events' table, which is another once that table has been emptied or restored. */
+function storedLayout(layout: string): Prisma.Sql {
+  return Prisma.sql`concat_ws(' ', ${layout}::text, pg_relation_filepath('"Event"'))`;
+}
+
+/** In a SELECT from "CountsCheckpoint": whether the log leads from it to now. */
+function isUsable(layout: string): Prisma.Sql {
+  return Prisma.sql`layout = ${storedLayout(layout)}
+    AND "lastEventNumber" <= (SELECT max(number) FROM "Event")
+    AND "lastEventChange" <= (SELECT coalesce(max(version), 0) FROM "EventChange")`;
+}
 
 /**
  * It was stored after all the events that it holds, so a database that has it has not lost any of
@@ -25,7 +39,7 @@ export async function findCountsCheckpoint(
 ): Promise<CountsCheckpoint | undefined> {
   const [found] = await db.following.$queryRaw<CountsCheckpoint[]>`
     SELECT id, outline, "lastEventNumber"::float8, "lastEventChange"::float8, ${epoch} AS epoch
-    FROM "CountsCheckpoint" WHERE layout = ${layout} AND outline IS NOT NULL ORDER BY id DESC LIMIT 1`;
+    FROM "CountsCheckpoint" WHERE ${isUsable(layout)} ORDER BY id DESC LIMIT 1`;
   return found;
 }
 
@@ -36,9 +50,9 @@ export async function claimCountsCheckpoint(
   heldEvents: number,
 ): Promise<number | undefined> {
   const isDue = Prisma.sql`NOT EXISTS (
-    SELECT FROM "CountsCheckpoint" WHERE "createdAt" > now() - interval '4 minutes' OR (layout = ${layout}
+    SELECT FROM "CountsCheckpoint" WHERE "createdAt" > now() - interval '4 minutes' OR (${isUsable(layout)}
       AND "lastEventNumber" > (SELECT max(number) FROM "Event") - ${Math.ceil(dueShare * heldEvents)}::bigint
-      AND "lastEventChange" > (SELECT coalesce(max(version), 0) FROM "EventChange") - 100))`;
+      AND "lastEventChange" > (SELECT coalesce(max(version), 0) FROM "EventChange") - ${dueChanges}::bigint))`;
   // Asked first, since even an INSERT of nothing fails where the database refuses writes.
   if ((await db.prisma.$queryRaw<unknown[]>`SELECT 1 WHERE ${isDue}`).length === 0)
     return undefined;
@@ -46,7 +60,7 @@ export async function claimCountsCheckpoint(
     // So an erasure either has ended before the counts are next brought up to date, or sees this row.
     await holdOffRewrites(tx);
     const [claimed] = await tx.$queryRaw<{ id: number }[]>`
-      INSERT INTO "CountsCheckpoint" (layout) SELECT ${layout} WHERE ${isDue} RETURNING id`;
+      INSERT INTO "CountsCheckpoint" (layout) SELECT ${storedLayout(layout)} WHERE ${isDue} RETURNING id`;
     return claimed?.id;
   });
 }
