@@ -42,13 +42,14 @@ export class Appeal {
     const [item] = shop.constraints.items.rootsOf([itemId]);
     if (item === undefined) throw new InputError(`There is no item "${itemId}".`);
     const [{ figures }, slot] = [counts, counts.slotOf(item)];
+    // Before any await, after which the slot may be another item's.
+    const repeatShare = figures.repeatsAt(slot) / (figures.purchasesAt(slot) + evenEvents);
     const partners = partnersOf(counts, item);
     const eventCount = partners.size > 0 ? counts.events.bySlot.lengthOf(slot) : 0;
     const trust = eventCount / (eventCount + evenEvents);
     const shares: Shares = new Map([...partners].map(([other, share]) => [other, trust * share]));
     for (const [other, share] of await lookalikesOf(shop, itemId))
       shares.set(other, (shares.get(other) ?? 0) + (1 - trust) * share);
-    const repeatShare = figures.repeatsAt(slot) / (figures.purchasesAt(slot) + evenEvents);
     return new Appeal(item, includeBuyers, shares, repeatShare, counts.clock);
   }
 
