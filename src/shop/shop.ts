@@ -26,7 +26,7 @@ export interface ShopOptions {
   unsaved?: ModelSource;
   /** How a page's items are read. The default reads them whole. */
   findItems?: typeof findItemsByNumber;
-  /** The active model's threads then get ready while this one reads the catalog and the counts. */
+  /** Starts the active model first, so that its threads get ready while the catalog and the counts are read. */
   startsModel?: boolean;
 }
 
